@@ -1,0 +1,27 @@
+/* PTX: the printer, and the one reader that serves .ptx inputs, inline assembly and the emulator. */
+#pragma once
+
+#include "ir/ir.h"
+
+/* Where a stretch of the printed PTX came from, so that a message of ptxas can point at the source. */
+typedef struct PtxOrigin {
+    uint32_t offset; /* in the output */
+    Location location;
+} PtxOrigin;
+
+typedef struct PtxPrintOptions {
+    bool line_information;     /* .file and .loc directives */
+    bool debug;                /* for -G */
+    VECTOR(PtxOrigin) origins; /* filled in, by ascending offset */
+} PtxPrintOptions;
+
+void ptx_print(Buffer *out, Module *module, PtxPrintOptions *options);
+
+/* Adds the text's functions and globals to the module, and sets its architecture if that is 0. Values get their
+ * locations from .loc directives, if there are any. An instruction that the IR does not model becomes an ASSEMBLY
+ * value. */
+void ptx_read(Module *module, const Source *source);
+
+/* Replaces the inline assembly that the reader understands with IR, and reports mistakes in it.
+ * What ptxas would compile better as it stands, carry chains for instance, is expanded only if `everything` is set. */
+void ptx_expand_assembly(Module *module, bool everything);

@@ -1,0 +1,9 @@
+/* Algebraic simplification, for the builder. */
+#pragma once
+
+#include "ir/builder.h"
+
+/* Called with every recipe that is pure, an access, a copy or a fill. Returns a value to use instead, which it may
+ * build, or NULL, in which case it may have rewritten the recipe: its operation, immediate and operands, with room for
+ * three. */
+Value *fold(Builder *builder, Recipe *recipe);

@@ -1,0 +1,48 @@
+/* One compilation's memory, names, sources and diagnostics. Nothing here prints or exits. */
+#pragma once
+
+#include "support/buffer.h"
+#include "support/name.h"
+#include "support/source.h"
+
+struct Context {
+    Arena arena;   /* lives as long as the compilation */
+    Arena scratch; /* for one step's temporaries: take a mark, and rewind to it when done */
+    NameTable names;
+    VECTOR(Source *) sources;
+
+    Buffer diagnostics; /* the rendered messages, for the caller to show */
+    uint32_t error_count, warning_count;
+    bool unsupported;    /* some error is about a valid program that kcc cannot compile */
+    bool internal_error; /* some error is kcc's own fault */
+    bool colour, hide_warnings, warnings_are_errors;
+    bool hiding_notes; /* the latest message was a hidden warning */
+    const char *phase; /* named in internal errors */
+    jmp_buf *recovery;
+};
+
+/* The context must not move afterwards. */
+void context_initialize(Context *context);
+void context_release(Context *context);
+
+/* Runs `work`, catching `fail` and exhausted memory. Returns whether it added no error. Calls may nest. */
+bool context_run(Context *context, void (*work)(void *argument), void *argument);
+
+static inline Name *intern(Context *context, const char *text, size_t length) {
+    return name_intern(&context->arena, &context->names, text, length);
+}
+static inline Name *intern_string(Context *context, const char *text) {
+    return intern(context, text, strlen(text));
+}
+
+typedef enum Severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR } Severity;
+
+/* Adds `file:line:column: error: message`, the source line and a caret. */
+void report(Context *context, Severity severity, Location location, const char *format, ...) PRINTF_LIKE(4, 5);
+void report_list(Context *context, Severity severity, Location location, const char *format, va_list arguments);
+
+/* Unwinds to the innermost context_run. The first is for errors that have been reported already. */
+_Noreturn void unwind(Context *context);
+_Noreturn void fail(Context *context, Location location, const char *format, ...) PRINTF_LIKE(3, 4);
+_Noreturn void fail_unsupported(Context *context, Location location, const char *format, ...) PRINTF_LIKE(3, 4);
+_Noreturn void fail_internal(Context *context, Location location, const char *format, ...) PRINTF_LIKE(3, 4);

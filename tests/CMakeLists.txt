@@ -1,0 +1,31 @@
+# The target `test_programs` builds what ctest runs. A folder with programs of its own adds them to it.
+add_custom_target(test_programs)
+
+find_package(PkgConfig)
+if(PkgConfig_FOUND)
+  pkg_check_modules(CHECK IMPORTED_TARGET check)
+endif()
+if(NOT CHECK_FOUND)
+  return()
+endif()
+
+# Every other source under unit/ is a helper that the tests share.
+file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS unit/*_test.c)
+file(GLOB_RECURSE unit_helpers CONFIGURE_DEPENDS unit/*.c)
+list(REMOVE_ITEM unit_helpers ${unit_tests})
+add_library(unit_harness STATIC ${unit_helpers})
+target_link_libraries(unit_harness PUBLIC kcc_core PkgConfig::CHECK)
+foreach(source ${unit_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} unit_harness)
+  add_dependencies(test_programs ${name})
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS unit)
+endforeach()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(folder ${folders})
+  get_filename_component(folder ${folder} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
