@@ -20,7 +20,31 @@ endif()
 find_library(TREE_SITTER libtree-sitter.a REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.c ir/*.c grammar/src/*.c frontend/*.c passes/*.c codegen/*.c)
-add_library(kcc_core STATIC ${sources})
+list(FILTER sources EXCLUDE REGEX "/indexer/main.c$")
+
+# The device headers are preprocessed, split and indexed here, so that kcc lexes only what a program uses.
+file(GLOB reader_sources CONFIGURE_DEPENDS support/*.c frontend/preprocess/*.c frontend/split/*.c)
+list(REMOVE_ITEM sources ${reader_sources})
+add_library(kcc_reader OBJECT ${reader_sources})
+set(indexer ${PROJECT_SOURCE_DIR}/frontend/preprocess/indexer)
+add_executable(indexer ${indexer}/main.c $<TARGET_OBJECTS:kcc_reader>)
+set(header_folder ${PROJECT_SOURCE_DIR}/frontend/include)
+file(GLOB_RECURSE header_names CONFIGURE_DEPENDS RELATIVE ${header_folder} ${header_folder}/*)
+list(FILTER header_names EXCLUDE REGEX "(^|/)\\.")
+list(TRANSFORM header_names PREPEND ${header_folder}/ OUTPUT_VARIABLE headers)
+add_custom_command(
+  OUTPUT standard_macros.txt
+  COMMAND ${CMAKE_C_COMPILER} -D_GNU_SOURCE -E -dM ${indexer}/standard_headers.h -o standard_macros.txt
+  DEPENDS ${indexer}/standard_headers.h
+  VERBATIM)
+add_custom_command(
+  OUTPUT library_index.c
+  COMMAND indexer library_index.c ${header_folder} ${indexer}/predefined.h ${indexer}/standard_headers.h
+          standard_macros.txt ${header_names}
+  DEPENDS indexer ${headers} ${indexer}/predefined.h standard_macros.txt
+  VERBATIM)
+
+add_library(kcc_core STATIC ${sources} library_index.c $<TARGET_OBJECTS:kcc_reader>)
 target_link_libraries(kcc_core PUBLIC ${TREE_SITTER} m)
 
 if(EXISTS ${PROJECT_SOURCE_DIR}/emulator/CMakeLists.txt)

@@ -1,0 +1,127 @@
+/* The preprocessor's outer loop: collects the expanded tokens and pairs their brackets. */
+#include "frontend/preprocess/preprocessor.h"
+
+enum { USUAL_TOKEN_COUNT = 1 << 14 }; /* reserved at once, as untouched pages cost nothing and moving them does */
+
+Preprocessor *preprocessor_new(Context *context, const PreprocessOptions *options) {
+    Preprocessor *preprocessor = NEW(&context->arena, Preprocessor);
+    preprocessor->context = context;
+    preprocessor->options = arena_copy(&context->arena, options, sizeof *options);
+    preprocessor->unit.host.text.arena = &context->arena;
+    preprocessor->unit.library = library_new(preprocessor);
+    lexer_intern_keywords(context);
+    define_builtin_macros(preprocessor);
+    return preprocessor;
+}
+
+static _Noreturn void refuse_stray_token(Context *context, const Token *token) {
+    char last = token->text[token->length - 1];
+    if (last == '"' || last == '\'') fail(context, token->location, "expected a closing %c for this literal", last);
+    fail(context, token->location, "stray '%c' in the program", last);
+}
+
+static void close_bracket(Preprocessor *preprocessor, Token *closer) {
+    Context *context = preprocessor->context;
+    if (!preprocessor->open_brackets.count)
+        fail(context, closer->location, "this '%s' closes nothing", token_kind_text(closer->kind));
+    Token *opener = &preprocessor->output.items[vector_pop(&preprocessor->open_brackets)];
+    if (opener->kind + 1 != closer->kind) {
+        report(context, SEVERITY_ERROR, closer->location, "expected '%s' before '%s'",
+               token_kind_text(opener->kind + 1), token_kind_text(closer->kind));
+        report(context, SEVERITY_NOTE, opener->location, "to match this '%s'", token_kind_text(opener->kind));
+        unwind(context);
+    }
+    opener->partner = (int32_t)(closer - opener);
+    closer->partner = -opener->partner;
+}
+
+static void record_span(Preprocessor *preprocessor) {
+    Span span = {preprocessor->use_begin, host_offset(preprocessor, preprocessor->current->lexer.cursor)};
+    vector_push(&preprocessor->context->arena, &preprocessor->unit.host.spans, span);
+}
+
+/* `operator<<<T>` names a specialization of operator<<. */
+static void split_launch_bracket(Preprocessor *preprocessor, const Token *token) {
+    Token shift = make_token(TOKEN_SHIFT_LEFT, "<<", token->location),
+          less = make_token(TOKEN_LESS, "<", token->location);
+    emit_token(preprocessor, &shift);
+    emit_token(preprocessor, &less);
+}
+
+void emit_token(Preprocessor *preprocessor, const Token *token) {
+    Context *context = preprocessor->context;
+    Tokens *output = &preprocessor->output;
+    if (token->kind == TOKEN_LAUNCH && output->count && vector_last(output).kind == TOKEN_OPERATOR) {
+        split_launch_bracket(preprocessor, token);
+        return;
+    }
+    if (output->count == output->capacity) {
+        if (output->count >= UNIT_TOKEN_LIMIT)
+            fail(context, token->location, "the file is over the limit of %d tokens", UNIT_TOKEN_LIMIT);
+        size_t room = output->count < UNIT_TOKEN_LIMIT / 16 ? (size_t)output->count * 4 + 1 : UNIT_TOKEN_LIMIT;
+        vector_reserve(&context->arena, output, room);
+    }
+    Token *copy = &output->items[output->count++];
+    *copy = *token;
+    if (preprocessor->options->for_host) record_span(preprocessor);
+    switch (token->kind) {
+    case TOKEN_LEFT_BRACE: copy->pack = preprocessor->pack; /* fall through */
+    case TOKEN_LEFT_PAREN:
+    case TOKEN_LEFT_BRACKET: vector_push(&context->arena, &preprocessor->open_brackets, output->count - 1); break;
+    case TOKEN_RIGHT_PAREN:
+    case TOKEN_RIGHT_BRACKET:
+    case TOKEN_RIGHT_BRACE: close_bracket(preprocessor, copy); break;
+    case TOKEN_HASH:
+    case TOKEN_PASTE: fail(context, token->location, "stray '#' in the program");
+    case TOKEN_STRAY:
+        if (token->text[0] != '#') refuse_stray_token(context, token); /* or it is a deferred directive */
+        break;
+    default: break;
+    }
+}
+
+void emit_remaining_tokens(Preprocessor *preprocessor) {
+    Arena *scratch = &preprocessor->context->scratch;
+    preprocessor->scratch_mark = arena_mark(scratch);
+    for (;;) {
+        Token token;
+        next_expanded(preprocessor, &token);
+        if (token.kind != TOKEN_END)
+            emit_token(preprocessor, &token);
+        else if (!leave_file(preprocessor))
+            break;
+    }
+    arena_rewind(scratch, preprocessor->scratch_mark);
+}
+
+void finish_output(Preprocessor *preprocessor, Location end) {
+    if (preprocessor->open_brackets.count) {
+        const Token *opener = &preprocessor->output.items[vector_last(&preprocessor->open_brackets)];
+        fail(preprocessor->context, opener->location, "expected a '%s' to close this '%s' before the end of the file",
+             token_kind_text(opener->kind + 1), token_kind_text(opener->kind));
+    }
+    vector_push(&preprocessor->context->arena, &preprocessor->output, make_token(TOKEN_END, "", end));
+}
+
+TranslationUnit preprocessor_run(Preprocessor *preprocessor) {
+    Tokens *output = &preprocessor->output;
+    vector_reserve(&preprocessor->context->arena, output, USUAL_TOKEN_COUNT);
+    enter_main_file(preprocessor);
+    emit_remaining_tokens(preprocessor);
+    finish_output(preprocessor, output->count ? vector_last(output).location : 0);
+    preprocessor->unit.tokens = (TokenRange){output->items, &vector_last(output)};
+    *output = (Tokens){0};
+    refuse_unsupported_libraries(preprocessor);
+    return preprocessor->unit;
+}
+
+TranslationUnit preprocess(Context *context, const PreprocessOptions *options) {
+    return preprocessor_run(preprocessor_new(context, options));
+}
+
+TranslationUnit preprocess_text(Context *context, const char *path, const char *text) {
+    static const char definitions[] = "#define __cplusplus 201703L\n#define __CUDA_ARCH__ 900\n"
+                                      "#define __KCC_FAST_MATH__ 0\n#define __KCC_FTZ__ 0\n"
+                                      "#define __KCC_PREC_DIV__ 1\n#define __KCC_PREC_SQRT__ 1\n";
+    return preprocess(context, &(PreprocessOptions){.path = path, .text = text, .definitions = definitions});
+}

@@ -1,0 +1,158 @@
+/* System headers, which kcc does not read.
+ *
+ * When a condition tests a name that kcc does not know, the host compiler is asked for its macros, but only if one of
+ * the skipped headers could define that name. For the standard headers the build has recorded which names those are. */
+#include <strings.h>
+
+#include "frontend/preprocess/library_index.h"
+#include "frontend/preprocess/preprocessor.h"
+
+static bool starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static bool is_standard_name(uint32_t hash) {
+    uint32_t mask = library_index.standard_mask;
+    for (uint32_t i = hash & mask; library_index.standard_names[i]; i = (i + 1) & mask)
+        if (library_index.standard_names[i] == hash) return true;
+    return false;
+}
+
+bool is_standard_header(const char *name) {
+    return is_standard_name(standard_header_hash(name, strlen(name)));
+}
+
+/* The headers that every CUDA file gets anyway, or that the library stands in for wholly. */
+static bool is_runtime_header(const char *name) {
+    static const char names[][28] = {
+        "cuda_runtime.h",     "cuda_runtime_api.h",   "device_launch_parameters.h",
+        "device_functions.h", "vector_types.h",       "vector_functions.h",
+        "driver_types.h",     "builtin_types.h",      "device_types.h",
+        "driver_functions.h", "math_functions.h",     "device_atomic_functions.h",
+        "host_defines.h",     "channel_descriptor.h", "texture_types.h",
+        "common_functions.h",
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(name, names[i]) == 0) return true;
+    return false;
+}
+
+static const char *unsupported_library_of(const char *name) {
+    return starts_with(name, "thrust/") ? "Thrust"
+           : starts_with(name, "cub/")  ? "CUB"
+           : starts_with(name, "cuda/") ? "libcu++"
+                                        : NULL;
+}
+
+static HeaderOwner ask_owner(Preprocessor *preprocessor, const char *name) {
+    HostOracle *oracle = preprocessor->options->oracle;
+    return oracle ? oracle->find_header(oracle, name) : HEADER_MISSING;
+}
+
+bool system_header_exists(Preprocessor *preprocessor, const char *name) {
+    if (unsupported_library_of(name)) return false;
+    return is_standard_header(name) || is_runtime_header(name) || library_has_header(name) ||
+           ask_owner(preprocessor, name) != HEADER_MISSING;
+}
+
+void choose_assert(Preprocessor *preprocessor) {
+    static const char disabled[] = "assert(...) ((void)0)";
+    Context *context = preprocessor->context;
+    if (find_macro(preprocessor, intern_string(context, "NDEBUG")))
+        parse_system_macro(preprocessor, disabled, sizeof disabled - 1);
+    else
+        intern_string(context, "assert")->macro = NULL;
+}
+
+void note_user_macro(Preprocessor *preprocessor, const Name *name) {
+    static const char prefixes[][12] = {"_GLIBCXX",  "_LIBCPP",    "__STDC",    "__USE",
+                                        "_FILE_OFF", "_TIME_BITS", "CUDA_API_", "__CUDA_NO"};
+    bool configures = name->text[0] == '_' && name->length > 7 && strstr(name->text, "_SOURCE");
+    for (size_t i = 0; i < COUNT_OF(prefixes) && !configures; i++) configures = starts_with(name->text, prefixes[i]);
+    preprocessor->system.configured |= configures;
+}
+
+static void note_other_header(Preprocessor *preprocessor, const char *name, Location location) {
+    SystemMacros *system = &preprocessor->system;
+    if (library_has_header(name) && strcmp(name, "cuda.h") != 0) return;
+    HeaderOwner owner = ask_owner(preprocessor, name);
+    if (owner == HEADER_MISSING && !library_has_header(name))
+        fail(preprocessor->context, location, "cannot find the header '%s'", name);
+    if (owner == HEADER_OF_TOOLKIT) vector_push(&preprocessor->context->arena, &system->toolkit_headers, name);
+    system->has_unknown_header |= owner == HEADER_OF_SYSTEM;
+}
+
+void include_system_header(Preprocessor *preprocessor, const char *name, Location location) {
+    const char *unsupported = unsupported_library_of(name);
+    if (unsupported) preprocessor->unsupported_library = unsupported;
+    if (unsupported || is_runtime_header(name)) {
+        host_drop_directive(preprocessor);
+        return;
+    }
+    bool is_standard = is_standard_header(name),
+         is_assert = strcmp(name, "assert.h") == 0 || strcmp(name, "cassert") == 0;
+    if (!is_standard) note_other_header(preprocessor, name, location);
+    if (is_assert) choose_assert(preprocessor);
+    library_include(preprocessor->unit.library, name);
+    /* The C++ library's headers, and those of other libraries, include standard ones in ways that programs rely on. */
+    if (is_standard ? !strchr(name, '.') && !library_has_header(name)
+                    : preprocessor->system.has_unknown_header || strcmp(name, "cuda.h") == 0)
+        library_include_standard_headers(preprocessor->unit.library);
+
+    bool can_move = is_standard && !is_assert && !preprocessor->system.configured &&
+                    !preprocessor->open_brackets.count && strcmp(name, "complex.h") != 0;
+    vector_push(&preprocessor->context->arena, &preprocessor->unit.system_includes, (SystemInclude){name, can_move});
+    host_replace_with_system_include(preprocessor, name);
+}
+
+static bool may_be_system_macro(const Preprocessor *preprocessor, const Name *name) {
+    const SystemMacros *system = &preprocessor->system;
+    if (starts_with(name->text, "__CUDA_ARCH") || starts_with(name->text, "__CUDACC")) return false;
+    if (system->has_unknown_header || is_standard_name(name->hash)) return true;
+    if (starts_with(name->text, "__cpp_") || starts_with(name->text, "_GLIBCXX") ||
+        starts_with(name->text, "__GLIBCXX"))
+        return true;
+    if (preprocessor->options->oracle->has_target_flags && starts_with(name->text, "__")) return true;
+    /* A toolkit header's macros are named after it: CUBLAS_VERSION, _CUFFT_H_. */
+    FOR_EACH (const char *, header, &system->toolkit_headers)
+        if (strncasecmp(header, name->text + strspn(name->text, "_"), 4) == 0) return true;
+    return false;
+}
+
+static void ask_for_macros(Preprocessor *preprocessor) {
+    Context *context = preprocessor->context;
+    HostOracle *oracle = preprocessor->options->oracle;
+    Buffer includes = {.arena = &context->arena};
+    FOR_EACH (SystemInclude, include, &preprocessor->unit.system_includes)
+        buffer_format(&includes, "#include <%s>\n", include.name);
+    const char *line = oracle->list_macros(oracle, buffer_string(&includes));
+    for (; starts_with(line, "#define "); line += strcspn(line, "\n") + 1) {
+        line += strlen("#define ");
+        map_put_pointer(&context->arena, &preprocessor->system.definitions,
+                        intern(context, line, strcspn(line, " (\n")), line);
+    }
+    preprocessor->system.answered_includes = preprocessor->unit.system_includes.count + 1;
+}
+
+Macro *import_system_macro(Preprocessor *preprocessor, Name *name) {
+    bool user_undefined = name->macro && name->macro != &preprocessor->no_macro;
+    if (!preprocessor->options->oracle || preprocessor->in_library || user_undefined || name->keyword ||
+        name == preprocessor->defined || !may_be_system_macro(preprocessor, name))
+        return NULL;
+    if (preprocessor->system.answered_includes <= preprocessor->unit.system_includes.count)
+        ask_for_macros(preprocessor);
+    const char *line = map_get_pointer(&preprocessor->system.definitions, name);
+    return line ? parse_system_macro(preprocessor, line, strcspn(line, "\n")) : NULL;
+}
+
+/* Including one of them is harmless; naming its namespace is not. */
+void refuse_unsupported_libraries(Preprocessor *preprocessor) {
+    if (!preprocessor->unsupported_library) return;
+    for (const Token *token = preprocessor->unit.tokens.begin; token->kind != TOKEN_END; token++) {
+        if (token->kind != TOKEN_IDENTIFIER || (token[1].kind != TOKEN_SCOPE && token[1].kind != TOKEN_SEMICOLON))
+            continue;
+        const char *library =
+            unsupported_library_of(arena_format(&preprocessor->context->arena, "%s/", token->name->text));
+        if (library) fail_unsupported(preprocessor->context, token->location, "%s is not supported", library);
+    }
+}
