@@ -1,0 +1,49 @@
+/* The gamma function: a recurrence brings a small argument to a polynomial, Stirling's series serves from 8 up,
+ * and reflection covers the negative side. The float versions round the double ones. */
+
+/* lgamma(x) - (x - 1/2) * (log(x) - 1) */
+__device__ double __kcc_stirling_rest(double x) {
+    double r = 1 / x;
+    return fma(__kcc_fit_stirling(r * r), r, 0x1.acfe390c97d69p-2);
+}
+
+__device__ double __kcc_lgamma_positive(double x) {
+    if (!(x < 8)) return fma(x - 0.5, log(x) - 1, __kcc_stirling_rest(x));
+    if (x < 1.5) {
+        double t = x < 0.5 ? x : x - 1;
+        return fma(__kcc_fit_lgamma_near_1(t), t, x < 0.5 ? -log(x) : 0);
+    }
+    double product = 1;
+    while (x >= 3) product *= --x;
+    return fma(__kcc_fit_lgamma_near_2(x - 2), x - 2, log(product));
+}
+
+__device__ double lgamma(double x) {
+    double positive = __kcc_lgamma_positive(fabs(x));
+    if (!(x < -0x1p-60)) return positive;
+    return x == trunc(x) ? KCC_INFINITY : log(KCC_PI / fabs(x * sinpi(x))) - positive;
+}
+
+/* gamma(x)^power, for x >= 8 and a power of 1/2 or -1/2, which stays in range where gamma itself does not. */
+__device__ double __kcc_gamma_root(double x, double power) {
+    __kcc_pair l = __kcc_log_extended(x), product = __kcc_exact_product(x - 0.5, l.high - 1);
+    __kcc_pair sum = __kcc_exact_sum(product.high, fma(x - 0.5, l.low, product.low) + __kcc_stirling_rest(x));
+    return __kcc_exp_extended(sum.high * power, sum.low * power, 0);
+}
+
+__device__ double tgamma(double x) {
+    if (x != x || (x < 0 && x == trunc(x))) return KCC_NAN;
+    if (fabs(x) >= 8) {
+        double root = __kcc_gamma_root(fmin(fabs(x), 200.0), copysign(0.5, x));
+        return (x < 0 ? -KCC_PI / (x * sinpi(x)) * root : root) * root;
+    }
+    double above = 1, below = 1;
+    while (x > 1.5) above *= --x;
+    while (x < -0.5) below *= x++;
+    double t = x < 0.5 ? x : x - 1;
+    if (x < 0.5) below *= x;
+    return above / (below * fma(__kcc_fit_reciprocal_gamma(t), t, 1.0));
+}
+
+__device__ float lgammaf(float x) { return (float)lgamma((double)x); }
+__device__ float tgammaf(float x) { return (float)tgamma((double)x); }

@@ -1,0 +1,39 @@
+/* The C++ overloads of the math functions: float arguments give a float, and any other mixture a double. */
+
+#define KCC_UNARY(name) \
+    __device__ float name(float x) { return name##f(x); }
+#define KCC_BINARY(name) \
+    __device__ float name(float x, float y) { return name##f(x, y); }
+
+#define KCC_STANDARD_UNARY(X)                                                                                        \
+    X(acos)                                                                                                          \
+    X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cbrt) X(ceil) X(cos) X(cosh) X(erf) X(erfc) X(exp) X(exp2) X(expm1) \
+        X(fabs) X(floor) X(lgamma) X(log) X(log10) X(log1p) X(log2) X(logb) X(nearbyint) X(rint) X(round) X(sin)     \
+            X(sinh) X(sqrt) X(tan) X(tanh) X(tgamma) X(trunc)
+#define KCC_STANDARD_BINARY(X) \
+    X(atan2) X(copysign) X(fdim) X(fmax) X(fmin) X(fmod) X(hypot) X(nextafter) X(pow) X(remainder)
+#define KCC_CUDA_UNARY(X)                                                                                         \
+    X(cospi)                                                                                                      \
+    X(cyl_bessel_i0) X(cyl_bessel_i1) X(erfcinv) X(erfcx) X(erfinv) X(exp10) X(j0) X(j1) X(normcdf) X(normcdfinv) \
+        X(rcbrt) X(rsqrt) X(sinpi) X(y0) X(y1)
+
+KCC_STANDARD_UNARY(KCC_UNARY)
+KCC_STANDARD_BINARY(KCC_BINARY)
+KCC_CUDA_UNARY(KCC_UNARY)
+
+__device__ float fma(float, float, float) __kcc_operation("fma");
+__device__ float frexp(float x, int *exponent) { return frexpf(x, exponent); }
+__device__ float ldexp(float x, int n) { return ldexpf(x, n); }
+__device__ float scalbn(float x, int n) { return ldexpf(x, n); }
+__device__ float scalbln(float x, long n) { return scalblnf(x, n); }
+__device__ float modf(float x, float *whole) { return modff(x, whole); }
+__device__ float remquo(float x, float y, int *quotient) { return remquof(x, y, quotient); }
+__device__ float jn(int n, float x) { return jnf(n, x); }
+__device__ float yn(int n, float x) { return ynf(n, x); }
+__device__ int ilogb(float x) { return ilogbf(x); }
+__device__ long lrint(float x) { return lrintf(x); }
+__device__ long lround(float x) { return lroundf(x); }
+__device__ long long llrint(float x) { return llrintf(x); }
+__device__ long long llround(float x) { return llroundf(x); }
+__device__ void sincos(float x, float *sine, float *cosine) { sincosf(x, sine, cosine); }
+__device__ void sincospi(float x, float *sine, float *cosine) { sincospif(x, sine, cosine); }
