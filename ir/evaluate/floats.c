@@ -77,7 +77,8 @@ static uint64_t coarse_result(double number) {
 }
 
 static void evaluate_doubles(const Operation *operation, uint32_t lanes, const LaneOperands *operands) {
-    const bool is_coarse = operation->flags & FLAG_FLUSH;
+    const unsigned flags = operation->flags;
+    const bool is_coarse = flags & FLAG_FLUSH;
     switch (operation->opcode) {
     case OP_FADD: EACH_DOUBLE(a + b, b, a, a);
     case OP_FSUB: EACH_DOUBLE(a - b, b, a, a);
