@@ -1,0 +1,232 @@
+/* Reads one instruction. The operands are read first, as they are spelled; the row of the table is then the first
+ * whose mnemonic, modifiers and slots they fit. */
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "codegen/sm90/encode.h"
+#include "codegen/sm90/listing/scanner.h"
+#include "codegen/sm90/listing/spelling.h"
+#include "support/bits.h"
+
+typedef struct Spelled {
+    MachineOperand parts[3]; /* an address's three; a constant and its index */
+    bool is_address, is_decimal, is_integer;
+    double real; /* of a decimal number, whose meaning depends on its slot */
+    float single;
+} Spelled;
+
+static bool read_register(Scanner *scanner, MachineOperand *operand) {
+    Location location = scan_location(scanner);
+    const char *start = scanner->at;
+    for (MachineOperandKind file = SM_REGISTER; file <= SM_BARRIER; file++) {
+        scanner->at = start;
+        if (!scan_accept(scanner, register_prefixes[file]) || scanner->at == scanner->end) continue;
+        *operand = (MachineOperand){.kind = file, .width = 1, .value = sm_fixed_register(file)};
+        if (file != SM_BARRIER && scan_accept(scanner, file <= SM_UNIFORM ? "Z" : "T")) return true;
+        if (!isdigit((unsigned char)*scanner->at)) continue;
+        int64_t number = scan_integer(scanner, 0, INT32_MAX);
+        if (number >= (file == SM_BARRIER ? SM_BARRIER_COUNT : operand->value))
+            fail(scanner->context, location, "there is no such register");
+        operand->value = number;
+        return true;
+    }
+    scanner->at = start;
+    return false;
+}
+
+static MachineOperand read_word(Scanner *scanner) { return sm_immediate(scan_integer(scanner, INT32_MIN, UINT32_MAX)); }
+
+/* Terms joined by `+`, up to `]`. */
+static void read_terms(Scanner *scanner, MachineOperand parts[3]) {
+    do {
+        Location location = scan_location(scanner);
+        MachineOperand term;
+        if (!read_register(scanner, &term)) term = read_word(scanner);
+        else if (scan_accept(scanner, ".64")) term.width = 2;
+        else scan_accept(scanner, ".U32");
+        MachineOperand *part = &parts[term.kind == SM_IMMEDIATE ? 1 : term.kind == SM_UNIFORM ? 2 : 0];
+        if (part->kind) fail(scanner->context, location, "an address has one register, one uniform register and one offset");
+        *part = term;
+    } while (scan_accept(scanner, "+") || scan_peek(scanner) == '-');
+    scan_expect(scanner, "]");
+}
+
+static void read_constant(Scanner *scanner, Spelled *operand) {
+    unsigned bank = scan_integer(scanner, 0, 31);
+    scan_expect(scanner, "]");
+    scan_expect(scanner, "[");
+    Location location = scan_location(scanner);
+    MachineOperand terms[3] = {0};
+    read_terms(scanner, terms);
+    if (terms[2].kind) fail(scanner->context, location, "a constant's index must be an ordinary register");
+    int32_t offset = (int32_t)terms[1].value;
+    operand->parts[0] = sm_constant(bank, offset < 0 && offset >= INT16_MIN ? (uint16_t)offset : terms[1].value);
+    if (sm_is_storage(terms[0])) operand->parts[1] = terms[0];
+}
+
+static void read_number(Scanner *scanner, Spelled *operand) {
+    Location location = scan_location(scanner);
+    const char *start = scanner->at;
+    scanner->at += *start == '-' || *start == '+';
+    bool hexadecimal = scan_accept(scanner, "0x");
+    scanner->at = start;
+    if (hexadecimal) {
+        operand->parts[0] = read_word(scanner);
+        return;
+    }
+    while (scanner->at < scanner->end && *scanner->at && strchr("0123456789+-.eEINF", *scanner->at)) scanner->at++;
+    char *text = arena_string(&scanner->context->arena, start, scanner->at - start), *end;
+    operand->real = strtod(text, &end);
+    if (*end || end == text) fail(scanner->context, location, "expected an operand");
+    operand->single = strtof(text, NULL);
+    operand->is_decimal = true;
+    operand->is_integer = !strpbrk(text, ".eEI") && operand->real >= INT32_MIN && operand->real <= UINT32_MAX;
+    operand->parts[0] = sm_immediate(operand->is_integer ? (uint32_t)(int64_t)operand->real : 0);
+}
+
+static MachineOperand read_special_register(Scanner *scanner) {
+    Location location = scan_location(scanner);
+    const Name *name = scan_word(scanner, "a register");
+    int number = special_register_number(name->text, name->length);
+    if (number < 0) fail(scanner->context, location, "unknown special register '%s'", name->text);
+    return sm_immediate(number);
+}
+
+static bool read_memory_operand(Scanner *scanner, Spelled *operand) {
+    if (scan_accept(scanner, "desc[")) {
+        if (!read_register(scanner, &operand->parts[2])) fail(scanner->context, scan_location(scanner), "expected a uniform register");
+        operand->parts[2].flags = SM_DESCRIPTOR;
+        scan_expect(scanner, "]");
+        scan_expect(scanner, "[");
+    } else if (!scan_accept(scanner, "[")) {
+        return false;
+    }
+    read_terms(scanner, operand->parts);
+    return operand->is_address = true;
+}
+
+static Spelled read_operand(Scanner *scanner) {
+    Spelled operand = {0};
+    if (read_memory_operand(scanner, &operand)) return operand;
+    const char *start = scanner->at;
+    bool negated = scan_accept(scanner, "-") || scan_accept(scanner, "~") || scan_accept(scanner, "!");
+    bool absolute = scan_accept(scanner, "|");
+    if (scan_accept(scanner, "c[")) {
+        read_constant(scanner, &operand);
+    } else if (!read_register(scanner, operand.parts)) {
+        scanner->at = start;
+        if (scan_peek(scanner) == '.') operand.parts[0] = sm_target(scan_label(scanner)->number);
+        else if (scan_peek(scanner) == 'S') operand.parts[0] = read_special_register(scanner);
+        else read_number(scanner, &operand);
+        return operand;
+    }
+    if (absolute) scan_expect(scanner, "|");
+    scan_accept(scanner, ".reuse");
+    unsigned halves = scan_accept(scanner, ".H0_H0") ? SM_LOW_HALVES : scan_accept(scanner, ".H1_H1") ? SM_HIGH_HALVES : 0;
+    operand.parts[0].flags = (negated ? SM_NEGATED : 0) | (absolute ? SM_ABSOLUTE : 0) | halves;
+    return operand;
+}
+
+/* The length of `part`, if the text begins with it and a dot or the end follows; otherwise -1. */
+static int match_part(const char *text, const char *part) {
+    size_t length = strlen(part);
+    return !strncmp(text, part, length) && (!length || !text[length] || text[length] == '.') ? (int)length : -1;
+}
+
+static bool match_mnemonic(const char *text, MachineInstruction *instruction) {
+    static const char *const remarks[] = {".MOV", ".IADD", ".SHL"}; /* nvdisasm adds these to some IMADs */
+    const MachineOpcodeInfo *info = machine_info(instruction);
+    int length = match_part(text, info->mnemonic);
+    if (length <= 0) return false;
+    text += length;
+    for (size_t i = 0; instruction->opcode == SM_IMAD && i < COUNT_OF(remarks); i++)
+        if (match_part(text, remarks[i]) > 0) text += strlen(remarks[i]);
+    for (const ModifierSlot *slot = info->modifiers; slot->group; slot++) {
+        const ModifierGroup *group = &modifier_groups[slot->group];
+        int longest = -1;
+        for (unsigned i = 0; i < group->count; i++) {
+            length = match_part(text, group->choices[i].text);
+            if (length <= longest) continue;
+            longest = length;
+            modifier_choose(group, &group->choices[i], &instruction->modifiers);
+        }
+        if (longest < 0) return false;
+        text += longest;
+    }
+    return !*text;
+}
+
+static bool fill_number(MachineInstruction *instruction, const Slot *slot, const Spelled *operand) {
+    if (!(slot->traits & TRAIT_REAL)) return operand->is_integer && !(slot->traits & TRAIT_SWIZZLE);
+    uint64_t bits = holds_double(instruction, slot) ? double_to_bits(operand->real) : (uint64_t)float_to_bits(operand->single) << 32;
+    instruction->operands[slot->operand].value = bits >> 32;
+    return !(uint32_t)bits;
+}
+
+static bool fill_slot(MachineInstruction *instruction, const Slot *slot, const Spelled *operand) {
+    if (operand->is_address != (slot->kind == SLOT_ADDRESS)) return false;
+    MachineOperand *filled = &instruction->operands[slot->operand];
+    unsigned width = slot_width(instruction, slot);
+    if (operand->is_address) {
+        memcpy(filled, operand->parts, sizeof operand->parts);
+        if (filled[2].kind) filled[2].width = width;
+        else if (filled[0].kind) filled[0].width = width;
+        return true;
+    }
+    if (!slot_accepts(machine_info(instruction), slot, operand->parts[0].kind)) return false;
+    if (operand->parts[1].kind && slot->kind != SLOT_CONSTANT) return false;
+    if (operand->parts[1].kind) filled[1] = operand->parts[1];
+    *filled = operand->parts[0];
+    if (filled->kind <= SM_UNIFORM) filled->width = width;
+    return !operand->is_decimal || fill_number(instruction, slot, operand);
+}
+
+static bool fill_slots(MachineInstruction *instruction, const Spelled *operands, unsigned count) {
+    unsigned next = 0;
+    for (const Slot *slot = machine_info(instruction)->slots; slot->kind; slot++) {
+        if (slot->traits & TRAIT_WITH_X && !(instruction->modifiers.flags & MOD_X)) continue;
+        if (next < count && fill_slot(instruction, slot, &operands[next])) next++;
+        else if (!(slot->traits & TRAIT_OPTIONAL)) return false;
+    }
+    return next == count;
+}
+
+/* The encoder knows the remaining rules. Labels are checked at the kernel's end. */
+static void check_encoding(Context *context, MachineInstruction instruction) {
+    for (unsigned i = 0; i < SM_SOURCES; i++)
+        if (instruction.sources[i].kind == SM_TARGET) instruction.sources[i].value = 0;
+    Encoding encoding;
+    const char *problem = encode_instruction(&instruction, 0, (const int32_t[]){0}, &encoding);
+    if (problem) fail(context, instruction.location, "%s", problem);
+}
+
+MachineInstruction scan_instruction(Scanner *scanner) {
+    Location location = scan_location(scanner);
+    MachineOperand guard = {0};
+    if (scan_accept(scanner, "@")) {
+        bool negated = scan_accept(scanner, "!");
+        if (!read_register(scanner, &guard)) fail(scanner->context, scan_location(scanner), "expected a predicate");
+        if (negated) guard = sm_negate(guard);
+    }
+    const char *mnemonic = scan_word(scanner, "an instruction")->text;
+    Spelled operands[SM_OPERANDS];
+    unsigned count = 0;
+    if (scan_peek(scanner) != ';' && scan_peek(scanner) != '\n') {
+        do operands[count++] = read_operand(scanner);
+        while (count < SM_OPERANDS && scan_accept(scanner, ","));
+    }
+    scan_expect(scanner, ";");
+
+    bool known = false;
+    for (unsigned opcode = 0; opcode < SM_LABEL; opcode++) {
+        if (machine_opcodes[opcode].mnemonic[0] != mnemonic[0]) continue;
+        MachineInstruction instruction = {.opcode = opcode, .guard = guard, .location = location};
+        if (!match_mnemonic(mnemonic, &instruction)) continue;
+        known = true;
+        if (!fill_slots(&instruction, operands, count)) continue;
+        check_encoding(scanner->context, instruction);
+        return instruction;
+    }
+    if (known) fail(scanner->context, location, "'%s' does not take these operands", mnemonic);
+    fail(scanner->context, location, "unknown instruction '%s'", mnemonic);
+}

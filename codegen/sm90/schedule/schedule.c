@@ -1,0 +1,86 @@
+/* Lists what each instruction reads and writes, once, for all the later steps. */
+#include "codegen/sm90/schedule/schedule.h"
+
+enum { LONGEST_STALL = 15 };
+
+static void add_operand(Accesses *accesses, MachineOperand operand) {
+    static const uint16_t first[] = {[SM_UNIFORM] = FIRST_UNIFORM,
+                                     [SM_PREDICATE] = FIRST_PREDICATE,
+                                     [SM_UNIFORM_PREDICATE] = FIRST_UNIFORM_PREDICATE};
+    if (!sm_is_storage(operand)) return;
+    /* An operand that does not fit is left for the encoder to refuse. */
+    if (operand.value >= sm_fixed_register(operand.kind) || operand.width > 4) return;
+    for (unsigned i = 0; i < operand.width && accesses->count < COUNT_OF(accesses->resources); i++)
+        accesses->resources[accesses->count++] = first[operand.kind] + operand.value + i;
+}
+
+static void list_accesses(const MachineInstruction *instruction, Accesses *accesses) {
+    accesses->count = 0;
+    accesses->pipe = machine_info(instruction)->pipe;
+    for (unsigned i = 0; i < SM_RESULTS; i++) add_operand(accesses, instruction->results[i]);
+    for (unsigned i = 0; i < 2; i++)
+        if (instruction->sources[i].kind == SM_BARRIER)
+            accesses->resources[accesses->count++] = FIRST_BARRIER + instruction->sources[i].value % SM_BARRIER_COUNT;
+    accesses->writes = accesses->count;
+    for (unsigned i = 0; i < SM_SOURCES; i++) add_operand(accesses, instruction->sources[i]);
+    unsigned unguarded = accesses->count;
+    add_operand(accesses, instruction->guard);
+    accesses->guarded = accesses->count > unguarded;
+}
+
+Schedule schedule_begin(Context *context, MachineKernel *kernel) {
+    Schedule schedule = {.arena = &context->scratch,
+                         .code = kernel->code.items,
+                         .count = kernel->code.count,
+                         .label_count = kernel->label_count};
+    schedule.accesses = arena_reserve(schedule.arena, sizeof(Accesses) * schedule.count);
+    schedule.labels = NEW_ARRAY(schedule.arena, uint32_t, kernel->label_count);
+    for (uint32_t i = 0; i < schedule.count; i++) {
+        MachineInstruction *instruction = &schedule.code[i];
+        instruction->control = (MachineControl){0};
+        list_accesses(instruction, &schedule.accesses[i]);
+        if (instruction->opcode == SM_LABEL) schedule.labels[instruction->sources[0].value] = i;
+    }
+    return schedule;
+}
+
+static bool always_holds(MachineOperand predicate) { return !sm_is_storage(predicate) && !(predicate.flags & SM_NEGATED); }
+
+bool falls_through(const MachineInstruction *instruction) {
+    if (!always_holds(instruction->guard)) return true;
+    if (instruction->opcode == SM_BRA) return !always_holds(instruction->sources[1]);
+    if (instruction->opcode == SM_EXIT) return !always_holds(instruction->sources[0]);
+    return !(machine_info(instruction)->effects & EFFECT_LEAVES);
+}
+
+Collectors collectors_of(const MachineInstruction *instruction) {
+    Collectors collectors = {{SM_RZ, SM_RZ, SM_RZ}};
+    const MachineOpcodeInfo *info = machine_info(instruction);
+    if (info->pipe > PIPE_F64) return collectors;
+    for (const Slot *slot = info->slots; slot->kind; slot++) {
+        MachineOperand operand = instruction->operands[slot->operand];
+        if (slot->operand >= SM_RESULTS && operand.kind == SM_REGISTER) collectors.registers[slot_collector(slot)] = operand.value;
+    }
+    return collectors;
+}
+
+bool writes_late(const MachineInstruction *instruction, const Accesses *accesses) {
+    return accesses->writes && instruction->opcode != SM_BMOV_RESTORE;
+}
+
+bool reads_late(const MachineInstruction *instruction, const Accesses *accesses) {
+    for (unsigned i = accesses->writes; i < accesses->count; i++)
+        if (accesses->resources[i] < FIRST_PREDICATE) return true;
+    return is_block_fence(instruction) || instruction->opcode == SM_BMOV_RESTORE;
+}
+
+void serialize(Schedule *schedule) {
+    for (uint32_t i = 0; i < schedule->count; i++) {
+        MachineInstruction *instruction = &schedule->code[i];
+        instruction->control = (MachineControl){.stall = LONGEST_STALL, .yield = true, .waits = 1};
+        if (instruction->opcode == SM_ERRBAR) instruction->control.stall = 0;
+        if (!machine_has_variable_latency(machine_info(instruction))) continue;
+        if (writes_late(instruction, &schedule->accesses[i])) instruction->control.sets_on_write = 1;
+        else if (reads_late(instruction, &schedule->accesses[i])) instruction->control.sets_on_read = 1;
+    }
+}

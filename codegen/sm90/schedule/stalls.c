@@ -1,0 +1,124 @@
+/* Sets each instruction's stall so that the next finds its fixed-latency operands ready, and sets the reuse flags.
+ * What is under way at the end of a block carries into the one that follows it; at a branch, the first instructions
+ * of the target are looked at too, and the branch stalls for as long as they need. */
+#include "codegen/sm90/schedule/schedule.h"
+#include "codegen/sm90/timing.h"
+
+enum {
+    LONGEST_DISTANCE = 15,
+    SCOREBOARD_DELAY = 2, /* a wait that comes sooner does not see the counter raised */
+    YIELDING_STALL = 3,
+    LONGEST_STALL_WITHOUT_YIELD = 11,
+};
+
+typedef struct Clock {
+    uint32_t now;    /* when the last instruction issued */
+    uint32_t settled; /* when everything under way is over */
+    uint32_t written[RESOURCE_COUNT];
+    uint8_t writer[RESOURCE_COUNT];
+    uint32_t read_by_uniform[RESOURCE_COUNT - FIRST_UNIFORM];
+} Clock;
+
+static uint32_t later(uint32_t a, uint32_t b) { return a > b ? a : b; }
+
+static uint32_t earliest_issue(const Clock *clock, const MachineInstruction *instruction, const Accesses *accesses) {
+    uint32_t earliest = 0;
+    for (unsigned i = 0; i < accesses->count; i++) {
+        unsigned resource = accesses->resources[i];
+        if (i < accesses->writes && resource >= FIRST_UNIFORM)
+            earliest = later(earliest, clock->read_by_uniform[resource - FIRST_UNIFORM] + uniform_overwrite_distance(accesses->pipe));
+        if (clock->written[resource] + LONGEST_DISTANCE <= clock->now) continue;
+        MachinePipe writer = clock->writer[resource];
+        MachineOperandKind file = resource_file(resource);
+        unsigned distance = i < accesses->writes ? write_distance(writer, file, accesses->pipe)
+                                                 : read_distance(writer, file, accesses->pipe, is_guard(accesses, i));
+        earliest = later(earliest, clock->written[resource] + distance);
+    }
+    /* The code at the other end knows nothing of what is under way. The transfer's own stall counts. */
+    if (machine_info(instruction)->effects & (EFFECT_CALLS | EFFECT_LEAVES))
+        earliest = later(earliest, clock->settled - least_stall(instruction));
+    return earliest;
+}
+
+static void record(Clock *clock, const Accesses *accesses) {
+    if (accesses->pipe >= PIPE_SPECIAL) return;
+    for (unsigned i = 0; i < accesses->writes; i++) {
+        unsigned resource = accesses->resources[i];
+        clock->written[resource] = clock->now;
+        clock->writer[resource] = accesses->pipe;
+        clock->settled = later(clock->settled, clock->now + longest_distance(accesses->pipe, resource_file(resource)));
+    }
+    if (accesses->pipe != PIPE_UNIFORM) return;
+    for (unsigned i = accesses->writes; i < accesses->count; i++)
+        if (accesses->resources[i] >= FIRST_UNIFORM) clock->read_by_uniform[accesses->resources[i] - FIRST_UNIFORM] = clock->now;
+}
+
+/* The stall that a branch issued now needs for the sake of its target, if each instruction there takes one cycle. */
+static uint32_t stall_for_target(const Schedule *schedule, const Clock *clock, uint32_t target) {
+    uint32_t start = clock->now, elapsed = 0;
+    for (uint32_t index = target; index < schedule->count && start + elapsed < clock->settled; index++) {
+        const MachineInstruction *instruction = &schedule->code[index];
+        if (instruction->opcode == SM_LABEL) continue;
+        start = later(start + elapsed, earliest_issue(clock, instruction, &schedule->accesses[index])) - elapsed;
+        elapsed += least_stall(instruction);
+        if (machine_info(instruction)->effects & EFFECT_JUMPS) start = later(start + elapsed, clock->settled) - elapsed;
+        if (!falls_through(instruction)) break;
+    }
+    return start - clock->now;
+}
+
+static void set_stall(MachineInstruction *instruction, unsigned stall) {
+    bool keeps_issuing = stall < YIELDING_STALL || machine_info(instruction)->pipe >= PIPE_BRANCH;
+    instruction->control.yield = !keeps_issuing || stall > LONGEST_STALL_WITHOUT_YIELD;
+    instruction->control.stall = stall < LONGEST_DISTANCE ? stall : LONGEST_DISTANCE;
+    /* No stall with a yield is the code for draining the warp's pipeline, which ERRBAR needs. */
+    if (instruction->opcode == SM_ERRBAR) {
+        instruction->control.stall = 0;
+        instruction->control.yield = true;
+    }
+}
+
+/* A collector keeps a register for the next instruction, which saves that one a read of the register's bank. */
+static void set_reuse(Schedule *schedule, uint32_t index) {
+    MachineInstruction *first = &schedule->code[index], *second = first + 1;
+    const Accesses *accesses = &schedule->accesses[index];
+    if (first->control.yield || accesses[0].guarded || accesses[1].guarded || accesses[0].pipe > PIPE_F64) return;
+    bool same_units = accesses[0].pipe == accesses[1].pipe || (accesses[0].pipe <= PIPE_FMA && accesses[1].pipe <= PIPE_FMA);
+    if (!same_units || accesses[0].pipe == PIPE_WIDE) return;
+    Collectors kept = collectors_of(first), wanted = collectors_of(second);
+    for (unsigned i = 0; i < COUNT_OF(kept.registers); i++) {
+        MachineOperand result = first->results[0];
+        bool overwritten = result.kind == SM_REGISTER && kept.registers[i] - result.value < result.width;
+        if (kept.registers[i] != SM_RZ && kept.registers[i] == wanted.registers[i] && !overwritten) first->control.reuse |= 1 << i;
+    }
+}
+
+void set_stalls(Schedule *schedule) {
+    Clock clock = {.now = 2 * LONGEST_DISTANCE, .settled = LONGEST_DISTANCE};
+    uint32_t pipe_free[PIPE_COUNT] = {0}, least = 0;
+    MachineInstruction *previous = NULL;
+    for (uint32_t index = 0; index < schedule->count; index++) {
+        MachineInstruction *instruction = &schedule->code[index];
+        const Accesses *accesses = &schedule->accesses[index];
+        if (instruction->opcode == SM_LABEL) continue;
+
+        uint32_t issue = clock.now + 2 * LONGEST_DISTANCE;
+        if (previous) {
+            issue = later(clock.now + least, earliest_issue(&clock, instruction, accesses));
+            if (issue_interval(instruction) > 1) issue = later(issue, pipe_free[accesses->pipe]);
+            if (instruction->control.waits & (previous->control.sets_on_write | previous->control.sets_on_read))
+                issue = later(issue, clock.now + SCOREBOARD_DELAY);
+            set_stall(previous, issue - clock.now);
+            if (previous + 1 == instruction) set_reuse(schedule, index - 1);
+        }
+        clock.now = issue;
+        record(&clock, accesses);
+        if (accesses->pipe < PIPE_SPECIAL && issue_interval(instruction) > 1) pipe_free[accesses->pipe] = issue + issue_interval(instruction);
+
+        least = least_stall(instruction);
+        if (machine_info(instruction)->effects & EFFECT_JUMPS)
+            least = later(least, stall_for_target(schedule, &clock, branch_target(schedule, instruction)));
+        set_stall(instruction, least);
+        previous = falls_through(instruction) ? instruction : NULL;
+    }
+}
