@@ -67,7 +67,8 @@ uint32_t cubin_add_symbol(Context *context, Cubin *cubin, CubinSymbol symbol, Lo
     if (symbol.kind == CUBIN_CONSTANT) {
         uint64_t offset = align_up(cubin->data_bank_size, symbol.alignment);
         if (symbol.size > CUBIN_BANK_SIZE || offset + symbol.size > CUBIN_BANK_SIZE)
-            fail(context, location, "'%s' does not fit in the %d bytes of constant memory", symbol.name, CUBIN_BANK_SIZE);
+            fail(context, location, "'%s' does not fit in the %d bytes of constant memory", symbol.name,
+                 CUBIN_BANK_SIZE);
         symbol.bank_offset = offset;
         cubin->data_bank_size = offset + symbol.size;
     }
@@ -79,7 +80,8 @@ uint32_t cubin_address_slot(Context *context, Cubin *cubin, uint32_t index, Loca
     CubinSymbol *symbol = &cubin->symbols.items[index];
     if (!symbol->slot) {
         if (cubin->slots.count == CUBIN_BANK_SIZE / 8)
-            fail_unsupported(context, location, "the built-in backend can address at most %d variables", CUBIN_BANK_SIZE / 8);
+            fail_unsupported(context, location, "the built-in backend can address at most %d variables",
+                             CUBIN_BANK_SIZE / 8);
         vector_push(&context->arena, &cubin->slots, index);
         symbol->slot = cubin->slots.count;
     }
@@ -98,7 +100,9 @@ static uint32_t add_name(Buffer *names, const char *prefix, const char *name) {
     return offset;
 }
 
-static uint32_t position(const Writer *writer) { return writer->out->count - writer->start; }
+static uint32_t position(const Writer *writer) {
+    return writer->out->count - writer->start;
+}
 
 static void align(Writer *writer, uint64_t alignment) {
     buffer_zeros(writer->out, align_up(position(writer), alignment) - position(writer));
@@ -121,14 +125,16 @@ static void end_section(Writer *writer, uint32_t index) {
     writer->sections[index].sh_size = position(writer) - writer->sections[index].sh_offset;
 }
 
-static void write_section_at(Writer *writer, uint32_t index, const char *name, Elf64_Shdr header, const void *data, size_t size) {
+static void write_section_at(Writer *writer, uint32_t index, const char *name, Elf64_Shdr header, const void *data,
+                             size_t size) {
     begin_section_at(writer, index, name, "", header);
     buffer_bytes(writer->out, data, size);
     end_section(writer, index);
 }
 
 static Elf64_Shdr header_of(uint32_t type, uint64_t flags, uint64_t alignment, uint32_t link, uint32_t info) {
-    return (Elf64_Shdr){.sh_type = type, .sh_flags = flags, .sh_addralign = alignment, .sh_link = link, .sh_info = info};
+    return (Elf64_Shdr){
+        .sh_type = type, .sh_flags = flags, .sh_addralign = alignment, .sh_link = link, .sh_info = info};
 }
 
 static void write_notes(Writer *writer) {
@@ -145,9 +151,11 @@ static void write_notes(Writer *writer) {
         uint32_t toolkit;
     } cuda = {{12, 8, 1000}, "NVIDIA Corp", 2, 90, TOOLKIT_VERSION};
     const uint8_t compatibility[] = {FORMAT_BYTE, 9, writer->cubin->specific, 0, FORMAT_BYTE, 2, 1, 0};
-    write_section_at(writer, TOOL_NOTE, ".note.nv.tkinfo", header_of(SHT_NOTE, FLAG_TOOL_NOTE, 4, 0, 0), &tool, sizeof tool);
+    write_section_at(writer, TOOL_NOTE, ".note.nv.tkinfo", header_of(SHT_NOTE, FLAG_TOOL_NOTE, 4, 0, 0), &tool,
+                     sizeof tool);
     write_section_at(writer, CUDA_NOTE, ".note.nv.cuinfo",
-                     header_of(SHT_NOTE, FLAG_CUDA_NOTE | SHF_INFO_LINK, 4, TOOL_NOTE, COMPATIBILITY), &cuda, sizeof cuda);
+                     header_of(SHT_NOTE, FLAG_CUDA_NOTE | SHF_INFO_LINK, 4, TOOL_NOTE, COMPATIBILITY), &cuda,
+                     sizeof cuda);
     write_section_at(writer, COMPATIBILITY, ".nv.compat", header_of(SECTION_COMPATIBILITY, 0, 4, 0, 0), compatibility,
                      sizeof compatibility);
 }
@@ -169,7 +177,7 @@ static void write_words(Writer *writer, Attribute attribute, const uint32_t *wor
 
 static void write_module_attributes(Writer *writer) {
     uint32_t section = begin_section(writer, ".nv.info", "", header_of(SECTION_ATTRIBUTES, 0, 4, SYMBOLS, 0));
-    FOR_EACH(const CubinKernel *, kernel, &writer->cubin->kernels) {
+    FOR_EACH (const CubinKernel *, kernel, &writer->cubin->kernels) {
         uint32_t symbol = writer->first_kernel_symbol + kernel_index;
         write_words(writer, REGISTER_COUNT, (uint32_t[]){symbol, kernel->register_count}, 2);
         write_words(writer, FRAME_SIZE, (uint32_t[]){symbol, kernel->stack_size}, 2);
@@ -189,7 +197,7 @@ static void write_kernel_attributes(Writer *writer, const CubinKernel *kernel, u
     }
     if (kernel->barrier_count) write_attribute(writer, FORMAT_BYTE, BARRIER_COUNT, kernel->barrier_count);
     uint32_t *externals = NEW_ARRAY(&writer->context->arena, uint32_t, kernel->externals.count);
-    FOR_EACH(uint32_t, external, &kernel->externals) externals[external_index] = writer->symbol_numbers[external];
+    FOR_EACH (uint32_t, external, &kernel->externals) externals[external_index] = writer->symbol_numbers[external];
     write_words(writer, EXTERNALS, externals, kernel->externals.count);
     write_words(writer, CALL_OFFSETS, kernel->calls.items, kernel->calls.count);
     write_words(writer, EXIT_OFFSETS, kernel->exits.items, kernel->exits.count);
@@ -203,29 +211,40 @@ static void write_kernel_attributes(Writer *writer, const CubinKernel *kernel, u
 static void write_kernel(Writer *writer, uint32_t index) {
     const CubinKernel *kernel = writer->cubin->kernels.items[index];
     uint32_t symbol = writer->first_kernel_symbol + index, bank_symbol = writer->first_bank_symbol + index;
-    uint32_t text = begin_section(writer, ".text.", kernel->name, header_of(SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 128, SYMBOLS, symbol));
+    uint32_t text = begin_section(writer, ".text.", kernel->name,
+                                  header_of(SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 128, SYMBOLS, symbol));
     buffer_bytes(writer->out, kernel->code, kernel->code_size);
     end_section(writer, text);
-    writer->symbols[symbol] = (Elf64_Sym){add_name(&writer->symbol_names, "", kernel->name), ELF64_ST_INFO(STB_GLOBAL, STT_FUNC),
-                                          SYMBOL_ENTRY, text, 0, kernel->code_size};
+    writer->symbols[symbol] = (Elf64_Sym){add_name(&writer->symbol_names, "", kernel->name),
+                                          ELF64_ST_INFO(STB_GLOBAL, STT_FUNC),
+                                          SYMBOL_ENTRY,
+                                          text,
+                                          0,
+                                          kernel->code_size};
 
-    uint32_t section = begin_section(writer, ".nv.info.", kernel->name, header_of(SECTION_ATTRIBUTES, SHF_INFO_LINK, 4, SYMBOLS, text));
+    uint32_t section = begin_section(writer, ".nv.info.", kernel->name,
+                                     header_of(SECTION_ATTRIBUTES, SHF_INFO_LINK, 4, SYMBOLS, text));
     write_kernel_attributes(writer, kernel, bank_symbol);
     end_section(writer, section);
 
-    section = begin_section(writer, ".nv.constant0.", kernel->name, header_of(SHT_PROGBITS, SHF_ALLOC | SHF_INFO_LINK, 4, 0, text));
+    section = begin_section(writer, ".nv.constant0.", kernel->name,
+                            header_of(SHT_PROGBITS, SHF_ALLOC | SHF_INFO_LINK, 4, 0, text));
     buffer_zeros(writer->out, CUBIN_PARAMETERS + cubin_parameter_size(kernel));
     end_section(writer, section);
-    writer->symbols[bank_symbol] = (Elf64_Sym){.st_name = add_name(&writer->symbol_names, ".nv.constant0.", kernel->name),
-                                               .st_info = ELF64_ST_INFO(STB_LOCAL, STT_SECTION), .st_shndx = section};
+    writer->symbols[bank_symbol] =
+        (Elf64_Sym){.st_name = add_name(&writer->symbol_names, ".nv.constant0.", kernel->name),
+                    .st_info = ELF64_ST_INFO(STB_LOCAL, STT_SECTION),
+                    .st_shndx = section};
 
     if (!kernel->shared_size) return;
     uint32_t alignment = kernel->shared_alignment ? kernel->shared_alignment : 16;
-    section = begin_section(writer, ".nv.shared.", kernel->name, header_of(SHT_NOBITS, SHF_WRITE | SHF_ALLOC | SHF_INFO_LINK, alignment, 0, text));
+    section = begin_section(writer, ".nv.shared.", kernel->name,
+                            header_of(SHT_NOBITS, SHF_WRITE | SHF_ALLOC | SHF_INFO_LINK, alignment, 0, text));
     writer->sections[section].sh_size = CUBIN_SHARED_START + kernel->shared_size;
 }
 
-static void relocate(Writer *writer, Relocations *relocations, uint64_t offset, uint32_t symbol, unsigned type, int64_t addend) {
+static void relocate(Writer *writer, Relocations *relocations, uint64_t offset, uint32_t symbol, unsigned type,
+                     int64_t addend) {
     vector_push(&writer->context->arena, relocations, (Elf64_Rela){offset, ELF64_R_INFO(symbol, type), addend});
 }
 
@@ -247,7 +266,8 @@ static DataSection data_section_of(const CubinSymbol *symbol) {
 static void write_variables(Writer *writer, DataSection which, const char *name, Elf64_Shdr header) {
     const Cubin *cubin = writer->cubin;
     for (uint32_t i = 0; i < cubin->symbols.count; i++)
-        if (data_section_of(&cubin->symbols.items[i]) == which && cubin->symbols.items[i].alignment > header.sh_addralign)
+        if (data_section_of(&cubin->symbols.items[i]) == which &&
+            cubin->symbols.items[i].alignment > header.sh_addralign)
             header.sh_addralign = cubin->symbols.items[i].alignment;
     if (!header.sh_addralign) return;
     if (header.sh_addralign < 8) header.sh_addralign = 8;
@@ -260,9 +280,14 @@ static void write_variables(Writer *writer, DataSection which, const char *name,
         if (data_section_of(symbol) != which) continue;
         uint64_t offset = align_up(size, symbol->alignment);
         writer->symbols[writer->symbol_numbers[i]] = (Elf64_Sym){add_name(&writer->symbol_names, "", symbol->name),
-            ELF64_ST_INFO(STB_LOCAL, STT_OBJECT), symbol->managed ? SYMBOL_MANAGED : 0, section, offset, symbol->size};
-        FOR_EACH(CubinPointer, pointer, &symbol->pointers)
-            relocate(writer, &relocations, offset + pointer.offset, writer->symbol_numbers[pointer.symbol], RELOCATE_GENERIC_ADDRESS, pointer.addend);
+                                                                 ELF64_ST_INFO(STB_LOCAL, STT_OBJECT),
+                                                                 symbol->managed ? SYMBOL_MANAGED : 0,
+                                                                 section,
+                                                                 offset,
+                                                                 symbol->size};
+        FOR_EACH (CubinPointer, pointer, &symbol->pointers)
+            relocate(writer, &relocations, offset + pointer.offset, writer->symbol_numbers[pointer.symbol],
+                     RELOCATE_GENERIC_ADDRESS, pointer.addend);
         if (which != DATA_ZEROED) buffer_zeros(writer->out, offset - size + (symbol->bytes ? 0 : symbol->size));
         if (symbol->bytes) buffer_bytes(writer->out, symbol->bytes, symbol->size);
         size = offset + symbol->size;
@@ -278,7 +303,7 @@ static void write_address_bank(Writer *writer) {
     buffer_zeros(writer->out, 8 * (size_t)cubin->slots.count);
     end_section(writer, section);
     Relocations relocations = {0};
-    FOR_EACH(uint32_t, symbol, &cubin->slots)
+    FOR_EACH (uint32_t, symbol, &cubin->slots)
         relocate(writer, &relocations, 8 * symbol_index, writer->symbol_numbers[symbol],
                  cubin->symbols.items[symbol].kind == CUBIN_CONSTANT ? RELOCATE_GENERIC_ADDRESS : RELOCATE_ADDRESS, 0);
     write_relocations(writer, ".nv.constant4", section, &relocations);
@@ -308,15 +333,17 @@ static void number_symbols(Writer *writer) {
     writer->first_global_symbol = next += cubin->kernels.count;
     for (uint32_t i = 0; i < cubin->symbols.count; i++) {
         if (cubin->symbols.items[i].kind != CUBIN_DRIVER_FUNCTION) continue;
-        writer->symbols[next] = (Elf64_Sym){.st_name = add_name(&writer->symbol_names, "", cubin->symbols.items[i].name),
-                                            .st_info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC)};
+        writer->symbols[next] =
+            (Elf64_Sym){.st_name = add_name(&writer->symbol_names, "", cubin->symbols.items[i].name),
+                        .st_info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC)};
         writer->symbol_numbers[i] = next++;
     }
     writer->first_kernel_symbol = next;
 }
 
 static void write_tables(Writer *writer) {
-    Elf64_Shdr strings = header_of(SHT_STRTAB, 0, 1, 0, 0), symbols = header_of(SHT_SYMTAB, 0, 8, SYMBOL_NAMES, writer->first_global_symbol);
+    Elf64_Shdr strings = header_of(SHT_STRTAB, 0, 1, 0, 0),
+               symbols = header_of(SHT_SYMTAB, 0, 8, SYMBOL_NAMES, writer->first_global_symbol);
     symbols.sh_entsize = sizeof(Elf64_Sym);
     write_section_at(writer, SYMBOLS, ".symtab", symbols, writer->symbols,
                      sizeof(Elf64_Sym) * (writer->first_kernel_symbol + writer->cubin->kernels.count));
@@ -327,7 +354,8 @@ static void write_tables(Writer *writer) {
 
     align(writer, 8);
     Elf64_Ehdr header = {
-        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT, CUDA_OSABI, CUDA_ABI_VERSION},
+        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT, CUDA_OSABI,
+                    CUDA_ABI_VERSION},
         .e_type = ET_EXEC,
         .e_machine = EM_CUDA,
         .e_version = EV_CURRENT,
@@ -346,11 +374,16 @@ static void write_tables(Writer *writer) {
 void cubin_write(Context *context, const Cubin *cubin, Buffer *out) {
     size_t most_sections = MODULE_SECTIONS + SECTIONS_PER_KERNEL * (size_t)cubin->kernels.count;
     if (most_sections >= SHN_LORESERVE) fail_unsupported(context, 0, "too many kernels for one cubin");
-    Writer writer = {.context = context, .cubin = cubin, .out = out, .start = out->count,
-                     .section_names.arena = &context->arena, .symbol_names.arena = &context->arena,
-                     .sections = NEW_ARRAY(&context->arena, Elf64_Shdr, most_sections), .section_count = FIRST_FREE_SECTION};
+    Writer writer = {.context = context,
+                     .cubin = cubin,
+                     .out = out,
+                     .start = out->count,
+                     .section_names.arena = &context->arena,
+                     .symbol_names.arena = &context->arena,
+                     .sections = NEW_ARRAY(&context->arena, Elf64_Shdr, most_sections),
+                     .section_count = FIRST_FREE_SECTION};
     size_t likely_size = out->count + 2048;
-    FOR_EACH(const CubinKernel *, kernel, &cubin->kernels) likely_size += kernel->code_size + 2048;
+    FOR_EACH (const CubinKernel *, kernel, &cubin->kernels) likely_size += kernel->code_size + 2048;
     vector_reserve(out->arena, out, likely_size);
     buffer_zeros(out, sizeof(Elf64_Ehdr));
     buffer_char(&writer.section_names, 0);
@@ -361,7 +394,8 @@ void cubin_write(Context *context, const Cubin *cubin, Buffer *out) {
     write_module_attributes(&writer);
     write_address_bank(&writer);
     write_variables(&writer, DATA_CONSTANT, ".nv.constant3", header_of(SHT_PROGBITS, SHF_ALLOC, 0, 0, 0));
-    write_variables(&writer, DATA_INITIALIZED, ".nv.global.init", header_of(SHT_PROGBITS, SHF_WRITE | SHF_ALLOC, 0, 0, 0));
+    write_variables(&writer, DATA_INITIALIZED, ".nv.global.init",
+                    header_of(SHT_PROGBITS, SHF_WRITE | SHF_ALLOC, 0, 0, 0));
     write_variables(&writer, DATA_ZEROED, ".nv.global", header_of(SHT_NOBITS, SHF_WRITE | SHF_ALLOC, 0, 0, 0));
     for (uint32_t i = 0; i < cubin->kernels.count; i++) write_kernel(&writer, i);
     if (cubin->line_table) write_line_table(&writer);

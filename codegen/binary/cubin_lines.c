@@ -21,7 +21,7 @@ static void write_operation(Buffer *out, char opcode, int64_t operand) {
 }
 
 static uint32_t file_number(LineProgram *program, const char *path) {
-    FOR_EACH(const char *, file, &program->files)
+    FOR_EACH (const char *, file, &program->files)
         if (!strcmp(file, path)) return file_index + 1;
     vector_push(&program->context->arena, &program->files, path);
     return program->files.count;
@@ -34,7 +34,7 @@ static uint32_t write_sequence(LineProgram *program, const CubinKernel *kernel) 
     uint32_t address = out->count;
     buffer_zeros(out, 8);
     uint32_t offset = 0, file = 0, line = 1;
-    FOR_EACH(CubinLine, row, &kernel->lines) {
+    FOR_EACH (CubinLine, row, &kernel->lines) {
         Position position = source_position(program->context, row.location);
         if (!position.source || position.source->built_in) continue;
         uint32_t number = file_number(program, position.path);
@@ -58,7 +58,7 @@ static void write_prologue(const LineProgram *program, Buffer *out) {
     /* Instruction size, is_stmt, line base and range, opcode base, the opcodes' operand counts, no directories. */
     static const signed char parameters[] = {1, 1, -5, 14, 10, 0, 1, 1, 1, 1, 0, 0, 0, 1, 0};
     buffer_bytes(out, parameters, sizeof parameters);
-    FOR_EACH(const char *, file, &program->files) {
+    FOR_EACH (const char *, file, &program->files) {
         char *absolute = realpath(file, NULL);
         buffer_text(out, absolute ? absolute : file);
         free(absolute);
@@ -69,7 +69,7 @@ static void write_prologue(const LineProgram *program, Buffer *out) {
 
 void cubin_write_lines(Context *context, const Cubin *cubin, Buffer *out, uint32_t *addresses) {
     LineProgram program = {.context = context, .code.arena = &context->arena};
-    FOR_EACH(const CubinKernel *, kernel, &cubin->kernels) addresses[kernel_index] = write_sequence(&program, kernel);
+    FOR_EACH (const CubinKernel *, kernel, &cubin->kernels) addresses[kernel_index] = write_sequence(&program, kernel);
     Buffer prologue = {.arena = &context->arena};
     write_prologue(&program, &prologue);
 

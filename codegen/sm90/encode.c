@@ -63,7 +63,8 @@ static void put_constant(Encoder *encoder, MachineOperand operand, unsigned alig
 }
 
 static int64_t label_offset(Encoder *encoder, MachineOperand operand) {
-    require(encoder, operand.kind == SM_TARGET && encoder->labels[operand.value] != LABEL_UNPLACED, "a label is missing");
+    require(encoder, operand.kind == SM_TARGET && encoder->labels[operand.value] != LABEL_UNPLACED,
+            "a label is missing");
     return encoder->problem ? 0 : encoder->labels[operand.value];
 }
 
@@ -141,8 +142,10 @@ static void encode_address(Encoder *encoder, const Slot *slot) {
     require(encoder, !offset.kind || offset.kind == SM_IMMEDIATE, "an address's offset must be a number");
     put_register(encoder, BIT_A, base, SM_REGISTER, narrow_base ? 1 : width);
     encoder->has_long_offset = !has_uniform && encoder->info->effects & EFFECT_LONG_OFFSET;
-    if (encoder->has_long_offset) put(encoder, BIT_B, offset.value);
-    else put_signed(encoder, BIT_ADDRESS_OFFSET, 24, (int32_t)offset.value);
+    if (encoder->has_long_offset)
+        put(encoder, BIT_B, offset.value);
+    else
+        put_signed(encoder, BIT_ADDRESS_OFFSET, 24, (int32_t)offset.value);
     if (!has_uniform) return;
 
     require(encoder, slot->position, "this address cannot have a uniform register");
@@ -174,7 +177,8 @@ static void encode_slot(Encoder *encoder, const Slot *slot) {
     switch ((SlotKind)slot->kind) {
     case SLOT_REGISTER: {
         unsigned position = encoder->has_long_offset ? BIT_C : slot->position;
-        put_register(encoder, position, operand, slot_file(encoder->info, slot), slot_width(encoder->instruction, slot));
+        put_register(encoder, position, operand, slot_file(encoder->info, slot),
+                     slot_width(encoder->instruction, slot));
         put_flags(encoder, slot, position, operand);
         break;
     }
@@ -221,7 +225,9 @@ static void encode_modifiers(Encoder *encoder) {
     require(encoder, !flags, "a flag does not apply");
 }
 
-static unsigned scoreboard_number(unsigned set) { return set ? __builtin_ctz(set) : NO_SCOREBOARD; }
+static unsigned scoreboard_number(unsigned set) {
+    return set ? __builtin_ctz(set) : NO_SCOREBOARD;
+}
 
 static void encode_control(Encoder *encoder, MachineControl control) {
     put(encoder, BIT_STALL, control.stall);
@@ -239,7 +245,8 @@ const char *encode_instruction(const MachineInstruction *instruction, uint32_t o
     put(&encoder, 64, info->high_bits);
     if (info->effects & EFFECT_ZERO_IN_A) put(&encoder, BIT_A, SM_RZ);
     if (info->effects & EFFECT_DIVERGENCE_TEST) put(&encoder, BIT_B, 2);
-    require(&encoder, !instruction->guard.kind || instruction->guard.kind == guard_file(info), "the guard is of the wrong kind");
+    require(&encoder, !instruction->guard.kind || instruction->guard.kind == guard_file(info),
+            "the guard is of the wrong kind");
     put_predicate(&encoder, BIT_GUARD, instruction->guard, false);
     for (const Slot *slot = info->slots; slot->kind; slot++) encode_slot(&encoder, slot);
     encode_modifiers(&encoder);
@@ -258,8 +265,10 @@ static uint32_t place_labels(const MachineKernel *kernel, int32_t *labels) {
     uint32_t offset = 0;
     for (uint32_t i = 0; i < kernel->code.count; i++) {
         const MachineInstruction *instruction = &kernel->code.items[i];
-        if (instruction->opcode == SM_LABEL) labels[instruction->sources[0].value] = (int32_t)offset;
-        else offset += SM_INSTRUCTION_SIZE;
+        if (instruction->opcode == SM_LABEL)
+            labels[instruction->sources[0].value] = (int32_t)offset;
+        else
+            offset += SM_INSTRUCTION_SIZE;
     }
     return offset;
 }
@@ -268,7 +277,7 @@ static void note_external(Context *context, const Cubin *cubin, CubinKernel *ker
     if (slot >= cubin->slots.count) return;
     uint32_t symbol = cubin->slots.items[slot];
     if (cubin->symbols.items[symbol].kind != CUBIN_DRIVER_FUNCTION) return;
-    FOR_EACH(uint32_t, known, &kernel->externals)
+    FOR_EACH (uint32_t, known, &kernel->externals)
         if (known == symbol) return;
     vector_push(&context->arena, &kernel->externals, symbol);
 }
@@ -317,7 +326,8 @@ void encode_kernel(Context *context, const Cubin *cubin, MachineKernel *kernel) 
     ArenaMark mark = arena_mark(&context->scratch);
     int32_t *labels = NEW_ARRAY(&context->scratch, int32_t, kernel->label_count);
     CubinKernel *description = &kernel->description;
-    description->code_size = align_up(place_labels(kernel, labels) + SM_INSTRUCTION_SIZE, CODE_ALIGNMENT) + CODE_ALIGNMENT;
+    description->code_size =
+        align_up(place_labels(kernel, labels) + SM_INSTRUCTION_SIZE, CODE_ALIGNMENT) + CODE_ALIGNMENT;
     description->register_count = 2 * SM_HIDDEN_REGISTERS;
     Encoding *code = arena_reserve(&context->arena, description->code_size);
     uint32_t offset = 0;

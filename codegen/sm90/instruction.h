@@ -93,7 +93,14 @@ typedef enum MachineCombine { SM_COMBINE_AND, SM_COMBINE_OR, SM_COMBINE_XOR } Ma
 
 /* Who must see an access in order, or how far a fence reaches. Atomics need a scope. */
 typedef enum MachineOrder { SM_WEAK, SM_READ_ONLY, SM_SCOPE_BLOCK, SM_SCOPE_DEVICE, SM_SCOPE_SYSTEM } MachineOrder;
-typedef enum MachineCache { SM_CACHE_NORMAL, SM_EVICT_FIRST, SM_EVICT_LAST, SM_LAST_USE, SM_EVICT_UNCHANGED, SM_NO_ALLOCATE } MachineCache;
+typedef enum MachineCache {
+    SM_CACHE_NORMAL,
+    SM_EVICT_FIRST,
+    SM_EVICT_LAST,
+    SM_LAST_USE,
+    SM_EVICT_UNCHANGED,
+    SM_NO_ALLOCATE
+} MachineCache;
 
 typedef enum MachineFlag {
     MOD_FTZ = 1,
@@ -102,7 +109,7 @@ typedef enum MachineFlag {
     MOD_HIGH = 8,
     MOD_WRAP = 16,
     MOD_SX32 = 32,
-    MOD_NAN = 64,       /* a minimum keeps a NaN; F2I makes it zero */
+    MOD_NAN = 64,      /* a minimum keeps a NaN; F2I makes it zero */
     MOD_VARIANT = 128, /* FLO.SH, HSET2.BF and WARPSYNC.EXCLUSIVE */
 } MachineFlag;
 
@@ -138,13 +145,24 @@ typedef enum MachineSpecialRegister {
     SR_LANEID = 0x00,
     SR_VIRTCFG = 0x02, /* bits 8-15: warps in a multiprocessor */
     SR_VIRTID = 0x03,  /* bits 8-14: the warp's slot */
-    SR_TID_X = 0x21, SR_TID_Y, SR_TID_Z,
-    SR_CTAID_X = 0x25, SR_CTAID_Y, SR_CTAID_Z,
+    SR_TID_X = 0x21,
+    SR_TID_Y,
+    SR_TID_Z,
+    SR_CTAID_X = 0x25,
+    SR_CTAID_Y,
+    SR_CTAID_Z,
     SR_SWINHI = 0x2f, /* the high word of a generic pointer to shared memory */
     SR_SMEMSZ = 0x32,
-    SR_EQMASK = 0x38, SR_LTMASK, SR_LEMASK, SR_GTMASK, SR_GEMASK,
+    SR_EQMASK = 0x38,
+    SR_LTMASK,
+    SR_LEMASK,
+    SR_GTMASK,
+    SR_GEMASK,
     SR_VIRTUALSMID = 0x43,
-    SR_CLOCKLO = 0x50, SR_CLOCKHI, SR_GLOBALTIMERLO, SR_GLOBALTIMERHI,
+    SR_CLOCKLO = 0x50,
+    SR_CLOCKHI,
+    SR_GLOBALTIMERLO,
+    SR_GLOBALTIMERHI,
     SR_CLUSTER_RANK = 0x88,
     SR_ZERO = 0xff,
 } MachineSpecialRegister;
@@ -158,12 +176,18 @@ static inline MachineOperand sm_uniform(uint32_t number, unsigned width) {
 static inline MachineOperand sm_predicate(uint32_t number) {
     return (MachineOperand){.kind = SM_PREDICATE, .width = 1, .value = number};
 }
-static inline MachineOperand sm_barrier(uint32_t number) { return (MachineOperand){.kind = SM_BARRIER, .value = number}; }
-static inline MachineOperand sm_immediate(uint32_t bits) { return (MachineOperand){.kind = SM_IMMEDIATE, .value = bits}; }
+static inline MachineOperand sm_barrier(uint32_t number) {
+    return (MachineOperand){.kind = SM_BARRIER, .value = number};
+}
+static inline MachineOperand sm_immediate(uint32_t bits) {
+    return (MachineOperand){.kind = SM_IMMEDIATE, .value = bits};
+}
 static inline MachineOperand sm_constant(unsigned bank, uint32_t offset) {
     return (MachineOperand){.kind = SM_CONSTANT, .bank = bank, .value = offset};
 }
-static inline MachineOperand sm_target(uint32_t label) { return (MachineOperand){.kind = SM_TARGET, .value = label}; }
+static inline MachineOperand sm_target(uint32_t label) {
+    return (MachineOperand){.kind = SM_TARGET, .value = label};
+}
 static inline MachineOperand sm_negate(MachineOperand operand) {
     operand.flags ^= SM_NEGATED;
     return operand;
@@ -180,4 +204,6 @@ static inline bool sm_is_storage(MachineOperand operand) {
            (operand.flags & SM_VIRTUAL || operand.value != sm_fixed_register(operand.kind));
 }
 
-static inline unsigned sm_type_width(MachineType type) { return type == DATA_128 ? 4 : type >= DATA_U64 ? 2 : 1; }
+static inline unsigned sm_type_width(MachineType type) {
+    return type == DATA_128 ? 4 : type >= DATA_U64 ? 2 : 1;
+}

@@ -105,7 +105,8 @@ bool slot_accepts(const MachineOpcodeInfo *info, const Slot *slot, MachineOperan
     case SLOT_B:
     case SLOT_C:
     case SLOT_B_AS_C: return flexible_slot_accepts(info, slot, kind);
-    case SLOT_PREDICATE: return kind == slot_file(info, slot) || (kind == SM_UNIFORM_PREDICATE && slot->traits & TRAIT_ANY_FORM);
+    case SLOT_PREDICATE:
+        return kind == slot_file(info, slot) || (kind == SM_UNIFORM_PREDICATE && slot->traits & TRAIT_ANY_FORM);
     case SLOT_REGISTER:
     case SLOT_ADDRESS: return kind == slot_file(info, slot);
     case SLOT_NUMBER:

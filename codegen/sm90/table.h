@@ -132,7 +132,9 @@ static inline const MachineOpcodeInfo *machine_info(const MachineInstruction *in
     return &machine_opcodes[instruction->opcode];
 }
 
-static inline bool machine_has_variable_latency(const MachineOpcodeInfo *info) { return info->pipe >= PIPE_SPECIAL; }
+static inline bool machine_has_variable_latency(const MachineOpcodeInfo *info) {
+    return info->pipe >= PIPE_SPECIAL;
+}
 
 static inline bool machine_is_uniform(const MachineOpcodeInfo *info) {
     return info->pipe == PIPE_UNIFORM || info->pipe == PIPE_UNIFORM_MOVE;

@@ -46,7 +46,9 @@ unsigned write_distance(MachinePipe writer, MachineOperandKind file, MachinePipe
     return in_order ? 1 : read_distance(writer, file, overwriter, false);
 }
 
-unsigned uniform_overwrite_distance(MachinePipe overwriter) { return overwriter == PIPE_UNIFORM ? 1 : 3; }
+unsigned uniform_overwrite_distance(MachinePipe overwriter) {
+    return overwriter == PIPE_UNIFORM ? 1 : 3;
+}
 
 unsigned issue_interval(const MachineInstruction *instruction) {
     switch ((MachinePipe)machine_info(instruction)->pipe) {
@@ -78,7 +80,9 @@ unsigned expected_latency(const MachineInstruction *instruction) {
     if (info->effects & EFFECT_GLOBAL) return 300;
     if (info->effects & EFFECT_LOCAL) return 40;
     if (info->pipe == PIPE_MEMORY) return 28;
-    if (machine_has_variable_latency(info)) return instruction->opcode == SM_S2R || instruction->opcode == SM_S2UR ? 28 : 20;
-    if (info->pipe >= PIPE_UNIFORM && info->pipe <= PIPE_TO_UNIFORM) return uniform_distance(info->pipe, PIPE_ALU, false);
+    if (machine_has_variable_latency(info))
+        return instruction->opcode == SM_S2R || instruction->opcode == SM_S2UR ? 28 : 20;
+    if (info->pipe >= PIPE_UNIFORM && info->pipe <= PIPE_TO_UNIFORM)
+        return uniform_distance(info->pipe, PIPE_ALU, false);
     return register_distance(info->pipe, info->pipe);
 }

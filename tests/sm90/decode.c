@@ -17,7 +17,8 @@ static uint64_t field(const Decoder *decoder, unsigned position, unsigned width)
 }
 
 static MachineOperand register_at(const Decoder *decoder, unsigned position, MachineOperandKind file, unsigned width) {
-    return (MachineOperand){.kind = file, .width = width, .value = field(decoder, position, 8) & sm_fixed_register(file)};
+    return (MachineOperand){
+        .kind = file, .width = width, .value = field(decoder, position, 8) & sm_fixed_register(file)};
 }
 
 static MachineOperand predicate_at(const Decoder *decoder, unsigned position, MachineOperandKind file, bool negatable) {
@@ -28,8 +29,11 @@ static MachineOperand predicate_at(const Decoder *decoder, unsigned position, Ma
 static MachineOperand with_flags(const Decoder *decoder, const Slot *slot, unsigned position, MachineOperand operand) {
     FlagBits bits = flag_bits(slot, position);
     unsigned swizzle = field(decoder, bits.swizzle, 2);
-    operand.flags = (field(decoder, bits.negate, 1) ? SM_NEGATED : 0) | (field(decoder, bits.absolute, 1) ? SM_ABSOLUTE : 0) |
-                    (swizzle == 2 ? SM_LOW_HALVES : swizzle == 3 ? SM_HIGH_HALVES : 0);
+    operand.flags = (field(decoder, bits.negate, 1) ? SM_NEGATED : 0) |
+                    (field(decoder, bits.absolute, 1) ? SM_ABSOLUTE : 0) |
+                    (swizzle == 2   ? SM_LOW_HALVES
+                     : swizzle == 3 ? SM_HIGH_HALVES
+                                    : 0);
     operand.flags &= slot_accepted_flags(slot);
     return operand;
 }
@@ -44,11 +48,13 @@ static MachineOperand decode_flexible(const Decoder *decoder, const Slot *slot) 
     bool c_is_special = form == FORM_C_IMMEDIATE || form == FORM_C_CONSTANT || form == FORM_C_UNIFORM;
     if (form == FORM_REGISTERS || (slot->kind == SLOT_B) == c_is_special) {
         unsigned position = c_is_special ? BIT_C : slot->position;
-        return with_flags(decoder, slot, position, register_at(decoder, position, slot_file(decoder->info, slot), width));
+        return with_flags(decoder, slot, position,
+                          register_at(decoder, position, slot_file(decoder->info, slot), width));
     }
     if (form == FORM_B_IMMEDIATE || form == FORM_C_IMMEDIATE) return sm_immediate(field(decoder, BIT_B, 32));
     bool constant = form == FORM_B_CONSTANT || form == FORM_C_CONSTANT;
-    return with_flags(decoder, slot, BIT_B, constant ? constant_of(decoder) : register_at(decoder, BIT_B, SM_UNIFORM, width));
+    return with_flags(decoder, slot, BIT_B,
+                      constant ? constant_of(decoder) : register_at(decoder, BIT_B, SM_UNIFORM, width));
 }
 
 static MachineOperand decode_small(const Decoder *decoder, const Slot *slot) {
@@ -63,8 +69,9 @@ static MachineOperand decode_address(Decoder *decoder, const Slot *slot) {
     unsigned width = slot_width(decoder->instruction, slot);
     bool has_uniform = field(decoder, BIT_UNIFORM, 1);
     decoder->has_long_offset = !has_uniform && decoder->info->effects & EFFECT_LONG_OFFSET;
-    parts[1] = sm_immediate(decoder->has_long_offset ? field(decoder, BIT_B, 32)
-                                                     : (uint32_t)sign_extend(field(decoder, BIT_ADDRESS_OFFSET, 24), 24));
+    parts[1] =
+        sm_immediate(decoder->has_long_offset ? field(decoder, BIT_B, 32)
+                                              : (uint32_t)sign_extend(field(decoder, BIT_ADDRESS_OFFSET, 24), 24));
     if (has_uniform) {
         parts[2] = register_at(decoder, slot->position, SM_UNIFORM, width);
         if (width == 2 && field(decoder, slot->descriptor_bit, 1)) parts[2].flags = SM_DESCRIPTOR;
@@ -79,11 +86,13 @@ static MachineOperand target_at(const Decoder *decoder, int64_t distance) {
 
 static MachineOperand decode_slot(Decoder *decoder, const Slot *slot) {
     MachineOperandKind file = slot_file(decoder->info, slot);
-    uint64_t number = slot->kind != SLOT_ADDRESS && slot->number_bits ? field(decoder, slot->number_position, slot->number_bits) : 0;
+    uint64_t number =
+        slot->kind != SLOT_ADDRESS && slot->number_bits ? field(decoder, slot->number_position, slot->number_bits) : 0;
     switch ((SlotKind)slot->kind) {
     case SLOT_REGISTER: {
         unsigned position = decoder->has_long_offset ? BIT_C : slot->position;
-        return with_flags(decoder, slot, position, register_at(decoder, position, file, slot_width(decoder->instruction, slot)));
+        return with_flags(decoder, slot, position,
+                          register_at(decoder, position, file, slot_width(decoder->instruction, slot)));
     }
     case SLOT_B:
     case SLOT_C:
@@ -97,10 +106,12 @@ static MachineOperand decode_slot(Decoder *decoder, const Slot *slot) {
     case SLOT_TRUTH_TABLE: return sm_immediate(field(decoder, 64, 3) | field(decoder, 72, 5) << 3);
     case SLOT_SMALL: return decode_small(decoder, slot);
     case SLOT_CONSTANT:
-        if (slot->traits & TRAIT_INDEXED) decoder->instruction->sources[1] = register_at(decoder, BIT_A, SM_REGISTER, 1);
+        if (slot->traits & TRAIT_INDEXED)
+            decoder->instruction->sources[1] = register_at(decoder, BIT_A, SM_REGISTER, 1);
         return constant_of(decoder);
     case SLOT_ADDRESS: return decode_address(decoder, slot);
-    case SLOT_TARGET: return target_at(decoder, 4 * sign_extend(field(decoder, 16, 8) | field(decoder, 34, 48) << 8, 56));
+    case SLOT_TARGET:
+        return target_at(decoder, 4 * sign_extend(field(decoder, 16, 8) | field(decoder, 34, 48) << 8, 56));
     case SLOT_DISTANCE: return target_at(decoder, sign_extend(number, slot->number_bits));
     case SLOT_END: break;
     }
@@ -141,11 +152,13 @@ static bool encodes_to(MachineInstruction instruction, uint32_t index, Encoding 
 }
 
 bool decode_instruction(Encoding encoding, uint32_t index, MachineInstruction *instruction) {
-    Decoder decoder = {.bits = (unsigned __int128)encoding.high << 64 | encoding.low, .index = index, .instruction = instruction};
+    Decoder decoder = {
+        .bits = (unsigned __int128)encoding.high << 64 | encoding.low, .index = index, .instruction = instruction};
     MachineControl control = decode_control(&decoder);
     for (unsigned opcode = 0; opcode < SM_LABEL; opcode++) {
         decoder.info = &machine_opcodes[opcode];
-        if ((decoder.info->code ^ encoding.low) & low_mask(BIT_FORM) && !(decoder.info->effects & EFFECT_WIDENS)) continue;
+        if ((decoder.info->code ^ encoding.low) & low_mask(BIT_FORM) && !(decoder.info->effects & EFFECT_WIDENS))
+            continue;
         *instruction = (MachineInstruction){.opcode = opcode, .control = control};
         decoder.has_long_offset = false;
         decode_modifiers(&decoder);

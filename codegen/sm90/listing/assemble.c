@@ -5,7 +5,13 @@
 #include "codegen/sm90/listing/scanner.h"
 #include "codegen/sm90/schedule/schedule.h"
 
-enum { LARGEST_ALIGNMENT = 1 << 20, LARGEST_PARAMETERS = 32764, LARGEST_SHARED = 48 << 10, LARGEST_STACK = 512 << 10, MOST_THREADS = 1024 };
+enum {
+    LARGEST_ALIGNMENT = 1 << 20,
+    LARGEST_PARAMETERS = 32764,
+    LARGEST_SHARED = 48 << 10,
+    LARGEST_STACK = 512 << 10,
+    MOST_THREADS = 1024
+};
 #define LARGEST_VARIABLE ((int64_t)1 << 40)
 
 /* A pointer may name a symbol that is declared later. */
@@ -22,7 +28,7 @@ typedef struct Assembler {
     MachineModule *module;
     MachineKernel *kernel;
     Location directive, kernel_location;
-    Map names; /* to one more than a symbol's index, or to KERNEL_NAME */
+    Map names;    /* to one more than a symbol's index, or to KERNEL_NAME */
     Buffer bytes; /* of the latest variable */
     VECTOR(PendingPointer) pointers;
 } Assembler;
@@ -32,14 +38,16 @@ typedef struct Assembler {
 static int64_t read_alignment(Assembler *assembler) {
     Location location = scan_location(&assembler->scanner);
     int64_t alignment = scan_integer(&assembler->scanner, 0, LARGEST_ALIGNMENT);
-    if (alignment && !is_power_of_two(alignment)) fail(assembler->context, location, "an alignment must be a power of two");
+    if (alignment && !is_power_of_two(alignment))
+        fail(assembler->context, location, "an alignment must be a power of two");
     return alignment;
 }
 
 static const char *declare(Assembler *assembler, uintptr_t meaning) {
     Location location = scan_location(&assembler->scanner);
     const Name *name = scan_word(&assembler->scanner, "a name");
-    if (map_get_pointer(&assembler->names, name)) fail(assembler->context, location, "'%s' is declared twice", name->text);
+    if (map_get_pointer(&assembler->names, name))
+        fail(assembler->context, location, "'%s' is declared twice", name->text);
     map_put_pointer(&assembler->context->arena, &assembler->names, name, (void *)meaning);
     return name->text;
 }
@@ -68,7 +76,8 @@ static void finish_variable(Assembler *assembler) {
 }
 
 static void read_symbol(Assembler *assembler, CubinSymbol symbol) {
-    if (assembler->kernel) fail(assembler->context, assembler->directive, "variables must come before the first kernel");
+    if (assembler->kernel)
+        fail(assembler->context, assembler->directive, "variables must come before the first kernel");
     finish_variable(assembler);
     Cubin *cubin = &assembler->module->cubin;
     symbol.name = declare(assembler, cubin->symbols.count + 1);
@@ -104,10 +113,12 @@ static void read_pointer(Assembler *assembler) {
 }
 
 static void read_address(Assembler *assembler) {
-    if (assembler->kernel) fail(assembler->context, assembler->directive, "addresses must come before the first kernel");
+    if (assembler->kernel)
+        fail(assembler->context, assembler->directive, "addresses must come before the first kernel");
     Location location = scan_location(&assembler->scanner);
     uint32_t symbol = find_symbol(assembler, scan_word(&assembler->scanner, "a name"), location);
-    if (assembler->module->cubin.symbols.items[symbol].slot) fail(assembler->context, location, "this address has a slot already");
+    if (assembler->module->cubin.symbols.items[symbol].slot)
+        fail(assembler->context, location, "this address has a slot already");
     cubin_address_slot(assembler->context, &assembler->module->cubin, symbol, location);
 }
 
@@ -115,7 +126,7 @@ static void finish_kernel(Assembler *assembler) {
     MachineKernel *kernel = assembler->kernel;
     Scanner *scanner = &assembler->scanner;
     if (!kernel) return;
-    FOR_EACH(const Label *, label, &scanner->label_list)
+    FOR_EACH (const Label *, label, &scanner->label_list)
         if (!label->placed) fail(assembler->context, label->first_use, "there is no label '%s'", label->name->text);
     if (!kernel->code.count) fail(assembler->context, assembler->kernel_location, "a kernel needs at least an EXIT");
     const MachineInstruction *last = &vector_last(&kernel->code);
@@ -147,7 +158,8 @@ static void read_kernel_directive(Assembler *assembler, const Name *name) {
     Scanner *scanner = &assembler->scanner;
     if (name_is(name, ".parameter")) {
         CubinKernel *kernel = &current_kernel(assembler)->description;
-        CubinParameter parameter = {.offset = scan_integer(scanner, cubin_parameter_size(kernel), LARGEST_PARAMETERS - 1)};
+        CubinParameter parameter = {.offset =
+                                        scan_integer(scanner, cubin_parameter_size(kernel), LARGEST_PARAMETERS - 1)};
         parameter.size = scan_integer(scanner, 1, LARGEST_PARAMETERS - parameter.offset);
         vector_push(&assembler->context->arena, &kernel->parameters, parameter);
     } else if (name_is(name, ".shared")) {
@@ -172,25 +184,37 @@ static void read_target(Assembler *assembler) {
 }
 
 static void read_directive(Assembler *assembler, const Name *name) {
-    if (name_is(name, ".target")) read_target(assembler);
-    else if (name_is(name, ".global")) read_symbol(assembler, (CubinSymbol){.kind = CUBIN_GLOBAL});
-    else if (name_is(name, ".managed")) read_symbol(assembler, (CubinSymbol){.kind = CUBIN_GLOBAL, .managed = true});
-    else if (name_is(name, ".constant")) read_symbol(assembler, (CubinSymbol){.kind = CUBIN_CONSTANT});
-    else if (name_is(name, ".extern")) read_symbol(assembler, (CubinSymbol){.kind = CUBIN_DRIVER_FUNCTION});
-    else if (name_is(name, ".bytes")) read_bytes(assembler);
-    else if (name_is(name, ".pointer")) read_pointer(assembler);
-    else if (name_is(name, ".address")) read_address(assembler);
-    else if (name_is(name, ".kernel")) read_kernel(assembler);
-    else read_kernel_directive(assembler, name);
+    if (name_is(name, ".target"))
+        read_target(assembler);
+    else if (name_is(name, ".global"))
+        read_symbol(assembler, (CubinSymbol){.kind = CUBIN_GLOBAL});
+    else if (name_is(name, ".managed"))
+        read_symbol(assembler, (CubinSymbol){.kind = CUBIN_GLOBAL, .managed = true});
+    else if (name_is(name, ".constant"))
+        read_symbol(assembler, (CubinSymbol){.kind = CUBIN_CONSTANT});
+    else if (name_is(name, ".extern"))
+        read_symbol(assembler, (CubinSymbol){.kind = CUBIN_DRIVER_FUNCTION});
+    else if (name_is(name, ".bytes"))
+        read_bytes(assembler);
+    else if (name_is(name, ".pointer"))
+        read_pointer(assembler);
+    else if (name_is(name, ".address"))
+        read_address(assembler);
+    else if (name_is(name, ".kernel"))
+        read_kernel(assembler);
+    else
+        read_kernel_directive(assembler, name);
 }
 
 static void place_label(Assembler *assembler) {
     MachineKernel *kernel = current_kernel(assembler);
     Label *label = scan_label(&assembler->scanner);
-    if (label->placed) fail(assembler->context, assembler->directive, "the label '%s' is placed twice", label->name->text);
+    if (label->placed)
+        fail(assembler->context, assembler->directive, "the label '%s' is placed twice", label->name->text);
     label->placed = true;
     scan_expect(&assembler->scanner, ":");
-    MachineInstruction mark = {.opcode = SM_LABEL, .sources = {sm_target(label->number)}, .location = assembler->directive};
+    MachineInstruction mark = {
+        .opcode = SM_LABEL, .sources = {sm_target(label->number)}, .location = assembler->directive};
     vector_push(&assembler->context->arena, &kernel->code, mark);
 }
 
@@ -215,17 +239,22 @@ static void read_statement(Assembler *assembler) {
 
 void machine_assemble(Context *context, const Source *source, MachineModule *module) {
     Assembler assembler = {.scanner = {context, source, source->text, source->text + source->length, {0}, {0}},
-                           .context = context, .module = module, .bytes.arena = &context->arena};
+                           .context = context,
+                           .module = module,
+                           .bytes.arena = &context->arena};
     Scanner *scanner = &assembler.scanner;
     scan_accept(scanner, "\xef\xbb\xbf");
     for (;;) {
-        if (scan_peek(scanner) != '\n') read_statement(&assembler);
-        else if (scanner->at < scanner->end) scanner->at++;
-        else break;
+        if (scan_peek(scanner) != '\n')
+            read_statement(&assembler);
+        else if (scanner->at < scanner->end)
+            scanner->at++;
+        else
+            break;
     }
     finish_variable(&assembler);
     finish_kernel(&assembler);
-    FOR_EACH(PendingPointer, pending, &assembler.pointers) {
+    FOR_EACH (PendingPointer, pending, &assembler.pointers) {
         pending.pointer.symbol = find_symbol(&assembler, pending.target, pending.location);
         vector_push(&context->arena, &module->cubin.symbols.items[pending.variable].pointers, pending.pointer);
     }

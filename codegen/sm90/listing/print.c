@@ -1,4 +1,5 @@
-/* The listing. Instructions are spelled as nvdisasm spells them; all that the assembler works out again is a comment. */
+/* The listing. Instructions are spelled as nvdisasm spells them; all that the assembler works out again is a comment.
+ */
 #include <math.h>
 #include <stdlib.h>
 
@@ -16,8 +17,10 @@ static void print_hexadecimal(uint64_t number, Buffer *out) {
 static void print_register(MachineOperand operand, Buffer *out) {
     if (operand.flags & SM_VIRTUAL) buffer_char(out, '%');
     buffer_text(out, register_prefixes[operand.kind]);
-    if (operand.kind != SM_BARRIER && !sm_is_storage(operand)) buffer_char(out, operand.kind <= SM_UNIFORM ? 'Z' : 'T');
-    else buffer_unsigned(out, operand.value);
+    if (operand.kind != SM_BARRIER && !sm_is_storage(operand))
+        buffer_char(out, operand.kind <= SM_UNIFORM ? 'Z' : 'T');
+    else
+        buffer_unsigned(out, operand.value);
     if (operand.flags & SM_VIRTUAL && operand.part) buffer_format(out, ".%u", operand.part);
 }
 
@@ -76,22 +79,32 @@ static void print_label(uint32_t label, Buffer *out) {
 
 static void print_immediate(const MachineInstruction *instruction, const Slot *slot, uint32_t bits, Buffer *out) {
     const char *name = slot->kind == SLOT_SPECIAL_REGISTER ? special_register_name(bits) : NULL;
-    if (name) buffer_text(out, name);
-    else if (slot->traits & TRAIT_REAL) print_real(bits, holds_double(instruction, slot), out);
-    else if (slot->traits & TRAIT_NEGATE && !(slot->traits & TRAIT_SWIZZLE)) print_offset((int32_t)bits, true, out);
-    else print_hexadecimal(bits, out);
+    if (name)
+        buffer_text(out, name);
+    else if (slot->traits & TRAIT_REAL)
+        print_real(bits, holds_double(instruction, slot), out);
+    else if (slot->traits & TRAIT_NEGATE && !(slot->traits & TRAIT_SWIZZLE))
+        print_offset((int32_t)bits, true, out);
+    else
+        print_hexadecimal(bits, out);
 }
 
-static void print_operand(const MachineInstruction *instruction, const Slot *slot, MachineOperand operand, Buffer *out) {
+static void print_operand(const MachineInstruction *instruction, const Slot *slot, MachineOperand operand,
+                          Buffer *out) {
     bool complements = slot->traits & TRAIT_COMPLEMENT || instruction->modifiers.flags & MOD_X;
     if (operand.flags & SM_NEGATED) buffer_char(out, slot->kind == SLOT_PREDICATE ? '!' : complements ? '~' : '-');
     if (operand.flags & SM_ABSOLUTE) buffer_char(out, '|');
-    if (operand.kind == SM_IMMEDIATE) print_immediate(instruction, slot, operand.value, out);
-    else if (operand.kind == SM_TARGET) print_label(operand.value, out);
-    else if (operand.kind != SM_CONSTANT) print_register(operand, out);
-    else print_constant(operand, slot->kind == SLOT_CONSTANT ? instruction->sources[1] : (MachineOperand){0}, out);
+    if (operand.kind == SM_IMMEDIATE)
+        print_immediate(instruction, slot, operand.value, out);
+    else if (operand.kind == SM_TARGET)
+        print_label(operand.value, out);
+    else if (operand.kind != SM_CONSTANT)
+        print_register(operand, out);
+    else
+        print_constant(operand, slot->kind == SLOT_CONSTANT ? instruction->sources[1] : (MachineOperand){0}, out);
     if (operand.flags & SM_ABSOLUTE) buffer_char(out, '|');
-    if (operand.kind == SM_REGISTER && slot->operand >= SM_RESULTS && instruction->control.reuse >> slot_collector(slot) & 1)
+    if (operand.kind == SM_REGISTER && slot->operand >= SM_RESULTS &&
+        instruction->control.reuse >> slot_collector(slot) & 1)
         buffer_text(out, ".reuse");
     if (operand.flags & SM_LOW_HALVES) buffer_text(out, ".H0_H0");
     if (operand.flags & SM_HIGH_HALVES) buffer_text(out, ".H1_H1");
@@ -101,7 +114,8 @@ static void print_operand(const MachineInstruction *instruction, const Slot *slo
 static MachineOperand neutral_operand(const MachineOpcodeInfo *info, const Slot *slot) {
     if (!slot_accepts(info, slot, slot_file(info, slot)) || slot->kind == SLOT_SMALL) return sm_immediate(0);
     MachineOperandKind file = slot_file(info, slot);
-    return (MachineOperand){.kind = file, .flags = slot->traits & TRAIT_FALSE ? SM_NEGATED : 0, .value = sm_fixed_register(file)};
+    return (MachineOperand){
+        .kind = file, .flags = slot->traits & TRAIT_FALSE ? SM_NEGATED : 0, .value = sm_fixed_register(file)};
 }
 
 static bool is_listed(const MachineInstruction *instruction, const Slot *slot) {
@@ -109,8 +123,10 @@ static bool is_listed(const MachineInstruction *instruction, const Slot *slot) {
     if (slot->traits & TRAIT_WITH_X) return flags & MOD_X;
     if (!(slot->traits & TRAIT_OPTIONAL)) return true;
     if (slot->traits & TRAIT_WITH_HIGH && (flags & (MOD_HIGH | MOD_SX32)) == MOD_HIGH) return true;
-    MachineOperand operand = instruction->operands[slot->operand], neutral = neutral_operand(machine_info(instruction), slot);
-    if (operand.kind && (operand.kind != neutral.kind || operand.flags != neutral.flags || operand.value != neutral.value))
+    MachineOperand operand = instruction->operands[slot->operand],
+                   neutral = neutral_operand(machine_info(instruction), slot);
+    if (operand.kind &&
+        (operand.kind != neutral.kind || operand.flags != neutral.flags || operand.value != neutral.value))
         return true;
     /* Of two optional neighbours, the second cannot stand without the first. */
     return slot[1].kind == slot->kind && slot[1].traits & TRAIT_OPTIONAL && is_listed(instruction, slot + 1);
@@ -134,8 +150,10 @@ void machine_print_instruction(const MachineInstruction *instruction, Buffer *ou
         buffer_text(out, separator);
         separator = ", ";
         const MachineOperand *operand = &instruction->operands[slot->operand];
-        if (slot->kind == SLOT_ADDRESS) print_address(operand, slot->traits & TRAIT_PAIR, out);
-        else print_operand(instruction, slot, operand->kind ? *operand : neutral_operand(info, slot), out);
+        if (slot->kind == SLOT_ADDRESS)
+            print_address(operand, slot->traits & TRAIT_PAIR, out);
+        else
+            print_operand(instruction, slot, operand->kind ? *operand : neutral_operand(info, slot), out);
     }
 }
 
@@ -188,7 +206,7 @@ static void print_thread_counts(const char *directive, const uint32_t counts[3],
 static void print_kernel(Context *context, const MachineKernel *kernel, Buffer *out) {
     const CubinKernel *description = &kernel->description;
     buffer_format(out, "\n.kernel %s // %u registers\n", description->name, description->register_count);
-    FOR_EACH(CubinParameter, parameter, &description->parameters)
+    FOR_EACH (CubinParameter, parameter, &description->parameters)
         buffer_format(out, ".parameter %u %u // c[0x0][0x%x]\n", parameter.offset, parameter.size,
                       CUBIN_PARAMETERS + parameter.offset);
     if (description->shared_size || description->shared_alignment)
@@ -225,7 +243,7 @@ static void print_symbol(const Cubin *cubin, const CubinSymbol *symbol, Buffer *
         buffer_hexadecimal(out, symbol->bytes[i], 2);
     }
     buffer_char(out, '\n');
-    FOR_EACH(CubinPointer, pointer, &symbol->pointers)
+    FOR_EACH (CubinPointer, pointer, &symbol->pointers)
         buffer_format(out, ".pointer %llu %s %lld\n", (unsigned long long)pointer.offset,
                       cubin->symbols.items[pointer.symbol].name, (long long)pointer.addend);
 }
@@ -236,5 +254,5 @@ void machine_print(Context *context, const MachineModule *module, Buffer *out) {
     for (uint32_t i = 0; i < cubin->symbols.count; i++) print_symbol(cubin, &cubin->symbols.items[i], out);
     for (uint32_t i = 0; i < cubin->slots.count; i++)
         buffer_format(out, ".address %s // c[0x4][0x%x]\n", cubin->symbols.items[cubin->slots.items[i]].name, 8 * i);
-    FOR_EACH(const MachineKernel *, kernel, &module->kernels) print_kernel(context, kernel, out);
+    FOR_EACH (const MachineKernel *, kernel, &module->kernels) print_kernel(context, kernel, out);
 }

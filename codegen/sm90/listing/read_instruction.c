@@ -34,18 +34,24 @@ static bool read_register(Scanner *scanner, MachineOperand *operand) {
     return false;
 }
 
-static MachineOperand read_word(Scanner *scanner) { return sm_immediate(scan_integer(scanner, INT32_MIN, UINT32_MAX)); }
+static MachineOperand read_word(Scanner *scanner) {
+    return sm_immediate(scan_integer(scanner, INT32_MIN, UINT32_MAX));
+}
 
 /* Terms joined by `+`, up to `]`. */
 static void read_terms(Scanner *scanner, MachineOperand parts[3]) {
     do {
         Location location = scan_location(scanner);
         MachineOperand term;
-        if (!read_register(scanner, &term)) term = read_word(scanner);
-        else if (scan_accept(scanner, ".64")) term.width = 2;
-        else scan_accept(scanner, ".U32");
+        if (!read_register(scanner, &term))
+            term = read_word(scanner);
+        else if (scan_accept(scanner, ".64"))
+            term.width = 2;
+        else
+            scan_accept(scanner, ".U32");
         MachineOperand *part = &parts[term.kind == SM_IMMEDIATE ? 1 : term.kind == SM_UNIFORM ? 2 : 0];
-        if (part->kind) fail(scanner->context, location, "an address has one register, one uniform register and one offset");
+        if (part->kind)
+            fail(scanner->context, location, "an address has one register, one uniform register and one offset");
         *part = term;
     } while (scan_accept(scanner, "+") || scan_peek(scanner) == '-');
     scan_expect(scanner, "]");
@@ -94,7 +100,8 @@ static MachineOperand read_special_register(Scanner *scanner) {
 
 static bool read_memory_operand(Scanner *scanner, Spelled *operand) {
     if (scan_accept(scanner, "desc[")) {
-        if (!read_register(scanner, &operand->parts[2])) fail(scanner->context, scan_location(scanner), "expected a uniform register");
+        if (!read_register(scanner, &operand->parts[2]))
+            fail(scanner->context, scan_location(scanner), "expected a uniform register");
         operand->parts[2].flags = SM_DESCRIPTOR;
         scan_expect(scanner, "]");
         scan_expect(scanner, "[");
@@ -115,14 +122,19 @@ static Spelled read_operand(Scanner *scanner) {
         read_constant(scanner, &operand);
     } else if (!read_register(scanner, operand.parts)) {
         scanner->at = start;
-        if (scan_peek(scanner) == '.') operand.parts[0] = sm_target(scan_label(scanner)->number);
-        else if (scan_peek(scanner) == 'S') operand.parts[0] = read_special_register(scanner);
-        else read_number(scanner, &operand);
+        if (scan_peek(scanner) == '.')
+            operand.parts[0] = sm_target(scan_label(scanner)->number);
+        else if (scan_peek(scanner) == 'S')
+            operand.parts[0] = read_special_register(scanner);
+        else
+            read_number(scanner, &operand);
         return operand;
     }
     if (absolute) scan_expect(scanner, "|");
     scan_accept(scanner, ".reuse");
-    unsigned halves = scan_accept(scanner, ".H0_H0") ? SM_LOW_HALVES : scan_accept(scanner, ".H1_H1") ? SM_HIGH_HALVES : 0;
+    unsigned halves = scan_accept(scanner, ".H0_H0")   ? SM_LOW_HALVES
+                      : scan_accept(scanner, ".H1_H1") ? SM_HIGH_HALVES
+                                                       : 0;
     operand.parts[0].flags = (negated ? SM_NEGATED : 0) | (absolute ? SM_ABSOLUTE : 0) | halves;
     return operand;
 }
@@ -158,7 +170,8 @@ static bool match_mnemonic(const char *text, MachineInstruction *instruction) {
 
 static bool fill_number(MachineInstruction *instruction, const Slot *slot, const Spelled *operand) {
     if (!(slot->traits & TRAIT_REAL)) return operand->is_integer && !(slot->traits & TRAIT_SWIZZLE);
-    uint64_t bits = holds_double(instruction, slot) ? double_to_bits(operand->real) : (uint64_t)float_to_bits(operand->single) << 32;
+    uint64_t bits = holds_double(instruction, slot) ? double_to_bits(operand->real)
+                                                    : (uint64_t)float_to_bits(operand->single) << 32;
     instruction->operands[slot->operand].value = bits >> 32;
     return !(uint32_t)bits;
 }
@@ -169,8 +182,10 @@ static bool fill_slot(MachineInstruction *instruction, const Slot *slot, const S
     unsigned width = slot_width(instruction, slot);
     if (operand->is_address) {
         memcpy(filled, operand->parts, sizeof operand->parts);
-        if (filled[2].kind) filled[2].width = width;
-        else if (filled[0].kind) filled[0].width = width;
+        if (filled[2].kind)
+            filled[2].width = width;
+        else if (filled[0].kind)
+            filled[0].width = width;
         return true;
     }
     if (!slot_accepts(machine_info(instruction), slot, operand->parts[0].kind)) return false;
@@ -185,8 +200,10 @@ static bool fill_slots(MachineInstruction *instruction, const Spelled *operands,
     unsigned next = 0;
     for (const Slot *slot = machine_info(instruction)->slots; slot->kind; slot++) {
         if (slot->traits & TRAIT_WITH_X && !(instruction->modifiers.flags & MOD_X)) continue;
-        if (next < count && fill_slot(instruction, slot, &operands[next])) next++;
-        else if (!(slot->traits & TRAIT_OPTIONAL)) return false;
+        if (next < count && fill_slot(instruction, slot, &operands[next]))
+            next++;
+        else if (!(slot->traits & TRAIT_OPTIONAL))
+            return false;
     }
     return next == count;
 }

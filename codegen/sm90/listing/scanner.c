@@ -8,7 +8,9 @@ static bool starts_with(const Scanner *scanner, const char *text) {
     return (size_t)(scanner->end - scanner->at) >= length && !memcmp(scanner->at, text, length);
 }
 
-static Location here(const Scanner *scanner) { return scanner->source->start + (scanner->at - scanner->source->text); }
+static Location here(const Scanner *scanner) {
+    return scanner->source->start + (scanner->at - scanner->source->text);
+}
 
 char scan_peek(Scanner *scanner) {
     while (scanner->at < scanner->end) {

@@ -7,13 +7,29 @@ static const struct {
     uint8_t number;
     char name[17];
 } special_registers[] = {
-    {SR_LANEID, "SR_LANEID"}, {SR_VIRTCFG, "SR_VIRTCFG"}, {SR_VIRTID, "SR_VIRTID"},
-    {SR_TID_X, "SR_TID.X"}, {SR_TID_Y, "SR_TID.Y"}, {SR_TID_Z, "SR_TID.Z"},
-    {SR_CTAID_X, "SR_CTAID.X"}, {SR_CTAID_Y, "SR_CTAID.Y"}, {SR_CTAID_Z, "SR_CTAID.Z"},
-    {SR_SWINHI, "SR_SWINHI"}, {SR_SMEMSZ, "SR_SMEMSZ"}, {SR_EQMASK, "SR_EQMASK"}, {SR_LTMASK, "SR_LTMASK"},
-    {SR_LEMASK, "SR_LEMASK"}, {SR_GTMASK, "SR_GTMASK"}, {SR_GEMASK, "SR_GEMASK"}, {SR_VIRTUALSMID, "SR_VIRTUALSMID"},
-    {SR_CLOCKLO, "SR_CLOCKLO"}, {SR_CLOCKHI, "SR_CLOCKHI"}, {SR_GLOBALTIMERLO, "SR_GLOBALTIMERLO"},
-    {SR_GLOBALTIMERHI, "SR_GLOBALTIMERHI"}, {SR_CLUSTER_RANK, "SR_CgaCtaId"}, {SR_ZERO, "SRZ"},
+    {SR_LANEID, "SR_LANEID"},
+    {SR_VIRTCFG, "SR_VIRTCFG"},
+    {SR_VIRTID, "SR_VIRTID"},
+    {SR_TID_X, "SR_TID.X"},
+    {SR_TID_Y, "SR_TID.Y"},
+    {SR_TID_Z, "SR_TID.Z"},
+    {SR_CTAID_X, "SR_CTAID.X"},
+    {SR_CTAID_Y, "SR_CTAID.Y"},
+    {SR_CTAID_Z, "SR_CTAID.Z"},
+    {SR_SWINHI, "SR_SWINHI"},
+    {SR_SMEMSZ, "SR_SMEMSZ"},
+    {SR_EQMASK, "SR_EQMASK"},
+    {SR_LTMASK, "SR_LTMASK"},
+    {SR_LEMASK, "SR_LEMASK"},
+    {SR_GTMASK, "SR_GTMASK"},
+    {SR_GEMASK, "SR_GEMASK"},
+    {SR_VIRTUALSMID, "SR_VIRTUALSMID"},
+    {SR_CLOCKLO, "SR_CLOCKLO"},
+    {SR_CLOCKHI, "SR_CLOCKHI"},
+    {SR_GLOBALTIMERLO, "SR_GLOBALTIMERLO"},
+    {SR_GLOBALTIMERHI, "SR_GLOBALTIMERHI"},
+    {SR_CLUSTER_RANK, "SR_CgaCtaId"},
+    {SR_ZERO, "SRZ"},
 };
 
 const char *special_register_name(unsigned number) {

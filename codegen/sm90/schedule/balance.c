@@ -3,7 +3,9 @@
 #include "codegen/sm90/schedule/schedule.h"
 #include "codegen/sm90/timing.h"
 
-static bool is_zero(MachineOperand operand) { return !operand.kind || (operand.kind == SM_REGISTER && operand.value == SM_RZ && !operand.flags); }
+static bool is_zero(MachineOperand operand) {
+    return !operand.kind || (operand.kind == SM_REGISTER && operand.value == SM_RZ && !operand.flags);
+}
 
 typedef struct MultiplyAdd {
     MachineOpcode opcode;

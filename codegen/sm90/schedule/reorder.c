@@ -42,7 +42,9 @@ typedef struct Region {
     uint16_t *ready, *order;
 } Region;
 
-static uint32_t later(uint32_t a, uint32_t b) { return a > b ? a : b; }
+static uint32_t later(uint32_t a, uint32_t b) {
+    return a > b ? a : b;
+}
 
 static void push_link(Region *region, uint32_t *list, unsigned node, unsigned latency) {
     vector_push(region->arena, &region->links, (Link){node, latency, *list});
@@ -133,7 +135,8 @@ static void build_graph(Region *region) {
     region->last_in_order = NONE;
     for (unsigned node = 0; node < region->count; node++) {
         const MachineInstruction *instruction = &region->code[node];
-        region->nodes[node] = (Node){.latency = expected_latency(instruction), .interval = issue_interval(instruction),
+        region->nodes[node] = (Node){.latency = expected_latency(instruction),
+                                     .interval = issue_interval(instruction),
                                      .collectors = collectors_of(instruction)};
         depend_on_memory(region, node);
         depend_on_registers(region, node);

@@ -44,7 +44,9 @@ Schedule schedule_begin(Context *context, MachineKernel *kernel) {
     return schedule;
 }
 
-static bool always_holds(MachineOperand predicate) { return !sm_is_storage(predicate) && !(predicate.flags & SM_NEGATED); }
+static bool always_holds(MachineOperand predicate) {
+    return !sm_is_storage(predicate) && !(predicate.flags & SM_NEGATED);
+}
 
 bool falls_through(const MachineInstruction *instruction) {
     if (!always_holds(instruction->guard)) return true;
@@ -59,7 +61,8 @@ Collectors collectors_of(const MachineInstruction *instruction) {
     if (info->pipe > PIPE_F64) return collectors;
     for (const Slot *slot = info->slots; slot->kind; slot++) {
         MachineOperand operand = instruction->operands[slot->operand];
-        if (slot->operand >= SM_RESULTS && operand.kind == SM_REGISTER) collectors.registers[slot_collector(slot)] = operand.value;
+        if (slot->operand >= SM_RESULTS && operand.kind == SM_REGISTER)
+            collectors.registers[slot_collector(slot)] = operand.value;
     }
     return collectors;
 }
@@ -80,7 +83,9 @@ void serialize(Schedule *schedule) {
         instruction->control = (MachineControl){.stall = LONGEST_STALL, .yield = true, .waits = 1};
         if (instruction->opcode == SM_ERRBAR) instruction->control.stall = 0;
         if (!machine_has_variable_latency(machine_info(instruction))) continue;
-        if (writes_late(instruction, &schedule->accesses[i])) instruction->control.sets_on_write = 1;
-        else if (reads_late(instruction, &schedule->accesses[i])) instruction->control.sets_on_read = 1;
+        if (writes_late(instruction, &schedule->accesses[i]))
+            instruction->control.sets_on_write = 1;
+        else if (reads_late(instruction, &schedule->accesses[i]))
+            instruction->control.sets_on_read = 1;
     }
 }

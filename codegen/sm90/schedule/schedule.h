@@ -28,7 +28,9 @@ typedef struct Accesses {
     uint16_t resources[14];
 } Accesses;
 
-static inline bool is_guard(const Accesses *accesses, unsigned i) { return accesses->guarded && i + 1 == accesses->count; }
+static inline bool is_guard(const Accesses *accesses, unsigned i) {
+    return accesses->guarded && i + 1 == accesses->count;
+}
 
 typedef struct Schedule {
     Arena *arena;

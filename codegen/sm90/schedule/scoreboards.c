@@ -20,8 +20,12 @@ typedef struct Needs {
     uint32_t result, sources;
 } Needs;
 
-static uint32_t earlier(uint32_t a, uint32_t b) { return a < b ? a : b; }
-static int64_t later(int64_t a, int64_t b) { return a > b ? a : b; }
+static uint32_t earlier(uint32_t a, uint32_t b) {
+    return a < b ? a : b;
+}
+static int64_t later(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
 
 /* Going by the order of the code is a good enough guess: only speed depends on it. */
 static Needs *find_needs(const Schedule *schedule) {
@@ -34,8 +38,10 @@ static Needs *find_needs(const Schedule *schedule) {
             Needs need = {schedule->count, is_block_fence(&schedule->code[index]) ? index + 1 : schedule->count};
             for (unsigned i = 0; i < accesses->count; i++) {
                 unsigned resource = accesses->resources[i];
-                if (i < accesses->writes) need.result = earlier(need.result, next_touch[resource]);
-                else if (resource < FIRST_PREDICATE) need.sources = earlier(need.sources, next_write[resource]);
+                if (i < accesses->writes)
+                    need.result = earlier(need.result, next_touch[resource]);
+                else if (resource < FIRST_PREDICATE)
+                    need.sources = earlier(need.sources, next_write[resource]);
             }
             needs[index] = need;
         }
@@ -72,7 +78,8 @@ static uint8_t choose_scoreboard(Group groups[SM_SCOREBOARD_COUNT], uint32_t ind
             best_cost = cost;
         }
     }
-    if (groups[best].need > index) wanted = (Group){earlier(need, groups[best].need), later(wanted.done, groups[best].done)};
+    if (groups[best].need > index)
+        wanted = (Group){earlier(need, groups[best].need), later(wanted.done, groups[best].done)};
     groups[best] = wanted;
     return 1 << best;
 }
@@ -86,7 +93,8 @@ static void share_out(Schedule *schedule) {
         MachineInstruction *instruction = &schedule->code[index];
         bool writes = writes_late(instruction, accesses);
         if (writes)
-            instruction->control.sets_on_write = choose_scoreboard(groups, index, needs[index].result, expected_latency(instruction));
+            instruction->control.sets_on_write =
+                choose_scoreboard(groups, index, needs[index].result, expected_latency(instruction));
         /* A result that has arrived shows that the sources were read. */
         if (reads_late(instruction, accesses) && (!writes || needs[index].sources < needs[index].result))
             instruction->control.sets_on_read = choose_scoreboard(groups, index, needs[index].sources, READ_LATENCY);
@@ -114,7 +122,8 @@ static unsigned needed_waits(const Pending *pending, const MachineInstruction *i
     /* A load that acquires must be over before the fence that follows it. */
     if (instruction->opcode == SM_CCTL_IVALL || instruction->opcode == SM_MEMBAR) waits = pending->loading;
     if (effects & (EFFECT_UPDATES | EFFECT_ORDERS)) waits |= waits_for(pending, FENCE_RESOURCE, true);
-    for (unsigned i = 0; i < accesses->count; i++) waits |= waits_for(pending, accesses->resources[i], i < accesses->writes);
+    for (unsigned i = 0; i < accesses->count; i++)
+        waits |= waits_for(pending, accesses->resources[i], i < accesses->writes);
     return waits;
 }
 
@@ -140,8 +149,10 @@ static void issue(Pending *pending, const MachineInstruction *instruction, const
     unsigned for_sources = control.sets_on_read ? control.sets_on_read : control.sets_on_write;
     for (unsigned i = 0; i < accesses->count; i++) {
         unsigned resource = accesses->resources[i];
-        if (i < accesses->writes) hold(pending, for_results, resource, true);
-        else if (resource < FIRST_PREDICATE) hold(pending, for_sources, resource, false);
+        if (i < accesses->writes)
+            hold(pending, for_results, resource, true);
+        else if (resource < FIRST_PREDICATE)
+            hold(pending, for_sources, resource, false);
     }
     if (is_block_fence(instruction)) hold(pending, for_sources, FENCE_RESOURCE, false);
     pending->busy |= for_results | for_sources;
@@ -154,7 +165,8 @@ static bool merge(Pending *into, const Pending *from) {
     for (unsigned set = from->busy; set; set &= set - 1) {
         unsigned i = __builtin_ctz(set);
         for (unsigned word = 0; word < RESOURCE_WORDS; word++) {
-            news |= (from->written[i][word] & ~into->written[i][word]) | (from->touched[i][word] & ~into->touched[i][word]);
+            news |=
+                (from->written[i][word] & ~into->written[i][word]) | (from->touched[i][word] & ~into->touched[i][word]);
             into->written[i][word] |= from->written[i][word];
             into->touched[i][word] |= from->touched[i][word];
             into->any[word] |= from->touched[i][word];

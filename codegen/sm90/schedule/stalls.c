@@ -12,21 +12,24 @@ enum {
 };
 
 typedef struct Clock {
-    uint32_t now;    /* when the last instruction issued */
+    uint32_t now;     /* when the last instruction issued */
     uint32_t settled; /* when everything under way is over */
     uint32_t written[RESOURCE_COUNT];
     uint8_t writer[RESOURCE_COUNT];
     uint32_t read_by_uniform[RESOURCE_COUNT - FIRST_UNIFORM];
 } Clock;
 
-static uint32_t later(uint32_t a, uint32_t b) { return a > b ? a : b; }
+static uint32_t later(uint32_t a, uint32_t b) {
+    return a > b ? a : b;
+}
 
 static uint32_t earliest_issue(const Clock *clock, const MachineInstruction *instruction, const Accesses *accesses) {
     uint32_t earliest = 0;
     for (unsigned i = 0; i < accesses->count; i++) {
         unsigned resource = accesses->resources[i];
         if (i < accesses->writes && resource >= FIRST_UNIFORM)
-            earliest = later(earliest, clock->read_by_uniform[resource - FIRST_UNIFORM] + uniform_overwrite_distance(accesses->pipe));
+            earliest = later(earliest, clock->read_by_uniform[resource - FIRST_UNIFORM] +
+                                           uniform_overwrite_distance(accesses->pipe));
         if (clock->written[resource] + LONGEST_DISTANCE <= clock->now) continue;
         MachinePipe writer = clock->writer[resource];
         MachineOperandKind file = resource_file(resource);
@@ -50,7 +53,8 @@ static void record(Clock *clock, const Accesses *accesses) {
     }
     if (accesses->pipe != PIPE_UNIFORM) return;
     for (unsigned i = accesses->writes; i < accesses->count; i++)
-        if (accesses->resources[i] >= FIRST_UNIFORM) clock->read_by_uniform[accesses->resources[i] - FIRST_UNIFORM] = clock->now;
+        if (accesses->resources[i] >= FIRST_UNIFORM)
+            clock->read_by_uniform[accesses->resources[i] - FIRST_UNIFORM] = clock->now;
 }
 
 /* The stall that a branch issued now needs for the sake of its target, if each instruction there takes one cycle. */
@@ -83,13 +87,15 @@ static void set_reuse(Schedule *schedule, uint32_t index) {
     MachineInstruction *first = &schedule->code[index], *second = first + 1;
     const Accesses *accesses = &schedule->accesses[index];
     if (first->control.yield || accesses[0].guarded || accesses[1].guarded || accesses[0].pipe > PIPE_F64) return;
-    bool same_units = accesses[0].pipe == accesses[1].pipe || (accesses[0].pipe <= PIPE_FMA && accesses[1].pipe <= PIPE_FMA);
+    bool same_units =
+        accesses[0].pipe == accesses[1].pipe || (accesses[0].pipe <= PIPE_FMA && accesses[1].pipe <= PIPE_FMA);
     if (!same_units || accesses[0].pipe == PIPE_WIDE) return;
     Collectors kept = collectors_of(first), wanted = collectors_of(second);
     for (unsigned i = 0; i < COUNT_OF(kept.registers); i++) {
         MachineOperand result = first->results[0];
         bool overwritten = result.kind == SM_REGISTER && kept.registers[i] - result.value < result.width;
-        if (kept.registers[i] != SM_RZ && kept.registers[i] == wanted.registers[i] && !overwritten) first->control.reuse |= 1 << i;
+        if (kept.registers[i] != SM_RZ && kept.registers[i] == wanted.registers[i] && !overwritten)
+            first->control.reuse |= 1 << i;
     }
 }
 
@@ -113,7 +119,8 @@ void set_stalls(Schedule *schedule) {
         }
         clock.now = issue;
         record(&clock, accesses);
-        if (accesses->pipe < PIPE_SPECIAL && issue_interval(instruction) > 1) pipe_free[accesses->pipe] = issue + issue_interval(instruction);
+        if (accesses->pipe < PIPE_SPECIAL && issue_interval(instruction) > 1)
+            pipe_free[accesses->pipe] = issue + issue_interval(instruction);
 
         least = least_stall(instruction);
         if (machine_info(instruction)->effects & EFFECT_JUMPS)
