@@ -96,6 +96,10 @@ uint32_t tuple_size(const Value *tuple);
 ValueType tuple_element_type(const Value *tuple, uint32_t index);
 
 Value *build_call(Builder *builder, Function *callee, Value **arguments);
+const Signature *call_signature(const Value *call);
+
+/* The type of an inline assembly operand with this constraint letter. */
+ValueType constraint_type(char constraint);
 
 /* Terminators are never simplified, but that a branch to one block both ways is a jump. */
 void build_jump(Builder *builder, Block *target);

@@ -157,6 +157,7 @@ Opcode comparison_inverse(Opcode opcode, bool *swap);
 
 /* A mnemonic with its modifiers, such as "load.global.u8". Parsing sets `type` only where the shape fixes it. */
 bool operation_parse(const char *text, size_t length, Operation *operation);
+bool operation_parse_modifier(const char *text, size_t length, Operation *operation);
 void operation_print(Buffer *out, const Operation *operation);
 
 const char *value_type_name(ValueType type);

@@ -9,24 +9,31 @@
 #include "ir/ir.h"
 
 typedef struct SsaVariable {
-    uint32_t number;
     ValueType type;
     const Variable *variable; /* names the phis and the values written; may be NULL */
+    /* Most variables are set in one block, so the latest definition is kept out of the map. */
+    const Block *latest_block;
+    Value *latest;
+    Map definitions;
 } SsaVariable;
+
+typedef struct PendingPhi {
+    Value *phi;
+    SsaVariable *variable;
+} PendingPhi;
 
 typedef struct SsaBuilder {
     Function *function;
     Arena *arena;
-    uint32_t variable_count;
-    Map definitions, sealed;
-    VECTOR(struct PendingPhi *) phis;
+    Map sealed;
+    VECTOR(PendingPhi) phis;
 } SsaBuilder;
 
-/* Blocks may be added until ssa_finish, but not reordered. */
+/* Blocks may be added until ssa_finish, but none may lose a predecessor once it has been read in. */
 void ssa_initialize(SsaBuilder *ssa, Function *function, Arena *arena);
 SsaVariable *ssa_new_variable(SsaBuilder *ssa, ValueType type, const Variable *variable);
-void ssa_write(SsaBuilder *ssa, const SsaVariable *variable, Block *block, Value *value);
-Value *ssa_read(SsaBuilder *ssa, const SsaVariable *variable, Block *block);
+void ssa_write(SsaBuilder *ssa, SsaVariable *variable, Block *block, Value *value);
+Value *ssa_read(SsaBuilder *ssa, SsaVariable *variable, Block *block);
 
 /* Optional: says that the block has all its predecessors and that they have all their writes. Reads then see through
  * it, so that the builder can fold with the real value. */

@@ -22,3 +22,6 @@ bool loop_contains(const Loop *loop, const Block *block);
 static inline uint32_t block_loop_depth(const Block *block) {
     return block->loop ? block->loop->depth : 0;
 }
+
+/* The order in which to emit the blocks: block order, but with each loop in one piece and cold blocks last. */
+BlockList function_layout(Function *function, Arena *arena);

@@ -1,0 +1,99 @@
+/* SSA construction. Reads that cannot be answered at once leave phis; finishing fills those from a work list,
+ * never by recursion, and then removes the ones that merge a single value. */
+#include "ir/ssa.h"
+
+#include "support/bits.h"
+
+void ssa_initialize(SsaBuilder *ssa, Function *function, Arena *arena) { *ssa = (SsaBuilder){.function = function, .arena = arena}; }
+
+SsaVariable *ssa_new_variable(SsaBuilder *ssa, ValueType type, const Variable *variable) {
+    SsaVariable *created = NEW(ssa->arena, SsaVariable);
+    created->type = type;
+    created->variable = variable;
+    return created;
+}
+
+static void define(SsaBuilder *ssa, SsaVariable *variable, const Block *block, Value *value) {
+    if (variable->latest_block && variable->latest_block != block)
+        map_put_pointer(ssa->arena, &variable->definitions, variable->latest_block, variable->latest);
+    variable->latest_block = block;
+    variable->latest = value;
+}
+
+static Value *definition(const SsaVariable *variable, const Block *block) {
+    return variable->latest_block == block ? variable->latest : map_get_pointer(&variable->definitions, block);
+}
+
+void ssa_write(SsaBuilder *ssa, SsaVariable *variable, Block *block, Value *value) {
+    if (!value->variable && !value_is_floating(value)) value->variable = variable->variable;
+    define(ssa, variable, block, value);
+}
+
+void ssa_seal(SsaBuilder *ssa, Block *block) { map_put_pointer(ssa->arena, &ssa->sealed, block, block); }
+
+static Value *add_pending_phi(SsaBuilder *ssa, SsaVariable *variable, Block *block) {
+    if (block == function_entry(ssa->function)) return value_undefined(ssa->function, variable->type);
+    Value *phi = block_add_phi(block, variable->type);
+    phi->variable = variable->variable;
+    vector_push(ssa->arena, &ssa->phis, (PendingPhi){phi, variable});
+    return phi;
+}
+
+static Value *read_variable(SsaBuilder *ssa, SsaVariable *variable, Block *block, bool all_sealed) {
+    Block *top = block;
+    Value *value;
+    /* Unreachable blocks may form a ring in which each has one predecessor. */
+    uint32_t steps = 0;
+    while (!(value = definition(variable, top)) && top->predecessors.count == 1 && steps < ssa->function->blocks.count &&
+           (all_sealed || map_get_pointer(&ssa->sealed, top))) {
+        top = top->predecessors.items[0];
+        steps++;
+    }
+    if (!value) define(ssa, variable, top, value = add_pending_phi(ssa, variable, top));
+    if (top == block) return value;
+    /* Shortcuts at doubling distances keep the next walk short, whichever block it starts from. */
+    for (uint32_t distance = 0; distance < steps; distance++, block = block->predecessors.items[0])
+        if (distance == 0 || (distance >= 8 && is_power_of_two(distance))) define(ssa, variable, block, value);
+    return value;
+}
+
+Value *ssa_read(SsaBuilder *ssa, SsaVariable *variable, Block *block) { return read_variable(ssa, variable, block, false); }
+
+Value *phi_single_value(const Value *phi) {
+    Value *single = NULL;
+    for (uint32_t i = 0; i < phi->operand_count; i++) {
+        Value *incoming = operand(phi, i);
+        if (incoming == phi || incoming == single) continue;
+        if (single) return NULL;
+        single = incoming;
+    }
+    return single ? single : value_undefined(phi->block->function, value_type(phi));
+}
+
+static void remove_trivial_phis(SsaBuilder *ssa) {
+    uint32_t id_limit = ssa->function->value_count;
+    uint64_t *is_ours = bits_new(ssa->arena, id_limit);
+    ValueList work = {0};
+    for (uint32_t i = ssa->phis.count; i-- > 0;) {
+        bits_set(is_ours, ssa->phis.items[i].phi->id);
+        vector_push(ssa->arena, &work, ssa->phis.items[i].phi);
+    }
+    while (work.count) {
+        Value *phi = vector_pop(&work), *single = phi->block ? phi_single_value(phi) : NULL;
+        if (!single) continue;
+        FOR_EACH_USE(use, phi) {
+            if (use->user != phi && bits_test(is_ours, use->user->id)) vector_push(ssa->arena, &work, use->user);
+        }
+        value_replace(phi, single);
+    }
+}
+
+void ssa_finish(SsaBuilder *ssa) {
+    FOR_EACH(PendingPhi, pending, &ssa->phis) {
+        if (!pending.phi->block) continue;
+        FOR_EACH(Block *, predecessor, &pending.phi->block->predecessors)
+            value_append_operand(ssa->function, pending.phi, read_variable(ssa, pending.variable, predecessor, true));
+    }
+    remove_trivial_phis(ssa);
+    ssa->phis.count = 0;
+}
