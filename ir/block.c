@@ -1,7 +1,9 @@
 /* Blocks and the edges between them. */
 #include "ir/ir.h"
 
-static void edges_changed(Function *function) { function->is_ordered = function->has_dominators = false; }
+static void edges_changed(Function *function) {
+    function->is_ordered = function->has_dominators = false;
+}
 
 Block *block_new(Function *function, const char *label) {
     Block *block = NEW(function->module->arena, Block);
@@ -40,7 +42,7 @@ static void add_predecessor(Block *block, Block *predecessor) {
 static void remove_predecessor(Block *block, const Block *predecessor) {
     uint32_t index = block_predecessor_index(block, predecessor), last = --block->predecessors.count;
     block->predecessors.items[index] = block->predecessors.items[last];
-    FOR_EACH_PHI(phi, block) {
+    FOR_EACH_PHI (phi, block) {
         if (phi->operand_count <= index) continue; /* still under construction */
         value_set_operand(phi, index, operand(phi, phi->operand_count - 1));
         value_set_operand(phi, --phi->operand_count, NULL);
@@ -110,7 +112,7 @@ Block *block_split_edge(Block *from, uint32_t successor) {
 
 void block_merge_successor(Block *block) {
     Block *successor = block->successors[0];
-    FOR_EACH_PHI(phi, successor) value_replace(phi, operand(phi, 0));
+    FOR_EACH_PHI (phi, successor) value_replace(phi, operand(phi, 0));
     block_drop_terminator(block);
     move_tail(successor, successor->first, block);
 }

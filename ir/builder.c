@@ -37,8 +37,10 @@ static Operation without_wrap_flags(Operation operation) {
 static uint32_t hash_recipe(const Recipe *recipe) {
     uint64_t hash = recipe->operation.opcode, first_two = 0;
     for (uint32_t i = 0; i < recipe->operand_count; i++) {
-        if (i < 2) first_two += hash_mix(1, recipe->operands[i]->id);
-        else hash = hash_mix(hash, recipe->operands[i]->id);
+        if (i < 2)
+            first_two += hash_mix(1, recipe->operands[i]->id);
+        else
+            hash = hash_mix(hash, recipe->operands[i]->id);
     }
     return (uint32_t)hash_mix(hash, first_two);
 }
@@ -66,7 +68,8 @@ static void grow_table(Builder *builder) {
 }
 
 static bool is_available(const Builder *builder, const Value *value) {
-    return value->block == builder->block || (builder->function->has_dominators && block_dominates(value->block, builder->block));
+    return value->block == builder->block ||
+           (builder->function->has_dominators && block_dominates(value->block, builder->block));
 }
 
 /* The entry for the recipe. Its value is an equal one that can be used here, or else NULL, for the caller to set. */
@@ -82,8 +85,10 @@ static Numbered *look_up(Builder *builder, const Recipe *recipe) {
         }
         if (entry->hash != hash || !matches(entry->value, recipe)) continue;
         /* The value now serves both computations, so it keeps only the promises that both make. */
-        if (is_available(builder, entry->value)) entry->value->operation.flags &= recipe->operation.flags;
-        else entry->value = NULL;
+        if (is_available(builder, entry->value))
+            entry->value->operation.flags &= recipe->operation.flags;
+        else
+            entry->value = NULL;
         return entry;
     }
 }
@@ -100,8 +105,10 @@ static void complete_types(Recipe *recipe) {
     operation->source = recipe->operand_count ? value_type(recipe->operands[data]) : IR_VOID;
     if (shape[0] == '*') return;
     const char *like_result = shape[0] == 't' ? strchr(shape + 2, 't') : NULL;
-    if (like_result && shape[2] != '*') operation->type = value_type(recipe->operands[like_result - (shape + 2)]);
-    else operation->type = operation_shape_type(operation, shape[0]);
+    if (like_result && shape[2] != '*')
+        operation->type = value_type(recipe->operands[like_result - (shape + 2)]);
+    else
+        operation->type = operation_shape_type(operation, shape[0]);
 }
 
 static bool can_fold(const Builder *builder, Opcode opcode) {
@@ -138,8 +145,10 @@ static void rewrite_in_place(Builder *builder, Value *value, const Recipe *recip
     value->immediate = recipe->immediate;
     while (value->operand_count > recipe->operand_count) value_set_operand(value, --value->operand_count, NULL);
     for (uint32_t i = 0; i < recipe->operand_count; i++) {
-        if (i == value->operand_count) value_append_operand(builder->function, value, recipe->operands[i]);
-        else if (operand(value, i) != recipe->operands[i]) value_set_operand(value, i, recipe->operands[i]);
+        if (i == value->operand_count)
+            value_append_operand(builder->function, value, recipe->operands[i]);
+        else if (operand(value, i) != recipe->operands[i])
+            value_set_operand(value, i, recipe->operands[i]);
     }
 }
 
@@ -162,21 +171,26 @@ Value *builder_simplify(Builder *builder, Value *value) {
 Value *build_copy_of(Builder *builder, const Value *model, Value **operands) {
     builder->location = model->location;
     Recipe recipe = {model->operation, model->immediate, model->target, operands, model->operand_count};
-    Value *copy = value_is(model, OP_EXTRACT) ? build_extract(builder, operands[0], (uint32_t)model->immediate) : build(builder, &recipe);
+    Value *copy = value_is(model, OP_EXTRACT) ? build_extract(builder, operands[0], (uint32_t)model->immediate)
+                                              : build(builder, &recipe);
     if (!copy->variable && !value_is_floating(copy)) copy->variable = model->variable;
     return copy;
 }
 
 Value *build_operation(Builder *builder, Operation operation, Value *a, Value *b, Value *c) {
-    return build(builder, &(Recipe){.operation = operation, .operands = (Value *[]){a, b, c}, .operand_count = !!a + !!b + !!c});
+    return build(builder,
+                 &(Recipe){.operation = operation, .operands = (Value *[]){a, b, c}, .operand_count = !!a + !!b + !!c});
 }
 
 Value *build_with_constant(Builder *builder, Opcode opcode, Value *a, uint64_t bits) {
     Operation operation = {.opcode = opcode, .type = value_type(a), .source = value_type(a)};
-    return build_binary(builder, opcode, a, value_constant(builder->function, operation_operand_type(&operation, 1), bits));
+    return build_binary(builder, opcode, a,
+                        value_constant(builder->function, operation_operand_type(&operation, 1), bits));
 }
 
-Value *build_not(Builder *builder, Value *value) { return build_with_constant(builder, OP_XOR, value, UINT64_MAX); }
+Value *build_not(Builder *builder, Value *value) {
+    return build_with_constant(builder, OP_XOR, value, UINT64_MAX);
+}
 
 Value *build_bitcast(Builder *builder, ValueType type, Value *value) {
     if (value_type(value) == type) return value;
@@ -195,12 +209,18 @@ Value *build_narrowed(Builder *builder, Narrowing narrowing, Value *value) {
 }
 
 static Value *convert_address(Builder *builder, Opcode opcode, Space space, Value *address) {
-    return space <= SPACE_GLOBAL ? address : build_operation(builder, (Operation){.opcode = opcode, .space = space}, address, NULL, NULL);
+    return space <= SPACE_GLOBAL
+               ? address
+               : build_operation(builder, (Operation){.opcode = opcode, .space = space}, address, NULL, NULL);
 }
 
-Value *build_to_generic(Builder *builder, Space space, Value *address) { return convert_address(builder, OP_TO_GENERIC, space, address); }
+Value *build_to_generic(Builder *builder, Space space, Value *address) {
+    return convert_address(builder, OP_TO_GENERIC, space, address);
+}
 
-Value *build_from_generic(Builder *builder, Space space, Value *address) { return convert_address(builder, OP_FROM_GENERIC, space, address); }
+Value *build_from_generic(Builder *builder, Space space, Value *address) {
+    return convert_address(builder, OP_FROM_GENERIC, space, address);
+}
 
 static Value *build_access(Builder *builder, Operation access, Value *address, int64_t offset, Value *data) {
     if (offset != (int32_t)offset) {
@@ -222,9 +242,17 @@ Value *build_store(Builder *builder, Operation access, Value *address, int64_t o
     return build_access(builder, access, address, offset, data);
 }
 
-const Signature *call_signature(const Value *call) { return value_is(call, OP_CALL) ? &call->function->signature : call->signature; }
+const Signature *call_signature(const Value *call) {
+    return value_is(call, OP_CALL) ? &call->function->signature : call->signature;
+}
 
-ValueType constraint_type(char constraint) { return constraint == 'l' ? IR_I64 : constraint == 'f' ? IR_F32 : constraint == 'd' ? IR_F64 : constraint == 'b' ? IR_PREDICATE : IR_I32; }
+ValueType constraint_type(char constraint) {
+    return constraint == 'l'   ? IR_I64
+           : constraint == 'f' ? IR_F32
+           : constraint == 'd' ? IR_F64
+           : constraint == 'b' ? IR_PREDICATE
+                               : IR_I32;
+}
 
 uint32_t tuple_size(const Value *tuple) {
     if (value_is(tuple, OP_LOAD)) return access_lanes(&tuple->operation);
@@ -242,7 +270,8 @@ Value *build_extract(Builder *builder, Value *tuple, uint32_t index) {
     enum { LONGEST_SEARCH = 16 }; /* a second extract of one element is harmless, and huge tuples stay linear */
     if (value_type(tuple) != IR_TUPLE) return tuple;
     Value *before = tuple->next;
-    for (unsigned seen = 0; seen < LONGEST_SEARCH && before && value_is(before, OP_EXTRACT); seen++, before = before->next)
+    for (unsigned seen = 0; seen < LONGEST_SEARCH && before && value_is(before, OP_EXTRACT);
+         seen++, before = before->next)
         if (before->immediate == index) return before;
     Operation operation = {.opcode = OP_EXTRACT, .type = tuple_element_type(tuple, index), .source = IR_TUPLE};
     Value *element = value_new(builder->function, operation, 1);

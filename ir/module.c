@@ -28,9 +28,13 @@ Global *module_add_global(Module *module, const Name *name, Space space) {
     return global;
 }
 
-Function *module_find_function(const Module *module, const Name *name) { return map_get_pointer(&module->functions_by_name, name); }
+Function *module_find_function(const Module *module, const Name *name) {
+    return map_get_pointer(&module->functions_by_name, name);
+}
 
-Global *module_find_global(const Module *module, const Name *name) { return map_get_pointer(&module->globals_by_name, name); }
+Global *module_find_global(const Module *module, const Name *name) {
+    return map_get_pointer(&module->globals_by_name, name);
+}
 
 typedef struct Reached {
     Arena *arena;
@@ -63,8 +67,8 @@ static void search_assembly(Reached *reached, Module *module, const char *text) 
 }
 
 static void search_function(Reached *reached, const Function *function) {
-    FOR_EACH(Block *, block, &function->blocks) {
-        FOR_EACH_VALUE(value, block) {
+    FOR_EACH (Block *, block, &function->blocks) {
+        FOR_EACH_VALUE (value, block) {
             if (value_is(value, OP_CALL)) reach_function(reached, value->function);
             if (value_is(value, OP_ASSEMBLY)) search_assembly(reached, function->module, value->assembly->text);
             for (uint32_t i = 0; i < value->operand_count; i++) {
@@ -77,11 +81,11 @@ static void search_function(Reached *reached, const Function *function) {
 }
 
 static void reach_from_roots(Reached *reached, Module *module) {
-    FOR_EACH(Function *, function, &module->functions) {
+    FOR_EACH (Function *, function, &module->functions) {
         bool exported = module->is_relocatable && function->linkage == LINKAGE_EXTERNAL;
         if (function_is_defined(function) && (function->is_kernel || exported)) reach_function(reached, function);
     }
-    FOR_EACH(Global *, global, &module->globals) {
+    FOR_EACH (Global *, global, &module->globals) {
         bool exported = module->is_relocatable && global->linkage == LINKAGE_EXTERNAL && global->is_defined;
         if (global->is_host_visible || exported) reach_global(reached, global);
     }
@@ -89,7 +93,7 @@ static void reach_from_roots(Reached *reached, Module *module) {
         if (reached->functions.count) search_function(reached, vector_pop(&reached->functions));
         if (!reached->globals.count) continue;
         const Global *global = vector_pop(&reached->globals);
-        FOR_EACH(DataAddress, address, &global->addresses) {
+        FOR_EACH (DataAddress, address, &global->addresses) {
             reach_global(reached, address.global);
             reach_function(reached, address.function);
         }
@@ -99,16 +103,22 @@ static void reach_from_roots(Reached *reached, Module *module) {
 void module_remove_unused(Module *module) {
     Arena *scratch = &module->context->scratch;
     ArenaMark mark = arena_mark(scratch);
-    Reached reached = {.arena = scratch, .has_function = bits_new(scratch, module->function_count), .has_global = bits_new(scratch, module->global_count)};
+    Reached reached = {.arena = scratch,
+                       .has_function = bits_new(scratch, module->function_count),
+                       .has_global = bits_new(scratch, module->global_count)};
     reach_from_roots(&reached, module);
     uint32_t functions = 0, globals = 0;
-    FOR_EACH(Function *, function, &module->functions) {
-        if (bits_test(reached.has_function, function->index)) module->functions.items[functions++] = function;
-        else map_put_pointer(module->arena, &module->functions_by_name, function->name, NULL);
+    FOR_EACH (Function *, function, &module->functions) {
+        if (bits_test(reached.has_function, function->index))
+            module->functions.items[functions++] = function;
+        else
+            map_put_pointer(module->arena, &module->functions_by_name, function->name, NULL);
     }
-    FOR_EACH(Global *, global, &module->globals) {
-        if (bits_test(reached.has_global, global->index)) module->globals.items[globals++] = global;
-        else map_put_pointer(module->arena, &module->globals_by_name, global->name, NULL);
+    FOR_EACH (Global *, global, &module->globals) {
+        if (bits_test(reached.has_global, global->index))
+            module->globals.items[globals++] = global;
+        else
+            map_put_pointer(module->arena, &module->globals_by_name, global->name, NULL);
     }
     module->functions.count = functions;
     module->globals.count = globals;
@@ -136,7 +146,7 @@ ValueType signature_result_type(const Signature *signature) {
 
 uint32_t signature_parameter_offset(const Signature *signature, uint32_t parameter) {
     uint32_t offset = 0;
-    FOR_EACH(Parameter, each, &signature->parameters) {
+    FOR_EACH (Parameter, each, &signature->parameters) {
         offset = align_up(offset, each.alignment);
         if (each_index == parameter) break;
         offset += each.size;
@@ -145,7 +155,7 @@ uint32_t signature_parameter_offset(const Signature *signature, uint32_t paramet
 }
 
 Block *function_define(Function *function) {
-    FOR_EACH(Piece, piece, &function->signature.pieces) {
+    FOR_EACH (Piece, piece, &function->signature.pieces) {
         Value *value = value_new(function, (Operation){.opcode = OP_PARAMETER, .type = piece.type}, 0);
         value->immediate = piece_index;
         value->variable = function->signature.parameters.items[piece.parameter].variable;
@@ -156,7 +166,8 @@ Block *function_define(Function *function) {
 
 Slot *function_add_slot(Function *function, uint32_t size, uint32_t alignment, const Variable *variable) {
     Slot *slot = NEW(function->module->arena, Slot);
-    *slot = (Slot){variable, size, alignment, value_new(function, (Operation){.opcode = OP_SLOT_ADDRESS, .type = IR_I32}, 0)};
+    *slot = (Slot){variable, size, alignment,
+                   value_new(function, (Operation){.opcode = OP_SLOT_ADDRESS, .type = IR_I32}, 0)};
     slot->address->slot = slot;
     vector_push(function->module->arena, &function->slots, slot);
     return slot;
@@ -170,5 +181,6 @@ void remark(const Function *function, bool done, Location location, const Variab
     va_start(arguments, format);
     buffer_format_list(&text, format, arguments);
     va_end(arguments);
-    vector_push(module->arena, &module->remarks, (Remark){module->context->phase, function, variable, location, done, buffer_string(&text)});
+    vector_push(module->arena, &module->remarks,
+                (Remark){module->context->phase, function, variable, location, done, buffer_string(&text)});
 }

@@ -73,8 +73,10 @@ static bool spells(const char *word, size_t capacity, const char *text, size_t l
 bool operation_parse_modifier(const char *text, size_t length, Operation *operation) {
     for (const Modifier *modifier = modifiers; length && modifier < modifiers + COUNT_OF(modifiers); modifier++) {
         if (!spells(modifier->text, sizeof modifier->text, text, length)) continue;
-        if (modifier->field == FIELD(flags)) operation->flags |= modifier->value;
-        else ((uint8_t *)operation)[modifier->field] = (uint8_t)modifier->value;
+        if (modifier->field == FIELD(flags))
+            operation->flags |= modifier->value;
+        else
+            ((uint8_t *)operation)[modifier->field] = (uint8_t)modifier->value;
         return true;
     }
     return false;
@@ -99,8 +101,9 @@ bool operation_parse(const char *text, size_t length, Operation *operation) {
 void operation_print(Buffer *out, const Operation *operation) {
     buffer_text(out, opcode_table[operation->opcode].mnemonic);
     for (const Modifier *modifier = modifiers; modifier < modifiers + COUNT_OF(modifiers); modifier++) {
-        bool present = modifier->field == FIELD(flags) ? operation->flags & modifier->value
-                                                       : ((const uint8_t *)operation)[modifier->field] == modifier->value;
+        bool present = modifier->field == FIELD(flags)
+                           ? operation->flags & modifier->value
+                           : ((const uint8_t *)operation)[modifier->field] == modifier->value;
         if (!present || !modifier->value) continue;
         buffer_char(out, '.');
         buffer_text(out, modifier->text);
@@ -129,8 +132,14 @@ ValueType operation_operand_type(const Operation *operation, uint32_t index) {
 
 Opcode comparison_inverse(Opcode opcode, bool *swap) {
     /* not (a < b) is b <= a, and for floats "or unordered" */
-    static const uint8_t pairs[][2] = {{OP_EQ, OP_NE}, {OP_LT_S, OP_LE_S}, {OP_LT_U, OP_LE_U}, {OP_FEQ, OP_FNE_UNORDERED},
-        {OP_FNE, OP_FEQ_UNORDERED}, {OP_FLT, OP_FLE_UNORDERED}, {OP_FLE, OP_FLT_UNORDERED}, {OP_FORDERED, OP_FUNORDERED}};
+    static const uint8_t pairs[][2] = {{OP_EQ, OP_NE},
+                                       {OP_LT_S, OP_LE_S},
+                                       {OP_LT_U, OP_LE_U},
+                                       {OP_FEQ, OP_FNE_UNORDERED},
+                                       {OP_FNE, OP_FEQ_UNORDERED},
+                                       {OP_FLT, OP_FLE_UNORDERED},
+                                       {OP_FLE, OP_FLT_UNORDERED},
+                                       {OP_FORDERED, OP_FUNORDERED}};
     *swap = !opcode_has(opcode, IS_COMMUTATIVE);
     size_t i = 0;
     while (i + 1 < COUNT_OF(pairs) && pairs[i][0] != opcode && pairs[i][1] != opcode) i++;

@@ -4,7 +4,9 @@
 
 #include "support/bits.h"
 
-void ssa_initialize(SsaBuilder *ssa, Function *function, Arena *arena) { *ssa = (SsaBuilder){.function = function, .arena = arena}; }
+void ssa_initialize(SsaBuilder *ssa, Function *function, Arena *arena) {
+    *ssa = (SsaBuilder){.function = function, .arena = arena};
+}
 
 SsaVariable *ssa_new_variable(SsaBuilder *ssa, ValueType type, const Variable *variable) {
     SsaVariable *created = NEW(ssa->arena, SsaVariable);
@@ -29,7 +31,9 @@ void ssa_write(SsaBuilder *ssa, SsaVariable *variable, Block *block, Value *valu
     define(ssa, variable, block, value);
 }
 
-void ssa_seal(SsaBuilder *ssa, Block *block) { map_put_pointer(ssa->arena, &ssa->sealed, block, block); }
+void ssa_seal(SsaBuilder *ssa, Block *block) {
+    map_put_pointer(ssa->arena, &ssa->sealed, block, block);
+}
 
 static Value *add_pending_phi(SsaBuilder *ssa, SsaVariable *variable, Block *block) {
     if (block == function_entry(ssa->function)) return value_undefined(ssa->function, variable->type);
@@ -44,8 +48,8 @@ static Value *read_variable(SsaBuilder *ssa, SsaVariable *variable, Block *block
     Value *value;
     /* Unreachable blocks may form a ring in which each has one predecessor. */
     uint32_t steps = 0;
-    while (!(value = definition(variable, top)) && top->predecessors.count == 1 && steps < ssa->function->blocks.count &&
-           (all_sealed || map_get_pointer(&ssa->sealed, top))) {
+    while (!(value = definition(variable, top)) && top->predecessors.count == 1 &&
+           steps < ssa->function->blocks.count && (all_sealed || map_get_pointer(&ssa->sealed, top))) {
         top = top->predecessors.items[0];
         steps++;
     }
@@ -57,7 +61,9 @@ static Value *read_variable(SsaBuilder *ssa, SsaVariable *variable, Block *block
     return value;
 }
 
-Value *ssa_read(SsaBuilder *ssa, SsaVariable *variable, Block *block) { return read_variable(ssa, variable, block, false); }
+Value *ssa_read(SsaBuilder *ssa, SsaVariable *variable, Block *block) {
+    return read_variable(ssa, variable, block, false);
+}
 
 Value *phi_single_value(const Value *phi) {
     Value *single = NULL;
@@ -81,7 +87,7 @@ static void remove_trivial_phis(SsaBuilder *ssa) {
     while (work.count) {
         Value *phi = vector_pop(&work), *single = phi->block ? phi_single_value(phi) : NULL;
         if (!single) continue;
-        FOR_EACH_USE(use, phi) {
+        FOR_EACH_USE (use, phi) {
             if (use->user != phi && bits_test(is_ours, use->user->id)) vector_push(ssa->arena, &work, use->user);
         }
         value_replace(phi, single);
@@ -89,9 +95,9 @@ static void remove_trivial_phis(SsaBuilder *ssa) {
 }
 
 void ssa_finish(SsaBuilder *ssa) {
-    FOR_EACH(PendingPhi, pending, &ssa->phis) {
+    FOR_EACH (PendingPhi, pending, &ssa->phis) {
         if (!pending.phi->block) continue;
-        FOR_EACH(Block *, predecessor, &pending.phi->block->predecessors)
+        FOR_EACH (Block *, predecessor, &pending.phi->block->predecessors)
             value_append_operand(ssa->function, pending.phi, read_variable(ssa, pending.variable, predecessor, true));
     }
     remove_trivial_phis(ssa);

@@ -4,8 +4,11 @@
 
 Value *value_new(Function *function, Operation operation, uint32_t operand_count) {
     Value *value = arena_reserve(function->module->arena, sizeof(Value) + operand_count * sizeof(Use));
-    *value = (Value){.operation = operation, .operands = (Use *)(value + 1), .operand_count = operand_count,
-                     .operand_capacity = operand_count, .id = function->value_count++};
+    *value = (Value){.operation = operation,
+                     .operands = (Use *)(value + 1),
+                     .operand_count = operand_count,
+                     .operand_capacity = operand_count,
+                     .id = function->value_count++};
     for (uint32_t i = 0; i < operand_count; i++) value->operands[i] = (Use){.user = value};
     return value;
 }
@@ -15,7 +18,8 @@ static Value *floating_value(Function *function, Opcode opcode, ValueType type, 
     uint64_t key = hash_mix(hash_mix((uintptr_t)target, opcode << 8 | type), bits) >> 1;
     Value *first = map_get(&function->floating_values, key);
     for (Value *value = first; value; value = value->next)
-        if (value_is(value, opcode) && value_type(value) == type && value->bits == bits && value->target == target) return value;
+        if (value_is(value, opcode) && value_type(value) == type && value->bits == bits && value->target == target)
+            return value;
     Value *value = value_new(function, (Operation){.opcode = opcode, .type = type}, 0);
     value->bits = bits;
     value->target = target;
@@ -28,13 +32,17 @@ Value *value_constant(Function *function, ValueType type, uint64_t bits) {
     return floating_value(function, OP_CONSTANT, type, bits & low_mask(value_type_bits(type)), NULL);
 }
 
-Value *value_undefined(Function *function, ValueType type) { return floating_value(function, OP_UNDEFINED, type, 0, NULL); }
+Value *value_undefined(Function *function, ValueType type) {
+    return floating_value(function, OP_UNDEFINED, type, 0, NULL);
+}
 
 Value *value_global_address(Function *function, Global *global, int64_t offset) {
     return floating_value(function, OP_GLOBAL_ADDRESS, address_type(global->space), (uint64_t)offset, global);
 }
 
-Value *value_function_address(Function *function, Function *target) { return floating_value(function, OP_FUNCTION_ADDRESS, IR_I64, 0, target); }
+Value *value_function_address(Function *function, Function *target) {
+    return floating_value(function, OP_FUNCTION_ADDRESS, IR_I64, 0, target);
+}
 
 static void set_use(Use *use, Value *value) {
     if (use->value) {
@@ -49,7 +57,9 @@ static void set_use(Use *use, Value *value) {
     value->uses = use;
 }
 
-void value_set_operand(Value *user, uint32_t index, Value *value) { set_use(&user->operands[index], value); }
+void value_set_operand(Value *user, uint32_t index, Value *value) {
+    set_use(&user->operands[index], value);
+}
 
 static void grow_operands(Function *function, Value *user) {
     user->operand_capacity = user->operand_count ? 2 * user->operand_count : 2;
@@ -101,7 +111,8 @@ void value_replace(Value *old, Value *replacement) {
 
 /* Programs lean on volatile assembly that touches memory without saying so, and on plain assembly that loads. */
 static uint32_t assembly_properties(const Assembly *assembly) {
-    if (assembly->is_volatile || assembly->clobbers_memory || !*assembly->outputs) return opcode_table[OP_ASSEMBLY].properties;
+    if (assembly->is_volatile || assembly->clobbers_memory || !*assembly->outputs)
+        return opcode_table[OP_ASSEMBLY].properties;
     return READS_MEMORY | IS_CONVERGENT | IS_PER_THREAD;
 }
 
@@ -109,7 +120,8 @@ uint32_t value_properties(const Value *value) {
     const Operation *operation = &value->operation;
     uint32_t properties = opcode_table[operation->opcode].properties;
     if (properties & IS_ACCESS) {
-        if (operation->flags & FLAG_VOLATILE || operation->ordering || operation->cache == CACHE_VOLATILE) properties |= HAS_EFFECT;
+        if (operation->flags & FLAG_VOLATILE || operation->ordering || operation->cache == CACHE_VOLATILE)
+            properties |= HAS_EFFECT;
         if (operation->ordering > ORDER_RELAXED) properties |= ORDERS_MEMORY;
     }
     if (operation->opcode == OP_CALL) return value->function->properties;

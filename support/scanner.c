@@ -12,7 +12,9 @@ Scanner scanner_of_source(Context *context, const Source *source) {
     return (Scanner){context, source->text, source->text + mark, source->start, false};
 }
 
-static Location location_here(const Scanner *scanner) { return scanner->is_excerpt ? scanner->start : scanner->start + (Location)(scanner->at - scanner->text); }
+static Location location_here(const Scanner *scanner) {
+    return scanner->is_excerpt ? scanner->start : scanner->start + (Location)(scanner->at - scanner->text);
+}
 
 char scanner_peek(Scanner *scanner) {
     for (;;) {
@@ -53,8 +55,10 @@ Word scanner_word(Scanner *scanner) {
     bool has_sigil = scanner_peek(scanner) == '%';
     const char *start = scanner->at, *at = start + has_sigil;
     for (;; at++) {
-        if (at[0] == ':' && at[1] == ':') at++;
-        else if (!is_name_character(*at) && *at != '.') break;
+        if (at[0] == ':' && at[1] == ':')
+            at++;
+        else if (!is_name_character(*at) && *at != '.')
+            break;
     }
     scanner->at = at;
     return (Word){start, (uint32_t)(at - start)};
@@ -90,7 +94,8 @@ static char escaped_character(Scanner *scanner) {
     if (*scanner->at == 'n' || *scanner->at == 't') return *scanner->at++ == 'n' ? '\n' : '\t';
     if (!is_digit(*scanner->at)) return *scanner->at ? *scanner->at++ : '\\';
     unsigned code = 0;
-    for (int digits = 0; digits < 3 && is_digit(*scanner->at); digits++) code = code * 8 + (unsigned)(*scanner->at++ - '0');
+    for (int digits = 0; digits < 3 && is_digit(*scanner->at); digits++)
+        code = code * 8 + (unsigned)(*scanner->at++ - '0');
     return (char)code;
 }
 

@@ -37,8 +37,13 @@ uint64_t scanner_integer(Scanner *scanner);
 /* The bytes of a quoted string. */
 Buffer scanner_string(Scanner *scanner, Arena *arena);
 
-static inline bool word_is(Word word, const char *text) { return strlen(text) == word.length && memcmp(word.text, text, word.length) == 0; }
-static inline bool is_digit(char character) { return character >= '0' && character <= '9'; }
+static inline bool word_is(Word word, const char *text) {
+    return strlen(text) == word.length && memcmp(word.text, text, word.length) == 0;
+}
+static inline bool is_digit(char character) {
+    return character >= '0' && character <= '9';
+}
 static inline bool is_name_character(char character) {
-    return ((character | 32) >= 'a' && (character | 32) <= 'z') || is_digit(character) || character == '_' || character == '$';
+    return ((character | 32) >= 'a' && (character | 32) <= 'z') || is_digit(character) || character == '_' ||
+           character == '$';
 }

@@ -8,7 +8,8 @@ typedef struct Edges {
 } Edges;
 
 static Edges edges_of(const Block *block, bool outgoing) {
-    return outgoing ? (Edges){block->successors, block->successor_count} : (Edges){block->predecessors.items, block->predecessors.count};
+    return outgoing ? (Edges){block->successors, block->successor_count}
+                    : (Edges){block->predecessors.items, block->predecessors.count};
 }
 
 typedef struct Visit {
@@ -27,7 +28,8 @@ typedef struct Search {
 
 static Search search_new(const Function *function, Arena *arena, bool forward) {
     size_t size = function->blocks.count + 2;
-    return (Search){forward, NEW_ARRAY(arena, uint32_t, size), arena_reserve(arena, size * sizeof(Block *)), 0, arena_reserve(arena, size * sizeof(Visit))};
+    return (Search){forward, NEW_ARRAY(arena, uint32_t, size), arena_reserve(arena, size * sizeof(Block *)), 0,
+                    arena_reserve(arena, size * sizeof(Visit))};
 }
 
 static void search_from(Search *search, Block *root) {
@@ -50,7 +52,7 @@ static void search_from(Search *search, Block *root) {
 
 static void discard_block(Block *block) {
     block_drop_terminator(block);
-    FOR_EACH_VALUE(value, block) {
+    FOR_EACH_VALUE (value, block) {
         if (value->uses) value_replace_uses(value, value_undefined(block->function, value_type(value)));
         value_remove(value);
     }
@@ -62,7 +64,7 @@ void function_order_blocks(Function *function) {
     ArenaMark mark = arena_mark(scratch);
     Search search = search_new(function, scratch, true);
     search_from(&search, function_entry(function));
-    FOR_EACH(Block *, block, &function->blocks) {
+    FOR_EACH (Block *, block, &function->blocks) {
         if (!search.number[block->index]) discard_block(block);
     }
     function->blocks.count = search.count;
@@ -73,8 +75,10 @@ void function_order_blocks(Function *function) {
 
 static uint32_t intersect(const uint32_t *parent, uint32_t a, uint32_t b) {
     while (a != b) {
-        if (a < b) a = parent[a];
-        else b = parent[b];
+        if (a < b)
+            a = parent[a];
+        else
+            b = parent[b];
     }
     return a;
 }
@@ -103,7 +107,7 @@ static uint32_t *find_parents(const Search *search, Arena *arena) {
 
 /* A subtree takes the numbers from its root's `tree_enter` to its root's `tree_leave`. */
 static void link_tree(const Function *function) {
-    FOR_EACH(Block *, block, &function->blocks) {
+    FOR_EACH (Block *, block, &function->blocks) {
         block->first_dominated = block->next_dominated = NULL;
         block->tree_enter = block->tree_leave = 0;
     }
@@ -113,7 +117,7 @@ static void link_tree(const Function *function) {
         block->dominator->first_dominated = block;
         block->dominator->tree_leave += block->tree_leave + 1; /* for now, the count of descendants */
     }
-    FOR_EACH(Block *, block, &function->blocks) {
+    FOR_EACH (Block *, block, &function->blocks) {
         uint32_t next = block->tree_enter + 1;
         for (Block *child = block->first_dominated; child; child = child->next_dominated) {
             child->tree_enter = next;
@@ -130,10 +134,11 @@ void function_find_dominators(Function *function) {
     ArenaMark mark = arena_mark(scratch);
     Search search = search_new(function, scratch, true);
     search.count = function->blocks.count;
-    FOR_EACH(Block *, block, &function->blocks) search.order[search.number[block_index] = search.count - block_index] = block;
+    FOR_EACH (Block *, block, &function->blocks)
+        search.order[search.number[block_index] = search.count - block_index] = block;
     search.order[search.count + 1] = NULL;
     const uint32_t *parent = find_parents(&search, scratch);
-    FOR_EACH(Block *, block, &function->blocks) block->dominator = search.order[parent[search.number[block_index]]];
+    FOR_EACH (Block *, block, &function->blocks) block->dominator = search.order[parent[search.number[block_index]]];
     link_tree(function);
     function->has_dominators = true;
     arena_rewind(scratch, mark);
@@ -153,12 +158,13 @@ Block *next_in_dominator_tree(const Block *block) {
 Block **function_find_post_dominators(Function *function, Arena *arena) {
     function_order_blocks(function);
     Search search = search_new(function, arena, false);
-    FOR_EACH(Block *, block, &function->blocks) {
+    FOR_EACH (Block *, block, &function->blocks) {
         if (!block->successor_count) search_from(&search, block);
     }
     search.order[search.count + 1] = NULL;
     const uint32_t *parent = find_parents(&search, arena);
     Block **post_dominators = NEW_ARRAY(arena, Block *, function->blocks.count);
-    for (uint32_t node = 1; node <= search.count; node++) post_dominators[search.order[node]->index] = search.order[parent[node]];
+    for (uint32_t node = 1; node <= search.count; node++)
+        post_dominators[search.order[node]->index] = search.order[parent[node]];
     return post_dominators;
 }

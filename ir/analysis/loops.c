@@ -11,7 +11,7 @@ static Loop *outermost(Loop *loop) {
 /* Claims the blocks that reach a latch, stepping over the inner loops that are known already. */
 static void claim_body(Loop *loop, Arena *arena, BlockList *work) {
     loop->header->loop = loop;
-    FOR_EACH(Block *, latch, &loop->latches) vector_push(arena, work, latch);
+    FOR_EACH (Block *, latch, &loop->latches) vector_push(arena, work, latch);
     while (work->count) {
         Block *block = vector_pop(work);
         if (block->loop) {
@@ -23,7 +23,7 @@ static void claim_body(Loop *loop, Arena *arena, BlockList *work) {
         } else {
             block->loop = loop;
         }
-        FOR_EACH(Block *, predecessor, &block->predecessors) vector_push(arena, work, predecessor);
+        FOR_EACH (Block *, predecessor, &block->predecessors) vector_push(arena, work, predecessor);
     }
 }
 
@@ -31,11 +31,11 @@ LoopList function_find_loops(Function *function, Arena *arena) {
     function_find_dominators(function);
     LoopList loops = {0};
     BlockList work = {0};
-    FOR_EACH(Block *, block, &function->blocks) block->loop = NULL;
+    FOR_EACH (Block *, block, &function->blocks) block->loop = NULL;
     for (uint32_t i = function->blocks.count; i-- > 0;) {
         Block *header = function->blocks.items[i];
         BlockList latches = {0};
-        FOR_EACH(Block *, predecessor, &header->predecessors) {
+        FOR_EACH (Block *, predecessor, &header->predecessors) {
             if (block_dominates(header, predecessor)) vector_push(arena, &latches, predecessor);
         }
         if (!latches.count) continue;
@@ -44,7 +44,7 @@ LoopList function_find_loops(Function *function, Arena *arena) {
         claim_body(loop, arena, &work);
         vector_push(arena, &loops, loop);
     }
-    FOR_EACH(Block *, block, &function->blocks) {
+    FOR_EACH (Block *, block, &function->blocks) {
         Loop *loop = block->loop;
         if (loop && loop->header == block) loop->depth = loop->parent ? loop->parent->depth + 1 : 1;
         for (; loop; loop = loop->parent) vector_push(arena, &loop->blocks, block);
@@ -59,10 +59,12 @@ bool loop_contains(const Loop *loop, const Block *block) {
 }
 
 static void lay_out(const BlockList *blocks, const Loop *region, BlockList *layout) {
-    FOR_EACH(Block *, block, blocks) {
+    FOR_EACH (Block *, block, blocks) {
         const Loop *loop = block->loop;
-        if (loop == region) layout->items[layout->count++] = block;
-        else if (loop->parent == region && loop->header == block) lay_out(&loop->blocks, loop, layout);
+        if (loop == region)
+            layout->items[layout->count++] = block;
+        else if (loop->parent == region && loop->header == block)
+            lay_out(&loop->blocks, loop, layout);
     }
 }
 
@@ -72,7 +74,7 @@ BlockList function_layout(Function *function, Arena *arena) {
     vector_reserve(arena, &nested, function->blocks.count);
     lay_out(&function->blocks, NULL, &nested);
     for (int cold = 0; cold < 2; cold++) {
-        FOR_EACH(Block *, block, &nested) {
+        FOR_EACH (Block *, block, &nested) {
             if ((block->is_cold && block_index > 0) == cold) vector_push(arena, &layout, block);
         }
     }

@@ -1,4 +1,5 @@
-/* Reads the IR's text form. A first pass declares every global and function, so that the second can name any of them. */
+/* Reads the IR's text form. A first pass declares every global and function, so that the second can name any of them.
+ */
 #include <stdlib.h>
 
 #include "ir/builder.h"
@@ -30,7 +31,9 @@ typedef struct Reader {
 
 #define refuse(reader, location, ...) fail((reader)->module->context, location, __VA_ARGS__)
 
-static bool accept(Reader *reader, const char *word) { return scanner_accept_word(&reader->scanner, word); }
+static bool accept(Reader *reader, const char *word) {
+    return scanner_accept_word(&reader->scanner, word);
+}
 
 static const Name *read_name(Reader *reader) {
     Word word = scanner_expect_word(&reader->scanner, "a name");
@@ -79,7 +82,8 @@ static const Variable *variable_named(Reader *reader, const Name *name) {
 }
 
 static void define_value(Reader *reader, const Name *name, Value *value) {
-    if (map_get_pointer(&reader->values, name)) refuse(reader, scanner_location(&reader->scanner), "'%s' is defined twice", name->text);
+    if (map_get_pointer(&reader->values, name))
+        refuse(reader, scanner_location(&reader->scanner), "'%s' is defined twice", name->text);
     map_put_pointer(reader->arena, &reader->values, name, value);
 }
 
@@ -88,7 +92,11 @@ static Piece read_piece(Reader *reader, uint32_t parameter) {
     if (name) scanner_expect(&reader->scanner, ':');
     vector_push(reader->arena, &reader->piece_names, name);
     Piece piece = {.parameter = parameter, .type = read_type(reader)};
-    piece.narrowing = accept(reader, "u8") ? NARROW_U8 : accept(reader, "s8") ? NARROW_S8 : accept(reader, "u16") ? NARROW_U16 : accept(reader, "s16") ? NARROW_S16 : NARROW_NONE;
+    piece.narrowing = accept(reader, "u8")    ? NARROW_U8
+                      : accept(reader, "s8")  ? NARROW_S8
+                      : accept(reader, "u16") ? NARROW_U16
+                      : accept(reader, "s16") ? NARROW_S16
+                                              : NARROW_NONE;
     if (accept(reader, "at")) piece.offset = read_count(reader, NULL);
     return piece;
 }
@@ -99,7 +107,8 @@ static Parameter read_parameter(Reader *reader, uint32_t number, PieceList *piec
         parameter.size = read_count(reader, NULL);
         parameter.alignment = read_alignment(reader);
         scanner_expect(&reader->scanner, '(');
-        for (; !scanner_accept(&reader->scanner, ')'); scanner_accept(&reader->scanner, ',')) vector_push(reader->arena, pieces, read_piece(reader, number));
+        for (; !scanner_accept(&reader->scanner, ')'); scanner_accept(&reader->scanner, ','))
+            vector_push(reader->arena, pieces, read_piece(reader, number));
     } else {
         vector_push(reader->arena, pieces, read_piece(reader, number));
         parameter.size = parameter.alignment = stored_size(vector_last(pieces).type, vector_last(pieces).narrowing);
@@ -115,7 +124,8 @@ static Signature read_signature(Reader *reader) {
     reader->piece_names.count = 0;
     scanner_expect(&reader->scanner, '(');
     for (; !scanner_accept(&reader->scanner, ')'); scanner_accept(&reader->scanner, ','))
-        vector_push(reader->arena, &signature.parameters, read_parameter(reader, signature.parameters.count, &signature.pieces));
+        vector_push(reader->arena, &signature.parameters,
+                    read_parameter(reader, signature.parameters.count, &signature.pieces));
     if (scanner_accept(&reader->scanner, '-')) {
         scanner_expect(&reader->scanner, '>');
         signature.result = read_parameter(reader, 0, &signature.result_pieces);
@@ -150,7 +160,8 @@ static DataAddress read_address(Reader *reader) {
     const Name *name = read_symbol(reader);
     DataAddress address = {0, module_find_global(reader->module, name), module_find_function(reader->module, name), 0};
     if (*reader->scanner.at != ' ') address.addend = read_offset(reader);
-    if (!address.global && !address.function && !reader->is_declaring) refuse(reader, location, "'@%s' is not declared", name->text);
+    if (!address.global && !address.function && !reader->is_declaring)
+        refuse(reader, location, "'@%s' is not declared", name->text);
     return address;
 }
 
@@ -159,11 +170,14 @@ static Value *read_floating_value(Reader *reader) {
     if (first == '-' || is_digit(first)) return read_number(reader);
     if (first == '@') {
         DataAddress address = read_address(reader);
-        return address.global ? value_global_address(reader->function, address.global, address.addend) : value_function_address(reader->function, address.function);
+        return address.global ? value_global_address(reader->function, address.global, address.addend)
+                              : value_function_address(reader->function, address.function);
     }
-    if (accept(reader, "true") || accept(reader, "false")) return value_constant(reader->function, IR_PREDICATE, first == 't');
+    if (accept(reader, "true") || accept(reader, "false"))
+        return value_constant(reader->function, IR_PREDICATE, first == 't');
     for (ValueType type = IR_PREDICATE; type < IR_TUPLE; type++)
-        if (accept(reader, arena_format(reader->arena, "undefined.%s", value_type_name(type)))) return value_undefined(reader->function, type);
+        if (accept(reader, arena_format(reader->arena, "undefined.%s", value_type_name(type))))
+            return value_undefined(reader->function, type);
     scanner_expected(&reader->scanner, "an operand");
 }
 
@@ -197,7 +211,8 @@ static const Assembly *read_assembly(Reader *reader) {
     int32_t *tied = memset(NEW_ARRAY(reader->arena, int32_t, inputs), -1, inputs * sizeof *tied);
     while (accept(reader, "tie")) {
         uint32_t input = read_count(reader, NULL), output = read_count(reader, NULL);
-        if (input >= inputs || output >= strlen(assembly->outputs)) refuse(reader, scanner_location(&reader->scanner), "no such operand");
+        if (input >= inputs || output >= strlen(assembly->outputs))
+            refuse(reader, scanner_location(&reader->scanner), "no such operand");
         tied[input] = (int32_t)output;
     }
     assembly->tied = tied;
@@ -209,21 +224,24 @@ static const Assembly *read_assembly(Reader *reader) {
 /* Reads what comes before the operands, and returns whether any operand follows. */
 static bool read_target(Reader *reader, Value *value) {
     if (value_is(value, OP_CALL)) {
-        if (!(value->function = read_address(reader).function)) refuse(reader, value->location, "only a function can be called");
+        if (!(value->function = read_address(reader).function))
+            refuse(reader, value->location, "only a function can be called");
     } else if (value_is(value, OP_CALL_INDIRECT)) {
         Signature signature = read_signature(reader);
         value->signature = arena_copy(reader->arena, &signature, sizeof signature);
     } else if (value_is(value, OP_ASSEMBLY)) {
         value->assembly = read_assembly(reader);
     } else {
-        return value_is(value, OP_RETURN) ? reader->function->signature.result_pieces.count : opcode_table[value_opcode(value)].shape[2];
+        if (value_is(value, OP_RETURN)) return reader->function->signature.result_pieces.count;
+        return opcode_table[value_opcode(value)].shape[2];
     }
     return scanner_accept(&reader->scanner, ',');
 }
 
 static void read_operands(Reader *reader, Value *value) {
     bool single = value_is(value, OP_EXTRACT) || value_is(value, OP_BRANCH);
-    for (bool more = read_target(reader, value); more; more = scanner_accept(&reader->scanner, ',') && !single) read_operand(reader, value);
+    for (bool more = read_target(reader, value); more; more = scanner_accept(&reader->scanner, ',') && !single)
+        read_operand(reader, value);
     if (value_is(value, OP_EXTRACT)) value->immediate = read_count(reader, NULL);
     if (value_is(value, OP_JUMP) || value_is(value, OP_BRANCH)) block_add_edge(reader->block, read_label(reader));
     if (value_is(value, OP_BRANCH)) {
@@ -267,11 +285,13 @@ static void read_statement(Reader *reader) {
         reader->block = read_label(reader);
         scanner_expect(&reader->scanner, ':');
         reader->block->is_cold = !at_label(reader) && accept(reader, "cold");
-        if (accept(reader, "unroll")) reader->block->unroll = accept(reader, "fully") ? UNROLL_FULLY : read_count(reader, NULL);
+        if (accept(reader, "unroll"))
+            reader->block->unroll = accept(reader, "fully") ? UNROLL_FULLY : read_count(reader, NULL);
     } else if (accept(reader, "slot")) {
         const Name *name = read_name(reader);
         uint32_t size = read_count(reader, "size"), alignment = read_alignment(reader);
-        define_value(reader, name, function_add_slot(reader->function, size, alignment, variable_named(reader, name))->address);
+        define_value(reader, name,
+                     function_add_slot(reader->function, size, alignment, variable_named(reader, name))->address);
     } else {
         read_instruction(reader);
     }
@@ -279,15 +299,17 @@ static void read_statement(Reader *reader) {
 
 static void resolve_references(Reader *reader) {
     Value **found = NEW_ARRAY(reader->arena, Value *, reader->references.count);
-    FOR_EACH(Reference, reference, &reader->references) {
-        found[reference_index] = reference.name ? map_get_pointer(&reader->values, reference.name) : operand(reference.user, reference.index);
+    FOR_EACH (Reference, reference, &reader->references) {
+        found[reference_index] = reference.name ? map_get_pointer(&reader->values, reference.name)
+                                                : operand(reference.user, reference.index);
         if (!found[reference_index]) refuse(reader, reference.location, "'%s' is not defined", reference.name->text);
         value_set_operand(reference.user, reference.index, NULL);
     }
-    FOR_EACH(Reference, reference, &reader->references) {
+    FOR_EACH (Reference, reference, &reader->references) {
         Value *user = reference.user;
         uint32_t index = reference.from ? block_predecessor_index(user->block, reference.from) : reference.index;
-        if (index >= user->operand_count) refuse(reader, reference.location, "a phi needs an operand for each predecessor");
+        if (index >= user->operand_count)
+            refuse(reader, reference.location, "a phi needs an operand for each predecessor");
         value_set_operand(user, index, found[reference_index]);
         bool gives_source = index == (opcode_has(value_opcode(user), IS_ACCESS) && !value_is(user, OP_PREFETCH));
         if (gives_source && !reference.from) user->operation.source = value_type(found[reference_index]);
@@ -299,7 +321,7 @@ static void read_body(Reader *reader) {
     reader->references.count = 0;
     reader->block = NULL;
     function_define(reader->function);
-    FOR_EACH(Value *, parameter, &reader->function->parameters) {
+    FOR_EACH (Value *, parameter, &reader->function->parameters) {
         const Name *name = reader->piece_names.items[parameter_index];
         if (name) define_value(reader, name, parameter);
         if (!parameter->variable) parameter->variable = variable_named(reader, name);
@@ -310,18 +332,23 @@ static void read_body(Reader *reader) {
 
 static void skip_body(Reader *reader) {
     for (char next; (next = scanner_peek(&reader->scanner)) && next != '}';) {
-        if (next == '"') scanner_string(&reader->scanner, reader->arena);
-        else reader->scanner.at++;
+        if (next == '"')
+            scanner_string(&reader->scanner, reader->arena);
+        else
+            reader->scanner.at++;
     }
     scanner_expect(&reader->scanner, '}');
 }
 
-static Linkage read_linkage(Reader *reader) { return accept(reader, "external") ? LINKAGE_EXTERNAL : accept(reader, "weak") ? LINKAGE_WEAK : LINKAGE_INTERNAL; }
+static Linkage read_linkage(Reader *reader) {
+    return accept(reader, "external") ? LINKAGE_EXTERNAL : accept(reader, "weak") ? LINKAGE_WEAK : LINKAGE_INTERNAL;
+}
 
 static const Name *read_new_symbol(Reader *reader) {
     Location location = scanner_location(&reader->scanner);
     const Name *name = read_symbol(reader);
-    if (reader->is_declaring && (module_find_function(reader->module, name) || module_find_global(reader->module, name)))
+    if (reader->is_declaring &&
+        (module_find_function(reader->module, name) || module_find_global(reader->module, name)))
         refuse(reader, location, "'@%s' is declared twice", name->text);
     return name;
 }
@@ -329,21 +356,26 @@ static const Name *read_new_symbol(Reader *reader) {
 static void read_function(Reader *reader, bool is_kernel) {
     Location location = scanner_location(&reader->scanner);
     const Name *name = read_new_symbol(reader);
-    Function *function = reader->function = reader->is_declaring ? module_add_function(reader->module, name) : module_find_function(reader->module, name);
+    Function *function = reader->function =
+        reader->is_declaring ? module_add_function(reader->module, name) : module_find_function(reader->module, name);
     function->location = location;
     function->is_kernel = is_kernel;
     function->signature = read_signature(reader);
     function->linkage = read_linkage(reader);
     if (is_kernel && !function->linkage) function->linkage = LINKAGE_EXTERNAL;
-    function->inlining = accept(reader, "inline") ? INLINE_ALWAYS : accept(reader, "noinline") ? INLINE_NEVER : INLINE_DEFAULT;
+    function->inlining = accept(reader, "inline")     ? INLINE_ALWAYS
+                         : accept(reader, "noinline") ? INLINE_NEVER
+                                                      : INLINE_DEFAULT;
     if (accept(reader, "max_threads")) function->max_threads = read_count(reader, NULL);
     if (accept(reader, "min_blocks")) function->min_blocks = read_count(reader, NULL);
     if (accept(reader, "max_registers")) function->max_registers = read_count(reader, NULL);
     if (accept(reader, "cluster"))
         for (int axis = 0; axis < 3; axis++) function->cluster_size[axis] = read_count(reader, NULL);
     if (!scanner_accept(&reader->scanner, '{')) return;
-    if (reader->is_declaring) skip_body(reader);
-    else read_body(reader);
+    if (reader->is_declaring)
+        skip_body(reader);
+    else
+        read_body(reader);
 }
 
 static void read_global(Reader *reader) {
@@ -352,7 +384,8 @@ static void read_global(Reader *reader) {
         if (++space == SPACE_PARAMETER) scanner_expected(&reader->scanner, "a space");
     Location location = scanner_location(&reader->scanner);
     const Name *name = read_new_symbol(reader);
-    Global *global = reader->is_declaring ? module_add_global(reader->module, name, space) : module_find_global(reader->module, name);
+    Global *global = reader->is_declaring ? module_add_global(reader->module, name, space)
+                                          : module_find_global(reader->module, name);
     global->location = location;
     global->size = read_count(reader, "size");
     global->alignment = read_alignment(reader);
@@ -376,12 +409,19 @@ static void read_global(Reader *reader) {
 
 void ir_read(Module *module, const Source *source) {
     for (int pass = 0; pass < 2; pass++) {
-        Reader reader = {.scanner = scanner_of_source(module->context, source), .module = module, .arena = module->arena, .is_declaring = pass == 0};
+        Reader reader = {.scanner = scanner_of_source(module->context, source),
+                         .module = module,
+                         .arena = module->arena,
+                         .is_declaring = pass == 0};
         while (scanner_peek(&reader.scanner)) {
-            if (accept(&reader, "global")) read_global(&reader);
-            else if (accept(&reader, "kernel")) read_function(&reader, true);
-            else if (accept(&reader, "function")) read_function(&reader, false);
-            else scanner_expected(&reader.scanner, "'global', 'kernel' or 'function'");
+            if (accept(&reader, "global"))
+                read_global(&reader);
+            else if (accept(&reader, "kernel"))
+                read_function(&reader, true);
+            else if (accept(&reader, "function"))
+                read_function(&reader, false);
+            else
+                scanner_expected(&reader.scanner, "'global', 'kernel' or 'function'");
         }
     }
     verify_module(module);

@@ -7,7 +7,8 @@
 
 static const char everything[] =
     "global shared @tile size 1024 align 4\n"
-    "global global @table size 10 align 8 external host data \"ab\\000\\000\\000\\000\\000\\000\\000\\377\" address 0 @tile+8\n"
+    "global global @table size 10 align 8 external host data \"ab\\000\\000\\000\\000\\000\\000\\000\\377\" address 0 "
+    "@tile+8\n"
     "\n"
     "kernel @scale(%p: i64 pointer restrict, %n: i32 s16) max_threads 256 {\n"
     "    slot $pair size 8 align 4\n"
@@ -32,14 +33,19 @@ static const char everything[] =
     "\n"
     "function @swap(aggregate 16 align 8 (i64 at 0, f64 at 8)) -> aggregate 16 align 8 (f64 at 0, i64 at 8) noinline\n";
 
-START_TEST(text_survives_a_round_trip) { ck_assert_str_eq(module_text(module_from_text(everything)), everything); }
+START_TEST(text_survives_a_round_trip) {
+    ck_assert_str_eq(module_text(module_from_text(everything)), everything);
+}
 END_TEST
 
-static void read_text(void *text) { module_from_text(text); }
+static void read_text(void *text) {
+    module_from_text(text);
+}
 
 static void assert_refused(const char *body, const char *message) {
     test_context()->diagnostics.count = 0;
-    ck_assert(!context_run(test_context(), read_text, arena_format(&test_context()->arena, "kernel @k(%%a: i32) {\n%s }", body)));
+    ck_assert(!context_run(test_context(), read_text,
+                           arena_format(&test_context()->arena, "kernel @k(%%a: i32) {\n%s }", body)));
     assert_contains(test_diagnostics(), message);
 }
 
@@ -54,28 +60,31 @@ START_TEST(broken_rules_are_named) {
 END_TEST
 
 static Block *labelled(const Function *function, const char *label) {
-    FOR_EACH(Block *, block, &function->blocks) {
+    FOR_EACH (Block *, block, &function->blocks) {
         if (strcmp(block->label, label) == 0) return block;
     }
     return NULL;
 }
 
-static const char nest[] = "kernel @k(%c: pred) { entry: jump outer\n outer: branch %c, done, inner\n inner: branch %c, left, right\n"
-                           "left: jump join\n right: jump join\n join: branch %c, inner, latch\n latch: jump outer\n"
-                           "done: return\n dead: jump join }";
+static const char nest[] =
+    "kernel @k(%c: pred) { entry: jump outer\n outer: branch %c, done, inner\n inner: branch %c, left, right\n"
+    "left: jump join\n right: jump join\n join: branch %c, inner, latch\n latch: jump outer\n"
+    "done: return\n dead: jump join }";
 
 START_TEST(dominators_and_loops_of_a_nest) {
     Function *function = module_from_text(nest)->functions.items[0];
     Arena *arena = &test_context()->arena;
     LoopList loops = function_find_loops(function, arena);
-    Block *inner = labelled(function, "inner"), *join = labelled(function, "join"), *latch = labelled(function, "latch");
+    Block *inner = labelled(function, "inner"), *join = labelled(function, "join"),
+          *latch = labelled(function, "latch");
     ck_assert_ptr_null(labelled(function, "dead"));
     ck_assert_ptr_eq(join->dominator, inner);
     ck_assert_ptr_eq(function_find_post_dominators(function, arena)[inner->index], join);
     ck_assert(!block_dominates(labelled(function, "left"), join) && block_dominates(inner, latch));
     ck_assert_uint_eq(loops.count, 2);
     ck_assert(loops.items[0]->header == inner && loops.items[0]->parent == loops.items[1]);
-    ck_assert(loops.items[0]->blocks.count == 4 && loops.items[1]->blocks.count == 6 && !loop_contains(loops.items[0], latch));
+    ck_assert(loops.items[0]->blocks.count == 4 && loops.items[1]->blocks.count == 6 &&
+              !loop_contains(loops.items[0], latch));
     ck_assert_str_eq(function_layout(function, arena).items[7]->label, "done");
 }
 END_TEST
@@ -118,13 +127,15 @@ START_TEST(equal_values_merge_and_keep_common_promises) {
 END_TEST
 
 START_TEST(unused_functions_and_globals_go) {
-    Module *module = module_from_text("global global @kept size 8 align 8 host address 0 @pointed\n global shared @lost size 4 align 4\n"
-                                      "function @pointed() { e: return } function @unused() { e: store.shared @lost, 1 return }");
+    Module *module = module_from_text(
+        "global global @kept size 8 align 8 host address 0 @pointed\n global shared @lost size 4 align 4\n"
+        "function @pointed() { e: return } function @unused() { e: store.shared @lost, 1 return }");
     module_remove_unused(module);
     assert_contains(module_text(module), "function @pointed");
     assert_lacks(module_text(module), "@lost");
 }
 END_TEST
 
-TEST_SUITE("ir", text_survives_a_round_trip, broken_rules_are_named, dominators_and_loops_of_a_nest, ssa_places_only_the_phis_that_merge,
-           equal_values_merge_and_keep_common_promises, unused_functions_and_globals_go)
+TEST_SUITE("ir", text_survives_a_round_trip, broken_rules_are_named, dominators_and_loops_of_a_nest,
+           ssa_places_only_the_phis_that_merge, equal_values_merge_and_keep_common_promises,
+           unused_functions_and_globals_go)
