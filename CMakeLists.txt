@@ -45,6 +45,7 @@ add_custom_command(
   VERBATIM)
 
 add_library(kcc_core STATIC ${sources} library_index.c $<TARGET_OBJECTS:kcc_reader>)
+target_include_directories(kcc_core PRIVATE grammar/src)
 target_link_libraries(kcc_core PUBLIC ${TREE_SITTER} m)
 
 if(EXISTS ${PROJECT_SOURCE_DIR}/emulator/CMakeLists.txt)

@@ -157,6 +157,9 @@ static void replace_builtin(Preprocessor *preprocessor, MacroKind kind, Token *t
     Buffer text = {.arena = &context->arena};
     if (kind == MACRO_LINE) {
         buffer_unsigned(&text, source_position(context, token->location).line);
+    } else if (kind == MACRO_RUNTIME_VERSION) {
+        HostOracle *oracle = preprocessor->options->oracle;
+        buffer_unsigned(&text, oracle ? oracle->runtime_version(oracle) : DEFAULT_RUNTIME_VERSION);
     } else if (kind == MACRO_COUNTER) {
         buffer_unsigned(&text, preprocessor->counter++);
     } else {

@@ -11,6 +11,7 @@ void define_builtin_macros(Preprocessor *preprocessor) {
         {"__LINE__", MACRO_LINE},
         {"__FILE__", MACRO_FILE},
         {"__COUNTER__", MACRO_COUNTER},
+        {"__KCC_RUNTIME__", MACRO_RUNTIME_VERSION},
         {"__DATE__", MACRO_DATE},
         {"__TIME__", MACRO_TIME},
         {"_Pragma", MACRO_PRAGMA},

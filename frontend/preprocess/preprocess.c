@@ -48,11 +48,26 @@ static void split_launch_bracket(Preprocessor *preprocessor, const Token *token)
     emit_token(preprocessor, &less);
 }
 
+/* Either half may close a template's arguments. */
+static void split_shift(Preprocessor *preprocessor, const Token *token) {
+    Token half = *token;
+    half.kind = TOKEN_GREATER;
+    half.length = 1;
+    emit_token(preprocessor, &half);
+    vector_last(&preprocessor->output).flags |= TOKEN_JOINED;
+    half.flags &= TOKEN_FROM_MACRO;
+    emit_token(preprocessor, &half);
+}
+
 void emit_token(Preprocessor *preprocessor, const Token *token) {
     Context *context = preprocessor->context;
     Tokens *output = &preprocessor->output;
     if (token->kind == TOKEN_LAUNCH && output->count && vector_last(output).kind == TOKEN_OPERATOR) {
         split_launch_bracket(preprocessor, token);
+        return;
+    }
+    if (token->kind == TOKEN_SHIFT_RIGHT) {
+        split_shift(preprocessor, token);
         return;
     }
     if (output->count == output->capacity) {

@@ -6,6 +6,8 @@
 
 #include "frontend/preprocess/library.h"
 
+enum { DEFAULT_RUNTIME_VERSION = 13000 }; /* assumed where there is no toolkit */
+
 typedef VECTOR(const char *) Strings;
 
 typedef struct {
@@ -21,6 +23,8 @@ typedef struct HostOracle {
     const char *(*list_macros)(struct HostOracle *oracle, const char *includes);
     /* The folder of the toolkit's headers, or NULL. */
     const char *(*toolkit_headers)(struct HostOracle *oracle);
+    /* The toolkit's CUDART_VERSION. */
+    uint32_t (*runtime_version)(struct HostOracle *oracle);
     bool has_target_flags; /* such as -march, which define macros of their own */
 } HostOracle;
 

@@ -22,6 +22,7 @@ typedef enum {
     MACRO_LINE,
     MACRO_FILE,
     MACRO_COUNTER,
+    MACRO_RUNTIME_VERSION,
     MACRO_DATE,
     MACRO_TIME,
     MACRO_PRAGMA,

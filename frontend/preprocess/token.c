@@ -25,6 +25,8 @@ static bool may_merge(char last, char first) {
 
 void token_spell(Buffer *out, const Token *token) {
     const char *text = token_text(token);
-    if (out->count && may_merge(out->items[out->count - 1], text[0])) buffer_char(out, ' ');
+    char last = out->count ? out->items[out->count - 1] : '\0';
+    bool ends_shift = last == '>' && token->kind == TOKEN_GREATER && !(token->flags & TOKEN_AFTER_SPACE);
+    if (!ends_shift && may_merge(last, text[0])) buffer_char(out, ' ');
     buffer_bytes(out, text, token->length);
 }

@@ -22,6 +22,7 @@ enum {
     TOKEN_IS_WORD = 1 << 2,    /* an identifier or keyword: `name` is set, not `text` */
     TOKEN_FROM_MACRO = 1 << 3, /* part of an expansion */
     TOKEN_PAINTED = 1 << 4,    /* met inside its own expansion, so never expanded again */
+    TOKEN_JOINED = 1 << 5,     /* `>>` is handed on as two `>`, of which the first is marked so */
 };
 
 typedef struct Token {

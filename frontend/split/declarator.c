@@ -20,9 +20,7 @@ static const Token *match_angles(const Token *less, const Token *end, bool numbe
     for (const Token *at = less + 1; at < end && at->kind != TOKEN_SEMICOLON; at = token_skip(at)) {
         if (at->kind == TOKEN_LESS && may_name_template(at - 1) && (numbers_nest || at[1].kind != TOKEN_NUMBER))
             depth++;
-        if (at->kind == TOKEN_GREATER) depth--;
-        if (at->kind == TOKEN_SHIFT_RIGHT) depth -= 2;
-        if (depth <= 0) return at + 1;
+        if (at->kind == TOKEN_GREATER && --depth == 0) return at + 1;
         bool ends_function = at->kind == TOKEN_LEFT_BRACE && at[-1].kind == TOKEN_RIGHT_PAREN;
         if (ends_function || at->kind == TOKEN_LAUNCH) break;
     }
@@ -96,7 +94,7 @@ static Name *scan_operator_name(Scanner *scanner) {
         accept(scanner, TOKEN_IDENTIFIER);
         return intern_string(scanner->context, "operator\"\"");
     } else if (kind >= TOKEN_LEFT_PAREN && kind <= TOKEN_PASTE && kind != TOKEN_SCOPE) {
-        scanner->at = token_opens(first) && first->partner == 1 ? first + 2 : token_opens(first) ? first : first + 1;
+        scanner->at = first + (first->partner == 1 || first->flags & TOKEN_JOINED ? 2 : !token_opens(first));
     } else {
         while ((kind = scanner_kind(scanner)) && kind != TOKEN_LEFT_PAREN && kind != TOKEN_SEMICOLON) {
             scanner->at = token_skip(scanner->at);

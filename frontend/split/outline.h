@@ -84,6 +84,5 @@ Outline outline_namespace(Context *context, TokenRange tokens);
 /* Splits a class body, given with its braces. `class_name` tells constructors, and may be NULL. */
 Outline outline_class(Context *context, TokenRange body, const Name *class_name);
 
-/* The token after the `>` that closes the template bracket at `less`, or NULL if none does before `end`.
- * A `>>` whose first half closes it counts as whole. */
+/* The token after the `>` that closes the template bracket at `less`, or NULL if none does before `end`. */
 const Token *skip_template_brackets(const Token *less, const Token *end);

@@ -6,12 +6,12 @@
 #define __KCC__ 1
 #define __CUDACC__ 1
 #define __NVCC__ 1
-#define __CUDACC_VER_MAJOR__ 13
-#define __CUDACC_VER_MINOR__ 0
+#define __CUDACC_VER_MAJOR__ (__KCC_RUNTIME__ / 1000)
+#define __CUDACC_VER_MINOR__ (__KCC_RUNTIME__ % 1000 / 10)
 #define __CUDACC_VER_BUILD__ 0
-#define __CUDA_API_VER_MAJOR__ 13
-#define __CUDA_API_VER_MINOR__ 0
-#define CUDART_VERSION 13000
+#define __CUDA_API_VER_MAJOR__ (__KCC_RUNTIME__ / 1000)
+#define __CUDA_API_VER_MINOR__ (__KCC_RUNTIME__ % 1000 / 10)
+#define CUDART_VERSION __KCC_RUNTIME__
 #define CUDARTAPI
 #define __CUDA_RUNTIME_H__
 #define __CUDA_RUNTIME_API_H__

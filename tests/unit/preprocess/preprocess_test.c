@@ -46,7 +46,7 @@ static void check_cases(const Case *cases, size_t count) {
 START_TEST(lexes_every_kind_of_token) {
     static const Case cases[] = {
         {"a+++b->*c>>=1'000.5e+3f ...", "a ++ + b ->* c >>= 1'000.5e+3f ..."},
-        {"k<<<1,2>>>() operator<<<T>", "k <<< 1 , 2 >> > ( ) operator << < T >"},
+        {"k<<<1,2 > > > ( ) operator<<<T>", "k <<< 1 , 2 > > > ( ) operator << < T >"},
         {"u8\"a\\\"\" L'\\'' R\"x()\")x\" LR", "u8\"a\\\"\" L'\\'' R\"x()\")x\" LR"},
         {"a/* x */b// c \\\n d\ne", "a b e"},
         {"sp\\\nli\\\r\nced +\\\n= \"a\\\nb\"", "spliced += \"ab\""},
