@@ -1,19 +1,24 @@
 /* What device code sees with no #include. */
 
-#include <assert.h>
-#include <limits.h>
-#include <math.h>
-#include <stddef.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <algorithm>
+#include <cassert>
+#include <climits>
+#include <cmath>
+#include <cstddef>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+#include <limits>
+#include <new>
 #include <sys/types.h>
-#include <time.h>
 
 #include "kcc/atomic.h"
 #include "kcc/integer.h"
 #include "kcc/memory.h"
 #include "kcc/runtime.h"
 #include "kcc/simd.h"
+#include "kcc/surface.h"
 #include "kcc/synchronization.h"
+#include "kcc/texture.h"
 #include "kcc/vector_types.h"

@@ -5,17 +5,22 @@
 #define KCC_BINARY(name) \
     __device__ float name(float x, float y) { return name##f(x, y); }
 
-#define KCC_STANDARD_UNARY(X)                                                                                        \
-    X(acos)                                                                                                          \
-    X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cbrt) X(ceil) X(cos) X(cosh) X(erf) X(erfc) X(exp) X(exp2) X(expm1) \
-        X(fabs) X(floor) X(lgamma) X(log) X(log10) X(log1p) X(log2) X(logb) X(nearbyint) X(rint) X(round) X(sin)     \
-            X(sinh) X(sqrt) X(tan) X(tanh) X(tgamma) X(trunc)
+/* clang-format off */
+#define KCC_STANDARD_UNARY(X) \
+    X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cbrt) X(ceil) X(cos) X(cosh) X(erf) X(erfc) X(exp) X(exp2) \
+    X(expm1) X(fabs) X(floor) X(lgamma) X(log) X(log10) X(log1p) X(log2) X(logb) X(nearbyint) X(rint) X(round) X(sin) \
+    X(sinh) X(sqrt) X(tan) X(tanh) X(tgamma) X(trunc)
 #define KCC_STANDARD_BINARY(X) \
     X(atan2) X(copysign) X(fdim) X(fmax) X(fmin) X(fmod) X(hypot) X(nextafter) X(pow) X(remainder)
-#define KCC_CUDA_UNARY(X)                                                                                         \
-    X(cospi)                                                                                                      \
-    X(cyl_bessel_i0) X(cyl_bessel_i1) X(erfcinv) X(erfcx) X(erfinv) X(exp10) X(j0) X(j1) X(normcdf) X(normcdfinv) \
-        X(rcbrt) X(rsqrt) X(sinpi) X(y0) X(y1)
+#define KCC_STANDARD_OTHERS(X) \
+    X(fma) X(frexp) X(ilogb) X(ldexp) X(llrint) X(llround) X(lrint) X(lround) X(modf) X(nan) X(remquo) X(scalbln) \
+    X(scalbn)
+#define KCC_CLASSIFIERS(X) X(fpclassify) X(isfinite) X(isinf) X(isnan) X(isnormal) X(signbit)
+#define KCC_RELATIONS(X) X(isgreater) X(isgreaterequal) X(isless) X(islessequal) X(islessgreater) X(isunordered)
+#define KCC_CUDA_UNARY(X) \
+    X(cospi) X(cyl_bessel_i0) X(cyl_bessel_i1) X(erfcinv) X(erfcx) X(erfinv) X(exp10) X(j0) X(j1) X(normcdf) \
+    X(normcdfinv) X(rcbrt) X(rsqrt) X(sinpi) X(y0) X(y1)
+/* clang-format on */
 
 KCC_STANDARD_UNARY(KCC_UNARY)
 KCC_STANDARD_BINARY(KCC_BINARY)

@@ -1,0 +1,7 @@
+/* Cooperative groups. */
+
+#include <cstdint>
+#include <cuda_fp16.h>
+
+#include "kcc/groups/groups.h"
+#include "kcc/groups/tiles.h"
