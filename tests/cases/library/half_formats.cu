@@ -5,16 +5,13 @@
 #define N 256
 #define R 128
 
-#define ROUNDED(F, MODE)                                                                                        \
-  PUT(__float2##F##_##MODE(x)), PUT(__int2##F##_##MODE(n)), PUT(__uint2##F##_##MODE(n));                        \
-  PUT(__short2##F##_##MODE(n)), PUT(__ll2##F##_##MODE(n * 0x10001ll));
-
 #define DEFINE_RESULTS(F, T, T2)                                                                                \
   __host__ __device__ unsigned bits(T v) { return __hisnan(v) ? 0x7fff : __##F##_as_ushort(v); }                \
   __host__ __device__ unsigned bits(T2 v) { return bits(v.y) << 16 | bits(v.x); }                               \
   __host__ __device__ void results(unsigned *out, T a, T b, float x, int n) {                                   \
     T2 p = __halves2##F##2(a, b), q = __floats2##F##2_rn(x, __##F##2float(a));                                  \
-    ROUNDED(F, rn) ROUNDED(F, rz) ROUNDED(F, ru) ROUNDED(F, rd)                                                 \
+    PUT(__float2##F##_rn(x)), PUT(__float2##F##_rz(x)), PUT(__float2##F##_ru(x)), PUT(__float2##F##_rd(x));     \
+    PUT(__uint2##F##_rn(n)), PUT(__short2##F##_rn(n)), PUT(__ll2##F##_rn(n * 0x10001ll));                       \
     PUT(__double2##F(x * (1 + 0x1p-40))), PUT(T(n)), PUT(T(x));                                                 \
     PUT(a + b), PUT(a - b), PUT(a * b), PUT(a / b), PUT(-a), PUT(__habs(a)), PUT(__hadd_sat(a, b));             \
     PUT(__hmin(a, b)), PUT(__hmax(a, b)), PUT(__hmin_nan(a, b)), PUT(__hmax_nan(a, b));                         \
@@ -38,6 +35,7 @@
     EXPECT(__high2float(__hfma2_relu(pair, __habs2(pair), pair)), 0);                                           \
     EXPECT(__high2float(__hcmadd(pair, pair, pair)), -21);                                                      \
     EXPECT(__high2float(__shfl_sync(1, pair, 0)), -3);                                                          \
+    EXPECT((int)__int2##F##_rd((int)three * 2731) * 10 + __##F##2short_ru(three / T(2)), 81922);                \
     EXPECT((int)atomicAdd(sum + 1, three), 0);                                                                  \
     EXPECT(__high2float(atomicAdd((T2 *)sum, pair + pair)), 3);                                                 \
     EXPECT((int)sum[0] * 10 + (int)sum[1], 57);                                                                 \

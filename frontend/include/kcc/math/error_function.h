@@ -28,27 +28,27 @@ __device__ double __kcc_gaussian(double x, double c, double factor) {
 #define KCC_ERROR_FUNCTIONS(T, F, PIVOT, RECIPROCAL, LARGE)                                                 \
     __device__ T __kcc_erfcx_moderate##F(T a) {                                                             \
         T r = RECIPROCAL(a + PIVOT), q = (a - PIVOT) * r;                                                   \
-        q = fma##F(fma##F(q, -a, fma##F(q + 1, -PIVOT, a)), r, q);                                          \
-        T excess = __kcc_fit_erfcx##F(q), inverse = RECIPROCAL(fma##F(a, 2, 1)),                            \
+        q = fma##F(fma##F(q, -a, fma##F(q + 1, (T)-PIVOT, a)), r, q);                                       \
+        T excess = __kcc_fit_erfcx##F(q), inverse = RECIPROCAL(fma##F(a, 2.0##F, 1.0##F)),                  \
           result = fma##F(excess, inverse, inverse);                                                        \
-        return fma##F(fma##F(result, -2 * a, 1) - result + excess, inverse, result);                        \
+        return fma##F(fma##F(result, -2 * a, 1.0##F) - result + excess, inverse, result);                   \
     }                                                                                                       \
     __device__ T erfcx##F(T x) {                                                                            \
         T a = fabs##F(x), right = a > LARGE ? (T)KCC_RSQRT_PI / a : __kcc_erfcx_moderate##F(a);             \
         return x < 0 ? __kcc_gaussian##F(x, 1, 2) - right : right;                                          \
     }                                                                                                       \
     __device__ T erfc##F(T x) {                                                                             \
-        T tail = __kcc_gaussian##F(x, -1, __kcc_erfcx_moderate##F(fmin##F(fabs##F(x), 40)));                \
+        T tail = __kcc_gaussian##F(x, -1, __kcc_erfcx_moderate##F(fmin##F(fabs##F(x), 40.0##F)));           \
         return x < 0 ? 2 - tail : tail;                                                                     \
     }                                                                                                       \
     __device__ T normcdf##F(T x) {                                                                          \
-        T a = fmin##F(fabs##F(x), 40) * (T)(KCC_SQRT2 / 2);                                                 \
+        T a = fmin##F(fabs##F(x), 40.0##F) * (T)(KCC_SQRT2 / 2);                                            \
         T tail = __kcc_gaussian##F(x, -0.5##F, 0.5##F * __kcc_erfcx_moderate##F(a));                        \
         return x < 0 ? tail : 1 - tail;                                                                     \
     }                                                                                                       \
-    __device__ T erfinv##F(T x) { return __kcc_erfinv##F(x, fma##F(x, -x, 1)); }                            \
+    __device__ T erfinv##F(T x) { return __kcc_erfinv##F(x, fma##F(x, -x, 1.0##F)); }                       \
     __device__ T erfcinv##F(T y) { return y > 2 ? KCC_NAN : __kcc_erfinv##F(1 - y, fma##F(y, -y, y + y)); } \
-    __device__ T normcdfinv##F(T p) { return fma##F(erfcinv##F(p + p), (T)-KCC_SQRT2, 0); }
+    __device__ T normcdfinv##F(T p) { return fma##F(erfcinv##F(p + p), (T)-KCC_SQRT2, 0.0##F); }
 
 KCC_ERROR_FUNCTIONS(float, f, 2, __kcc_rcpf_unit, 0x1p20f)
 KCC_ERROR_FUNCTIONS(double, , 4, __kcc_rcp_normal, 0x1p40)

@@ -169,18 +169,18 @@ __device__ float powf(float x, float y) {
 __device__ double pow(double x, double y) { return __kcc_pow(x, y); }
 
 /* Past 2^30 the root in asinh and acosh equals x, and x * x might overflow. */
-#define KCC_INVERSE_HYPERBOLIC(T, F, LN2)                                                              \
-    __device__ T asinh##F(T x) {                                                                       \
-        T a = fabs##F(x), excess = fma##F(a, a / (1 + __kcc_sqrt##F##_normal(fma##F(a, a, 1))), a);    \
-        return copysign##F(log1p##F(a > 0x1p30##F ? a - 1 : excess) + (a > 0x1p30##F ? LN2 : 0), x);   \
-    }                                                                                                  \
-    __device__ T acosh##F(T x) {                                                                       \
-        T t = x - 1, excess = t + __kcc_sqrt##F##_normal(fma##F(t, x, t));                             \
-        return x < 1 ? KCC_NAN : log1p##F(x > 0x1p30##F ? t : excess) + (x > 0x1p30##F ? LN2 : 0);     \
-    }                                                                                                  \
-    __device__ T atanh##F(T x) {                                                                       \
-        T a = fabs##F(x), twice = a + a;                                                               \
-        return a > 1 ? KCC_NAN : copysign##F(0.5##F * log1p##F(fma##F(twice, a / (1 - a), twice)), x); \
+#define KCC_INVERSE_HYPERBOLIC(T, F, LN2)                                                                \
+    __device__ T asinh##F(T x) {                                                                         \
+        T a = fabs##F(x), excess = fma##F(a, a / (1 + __kcc_sqrt##F##_normal(fma##F(a, a, 1.0##F))), a); \
+        return copysign##F(log1p##F(a > 0x1p30##F ? a - 1 : excess) + (a > 0x1p30##F ? LN2 : 0), x);     \
+    }                                                                                                    \
+    __device__ T acosh##F(T x) {                                                                         \
+        T t = x - 1, excess = t + __kcc_sqrt##F##_normal(fma##F(t, x, t));                               \
+        return x < 1 ? KCC_NAN : log1p##F(x > 0x1p30##F ? t : excess) + (x > 0x1p30##F ? LN2 : 0);       \
+    }                                                                                                    \
+    __device__ T atanh##F(T x) {                                                                         \
+        T a = fabs##F(x), twice = a + a;                                                                 \
+        return a > 1 ? KCC_NAN : copysign##F(0.5##F * log1p##F(fma##F(twice, a / (1 - a), twice)), x);   \
     }
 
 KCC_INVERSE_HYPERBOLIC(float, f, KCC_LN2_F)

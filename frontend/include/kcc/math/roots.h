@@ -71,33 +71,33 @@ __device__ int __kcc_norm_exponent(double largest) { return min(__double2hiint(l
 
 /* Scaling by a power of two keeps the squares in range. An infinite coordinate wins over NaN. The reciprocal
  * takes a Newton step that accounts for what rounding took from the squares and their sum. */
-#define KCC_NORMS(T, F)                                                                         \
-    __device__ T __kcc_largest##F(int count, const T *values) {                                 \
-        T largest = 0;                                                                          \
-        for (int i = 0; i < count; i++) largest = fmax##F(largest, fabs##F(values[i]));         \
-        return largest;                                                                         \
-    }                                                                                           \
-    __device__ T norm##F(int count, const T *values) {                                          \
-        T largest = __kcc_largest##F(count, values), sum = 0;                                   \
-        int n = __kcc_norm_exponent##F(largest);                                                \
-        for (int i = 0; i < count; i++) {                                                       \
-            T value = values[i] * __kcc_pow2##F(-n);                                            \
-            sum = fma##F(value, value, sum);                                                    \
-        }                                                                                       \
-        return __isinf##F(largest) ? largest : __kcc_sqrt##F##_normal(sum) * __kcc_pow2##F(n);  \
-    }                                                                                           \
-    __device__ T rnorm##F(int count, const T *values) {                                         \
-        T largest = __kcc_largest##F(count, values), sum = 0, lost = 0;                         \
-        T scale = __kcc_pow2##F(-__kcc_norm_exponent##F(largest));                              \
-        for (int i = 0; i < count; i++) {                                                       \
-            T value = values[i] * scale, total = fma##F(value, value, sum), kept = total - sum; \
-            lost += fma##F(value, value, -kept) + (sum - (total - kept)), sum = total;          \
-        }                                                                                       \
-        T r = rsqrt##F(sum);                                                                    \
-        if (sum != 0) r = fma##F(fma##F(r * r, -lost, fma##F(r * r, -sum, 1)), 0.5##F * r, r);  \
-        return __isinf##F(largest) ? 0 : r * scale;                                             \
-    }                                                                                           \
-    KCC_FIXED_NORMS(T, F, )                                                                     \
+#define KCC_NORMS(T, F)                                                                             \
+    __device__ T __kcc_largest##F(int count, const T *values) {                                     \
+        T largest = 0;                                                                              \
+        for (int i = 0; i < count; i++) largest = fmax##F(largest, fabs##F(values[i]));             \
+        return largest;                                                                             \
+    }                                                                                               \
+    __device__ T norm##F(int count, const T *values) {                                              \
+        T largest = __kcc_largest##F(count, values), sum = 0;                                       \
+        int n = __kcc_norm_exponent##F(largest);                                                    \
+        for (int i = 0; i < count; i++) {                                                           \
+            T value = values[i] * __kcc_pow2##F(-n);                                                \
+            sum = fma##F(value, value, sum);                                                        \
+        }                                                                                           \
+        return __isinf##F(largest) ? largest : __kcc_sqrt##F##_normal(sum) * __kcc_pow2##F(n);      \
+    }                                                                                               \
+    __device__ T rnorm##F(int count, const T *values) {                                             \
+        T largest = __kcc_largest##F(count, values), sum = 0, lost = 0;                             \
+        T scale = __kcc_pow2##F(-__kcc_norm_exponent##F(largest));                                  \
+        for (int i = 0; i < count; i++) {                                                           \
+            T value = values[i] * scale, total = fma##F(value, value, sum), kept = total - sum;     \
+            lost += fma##F(value, value, -kept) + (sum - (total - kept)), sum = total;              \
+        }                                                                                           \
+        T r = rsqrt##F(sum);                                                                        \
+        if (sum != 0) r = fma##F(fma##F(r * r, -lost, fma##F(r * r, -sum, 1.0##F)), 0.5##F * r, r); \
+        return __isinf##F(largest) ? 0 : r * scale;                                                 \
+    }                                                                                               \
+    KCC_FIXED_NORMS(T, F, )                                                                         \
     KCC_FIXED_NORMS(T, F, r)
 
 #define KCC_FIXED_NORMS(T, F, R)                    \

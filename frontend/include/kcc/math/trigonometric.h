@@ -55,7 +55,7 @@ __device__ __kcc_angle __kcc_reduce_large(double x) {
         mantissa * __kcc_window(words[0], words[1], offset) + __umul64hi(mantissa, middle) + (low < mantissa * middle);
     /* The signed fraction of a quadrant, in three pieces that convert exactly. */
     __kcc_pair fraction = __kcc_exact_sum((long)(high << 2 & -2048), (long)((high & 511) << 44 | low >> 20) * 0x1p-42);
-    fraction.low = fma((int)(low & 0xfffff), 0x1p-62, fraction.low);
+    fraction.low = fma((double)(int)(low & 0xfffff), 0x1p-62, fraction.low);
     double r = fma(fraction.high, KCC_PI, fma(fraction.high, KCC_PI_REST, fraction.low * KCC_PI));
     unsigned quadrant = (high + (1ul << 61)) >> 62;
     __kcc_angle angle = {fma(__kcc_flip(r, __double2hiint(x)), 0x1p-65, x * 0), x < 0 ? -quadrant : quadrant};
@@ -76,15 +76,15 @@ __device__ __kcc_angle __kcc_reduce_angle(double x) {
 #define KCC_SINES(T, F, PI, WHOLE)                                                                          \
     __device__ T __kcc_sine##F(__kcc_angle##F angle, unsigned shift) {                                      \
         T r = angle.r, square = r * r;                                                                      \
-        T sine = fma##F(__kcc_fit_sin##F(square), fma##F(square, r, 0), r);                                 \
-        T cosine = fma##F(__kcc_fit_cos##F(square), square, 1);                                             \
+        T sine = fma##F(__kcc_fit_sin##F(square), fma##F(square, r, 0.0##F), r);                            \
+        T cosine = fma##F(__kcc_fit_cos##F(square), square, 1.0##F);                                        \
         return __kcc_flip##F((angle.quadrant + shift) & 1 ? cosine : sine, (angle.quadrant + shift) << 30); \
     }                                                                                                       \
     __device__ T __kcc_sine_pi##F(T x, unsigned shift) {                                                    \
         T halves = fabs##F(x) < WHOLE ? rint##F(x + x) : 0;                                                 \
         T r = fabs##F(x) < WHOLE ? fma##F(halves, -0.5##F, x) : x * 0, square = r * r;                      \
         T sine = fma##F(r, PI, __kcc_fit_sinpi##F(square) * r),                                             \
-          cosine = fma##F(__kcc_fit_cospi##F(square), square, 1);                                           \
+          cosine = fma##F(__kcc_fit_cospi##F(square), square, 1.0##F);                                      \
         unsigned quadrant = (unsigned)(long)halves + shift;                                                 \
         T result = __kcc_flip##F(quadrant & 1 ? cosine : sine, quadrant << 30);                             \
         return result != 0 ? result : shift ? 0 : x * 0;                                                    \
@@ -157,11 +157,11 @@ __device__ double tan(double x) {
     }                                                                                                 \
     __device__ T asin##F(T x) {                                                                       \
         T angle = __kcc_folded_asin##F(x);                                                            \
-        return copysign##F(fabs##F(x) > 0.5625##F ? fma##F(angle, -2, PI / 2) : angle, x);            \
+        return copysign##F(fabs##F(x) > 0.5625##F ? fma##F(angle, -2.0##F, PI / 2) : angle, x);       \
     }                                                                                                 \
     __device__ T acos##F(T x) {                                                                       \
         T angle = copysign##F(__kcc_folded_asin##F(x), x);                                            \
-        return fabs##F(x) > 0.5625##F ? fma##F(angle, 2, x < 0 ? PI : 0) : PI / 2 - angle;            \
+        return fabs##F(x) > 0.5625##F ? fma##F(angle, 2.0##F, x < 0 ? PI : 0) : PI / 2 - angle;       \
     }                                                                                                 \
     __device__ T __kcc_folded_atan##F(T ratio, bool inverted) {                                       \
         T angle = fma##F(__kcc_fit_atan##F(ratio * ratio) * (ratio * ratio), ratio, ratio);           \
