@@ -87,8 +87,8 @@ typedef struct Cubin {
 /* Returns the symbol's index. A constant gets the next place in the data bank; one that does not fit is an error. */
 uint32_t cubin_add_symbol(Context *context, Cubin *cubin, CubinSymbol symbol, Location location);
 
-/* The offset in CUBIN_ADDRESS_BANK at which the symbol's generic address can be read. */
-uint32_t cubin_address_slot(Context *context, Cubin *cubin, uint32_t symbol, Location location);
+/* The offset in CUBIN_ADDRESS_BANK at which that symbol's generic address can be read. */
+uint32_t cubin_address_slot(Context *context, Cubin *cubin, uint32_t index, Location location);
 
 uint32_t cubin_parameter_size(const CubinKernel *kernel);
 

@@ -72,13 +72,13 @@ static int64_t label_distance(Encoder *encoder, MachineOperand operand) {
     return label_offset(encoder, operand) - (encoder->offset + SM_INSTRUCTION_SIZE);
 }
 
-FlagBits flag_bits(const Slot *slot, unsigned position) {
+FlagBits flag_bits(const OperandSlot *slot, unsigned position) {
     if (position == BIT_A) return (FlagBits){72, 73, 74};
     if (position == BIT_B) return (FlagBits){63, 62, 60};
     return slot->traits & TRAIT_SWIZZLE ? (FlagBits){84, 83, 81} : (FlagBits){75, 74, 0};
 }
 
-static void put_flags(Encoder *encoder, const Slot *slot, unsigned position, MachineOperand operand) {
+static void put_flags(Encoder *encoder, const OperandSlot *slot, unsigned position, MachineOperand operand) {
     if (!operand.flags) return;
     FlagBits bits = flag_bits(slot, position);
     if (operand.flags & SM_NEGATED) put(encoder, bits.negate, 1);
@@ -87,12 +87,12 @@ static void put_flags(Encoder *encoder, const Slot *slot, unsigned position, Mac
     if (operand.flags & SM_HIGH_HALVES) put(encoder, bits.swizzle, 3);
 }
 
-static bool is_plain_register(const Encoder *encoder, const Slot *slot) {
+static bool is_plain_register(const Encoder *encoder, const OperandSlot *slot) {
     MachineOperandKind kind = encoder->instruction->operands[slot->operand].kind;
     return !kind || (kind == slot_file(encoder->info, slot) && encoder->info->pipe != PIPE_UNIFORM_MOVE);
 }
 
-static void encode_flexible(Encoder *encoder, const Slot *slot, MachineOperand operand) {
+static void encode_flexible(Encoder *encoder, const OperandSlot *slot, MachineOperand operand) {
     unsigned width = slot_width(encoder->instruction, slot);
     bool is_b = slot->kind == SLOT_B;
     if (is_plain_register(encoder, slot)) {
@@ -120,7 +120,7 @@ static void encode_flexible(Encoder *encoder, const Slot *slot, MachineOperand o
 }
 
 /* The table's opcode is for two numbers. The other three forms follow from which operands are registers. */
-static void encode_small(Encoder *encoder, const Slot *slot, MachineOperand operand) {
+static void encode_small(Encoder *encoder, const OperandSlot *slot, MachineOperand operand) {
     if (operand.kind != SM_REGISTER) {
         put_unsigned(encoder, slot->number_position, slot->number_bits, operand.value);
         return;
@@ -133,7 +133,7 @@ static void encode_small(Encoder *encoder, const Slot *slot, MachineOperand oper
     encoder->form = is_first ? FORM_C_IMMEDIATE : encoder->form ? FORM_REGISTERS : FORM_B_IMMEDIATE;
 }
 
-static void encode_address(Encoder *encoder, const Slot *slot) {
+static void encode_address(Encoder *encoder, const OperandSlot *slot) {
     const MachineOperand *parts = &encoder->instruction->operands[slot->operand];
     MachineOperand base = parts[0], offset = parts[1], uniform = parts[2];
     unsigned width = slot_width(encoder->instruction, slot);
@@ -159,7 +159,7 @@ static void encode_address(Encoder *encoder, const Slot *slot) {
     }
 }
 
-static void encode_constant(Encoder *encoder, const Slot *slot, MachineOperand operand) {
+static void encode_constant(Encoder *encoder, const OperandSlot *slot, MachineOperand operand) {
     MachineType type = encoder->instruction->modifiers.type;
     unsigned size = !type || type >= DATA_U32 ? 4 * sm_type_width(type) : type >= DATA_U16 ? 2 : 1;
     MachineOperand index = encoder->instruction->operands[slot->operand + 1];
@@ -168,7 +168,7 @@ static void encode_constant(Encoder *encoder, const Slot *slot, MachineOperand o
     if (slot->traits & TRAIT_INDEXED) put_register(encoder, BIT_A, index, SM_REGISTER, 1);
 }
 
-static void encode_slot(Encoder *encoder, const Slot *slot) {
+static void encode_slot(Encoder *encoder, const OperandSlot *slot) {
     MachineOperand operand = encoder->instruction->operands[slot->operand];
     if (operand.kind) {
         require(encoder, slot_accepts(encoder->info, slot, operand.kind), "an operand is of the wrong kind");
@@ -248,8 +248,9 @@ const char *encode_instruction(const MachineInstruction *instruction, uint32_t o
     require(&encoder, !instruction->guard.kind || instruction->guard.kind == guard_file(info),
             "the guard is of the wrong kind");
     put_predicate(&encoder, BIT_GUARD, instruction->guard, false);
-    for (const Slot *slot = info->slots; slot->kind; slot++) encode_slot(&encoder, slot);
+    for (const OperandSlot *slot = info->slots; slot->kind; slot++) encode_slot(&encoder, slot);
     encode_modifiers(&encoder);
+    require(&encoder, is_valid_combination(instruction), "these modifiers and operands do not go together");
     encode_control(&encoder, instruction->control);
 
     unsigned code = encoder.form ? (info->code & low_mask(BIT_FORM)) | encoder.form << BIT_FORM : info->code;

@@ -45,7 +45,10 @@ typedef struct FlagBits {
     uint8_t negate, absolute, swizzle;
 } FlagBits;
 
-FlagBits flag_bits(const Slot *slot, unsigned position);
+FlagBits flag_bits(const OperandSlot *slot, unsigned position);
+
+/* Whether modifiers and operands that are each allowed may stand together. */
+bool is_valid_combination(const MachineInstruction *instruction);
 
 /* Returns NULL, or why the machine has no such instruction. `labels` gives the offset of each label. */
 const char *encode_instruction(const MachineInstruction *instruction, uint32_t offset, const int32_t *labels,

@@ -63,7 +63,7 @@ const MachineOpcodeInfo machine_opcodes[SM_OPCODE_COUNT] = {
 };
 /* clang-format on */
 
-MachineOperandKind slot_file(const MachineOpcodeInfo *info, const Slot *slot) {
+MachineOperandKind slot_file(const MachineOpcodeInfo *info, const OperandSlot *slot) {
     bool uniform = slot->traits & TRAIT_UNIFORM || machine_is_uniform(info);
     if (slot->kind == SLOT_PREDICATE) return uniform ? SM_UNIFORM_PREDICATE : SM_PREDICATE;
     return uniform ? SM_UNIFORM : SM_REGISTER;
@@ -73,7 +73,7 @@ MachineOperandKind guard_file(const MachineOpcodeInfo *info) {
     return machine_is_uniform(info) || info->effects & EFFECT_UNIFORM_GUARD ? SM_UNIFORM_PREDICATE : SM_PREDICATE;
 }
 
-unsigned slot_width(const MachineInstruction *instruction, const Slot *slot) {
+unsigned slot_width(const MachineInstruction *instruction, const OperandSlot *slot) {
     MachineType type = instruction->modifiers.type;
     if (slot->traits & TRAIT_TYPED) return instruction->opcode == SM_CS2R && !type ? 2 : sm_type_width(type);
     if (slot->traits & TRAIT_SOURCE_TYPED) return sm_type_width(instruction->modifiers.source_type);
@@ -93,14 +93,14 @@ void modifier_choose(const ModifierGroup *group, const ModifierChoice *choice, M
     *field = (*field & ~group->mask) | choice->value;
 }
 
-static bool flexible_slot_accepts(const MachineOpcodeInfo *info, const Slot *slot, MachineOperandKind kind) {
+static bool flexible_slot_accepts(const MachineOpcodeInfo *info, const OperandSlot *slot, MachineOperandKind kind) {
     if (kind == slot_file(info, slot)) return true;
     if (slot->kind == SLOT_C && !(slot->traits & TRAIT_ANY_FORM)) return false;
     if (kind == SM_IMMEDIATE || kind == SM_TARGET) return !(slot->traits & TRAIT_NO_IMMEDIATE);
     return !machine_is_uniform(info) && (kind == SM_UNIFORM || kind == SM_CONSTANT);
 }
 
-bool slot_accepts(const MachineOpcodeInfo *info, const Slot *slot, MachineOperandKind kind) {
+bool slot_accepts(const MachineOpcodeInfo *info, const OperandSlot *slot, MachineOperandKind kind) {
     switch ((SlotKind)slot->kind) {
     case SLOT_B:
     case SLOT_C:
@@ -122,14 +122,14 @@ bool slot_accepts(const MachineOpcodeInfo *info, const Slot *slot, MachineOperan
     return false;
 }
 
-unsigned slot_accepted_flags(const Slot *slot) {
+unsigned slot_accepted_flags(const OperandSlot *slot) {
     return (slot->traits & TRAIT_NEGATE ? SM_NEGATED : 0) | (slot->traits & TRAIT_ABSOLUTE ? SM_ABSOLUTE : 0) |
            (slot->traits & TRAIT_SWIZZLE ? SM_LOW_HALVES | SM_HIGH_HALVES : 0);
 }
 
 /* The end of the list, if the opcode has no such source. */
-static const Slot *source_slot(MachineOpcode opcode, unsigned index) {
-    const Slot *slot = machine_opcodes[opcode].slots;
+static const OperandSlot *source_slot(MachineOpcode opcode, unsigned index) {
+    const OperandSlot *slot = machine_opcodes[opcode].slots;
     while (slot->kind && slot->operand != SM_RESULTS + index) slot++;
     return slot;
 }

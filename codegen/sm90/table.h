@@ -84,7 +84,7 @@ typedef enum SlotTrait {
     TRAIT_WITH_HIGH = 1 << 15, /* listed whenever MOD_HIGH reads it */
 } SlotTrait;
 
-typedef struct Slot {
+typedef struct OperandSlot {
     uint8_t kind;
     uint8_t operand; /* index in MachineInstruction.operands */
     uint8_t position;
@@ -97,7 +97,7 @@ typedef struct Slot {
         };
     };
     uint16_t traits;
-} Slot;
+} OperandSlot;
 
 typedef struct ModifierChoice {
     uint8_t value;
@@ -122,7 +122,7 @@ typedef struct MachineOpcodeInfo {
     uint32_t high_bits;
     uint8_t pipe;
     ModifierSlot modifiers[6];
-    Slot slots[9];
+    OperandSlot slots[9];
 } MachineOpcodeInfo;
 
 extern const MachineOpcodeInfo machine_opcodes[SM_OPCODE_COUNT];
@@ -141,11 +141,11 @@ static inline bool machine_is_uniform(const MachineOpcodeInfo *info) {
 }
 
 /* The file of the register or predicate that a slot ordinarily holds, and of an instruction's guard. */
-MachineOperandKind slot_file(const MachineOpcodeInfo *info, const Slot *slot);
+MachineOperandKind slot_file(const MachineOpcodeInfo *info, const OperandSlot *slot);
 MachineOperandKind guard_file(const MachineOpcodeInfo *info);
 
 /* How many registers the slot's operand spans. */
-unsigned slot_width(const MachineInstruction *instruction, const Slot *slot);
+unsigned slot_width(const MachineInstruction *instruction, const OperandSlot *slot);
 
 /* What the instruction has chosen from the group, or NULL if the group does not offer it. */
 const ModifierChoice *modifier_choice(const ModifierGroup *group, const MachineModifiers *modifiers);
@@ -154,13 +154,13 @@ void modifier_choose(const ModifierGroup *group, const ModifierChoice *choice, M
 /* Whether source `index` may be an operand of this kind. At most one source of an arithmetic instruction may be an
  * immediate, a constant or, outside the uniform datapath, a uniform register. */
 bool machine_accepts(MachineOpcode opcode, unsigned index, MachineOperandKind kind);
-bool slot_accepts(const MachineOpcodeInfo *info, const Slot *slot, MachineOperandKind kind);
+bool slot_accepts(const MachineOpcodeInfo *info, const OperandSlot *slot, MachineOperandKind kind);
 
 /* The MachineOperandFlags that source `index` may carry. */
 unsigned machine_accepted_flags(MachineOpcode opcode, unsigned index);
-unsigned slot_accepted_flags(const Slot *slot);
+unsigned slot_accepted_flags(const OperandSlot *slot);
 
 /* Which of the operand collectors A, B and C fetches a register in this slot of an arithmetic instruction. */
-static inline unsigned slot_collector(const Slot *slot) {
+static inline unsigned slot_collector(const OperandSlot *slot) {
     return slot->kind == SLOT_REGISTER ? 0 : slot->kind == SLOT_B ? 1 : 2;
 }

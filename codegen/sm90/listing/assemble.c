@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "codegen/sm90/listing/scanner.h"
+#include "codegen/sm90/listing/reader.h"
 #include "codegen/sm90/schedule/schedule.h"
 
 enum {
@@ -24,6 +24,7 @@ typedef struct PendingPointer {
 
 typedef struct Assembler {
     Scanner scanner;
+    Labels labels;
     Context *context;
     MachineModule *module;
     MachineKernel *kernel;
@@ -36,16 +37,16 @@ typedef struct Assembler {
 #define KERNEL_NAME UINTPTR_MAX
 
 static int64_t read_alignment(Assembler *assembler) {
-    Location location = scan_location(&assembler->scanner);
-    int64_t alignment = scan_integer(&assembler->scanner, 0, LARGEST_ALIGNMENT);
+    Location location = scanner_location(&assembler->scanner);
+    int64_t alignment = read_integer(&assembler->scanner, 0, LARGEST_ALIGNMENT);
     if (alignment && !is_power_of_two(alignment))
         fail(assembler->context, location, "an alignment must be a power of two");
     return alignment;
 }
 
 static const char *declare(Assembler *assembler, uintptr_t meaning) {
-    Location location = scan_location(&assembler->scanner);
-    const Name *name = scan_word(&assembler->scanner, "a name");
+    Location location = scanner_location(&assembler->scanner);
+    const Name *name = read_name(&assembler->scanner, "a name");
     if (map_get_pointer(&assembler->names, name))
         fail(assembler->context, location, "'%s' is declared twice", name->text);
     map_put_pointer(&assembler->context->arena, &assembler->names, name, (void *)meaning);
@@ -82,7 +83,7 @@ static void read_symbol(Assembler *assembler, CubinSymbol symbol) {
     Cubin *cubin = &assembler->module->cubin;
     symbol.name = declare(assembler, cubin->symbols.count + 1);
     if (symbol.kind != CUBIN_DRIVER_FUNCTION) {
-        symbol.size = scan_integer(&assembler->scanner, 0, LARGEST_VARIABLE);
+        symbol.size = read_integer(&assembler->scanner, 0, LARGEST_VARIABLE);
         symbol.alignment = read_alignment(assembler);
     }
     cubin_add_symbol(assembler->context, cubin, symbol, assembler->directive);
@@ -90,8 +91,8 @@ static void read_symbol(Assembler *assembler, CubinSymbol symbol) {
 
 static void read_bytes(Assembler *assembler) {
     latest_variable(assembler);
-    Location location = scan_location(&assembler->scanner);
-    const Name *digits = scan_word(&assembler->scanner, "hexadecimal digits");
+    Location location = scanner_location(&assembler->scanner);
+    const Name *digits = read_name(&assembler->scanner, "hexadecimal digits");
     for (uint32_t i = 0; i < digits->length; i += 2) {
         char pair[] = {digits->text[i], digits->text[i + 1], 0};
         if (!isxdigit((unsigned char)pair[0]) || !isxdigit((unsigned char)pair[1]))
@@ -105,18 +106,18 @@ static void read_pointer(Assembler *assembler) {
     int64_t size = (int64_t)latest_variable(assembler)->size;
     if (size > INT32_MAX) fail(assembler->context, assembler->directive, "an initialized variable must be under 2 GB");
     PendingPointer pending = {.variable = assembler->module->cubin.symbols.count - 1};
-    pending.pointer.offset = scan_integer(scanner, 0, size - 8);
-    pending.location = scan_location(scanner);
-    pending.target = scan_word(scanner, "a name");
-    pending.pointer.addend = scan_integer(scanner, INT64_MIN, INT64_MAX);
+    pending.pointer.offset = read_integer(scanner, 0, size - 8);
+    pending.location = scanner_location(scanner);
+    pending.target = read_name(scanner, "a name");
+    pending.pointer.addend = read_integer(scanner, INT64_MIN, INT64_MAX);
     vector_push(&assembler->context->arena, &assembler->pointers, pending);
 }
 
 static void read_address(Assembler *assembler) {
     if (assembler->kernel)
         fail(assembler->context, assembler->directive, "addresses must come before the first kernel");
-    Location location = scan_location(&assembler->scanner);
-    uint32_t symbol = find_symbol(assembler, scan_word(&assembler->scanner, "a name"), location);
+    Location location = scanner_location(&assembler->scanner);
+    uint32_t symbol = find_symbol(assembler, read_name(&assembler->scanner, "a name"), location);
     if (assembler->module->cubin.symbols.items[symbol].slot)
         fail(assembler->context, location, "this address has a slot already");
     cubin_address_slot(assembler->context, &assembler->module->cubin, symbol, location);
@@ -124,18 +125,16 @@ static void read_address(Assembler *assembler) {
 
 static void finish_kernel(Assembler *assembler) {
     MachineKernel *kernel = assembler->kernel;
-    Scanner *scanner = &assembler->scanner;
     if (!kernel) return;
-    FOR_EACH (const Label *, label, &scanner->label_list)
+    FOR_EACH (const Label *, label, &assembler->labels.list)
         if (!label->placed) fail(assembler->context, label->first_use, "there is no label '%s'", label->name->text);
     if (!kernel->code.count) fail(assembler->context, assembler->kernel_location, "a kernel needs at least an EXIT");
     const MachineInstruction *last = &vector_last(&kernel->code);
-    if (falls_through(last) && last->opcode != SM_TRAP && last->opcode != SM_LABEL)
+    if (falls_through(last) && last->opcode != SM_TRAP)
         fail(assembler->context, last->location, "execution would run past the end of the kernel");
-    kernel->label_count = scanner->label_list.count;
+    kernel->label_count = assembler->labels.list.count;
     machine_finish(assembler->context, assembler->module, kernel, TIMING_IN_ORDER);
-    scanner->labels = (Map){0};
-    scanner->label_list.count = 0;
+    assembler->labels = (Labels){0};
 }
 
 static void read_kernel(Assembler *assembler) {
@@ -151,7 +150,7 @@ static MachineKernel *current_kernel(Assembler *assembler) {
 }
 
 static void read_thread_counts(Assembler *assembler, uint32_t counts[3]) {
-    for (unsigned i = 0; i < 3; i++) counts[i] = scan_integer(&assembler->scanner, 1, MOST_THREADS);
+    for (unsigned i = 0; i < 3; i++) counts[i] = read_integer(&assembler->scanner, 1, MOST_THREADS);
 }
 
 static void read_kernel_directive(Assembler *assembler, const Name *name) {
@@ -159,14 +158,14 @@ static void read_kernel_directive(Assembler *assembler, const Name *name) {
     if (name_is(name, ".parameter")) {
         CubinKernel *kernel = &current_kernel(assembler)->description;
         CubinParameter parameter = {.offset =
-                                        scan_integer(scanner, cubin_parameter_size(kernel), LARGEST_PARAMETERS - 1)};
-        parameter.size = scan_integer(scanner, 1, LARGEST_PARAMETERS - parameter.offset);
+                                        read_integer(scanner, cubin_parameter_size(kernel), LARGEST_PARAMETERS - 1)};
+        parameter.size = read_integer(scanner, 1, LARGEST_PARAMETERS - parameter.offset);
         vector_push(&assembler->context->arena, &kernel->parameters, parameter);
     } else if (name_is(name, ".shared")) {
-        current_kernel(assembler)->description.shared_size = scan_integer(scanner, 0, LARGEST_SHARED);
+        current_kernel(assembler)->description.shared_size = read_integer(scanner, 0, LARGEST_SHARED);
         current_kernel(assembler)->description.shared_alignment = read_alignment(assembler);
     } else if (name_is(name, ".stack")) {
-        current_kernel(assembler)->description.stack_size = scan_integer(scanner, 0, LARGEST_STACK);
+        current_kernel(assembler)->description.stack_size = read_integer(scanner, 0, LARGEST_STACK);
     } else if (name_is(name, ".max_threads")) {
         read_thread_counts(assembler, current_kernel(assembler)->description.max_threads);
     } else if (name_is(name, ".required_threads")) {
@@ -177,7 +176,7 @@ static void read_kernel_directive(Assembler *assembler, const Name *name) {
 }
 
 static void read_target(Assembler *assembler) {
-    const Name *target = scan_word(&assembler->scanner, "an architecture");
+    const Name *target = read_name(&assembler->scanner, "an architecture");
     assembler->module->cubin.specific = name_is(target, "sm_90a");
     if (!assembler->module->cubin.specific && !name_is(target, "sm_90"))
         fail(assembler->context, assembler->directive, "only sm_90 can be assembled, not '%s'", target->text);
@@ -208,11 +207,11 @@ static void read_directive(Assembler *assembler, const Name *name) {
 
 static void place_label(Assembler *assembler) {
     MachineKernel *kernel = current_kernel(assembler);
-    Label *label = scan_label(&assembler->scanner);
+    Label *label = read_label(&assembler->scanner, &assembler->labels);
     if (label->placed)
         fail(assembler->context, assembler->directive, "the label '%s' is placed twice", label->name->text);
     label->placed = true;
-    scan_expect(&assembler->scanner, ":");
+    scanner_expect(&assembler->scanner, ':');
     MachineInstruction mark = {
         .opcode = SM_LABEL, .sources = {sm_target(label->number)}, .location = assembler->directive};
     vector_push(&assembler->context->arena, &kernel->code, mark);
@@ -220,38 +219,28 @@ static void place_label(Assembler *assembler) {
 
 static void read_statement(Assembler *assembler) {
     Scanner *scanner = &assembler->scanner;
-    assembler->directive = scan_location(scanner);
-    if (scan_peek(scanner) != '.') {
+    assembler->directive = scanner_location(scanner);
+    if (scanner_peek(scanner) != '.') {
         MachineKernel *kernel = current_kernel(assembler);
-        vector_push(&assembler->context->arena, &kernel->code, scan_instruction(scanner));
+        vector_push(&assembler->context->arena, &kernel->code, read_instruction(scanner, &assembler->labels));
         return;
     }
     const char *start = scanner->at;
-    const Name *name = scan_word(scanner, "a directive");
-    if (scan_peek(scanner) == ':') {
+    const Name *name = read_name(scanner, "a directive");
+    if (scanner_peek(scanner) == ':') {
         scanner->at = start;
         place_label(assembler);
         return;
     }
     read_directive(assembler, name);
-    if (scan_peek(scanner) != '\n') fail(assembler->context, scan_location(scanner), "expected the end of the line");
 }
 
 void machine_assemble(Context *context, const Source *source, MachineModule *module) {
-    Assembler assembler = {.scanner = {context, source, source->text, source->text + source->length, {0}, {0}},
+    Assembler assembler = {.scanner = scanner_of_source(context, source),
                            .context = context,
                            .module = module,
                            .bytes.arena = &context->arena};
-    Scanner *scanner = &assembler.scanner;
-    scan_accept(scanner, "\xef\xbb\xbf");
-    for (;;) {
-        if (scan_peek(scanner) != '\n')
-            read_statement(&assembler);
-        else if (scanner->at < scanner->end)
-            scanner->at++;
-        else
-            break;
-    }
+    while (scanner_peek(&assembler.scanner)) read_statement(&assembler);
     finish_variable(&assembler);
     finish_kernel(&assembler);
     FOR_EACH (PendingPointer, pending, &assembler.pointers) {

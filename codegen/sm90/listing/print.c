@@ -77,7 +77,8 @@ static void print_label(uint32_t label, Buffer *out) {
     buffer_unsigned(out, label);
 }
 
-static void print_immediate(const MachineInstruction *instruction, const Slot *slot, uint32_t bits, Buffer *out) {
+static void print_immediate(const MachineInstruction *instruction, const OperandSlot *slot, uint32_t bits,
+                            Buffer *out) {
     const char *name = slot->kind == SLOT_SPECIAL_REGISTER ? special_register_name(bits) : NULL;
     if (name)
         buffer_text(out, name);
@@ -89,7 +90,7 @@ static void print_immediate(const MachineInstruction *instruction, const Slot *s
         print_hexadecimal(bits, out);
 }
 
-static void print_operand(const MachineInstruction *instruction, const Slot *slot, MachineOperand operand,
+static void print_operand(const MachineInstruction *instruction, const OperandSlot *slot, MachineOperand operand,
                           Buffer *out) {
     bool complements = slot->traits & TRAIT_COMPLEMENT || instruction->modifiers.flags & MOD_X;
     if (operand.flags & SM_NEGATED) buffer_char(out, slot->kind == SLOT_PREDICATE ? '!' : complements ? '~' : '-');
@@ -111,14 +112,14 @@ static void print_operand(const MachineInstruction *instruction, const Slot *slo
 }
 
 /* What an operand that is left out stands for. */
-static MachineOperand neutral_operand(const MachineOpcodeInfo *info, const Slot *slot) {
+static MachineOperand neutral_operand(const MachineOpcodeInfo *info, const OperandSlot *slot) {
     if (!slot_accepts(info, slot, slot_file(info, slot)) || slot->kind == SLOT_SMALL) return sm_immediate(0);
     MachineOperandKind file = slot_file(info, slot);
     return (MachineOperand){
         .kind = file, .flags = slot->traits & TRAIT_FALSE ? SM_NEGATED : 0, .value = sm_fixed_register(file)};
 }
 
-static bool is_listed(const MachineInstruction *instruction, const Slot *slot) {
+static bool is_listed(const MachineInstruction *instruction, const OperandSlot *slot) {
     unsigned flags = instruction->modifiers.flags;
     if (slot->traits & TRAIT_WITH_X) return flags & MOD_X;
     if (!(slot->traits & TRAIT_OPTIONAL)) return true;
@@ -145,7 +146,7 @@ void machine_print_instruction(const MachineInstruction *instruction, Buffer *ou
         buffer_text(out, choice ? choice->text : ".?");
     }
     const char *separator = " ";
-    for (const Slot *slot = info->slots; slot->kind; slot++) {
+    for (const OperandSlot *slot = info->slots; slot->kind; slot++) {
         if (!is_listed(instruction, slot)) continue;
         buffer_text(out, separator);
         separator = ", ";

@@ -1,10 +1,9 @@
 /* Reads one instruction. The operands are read first, as they are spelled; the row of the table is then the first
  * whose mnemonic, modifiers and slots they fit. */
-#include <ctype.h>
 #include <stdlib.h>
 
 #include "codegen/sm90/encode.h"
-#include "codegen/sm90/listing/scanner.h"
+#include "codegen/sm90/listing/reader.h"
 #include "codegen/sm90/listing/spelling.h"
 #include "support/bits.h"
 
@@ -15,16 +14,50 @@ typedef struct Spelled {
     float single;
 } Spelled;
 
+Name *read_name(Scanner *scanner, const char *what) {
+    Word word = scanner_expect_word(scanner, what);
+    return intern(scanner->context, word.text, word.length);
+}
+
+int64_t read_integer(Scanner *scanner, int64_t least, int64_t most) {
+    Location location = scanner_location(scanner);
+    int64_t value = (int64_t)scanner_integer(scanner);
+    if (value < least || value > most)
+        fail(scanner->context, location, "this number must be from %lld to %lld", (long long)least, (long long)most);
+    return value;
+}
+
+Label *read_label(Scanner *scanner, Labels *labels) {
+    Location location = scanner_location(scanner);
+    const Name *name = read_name(scanner, "a label");
+    Label *label = map_get_pointer(&labels->by_name, name);
+    if (label) return label;
+    Arena *arena = &scanner->context->arena;
+    label = NEW(arena, Label);
+    *label = (Label){.name = name, .number = labels->list.count, .first_use = location};
+    map_put_pointer(arena, &labels->by_name, name, label);
+    vector_push(arena, &labels->list, label);
+    return label;
+}
+
+/* Registers and their suffixes run together, so they are not read as words. */
+static bool accept_text(Scanner *scanner, const char *text) {
+    scanner_peek(scanner);
+    if (strncmp(scanner->at, text, strlen(text)) != 0) return false;
+    scanner->at += strlen(text);
+    return true;
+}
+
 static bool read_register(Scanner *scanner, MachineOperand *operand) {
-    Location location = scan_location(scanner);
+    Location location = scanner_location(scanner);
     const char *start = scanner->at;
     for (MachineOperandKind file = SM_REGISTER; file <= SM_BARRIER; file++) {
         scanner->at = start;
-        if (!scan_accept(scanner, register_prefixes[file]) || scanner->at == scanner->end) continue;
+        if (!accept_text(scanner, register_prefixes[file])) continue;
         *operand = (MachineOperand){.kind = file, .width = 1, .value = sm_fixed_register(file)};
-        if (file != SM_BARRIER && scan_accept(scanner, file <= SM_UNIFORM ? "Z" : "T")) return true;
-        if (!isdigit((unsigned char)*scanner->at)) continue;
-        int64_t number = scan_integer(scanner, 0, INT32_MAX);
+        if (file != SM_BARRIER && accept_text(scanner, file <= SM_UNIFORM ? "Z" : "T")) return true;
+        if (!is_digit(*scanner->at)) continue;
+        unsigned long number = strtoul(scanner->at, (char **)&scanner->at, 10);
         if (number >= (file == SM_BARRIER ? SM_BARRIER_COUNT : operand->value))
             fail(scanner->context, location, "there is no such register");
         operand->value = number;
@@ -35,33 +68,33 @@ static bool read_register(Scanner *scanner, MachineOperand *operand) {
 }
 
 static MachineOperand read_word(Scanner *scanner) {
-    return sm_immediate(scan_integer(scanner, INT32_MIN, UINT32_MAX));
+    return sm_immediate(read_integer(scanner, INT32_MIN, UINT32_MAX));
 }
 
 /* Terms joined by `+`, up to `]`. */
 static void read_terms(Scanner *scanner, MachineOperand parts[3]) {
     do {
-        Location location = scan_location(scanner);
+        Location location = scanner_location(scanner);
         MachineOperand term;
         if (!read_register(scanner, &term))
             term = read_word(scanner);
-        else if (scan_accept(scanner, ".64"))
+        else if (accept_text(scanner, ".64"))
             term.width = 2;
         else
-            scan_accept(scanner, ".U32");
+            accept_text(scanner, ".U32");
         MachineOperand *part = &parts[term.kind == SM_IMMEDIATE ? 1 : term.kind == SM_UNIFORM ? 2 : 0];
         if (part->kind)
             fail(scanner->context, location, "an address has one register, one uniform register and one offset");
         *part = term;
-    } while (scan_accept(scanner, "+") || scan_peek(scanner) == '-');
-    scan_expect(scanner, "]");
+    } while (scanner_accept(scanner, '+') || scanner_peek(scanner) == '-');
+    scanner_expect(scanner, ']');
 }
 
 static void read_constant(Scanner *scanner, Spelled *operand) {
-    unsigned bank = scan_integer(scanner, 0, 31);
-    scan_expect(scanner, "]");
-    scan_expect(scanner, "[");
-    Location location = scan_location(scanner);
+    unsigned bank = read_integer(scanner, 0, 31);
+    scanner_expect(scanner, ']');
+    scanner_expect(scanner, '[');
+    Location location = scanner_location(scanner);
     MachineOperand terms[3] = {0};
     read_terms(scanner, terms);
     if (terms[2].kind) fail(scanner->context, location, "a constant's index must be an ordinary register");
@@ -71,16 +104,16 @@ static void read_constant(Scanner *scanner, Spelled *operand) {
 }
 
 static void read_number(Scanner *scanner, Spelled *operand) {
-    Location location = scan_location(scanner);
+    Location location = scanner_location(scanner);
     const char *start = scanner->at;
     scanner->at += *start == '-' || *start == '+';
-    bool hexadecimal = scan_accept(scanner, "0x");
+    bool hexadecimal = accept_text(scanner, "0x");
     scanner->at = start;
     if (hexadecimal) {
         operand->parts[0] = read_word(scanner);
         return;
     }
-    while (scanner->at < scanner->end && *scanner->at && strchr("0123456789+-.eEINF", *scanner->at)) scanner->at++;
+    while (*scanner->at && strchr("0123456789+-.eEINF", *scanner->at)) scanner->at++;
     char *text = arena_string(&scanner->context->arena, start, scanner->at - start), *end;
     operand->real = strtod(text, &end);
     if (*end || end == text) fail(scanner->context, location, "expected an operand");
@@ -91,50 +124,52 @@ static void read_number(Scanner *scanner, Spelled *operand) {
 }
 
 static MachineOperand read_special_register(Scanner *scanner) {
-    Location location = scan_location(scanner);
-    const Name *name = scan_word(scanner, "a register");
+    Location location = scanner_location(scanner);
+    const Name *name = read_name(scanner, "a register");
     int number = special_register_number(name->text, name->length);
     if (number < 0) fail(scanner->context, location, "unknown special register '%s'", name->text);
     return sm_immediate(number);
 }
 
 static bool read_memory_operand(Scanner *scanner, Spelled *operand) {
-    if (scan_accept(scanner, "desc[")) {
-        if (!read_register(scanner, &operand->parts[2]))
-            fail(scanner->context, scan_location(scanner), "expected a uniform register");
+    if (accept_text(scanner, "desc[")) {
+        if (!read_register(scanner, &operand->parts[2])) scanner_expected(scanner, "a uniform register");
         operand->parts[2].flags = SM_DESCRIPTOR;
-        scan_expect(scanner, "]");
-        scan_expect(scanner, "[");
-    } else if (!scan_accept(scanner, "[")) {
+        scanner_expect(scanner, ']');
+        scanner_expect(scanner, '[');
+    } else if (!scanner_accept(scanner, '[')) {
         return false;
     }
     read_terms(scanner, operand->parts);
     return operand->is_address = true;
 }
 
-static Spelled read_operand(Scanner *scanner) {
+static unsigned read_suffixes(Scanner *scanner) {
+    accept_text(scanner, ".reuse");
+    return accept_text(scanner, ".H0_H0") ? SM_LOW_HALVES : accept_text(scanner, ".H1_H1") ? SM_HIGH_HALVES : 0;
+}
+
+static Spelled read_operand(Scanner *scanner, Labels *labels) {
     Spelled operand = {0};
     if (read_memory_operand(scanner, &operand)) return operand;
     const char *start = scanner->at;
-    bool negated = scan_accept(scanner, "-") || scan_accept(scanner, "~") || scan_accept(scanner, "!");
-    bool absolute = scan_accept(scanner, "|");
-    if (scan_accept(scanner, "c[")) {
+    bool negated = scanner_accept(scanner, '-') || scanner_accept(scanner, '~') || scanner_accept(scanner, '!');
+    bool absolute = scanner_accept(scanner, '|');
+    if (accept_text(scanner, "c[")) {
         read_constant(scanner, &operand);
     } else if (!read_register(scanner, operand.parts)) {
         scanner->at = start;
-        if (scan_peek(scanner) == '.')
-            operand.parts[0] = sm_target(scan_label(scanner)->number);
-        else if (scan_peek(scanner) == 'S')
+        if (scanner_peek(scanner) == '.')
+            operand.parts[0] = sm_target(read_label(scanner, labels)->number);
+        else if (scanner_peek(scanner) == 'S')
             operand.parts[0] = read_special_register(scanner);
         else
             read_number(scanner, &operand);
         return operand;
     }
-    if (absolute) scan_expect(scanner, "|");
-    scan_accept(scanner, ".reuse");
-    unsigned halves = scan_accept(scanner, ".H0_H0")   ? SM_LOW_HALVES
-                      : scan_accept(scanner, ".H1_H1") ? SM_HIGH_HALVES
-                                                       : 0;
+    unsigned halves = read_suffixes(scanner);
+    if (absolute) scanner_expect(scanner, '|');
+    if (!halves) halves = read_suffixes(scanner);
     operand.parts[0].flags = (negated ? SM_NEGATED : 0) | (absolute ? SM_ABSOLUTE : 0) | halves;
     return operand;
 }
@@ -168,7 +203,7 @@ static bool match_mnemonic(const char *text, MachineInstruction *instruction) {
     return !*text;
 }
 
-static bool fill_number(MachineInstruction *instruction, const Slot *slot, const Spelled *operand) {
+static bool fill_number(MachineInstruction *instruction, const OperandSlot *slot, const Spelled *operand) {
     if (!(slot->traits & TRAIT_REAL)) return operand->is_integer && !(slot->traits & TRAIT_SWIZZLE);
     uint64_t bits = holds_double(instruction, slot) ? double_to_bits(operand->real)
                                                     : (uint64_t)float_to_bits(operand->single) << 32;
@@ -176,7 +211,7 @@ static bool fill_number(MachineInstruction *instruction, const Slot *slot, const
     return !(uint32_t)bits;
 }
 
-static bool fill_slot(MachineInstruction *instruction, const Slot *slot, const Spelled *operand) {
+static bool fill_slot(MachineInstruction *instruction, const OperandSlot *slot, const Spelled *operand) {
     if (operand->is_address != (slot->kind == SLOT_ADDRESS)) return false;
     MachineOperand *filled = &instruction->operands[slot->operand];
     unsigned width = slot_width(instruction, slot);
@@ -198,7 +233,7 @@ static bool fill_slot(MachineInstruction *instruction, const Slot *slot, const S
 
 static bool fill_slots(MachineInstruction *instruction, const Spelled *operands, unsigned count) {
     unsigned next = 0;
-    for (const Slot *slot = machine_info(instruction)->slots; slot->kind; slot++) {
+    for (const OperandSlot *slot = machine_info(instruction)->slots; slot->kind; slot++) {
         if (slot->traits & TRAIT_WITH_X && !(instruction->modifiers.flags & MOD_X)) continue;
         if (next < count && fill_slot(instruction, slot, &operands[next]))
             next++;
@@ -217,22 +252,22 @@ static void check_encoding(Context *context, MachineInstruction instruction) {
     if (problem) fail(context, instruction.location, "%s", problem);
 }
 
-MachineInstruction scan_instruction(Scanner *scanner) {
-    Location location = scan_location(scanner);
+MachineInstruction read_instruction(Scanner *scanner, Labels *labels) {
+    Location location = scanner_location(scanner);
     MachineOperand guard = {0};
-    if (scan_accept(scanner, "@")) {
-        bool negated = scan_accept(scanner, "!");
-        if (!read_register(scanner, &guard)) fail(scanner->context, scan_location(scanner), "expected a predicate");
+    if (scanner_accept(scanner, '@')) {
+        bool negated = scanner_accept(scanner, '!');
+        if (!read_register(scanner, &guard)) scanner_expected(scanner, "a predicate");
         if (negated) guard = sm_negate(guard);
     }
-    const char *mnemonic = scan_word(scanner, "an instruction")->text;
+    const char *mnemonic = read_name(scanner, "an instruction")->text;
     Spelled operands[SM_OPERANDS];
     unsigned count = 0;
-    if (scan_peek(scanner) != ';' && scan_peek(scanner) != '\n') {
-        do operands[count++] = read_operand(scanner);
-        while (count < SM_OPERANDS && scan_accept(scanner, ","));
+    if (scanner_peek(scanner) != ';') {
+        do operands[count++] = read_operand(scanner, labels);
+        while (count < SM_OPERANDS && scanner_accept(scanner, ','));
     }
-    scan_expect(scanner, ";");
+    scanner_expect(scanner, ';');
 
     bool known = false;
     for (unsigned opcode = 0; opcode < SM_LABEL; opcode++) {

@@ -45,7 +45,7 @@ int special_register_number(const char *name, size_t length) {
     return -1;
 }
 
-bool holds_double(const MachineInstruction *instruction, const Slot *slot) {
+bool holds_double(const MachineInstruction *instruction, const OperandSlot *slot) {
     MachineFunction function = instruction->modifiers.function;
     return slot_width(instruction, slot) == 2 || function == FN_RCP64H || function == FN_RSQ64H;
 }

@@ -11,4 +11,4 @@ const char *special_register_name(unsigned number);
 int special_register_number(const char *name, size_t length);
 
 /* Whether an immediate in this slot is the high word of a double. */
-bool holds_double(const MachineInstruction *instruction, const Slot *slot);
+bool holds_double(const MachineInstruction *instruction, const OperandSlot *slot);

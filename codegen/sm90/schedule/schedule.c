@@ -59,7 +59,7 @@ Collectors collectors_of(const MachineInstruction *instruction) {
     Collectors collectors = {{SM_RZ, SM_RZ, SM_RZ}};
     const MachineOpcodeInfo *info = machine_info(instruction);
     if (info->pipe > PIPE_F64) return collectors;
-    for (const Slot *slot = info->slots; slot->kind; slot++) {
+    for (const OperandSlot *slot = info->slots; slot->kind; slot++) {
         MachineOperand operand = instruction->operands[slot->operand];
         if (slot->operand >= SM_RESULTS && operand.kind == SM_REGISTER)
             collectors.registers[slot_collector(slot)] = operand.value;
@@ -68,18 +68,21 @@ Collectors collectors_of(const MachineInstruction *instruction) {
 }
 
 bool writes_late(const MachineInstruction *instruction, const Accesses *accesses) {
+    /* ATOM's predicate comes as its sources are read, and with no result there may be no more to wait for. */
+    if (machine_info(instruction)->effects & EFFECT_STORES && !sm_is_storage(instruction->results[0])) return false;
     return accesses->writes && instruction->opcode != SM_BMOV_RESTORE;
 }
 
 bool reads_late(const MachineInstruction *instruction, const Accesses *accesses) {
     for (unsigned i = accesses->writes; i < accesses->count; i++)
         if (accesses->resources[i] < FIRST_PREDICATE) return true;
-    return is_block_fence(instruction) || instruction->opcode == SM_BMOV_RESTORE;
+    return is_block_fence(instruction) || (accesses->writes && !writes_late(instruction, accesses));
 }
 
 void serialize(Schedule *schedule) {
     for (uint32_t i = 0; i < schedule->count; i++) {
         MachineInstruction *instruction = &schedule->code[i];
+        if (instruction->opcode == SM_LABEL) continue;
         instruction->control = (MachineControl){.stall = LONGEST_STALL, .yield = true, .waits = 1};
         if (instruction->opcode == SM_ERRBAR) instruction->control.stall = 0;
         if (!machine_has_variable_latency(machine_info(instruction))) continue;
