@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(kcc VERSION 0.1.0 DESCRIPTION "A fast CUDA compiler" LANGUAGES C)
+project(kcc VERSION 0.1.0 DESCRIPTION "A fast CUDA compiler" LANGUAGES C ASM)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -50,6 +50,10 @@ target_link_libraries(kcc_core PUBLIC ${TREE_SITTER} m)
 
 if(EXISTS ${PROJECT_SOURCE_DIR}/emulator/CMakeLists.txt)
   add_subdirectory(emulator)
+endif()
+if(KCC_PROGRAM)
+  target_sources(kcc_core PRIVATE driver/compile.c)
+  add_subdirectory(driver)
 endif()
 
 enable_testing()

@@ -73,8 +73,8 @@ static Tokens *read_arguments(Preprocessor *preprocessor, const Macro *macro, co
     Tokens *arguments = NEW_ARRAY(&context->scratch, Tokens, macro->parameter_count + 1);
     uint32_t index = 0, depth = 0;
     Token token;
-    next_unexpanded(preprocessor, &token);
     preprocessor->nesting++;
+    next_unexpanded(preprocessor, &token);
     for (;;) {
         next_unexpanded(preprocessor, &token);
         if (token.kind == TOKEN_END)
@@ -174,9 +174,9 @@ static void replace_builtin(Preprocessor *preprocessor, MacroKind kind, Token *t
 
 /* Returns whether the name is gone, with whatever replaces it still to be read. */
 static bool begin_expansion(Preprocessor *preprocessor, Macro *macro, Token *name) {
-    if (!preprocessor->in_condition &&
-        (preprocessor->in_library || (macro->of_system && preprocessor->options->for_host)))
-        return false;
+    bool stays = preprocessor->in_library ? !name_is(macro->name, "__CUDA_ARCH__")
+                                          : macro->of_system && preprocessor->options->for_host;
+    if (stays && !preprocessor->in_condition) return false;
     switch (macro->kind) {
     case MACRO_FUNCTION:
         if (!paren_follows(preprocessor)) return false;

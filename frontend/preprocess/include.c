@@ -68,12 +68,16 @@ static bool is_system_directory(Preprocessor *preprocessor, const char *director
            find_file(preprocessor, directory, length, "thrust/version.h");
 }
 
+static bool in_toolkit_header(const Preprocessor *preprocessor) {
+    return preprocessor->current->file && preprocessor->current->file->of_toolkit;
+}
+
 static File *find_user_header(Preprocessor *preprocessor, Header *header, bool is_next) {
     File *file = find_memory_header(preprocessor, header);
-    if (!file && !is_next && (header->quoted || header->name[0] == '/')) {
+    bool looks_beside = header->quoted && !preprocessor->indexing && !in_toolkit_header(preprocessor);
+    if (!file && !is_next && (looks_beside || header->name[0] == '/')) {
         const char *includer = preprocessor->current->source->path, *slash = strrchr(includer, '/');
-        if (!preprocessor->indexing)
-            file = find_file(preprocessor, includer, slash ? (size_t)(slash + 1 - includer) : 0, header->name);
+        file = find_file(preprocessor, includer, slash ? (size_t)(slash + 1 - includer) : 0, header->name);
     }
     const Strings *directories = &preprocessor->options->directories;
     for (uint32_t i = is_next ? preprocessor->current->next_directory : 0; !file && i < directories->count; i++) {
@@ -85,12 +89,21 @@ static File *find_user_header(Preprocessor *preprocessor, Header *header, bool i
     return file;
 }
 
-/* The few toolkit headers whose device code kcc compiles as it stands. */
+/* The few toolkit headers whose device code kcc compiles as it stands. The math libraries bring in one of them. */
 static File *find_compiled_toolkit_header(Preprocessor *preprocessor, const char *name) {
+    static const char bringing_complex[][10] = {"cuComplex", "cublas", "cufft", "cusparse", "cusolver"};
     HostOracle *oracle = preprocessor->options->oracle;
-    if (!oracle || preprocessor->options->for_host || strcmp(name, "curand_kernel.h") != 0) return NULL;
-    const char *directory = oracle->toolkit_headers(oracle);
-    return directory ? find_file(preprocessor, directory, strlen(directory), name) : NULL;
+    if (!oracle || preprocessor->options->for_host) return NULL;
+    const char *compiled = NULL;
+    if (strcmp(name, "math_constants.h") == 0 || starts_with(name, "nv/") ||
+        (starts_with(name, "curand") && (strstr(name, "_kernel.h") || in_toolkit_header(preprocessor))))
+        compiled = name;
+    for (size_t i = 0; i < COUNT_OF(bringing_complex); i++)
+        if (starts_with(name, bringing_complex[i])) compiled = "cuComplex.h";
+    const char *directory = compiled ? oracle->toolkit_headers(oracle) : NULL;
+    File *file = directory ? find_file(preprocessor, directory, strlen(directory), compiled) : NULL;
+    if (file) file->of_toolkit = true;
+    return file;
 }
 
 static Header read_header_name(Preprocessor *preprocessor) {
@@ -129,9 +142,10 @@ static void enter_file(Preprocessor *preprocessor, File *file, Location from) {
     if (++preprocessor->include_count > INCLUDE_COUNT_LIMIT)
         fail(context, from, "more than the limit of %d files are included", INCLUDE_COUNT_LIMIT);
     if (!file->text) read_file(preprocessor, file, from);
-    if (!file->was_read) vector_push(&context->arena, &preprocessor->unit.files, file->path);
+    if (!file->was_read && !file->of_toolkit) vector_push(&context->arena, &preprocessor->unit.files, file->path);
     Source *source = source_add(context, file->path, file->text, file->length);
     source->included_from = file->was_read ? 0 : from;
+    source->built_in = file->of_toolkit;
     file->was_read = true;
     enter_source(preprocessor, source, 0, file->length);
     preprocessor->current->file = file;
@@ -187,10 +201,10 @@ void run_include(Preprocessor *preprocessor, bool is_next) {
     preprocessor->current->lexer.in_directive = false;
 
     File *file = find_user_header(preprocessor, &header, is_next);
-    if (!file) file = find_compiled_toolkit_header(preprocessor, header.name);
     if (!file) {
-        include_system_header(preprocessor, header.name, header.location);
-        return;
+        if (!in_toolkit_header(preprocessor) || is_standard_header(header.name))
+            include_system_header(preprocessor, header.name, header.location);
+        if (!(file = find_compiled_toolkit_header(preprocessor, header.name))) return;
     }
     if (preprocessor->indexing)
         vector_push(&preprocessor->context->arena, &preprocessor->indexing->edges,

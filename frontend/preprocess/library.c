@@ -43,6 +43,10 @@ bool library_has_header(const char *name) {
     return find_header(name) < library_index.file_count;
 }
 
+bool library_is_included(const Library *library, const char *header) {
+    return library_has_header(header) && library->included[find_header(header)];
+}
+
 void library_include(Library *library, const char *name) {
     include_file(library, find_header(name));
 }

@@ -19,5 +19,7 @@ typedef struct {
  * named as in the outline. A miss costs one probe of a hash table. */
 LibraryFinding library_lookup(Library *library, const char *path, const Name *name);
 
+bool library_is_included(const Library *library, const char *header);
+
 /* The header that would declare `name` but is not included, or NULL. For error messages. */
 const char *library_missing_header(const Library *library, const Name *name);

@@ -138,6 +138,10 @@ void define_macro(Preprocessor *preprocessor, Macro *macro) {
     if (preprocessor->indexing) vector_push(&context->arena, &preprocessor->indexing->macros, macro);
 }
 
+bool is_macro_name(const Name *name) {
+    return name->macro && name->macro->of_system;
+}
+
 Macro *find_unseen_macro(Preprocessor *preprocessor, Name *name) {
     bool may_come_later = preprocessor->options->expand_system_macros;
     Macro *macro = library_macro(preprocessor->unit.library, name, &may_come_later);

@@ -48,6 +48,18 @@ static void split_launch_bracket(Preprocessor *preprocessor, const Token *token)
     emit_token(preprocessor, &less);
 }
 
+/* Editors that do not know CUDA write `<< <`, and nvcc accepts it. */
+static bool join_launch_bracket(Preprocessor *preprocessor) {
+    if (preprocessor->output.count < 2) return false;
+    Token *last = &vector_last(&preprocessor->output);
+    if (last->kind != TOKEN_SHIFT_LEFT || last[-1].kind == TOKEN_OPERATOR) return false;
+    *last = (Token){.text = "<<<", .length = 3, .location = last->location, .kind = TOKEN_LAUNCH, .flags = last->flags};
+    if (preprocessor->options->for_host)
+        vector_last(&preprocessor->unit.host.spans).end =
+            host_offset(preprocessor, preprocessor->current->lexer.cursor);
+    return true;
+}
+
 /* Either half may close a template's arguments. */
 static void split_shift(Preprocessor *preprocessor, const Token *token) {
     Token half = *token;
@@ -66,6 +78,7 @@ void emit_token(Preprocessor *preprocessor, const Token *token) {
         split_launch_bracket(preprocessor, token);
         return;
     }
+    if (token->kind == TOKEN_LESS && join_launch_bracket(preprocessor)) return;
     if (token->kind == TOKEN_SHIFT_RIGHT) {
         split_shift(preprocessor, token);
         return;

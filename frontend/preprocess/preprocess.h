@@ -8,11 +8,11 @@
 
 enum { DEFAULT_RUNTIME_VERSION = 13000 }; /* assumed where there is no toolkit */
 
-typedef VECTOR(const char *) Strings;
-
 typedef struct {
     const char *name, *text;
 } MemoryHeader;
+
+typedef VECTOR(MemoryHeader) MemoryHeaders;
 
 typedef enum { HEADER_MISSING, HEADER_OF_SYSTEM, HEADER_OF_TOOLKIT } HeaderOwner;
 
@@ -33,7 +33,7 @@ typedef struct {
     const char *text;        /* NUL-terminated; read from `path` if NULL */
     const char *definitions; /* #define, #undef and #include lines that come first; may be NULL */
     Strings directories;     /* searched for headers, in order */
-    VECTOR(MemoryHeader) headers;
+    MemoryHeaders headers;
     HostOracle *oracle;        /* may be NULL */
     bool expand_system_macros; /* ask the oracle about every name, not only those that conditions test */
     bool for_host;             /* also make the HostText, and leave the library's macros to the host compiler */
@@ -64,6 +64,9 @@ typedef struct {
 } TranslationUnit;
 
 TranslationUnit preprocess(Context *context, const PreprocessOptions *options);
+
+/* Whether the name is a system header's macro, which stays unexpanded in tokens made for the host. */
+bool is_macro_name(const Name *name);
 
 /* Preprocesses text in memory as C++17 for sm_90, with the default floating-point modes. */
 TranslationUnit preprocess_text(Context *context, const char *path, const char *text);

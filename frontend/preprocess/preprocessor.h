@@ -56,7 +56,7 @@ typedef struct {
     uint32_t length;
     uint64_t identity;
     Name *guard; /* if this is defined, the file holds nothing */
-    bool was_read;
+    bool was_read, of_toolkit;
 } File;
 
 /* A file that is being read. */

@@ -7,10 +7,6 @@
 #include "frontend/preprocess/library_index.h"
 #include "frontend/preprocess/preprocessor.h"
 
-static bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static bool is_standard_name(uint32_t hash) {
     uint32_t mask = library_index.standard_mask;
     for (uint32_t i = hash & mask; library_index.standard_names[i]; i = (i + 1) & mask)
@@ -35,6 +31,13 @@ static bool is_runtime_header(const char *name) {
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strcmp(name, names[i]) == 0) return true;
     return false;
+}
+
+/* The host compiler cannot read the toolkit's. */
+static bool is_device_only_header(const char *name) {
+    return starts_with(name, "cooperative_groups") || starts_with(name, "cuda_pipeline") ||
+           starts_with(name, "cuda_awbarrier") || starts_with(name, "sm_") || starts_with(name, "crt/") ||
+           strcmp(name, "mma.h") == 0;
 }
 
 static const char *unsupported_library_of(const char *name) {
@@ -95,10 +98,14 @@ void include_system_header(Preprocessor *preprocessor, const char *name, Locatio
     if (is_assert) choose_assert(preprocessor);
     library_include(preprocessor->unit.library, name);
     /* The C++ library's headers, and those of other libraries, include standard ones in ways that programs rely on. */
-    if (is_standard ? !strchr(name, '.') && !library_has_header(name)
+    if (is_standard ? !strchr(name, '.') && (name[0] != 'c' || !library_has_header(name))
                     : preprocessor->system.has_unknown_header || strcmp(name, "cuda.h") == 0)
         library_include_standard_headers(preprocessor->unit.library);
 
+    if (is_device_only_header(name)) {
+        host_drop_directive(preprocessor);
+        return;
+    }
     bool can_move = is_standard && !is_assert && !preprocessor->system.configured &&
                     !preprocessor->open_brackets.count && strcmp(name, "complex.h") != 0;
     vector_push(&preprocessor->context->arena, &preprocessor->unit.system_includes, (SystemInclude){name, can_move});
@@ -107,7 +114,9 @@ void include_system_header(Preprocessor *preprocessor, const char *name, Locatio
 
 static bool may_be_system_macro(const Preprocessor *preprocessor, const Name *name) {
     const SystemMacros *system = &preprocessor->system;
-    if (starts_with(name->text, "__CUDA_ARCH") || starts_with(name->text, "__CUDACC")) return false;
+    const File *file = preprocessor->current->file;
+    if ((file && file->of_toolkit) || starts_with(name->text, "__CUDA_ARCH") || starts_with(name->text, "__CUDACC"))
+        return false;
     if (system->has_unknown_header || is_standard_name(name->hash)) return true;
     if (starts_with(name->text, "__cpp_") || starts_with(name->text, "_GLIBCXX") ||
         starts_with(name->text, "__GLIBCXX"))

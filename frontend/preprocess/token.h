@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/context.h"
+#include "support/strings.h"
 
 typedef enum {
     TOKEN_END,

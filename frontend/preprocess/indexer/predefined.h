@@ -1,7 +1,5 @@
 /* The macros that need no #include: those of nvcc, of its runtime headers, and of g++ on x86-64 Linux. */
-#if __has_include("cuda_runtime.h")
 #include "cuda_runtime.h"
-#endif
 
 #define __KCC__ 1
 #define __CUDACC__ 1

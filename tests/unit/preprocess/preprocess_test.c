@@ -58,6 +58,7 @@ START_TEST(lexes_every_kind_of_token) {
 START_TEST(expands_macros) {
     static const Case cases[] = {
         {"#define x (x + 1)\nx", "( x + 1 )"},
+        {"#define S(a, b) #a b\n#define T S\nT(x y z w v, 1) k<< <1>> >", "\"x y z w v\" 1 k <<< 1 > > >"},
         {"#define f(a) a*g\n#define g(a) f(a)\nf(2)(9)", "2 * 9 * g"},
         {"#define f(a) a\nf(f)(1) f\n(2) f", "f ( 1 ) 2 f"},
         {"#define S(...) #__VA_ARGS__\nS( a  +/**/b, \"q\\n\" ) S()", "\"a + b, \\\"q\\\\n\\\"\" \"\""},

@@ -1,0 +1,71 @@
+/* One run of the kcc program: what the options ask for, and what its steps share. */
+#pragma once
+
+#include "driver/options/targets.h"
+
+typedef enum {
+    PHASE_PREPROCESS,
+    PHASE_DEPENDENCIES,
+    PHASE_CHECK,
+    PHASE_IR,
+    PHASE_PTX,
+    PHASE_SASS,
+    PHASE_CUBIN,
+    PHASE_FATBIN,
+    PHASE_OBJECT, /* from here on, a workspace is needed */
+    PHASE_DEVICE_LINK,
+    PHASE_ARCHIVE,
+    PHASE_LINK,
+} Phase;
+
+typedef struct {
+    bool was_sought;
+    const char *root; /* NULL if there is none */
+    const char *headers, *libraries;
+    uint32_t runtime_version;
+} Toolkit;
+
+typedef struct {
+    const char *includes, *macros;
+} MacroAnswer;
+
+typedef struct Session {
+    HostOracle oracle; /* first, so that its functions find the session */
+    Context context;   /* its diagnostics collect those of every step and tool */
+    Options options;
+    Phase phase;
+    CompileOptions compile;
+    Targets targets;
+    bool names_architecture, is_lone_kernel;
+    Strings files_read; /* which no output may replace */
+    Buffer printed_ir;
+
+    Toolkit toolkit;
+    const char *workspace; /* a private temporary folder */
+    uint32_t temporary_count;
+    VECTOR(Context *) stages;
+    VECTOR(struct Process *) running;
+    VECTOR(MacroAnswer) macro_answers;
+    int exit_status; /* of the program that -run runs */
+} Session;
+
+static inline Arena *session_arena(Session *session) {
+    return &session->context.arena;
+}
+static inline bool given(const Session *session, OptionId id) {
+    return option_given(&session->options, id);
+}
+
+/* settings.c: fills in the phase, the targets and the options for compiling. */
+void session_settle(Session *session);
+
+/* A context for one run of the preprocessor and all that follows from it. It lives until session_end_stages. */
+Context *session_new_stage(Session *session);
+void session_end_stages(Session *session);
+
+/* Runs work in a stage and passes its diagnostics on. If it fails, so does the session. */
+void session_run_stage(Session *session, Context *stage, void (*work)(void *argument), void *argument);
+void session_collect_diagnostics(Session *session, Context *stage);
+
+/* Writes the diagnostics so far to standard error. */
+void session_flush(Session *session);

@@ -1,0 +1,191 @@
+/* The host side of a CUDA file: rewritten, and compiled to assembly while kcc compiles the device side. */
+
+#include "driver/steps/dependencies.h"
+#include "driver/steps/unit.h"
+#include "driver/tools/files.h"
+#include "driver/tools/host_compiler.h"
+#include "frontend/host/host.h"
+#include "support/file.h"
+
+typedef struct {
+    Unit *unit;
+    TranslationUnit tokens;
+    HostSource source;
+} Rewriting;
+
+static bool is_pedantic(const Session *session) {
+    FOR_EACH (const char *, option, &session->options.values[OPTION_XCOMPILER])
+        if (strstr(option, "pedantic")) return true;
+    return false;
+}
+
+static void preprocess_for_host(void *argument) {
+    Rewriting *rewriting = argument;
+    Unit *unit = rewriting->unit;
+    Session *session = unit->session;
+    unit->host.stage->hide_warnings = true; /* the device side and the host compiler give them */
+    unit->host.stage->phase = "the host rewriting";
+    PreprocessOptions source = {.path = unit->path,
+                                .text = unit->text,
+                                .oracle = &session->oracle,
+                                .for_host = true,
+                                .plain_line_marks = is_pedantic(session)};
+    rewriting->tokens = compile_preprocess(unit->host.stage, &session->compile, source);
+}
+
+static void rewrite(void *argument) {
+    Rewriting *rewriting = argument;
+    Session *session = rewriting->unit->session;
+    HostOptions options = {.is_emulated = given(session, OPTION_EMULATE),
+                           .extended_lambdas = session->compile.extended_lambdas,
+                           .plain_line_marks = is_pedantic(session)};
+    preprocess_for_host(rewriting);
+    rewriting->source = host_rewrite(rewriting->unit->host.stage, &rewriting->tokens, &options);
+}
+
+bool defines_main(Unit *unit) {
+    Rewriting rewriting = {.unit = unit};
+    unit->host.stage = session_new_stage(unit->session);
+    session_run_stage(unit->session, unit->host.stage, preprocess_for_host, &rewriting);
+    for (const Token *token = rewriting.tokens.tokens.begin; token->kind != TOKEN_END; token = token_skip(token))
+        if (token_is(token, "main")) return true;
+    return false;
+}
+
+/* Macros such as NDEBUG and _FILE_OFFSET_BITS must come before the prelude. The rest follow it, so that it can be
+ * shared. */
+static void write_definitions(const Session *session, bool configuring, Buffer *out) {
+    Buffer lines = {.arena = out->arena};
+    compile_write_definitions(&lines, &session->compile);
+    char *position;
+    for (char *line = strtok_r(buffer_string(&lines), "\n", &position); line; line = strtok_r(NULL, "\n", &position)) {
+        const char *name = strchr(line, ' ') + 1;
+        bool configures = (name[0] == '_' && !starts_with(name, "__CUDA_ARCH_LIST__")) || starts_with(name, "NDEBUG") ||
+                          starts_with(name, "CUDA_API_") || starts_with(name, "CUDA_ENABLE_");
+        if (configures == configuring && !starts_with(name, "_OPENMP")) buffer_format(out, "%s\n\n", line);
+    }
+}
+
+static void prepare(Unit *unit) {
+    Session *session = unit->session;
+    Arena *arena = session_arena(session);
+    HostSide *host = &unit->host;
+    Rewriting rewriting = {.unit = unit};
+    host->stage = session_new_stage(session);
+    session_run_stage(session, host->stage, rewrite, &rewriting);
+    add_dependencies(unit, rewriting.tokens.files);
+
+    Buffer prelude = {.arena = arena};
+    buffer_text(&prelude, "#line 1 \"<kcc>\"\n");
+    write_definitions(session, true, &prelude);
+    buffer_bytes(&prelude, rewriting.source.prelude.items, rewriting.source.prelude.count);
+    host->prelude.prelude = prelude;
+    host->text.arena = arena;
+    write_definitions(session, false, &host->text);
+    buffer_bytes(&host->text, rewriting.source.text.items, rewriting.source.text.count);
+
+    /* Link-time optimization would leave no assembly to read. */
+    host->command = host_compile_command(session, false);
+    vector_push(arena, &host->command, "-fno-lto");
+}
+
+static Tool *start_compiler(Unit *unit, Strings actions) {
+    Session *session = unit->session;
+    Arena *arena = session_arena(session);
+    HostSide *host = &unit->host;
+    Strings command = {0};
+    Buffer text = {.arena = arena};
+    strings_append(arena, &command, host->command);
+    add_user_folders(session, &command);
+    add_runtime_folders(session, &command);
+    const char *slash = strrchr(unit->path, '/');
+    if (slash)
+        strings_add(arena, &command, "-iquote", arena_string(arena, unit->path, (size_t)(slash + 1 - unit->path)));
+    if (host->prelude.is_ready)
+        strings_add(arena, &command, "-include", host->prelude.header);
+    else
+        buffer_bytes(&text, host->prelude.prelude.items, host->prelude.prelude.count);
+    buffer_bytes(&text, host->text.items, host->text.count);
+    strings_append(arena, &command, actions);
+    strings_add(arena, &command, "-x", "c++", "-");
+    return tool_start(session, command, &text);
+}
+
+static void compile_to_assembly(Unit *unit) {
+    Session *session = unit->session;
+    Arena *arena = session_arena(session);
+    Strings actions = {0};
+    if (given(session, OPTION_MD) && session->workspace) {
+        unit->host.rule_path = temporary_path(session, "rule");
+        strings_add(arena, &actions, "-MD", "-MT", "rule", "-MF", unit->host.rule_path);
+    }
+    strings_add(arena, &actions, "-S", "-o", "-");
+    unit->host.compiler = start_compiler(unit, actions);
+}
+
+void host_side_start(Unit *unit) {
+    Session *session = unit->session;
+    Arena *arena = session_arena(session);
+    HostSide *host = &unit->host;
+    prepare(unit);
+    /* When only the kernel instances are wanted, the host code need not be good. */
+    if (session->phase < PHASE_OBJECT) strings_add(arena, &host->command, "-O0", "-g0", "-w");
+    if (!given(session, OPTION_EMULATE)) {
+        Strings command = {0};
+        strings_append(arena, &command, host->command);
+        add_runtime_folders(session, &command);
+        host->prelude = header_cache_find(session, command, host->prelude.prelude);
+    }
+    Buffer whole = {.arena = arena};
+    buffer_bytes(&whole, host->prelude.prelude.items, host->prelude.prelude.count);
+    buffer_bytes(&whole, host->text.items, host->text.count);
+    keep(session, unit->path, ".host.cpp", &whole);
+    compile_to_assembly(unit);
+}
+
+/* The emulator's headers and the cache's files are kcc's own business. */
+static void add_system_headers(Unit *unit, Strings headers) {
+    const char *workspace = unit->session->workspace, *cached = unit->host.prelude.header;
+    FOR_EACH (const char *, header, &headers) {
+        if ((workspace && starts_with(header, workspace)) || (cached && starts_with(header, cached)) ||
+            header[0] == '<')
+            continue;
+        add_dependencies(unit, (Strings){&header, 1, 1});
+    }
+}
+
+static void read_assembly(void *argument) {
+    HostSide *host = argument;
+    host->assembly = host_assembly_read(host->stage, buffer_string(&host->compiler->output));
+}
+
+void host_side_finish(Unit *unit) {
+    Session *session = unit->session;
+    HostSide *host = &unit->host;
+    if (host->is_finished) return;
+    if (!host->compiler) host_side_start(unit);
+    if (!tool_wait(session, host->compiler) && host->prelude.is_ready) {
+        host->prelude =
+            (CachedPrelude){.prelude = host->prelude.prelude}; /* the cache may have been deleted meanwhile */
+        compile_to_assembly(unit);
+    }
+    tool_finish(session, host->compiler);
+    host->is_finished = true;
+    session_run_stage(session, host->stage, read_assembly, host);
+    header_cache_fill(session, &host->prelude);
+    const char *rule = host->rule_path ? file_read(session_arena(session), host->rule_path, NULL) : NULL;
+    if (!rule) return;
+    if (host->prelude.is_ready) add_system_headers(unit, host->prelude.dependencies);
+    add_system_headers(unit, read_prerequisites(session_arena(session), rule));
+}
+
+void host_side_list_headers(Unit *unit) {
+    Session *session = unit->session;
+    prepare(unit);
+    if (!given(session, OPTION_M)) return;
+    Strings actions = {0};
+    strings_add(session_arena(session), &actions, "-M", "-MT", "rule");
+    Tool *compiler = start_compiler(unit, actions);
+    tool_finish(session, compiler);
+    add_system_headers(unit, read_prerequisites(session_arena(session), buffer_string(&compiler->output)));
+}

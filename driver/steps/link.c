@@ -1,0 +1,142 @@
+/* Linking: device code with nvlink, programs with the host compiler, and archives with ar. */
+
+#include "codegen/binary/fatbin.h"
+#include "driver/steps/unit.h"
+#include "driver/tools/emulation.h"
+#include "driver/tools/files.h"
+#include "driver/tools/host_compiler.h"
+#include "driver/tools/toolkit.h"
+#include "support/file.h"
+
+static void add_libraries(Session *session, Strings *command) {
+    Arena *arena = session_arena(session);
+    bool is_emulated = given(session, OPTION_EMULATE);
+    FOR_EACH (const char *, folder, &session->options.values[OPTION_LIBRARY_PATH])
+        vector_push(arena, command, arena_format(arena, "-L%s", folder));
+    FOR_EACH (const char *, name, &session->options.values[OPTION_LIBRARY]) {
+        bool is_runtime = starts_with(name, "cudart") || strcmp(name, "cuda") == 0 || strcmp(name, "cudadevrt") == 0;
+        if (!is_emulated || !is_runtime) vector_push(arena, command, arena_format(arena, "-l%s", name));
+    }
+    if (is_emulated) return;
+    strings_append(arena, command, toolkit_library_options(session));
+    if (!option_is(&session->options, OPTION_CUDADEVRT, "none")) vector_push(arena, command, "-lcudadevrt");
+}
+
+static Strings read_module_ids(Arena *arena, const char *path) {
+    static const char marker[] = "DEFINE_REGISTER_FUNC(";
+    Strings ids = {0};
+    for (const char *at = file_read(arena, path, NULL); at && (at = strstr(at, marker));) {
+        at += strlen(marker);
+        vector_push(arena, &ids, arena_string(arena, at, strcspn(at, ")")));
+    }
+    return ids;
+}
+
+static FatImage run_nvlink(Session *session, Strings objects, Architecture architecture, const char *list_path) {
+    Arena *arena = session_arena(session);
+    const char *cubin = temporary_path(session, "linked.cubin");
+    Strings command = {0};
+    strings_add(arena, &command, toolkit_program(session, "nvlink"), "-m64",
+                architecture_name(arena, "--arch=sm_", architecture), "-cpu-arch=X86_64",
+                arena_format(arena, "--register-link-binaries=%s", list_path), session->compile.debug ? "-g" : NULL,
+                given(session, OPTION_RESOURCE_USAGE) ? "-v" : NULL);
+    strings_append(arena, &command, session->options.values[OPTION_XNVLINK]);
+    strings_append(arena, &command, objects);
+    add_libraries(session, &command);
+    strings_add(arena, &command, "-o", cubin);
+    tool_run(session, command, NULL);
+    FatImage image = {.architecture = architecture.number, .architecture_suffix = architecture.suffix};
+    image.data = file_read(arena, cubin, &image.size);
+    return image;
+}
+
+const char *link_device_code(Session *session, Strings objects) {
+    Arena *arena = session_arena(session);
+    const char *list_path = temporary_path(session, "modules");
+    VECTOR(FatImage) images = {0};
+    FOR_EACH (Target, target, &session->targets)
+        FOR_EACH (Architecture, architecture, &target.cubins)
+            vector_push(arena, &images, run_nvlink(session, objects, architecture, list_path));
+    if (!images.count)
+        vector_push(arena, &images, run_nvlink(session, objects, session->targets.items->architecture, list_path));
+
+    Buffer fat_binary = {.arena = arena}, assembly = {.arena = arena};
+    fatbin_write(&fat_binary, images.items, images.items->data ? images.count : 0, "", session->compile.debug);
+    write_linked_registration(&assembly, write_temporary(session, "fatbin", &fat_binary),
+                              read_module_ids(arena, list_path));
+    return assemble(session, "device_link.o", &assembly);
+}
+
+static bool holds_relocatable_code(Session *session, const char *path) {
+    static const char section[] = "__nv_relfatbin";
+    Arena *scratch = &session->context.scratch;
+    ArenaMark mark = arena_mark(scratch);
+    size_t size;
+    const char *data = strstr(path, ".so") ? NULL : file_read(scratch, path, &size);
+    bool holds = data && memmem(data, size, section, sizeof section);
+    arena_rewind(scratch, mark);
+    return holds;
+}
+
+/* Most programs have no relocatable device code, and are spared nvlink. */
+static bool needs_device_link(Session *session, Strings objects) {
+    if (given(session, OPTION_NO_DEVICE_LINK) || given(session, OPTION_EMULATE)) return false;
+    FOR_EACH (const char *, object, &objects)
+        if (holds_relocatable_code(session, object)) return true;
+    FOR_EACH (const char *, name, &session->options.values[OPTION_LIBRARY]) {
+        if (starts_with(name, "cud")) continue; /* the toolkit's own matter only beside the user's */
+        FOR_EACH (const char *, folder, &session->options.values[OPTION_LIBRARY_PATH])
+            if (holds_relocatable_code(session, arena_format(session_arena(session), "%s/lib%s.a", folder, name)))
+                return true;
+    }
+    return false;
+}
+
+static void add_runtime(Session *session, Strings *command) {
+    Arena *arena = session_arena(session);
+    if (given(session, OPTION_EMULATE))
+        vector_push(arena, command, emulator_library(session));
+    else if (option_is(&session->options, OPTION_CUDART, "shared"))
+        vector_push(arena, command, "-lcudart");
+    else if (!option_is(&session->options, OPTION_CUDART, "none"))
+        vector_push(arena, command, "-lcudart_static");
+    strings_add(arena, command, "-lrt", "-lpthread", "-ldl");
+    /* A C compiler named by -ccbin would leave these out. */
+    if (!strstr(command->items[0], "++")) strings_add(arena, command, "-lstdc++", "-lm");
+}
+
+const char *link_program(Session *session, Strings objects) {
+    Arena *arena = session_arena(session);
+    const char *device_object = needs_device_link(session, objects) ? link_device_code(session, objects) : NULL;
+    const char *program = temporary_path(session, "program");
+    Strings command = host_command(session);
+    strings_add(arena, &command, given(session, OPTION_SHARED) ? "-shared" : NULL,
+                given(session, OPTION_PROFILE) ? "-pg" : NULL);
+    strings_append(arena, &command, session->options.values[OPTION_XCOMPILER]);
+    FOR_EACH (const char *, option, &session->options.values[OPTION_XLINKER])
+        strings_add(arena, &command, starts_with(option, "-Wl,") ? NULL : "-Xlinker", option);
+    strings_add(arena, &command, "-Wl,--start-group", device_object);
+    strings_append(arena, &command, objects);
+    if (given(session, OPTION_RELOCATABLE_LINK)) {
+        vector_push(arena, &command, "-r");
+    } else {
+        add_libraries(session, &command);
+        add_runtime(session, &command);
+    }
+    strings_add(arena, &command, "-Wl,--end-group", "-o", program);
+    tool_run(session, command, NULL);
+    return program;
+}
+
+const char *make_archive(Session *session, Strings objects) {
+    Arena *arena = session_arena(session);
+    const char *archive = temporary_path(session, "archive.a"),
+               *archiver = option_value(&session->options, OPTION_ARCHIVER);
+    Strings command = {0};
+    strings_add(arena, &command, archiver ? archiver : "ar", "qcsD");
+    strings_append(arena, &command, session->options.values[OPTION_XARCHIVE]);
+    vector_push(arena, &command, archive);
+    strings_append(arena, &command, objects);
+    tool_run(session, command, NULL);
+    return archive;
+}

@@ -1,0 +1,57 @@
+/* One input on its way through the build. */
+#pragma once
+
+#include "driver/tools/header_cache.h"
+#include "driver/tools/ptxas.h"
+#include "frontend/host/assembly.h"
+
+typedef enum { FILE_CUDA, FILE_C, FILE_CXX, FILE_PTX, FILE_IR, FILE_SASS, FILE_LINKABLE } FileKind;
+
+typedef struct {
+    Context *stage;
+    Buffer text; /* all that the compiler is given, but for a precompiled prelude */
+    Strings command;
+    CachedPrelude prelude;
+    Tool *compiler; /* NULL until it is started */
+    const char *rule_path;
+    bool is_finished;
+    HostAssembly assembly;
+} HostSide;
+
+typedef struct {
+    Session *session;
+    const char *path;
+    const char *text; /* if it is not to be read from the path */
+    FileKind kind;
+    Strings dependencies;
+    const char *module_id; /* for relocatable device code */
+    DeviceSymbols symbols;
+    HostSide host;
+} Unit;
+
+/* host_side.c */
+void host_side_start(Unit *unit);
+void host_side_finish(Unit *unit);
+/* Adds the headers of the host side to the dependencies, without compiling it. */
+void host_side_list_headers(Unit *unit);
+bool defines_main(Unit *unit);
+
+/* device_side.c: the result of a phase from PHASE_CHECK to PHASE_FATBIN */
+Buffer device_side_make(Unit *unit, Phase phase);
+
+/* object.c: returns the object's path in the workspace */
+const char *make_object(Unit *unit);
+const char *assemble(Session *session, const char *name, const Buffer *assembly);
+Buffer preprocess_only(Unit *unit);
+void list_headers(Unit *unit);
+
+/* fallback.c: nvcc makes what this phase asks for. Returns its path in the workspace. */
+bool falls_back(const Session *session);
+const char *make_with_nvcc(Unit *unit, Phase phase);
+
+/* link.c: each returns a path in the workspace */
+const char *link_device_code(Session *session, Strings objects);
+const char *link_program(Session *session, Strings objects);
+const char *make_archive(Session *session, Strings objects);
+
+void add_dependencies(Unit *unit, Strings paths);

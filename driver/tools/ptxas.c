@@ -1,0 +1,85 @@
+/* ptxas reads the PTX from standard input and writes the cubin to standard output, so no file is involved. */
+#include "driver/tools/ptxas.h"
+
+#include <stdio.h>
+
+#include "driver/tools/toolkit.h"
+
+Strings ptxas_options(Session *session) {
+    Arena *arena = session_arena(session);
+    const CompileOptions *compile = &session->compile;
+    Strings options = {0};
+    if (compile->relocatable) vector_push(arena, &options, "--compile-only");
+    if (!compile->contract) vector_push(arena, &options, "--fmad=false");
+    if (compile->debug && !compile->passes.level)
+        strings_add(arena, &options, "-g", "--dont-merge-basicblocks", "--return-at-end");
+    else if (compile->line_information || compile->debug)
+        vector_push(arena, &options, "--generate-line-info");
+    if (compile->passes.max_registers)
+        vector_push(arena, &options, arena_format(arena, "-maxrregcount=%u", compile->passes.max_registers));
+    return options;
+}
+
+Tool *ptxas_start(Session *session, const Ptx *ptx, Architecture architecture) {
+    Arena *arena = session_arena(session);
+    Strings command = {0};
+    strings_add(arena, &command, toolkit_program(session, "ptxas"), architecture_name(arena, "-arch=sm_", architecture),
+                "-m64");
+    strings_append(arena, &command, ptxas_options(session));
+    if (given(session, OPTION_RESOURCE_USAGE)) vector_push(arena, &command, "-v");
+    if (session->context.hide_warnings) vector_push(arena, &command, "-w");
+    if (session->context.warnings_are_errors) vector_push(arena, &command, "-Werror");
+    strings_append(arena, &command, session->options.values[OPTION_XPTXAS]);
+    strings_add(arena, &command, "-", "-o", "/dev/stdout");
+    return tool_start(session, command, &ptx->text);
+}
+
+static Location origin_of_line(const Ptx *ptx, unsigned line) {
+    uint32_t offset = 0;
+    for (; line && offset < ptx->text.count; offset++) line -= ptx->text.items[offset] == '\n';
+    Location location = 0;
+    FOR_EACH (PtxOrigin, origin, &ptx->origins.origins)
+        if (origin.offset < offset && origin.location) location = origin.location;
+    return location;
+}
+
+static Location origin_of_symbol(const Ptx *ptx, const char *message) {
+    const char *quote = strchr(message, '\'');
+    if (!quote) return 0;
+    const Name *name = intern(ptx->module->context, quote + 1, strcspn(quote + 1, "'"));
+    const Function *function = module_find_function(ptx->module, name);
+    const Global *global = module_find_global(ptx->module, name);
+    return function ? function->location : global ? global->location : 0;
+}
+
+/* "ptxas -, line 25; error   : message", or the same without a line. Returns whether it was an error at a known place.
+ */
+static bool restate_error(Session *session, const Ptx *ptx, const char *line) {
+    const char *place = strstr(line, ", line "), *error = strstr(line, "error   : ");
+    if (!error) error = strstr(line, "fatal   : ");
+    if (!error) return false;
+    const char *message = error + strlen("error   : ");
+    unsigned number = 0;
+    if (place) sscanf(place, ", line %u", &number);
+    if (!ptx->module) {
+        if (number) buffer_format(&session->context.diagnostics, "%s:%u: error: %s\n", ptx->path, number, message);
+        return number;
+    }
+    Location location = number ? origin_of_line(ptx, number) : origin_of_symbol(ptx, message);
+    if (location) report(ptx->module->context, SEVERITY_ERROR, location, "ptxas: %s", message);
+    return location;
+}
+
+Buffer ptxas_finish(Session *session, const Ptx *ptx, Tool *tool) {
+    if (!tool_wait(session, tool)) {
+        Buffer rest = {.arena = session_arena(session)};
+        char *position;
+        for (char *line = strtok_r(buffer_string(&tool->errors), "\n", &position); line;
+             line = strtok_r(NULL, "\n", &position))
+            if (!restate_error(session, ptx, line)) buffer_format(&rest, "%s\n", line);
+        tool->errors = rest;
+        if (ptx->module) session_collect_diagnostics(session, ptx->module->context);
+    }
+    tool_finish(session, tool);
+    return tool->output;
+}

@@ -1,0 +1,35 @@
+/* Running other programs for a session: -v and --dryrun, their messages, and their failures. */
+#pragma once
+
+#include "driver/session.h"
+#include "support/process.h"
+
+typedef struct {
+    Process process; /* first, so that the session's list of running processes finds the tool */
+    Buffer output, errors;
+    int status;
+} Tool;
+
+/* `input` may be NULL. Both output streams are captured. Under --dryrun the tool succeeds with no output. */
+Tool *tool_start(Session *session, Strings command, const Buffer *input);
+
+/* Returns whether it succeeded, and reports nothing. */
+bool tool_wait(Session *session, Tool *tool);
+
+/* Waits, passes its messages on, and fails if it did. */
+void tool_finish(Session *session, Tool *tool);
+
+/* Runs a tool whose output is files, so that whatever it prints is passed on. */
+void tool_run(Session *session, Strings command, const Buffer *input);
+
+/* Waits for the tools that a failed step left running, whose results nobody wants. */
+void tools_abandon(Session *session);
+
+/* Under -v or --dryrun, prints `#$ ` and the line, as nvcc does. */
+void show_step(Session *session, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The words as a shell would have to be given them. */
+const char *quote_command(Arena *arena, Strings command);
+
+/* The path of the program on PATH, or NULL. A name with a slash is its own path. */
+const char *find_program(Arena *arena, const char *name);

@@ -1,0 +1,97 @@
+/* Finds the toolkit by its ptxas, in NVIDIA's layout, Debian's or conda's. */
+#include "driver/tools/toolkit.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "driver/tools/tool.h"
+#include "support/file.h"
+
+/* The first of the root's subfolders that holds the file. */
+static const char *find_folder(Arena *arena, const char *root, const char *const *folders, const char *file) {
+    for (; *folders; folders++)
+        if (access(arena_format(arena, "%s/%s/%s", root, *folders, file), F_OK) == 0)
+            return arena_format(arena, "%s/%s", root, *folders);
+    return NULL;
+}
+
+static bool try_root(Session *session, const char *root) {
+    static const char *const headers[] = {"targets/x86_64-linux/include", "include", NULL};
+    static const char *const libraries[] = {"targets/x86_64-linux/lib", "lib64", "lib", "lib/x86_64-linux-gnu", NULL};
+    Arena *arena = session_arena(session);
+    if (!root || !*root || access(arena_format(arena, "%s/bin/ptxas", root), X_OK) != 0) return false;
+    Toolkit *toolkit = &session->toolkit;
+    toolkit->root = root;
+    toolkit->headers = find_folder(arena, root, headers, "cuda_runtime_api.h");
+    toolkit->libraries = find_folder(arena, root, libraries, "libcudart_static.a");
+    if (!toolkit->headers) toolkit->headers = arena_format(arena, "%s/include", root);
+    if (!toolkit->libraries) toolkit->libraries = arena_format(arena, "%s/lib64", root);
+    return true;
+}
+
+static const char *root_on_path(Arena *arena) {
+    const char *ptxas = find_program(arena, "ptxas");
+    char resolved[PATH_MAX];
+    if (!ptxas || !realpath(ptxas, resolved) || !ends_with(resolved, "/bin/ptxas")) return NULL;
+    return arena_string(arena, resolved, strlen(resolved) - strlen("/bin/ptxas"));
+}
+
+const Toolkit *toolkit_find(Session *session) {
+    if (session->toolkit.was_sought) return &session->toolkit;
+    session->toolkit.was_sought = true;
+    if (!try_root(session, getenv("CUDA_HOME")) && !try_root(session, root_on_path(session_arena(session))) &&
+        !try_root(session, getenv("CUDA_PATH")) && !try_root(session, "/usr/local/cuda"))
+        try_root(session, "/opt/cuda");
+    return &session->toolkit;
+}
+
+const Toolkit *toolkit_require(Session *session) {
+    if (!toolkit_find(session)->root)
+        fail(&session->context, 0,
+             "cannot find the CUDA toolkit: install it and put its bin folder on PATH or set CUDA_HOME, "
+             "or use --emulate, which needs none");
+    return &session->toolkit;
+}
+
+const char *toolkit_program(Session *session, const char *name) {
+    return arena_format(session_arena(session), "%s/bin/%s", toolkit_require(session)->root, name);
+}
+
+uint32_t toolkit_runtime_version(Session *session) {
+    Toolkit *toolkit = &session->toolkit;
+    if (toolkit->runtime_version) return toolkit->runtime_version;
+    Arena *arena = session_arena(session);
+    const char *header = NULL;
+    if (!given(session, OPTION_EMULATE) && toolkit_find(session)->root)
+        header = file_read(arena, arena_format(arena, "%s/cuda_runtime_api.h", toolkit->headers), NULL);
+    const char *line = header ? strstr(header, "#define CUDART_VERSION") : NULL;
+    return toolkit->runtime_version =
+               line ? (uint32_t)strtoul(line + strlen("#define CUDART_VERSION"), NULL, 10) : DEFAULT_RUNTIME_VERSION;
+}
+
+const char *toolkit_native_architectures(Session *session) {
+    if (!toolkit_find(session)->root) return "";
+    const char *query = toolkit_program(session, "__nvcc_device_query");
+    Tool *tool = tool_start(session, (Strings){&query, 1, 1}, NULL);
+    return tool_wait(session, tool) ? buffer_string(&tool->output) : "";
+}
+
+Strings toolkit_library_options(Session *session) {
+    Arena *arena = session_arena(session);
+    const char *folder = toolkit_require(session)->libraries;
+    Strings options = {0};
+    strings_add(arena, &options, arena_format(arena, "-L%s/stubs", folder), arena_format(arena, "-L%s", folder));
+    return options;
+}
+
+void toolkit_show(Session *session) {
+    const Toolkit *toolkit = toolkit_find(session);
+    if (!toolkit->root) return;
+    const char *path = getenv("PATH");
+    show_step(session, "TOP=%s", toolkit->root);
+    show_step(session, "PATH=%s/bin:%s", toolkit->root, path ? path : "");
+    show_step(session, "INCLUDES=\"-I%s\"", toolkit->headers);
+    show_step(session, "SYSTEM_INCLUDES=\"-isystem\" \"%s/cccl\"", toolkit->headers);
+    show_step(session, "LIBRARIES=%s", quote_command(session_arena(session), toolkit_library_options(session)));
+}

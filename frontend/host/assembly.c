@@ -1,0 +1,221 @@
+/* Reads and extends x86-64 assembly in the GNU syntax, as g++ and clang++ write it. */
+#include "frontend/host/assembly.h"
+
+#include <stdlib.h>
+
+#include "frontend/preprocess/lexer.h"
+
+/* Internal linkage shows as an L before the last part of a mangled name, and is the one thing in which the two
+ * compilers may differ. A variable of the global namespace is not mangled at all without it. */
+static const Name *without_linkage(Context *context, const char *symbol) {
+    if (strncmp(symbol, "_Z", 2) != 0) return intern_string(context, symbol);
+    char *at = (char *)symbol + (symbol[2] == 'N' ? 3 : 2);
+    while (symbol[2] == 'N' && is_digit(*at)) {
+        size_t length = strtoul(at, &at, 10);
+        at += strnlen(at, length);
+    }
+    if (*at != 'L') return intern_string(context, symbol);
+    char *name;
+    size_t length = strtoul(at + 1, &name, 10);
+    if (at == symbol + 2 && strlen(name) == length) return intern_string(context, name);
+    return intern_string(context, arena_format(&context->arena, "%.*s%s", (int)(at - symbol), symbol, at + 1));
+}
+
+/* The symbol that a directive such as `.globl` names, or NULL if the line is something else. */
+static const char *directive_operand(Context *context, const char *line, const char *directive) {
+    size_t length = strlen(directive);
+    if (strncmp(line, directive, length) != 0 || (line[length] != '\t' && line[length] != ' ')) return NULL;
+    return arena_string(&context->arena, line + length + 1, strcspn(line + length + 1, ", \t\n"));
+}
+
+static HostObject *object_named(Context *context, HostAssembly *assembly, const char *label) {
+    const Name *key = without_linkage(context, label);
+    HostObject *object = map_get_pointer(&assembly->objects, key);
+    if (!object) map_put_pointer(&context->arena, &assembly->objects, key, object = NEW(&context->arena, HostObject));
+    return object;
+}
+
+static void name_stub(Context *context, HostAssembly *assembly, const char *function, bool is_instance) {
+    if (assembly->kernels.count && vector_last(&assembly->kernels) == function) return;
+    vector_push(&context->arena, &assembly->kernels, function);
+    if (is_instance) vector_push(&context->arena, &assembly->instances, function);
+}
+
+HostAssembly host_assembly_read(Context *context, const char *text) {
+    static const char placeholder[] = "__kcc_this_";
+    HostAssembly assembly = {.text.arena = &context->arena};
+    const char *function = "", *copied = text, *symbol;
+    for (const char *line = text; *line; line += *line == '\n') {
+        line += strspn(line, " \t");
+        const char *end = line + strcspn(line, "\n");
+        if ((symbol = directive_operand(context, line, ".type"))) {
+            if (memmem(line, (size_t)(end - line), "@function", 9))
+                function = symbol;
+            else
+                object_named(context, &assembly, symbol)->label = symbol;
+        } else if ((symbol = directive_operand(context, line, ".comm"))) {
+            object_named(context, &assembly, symbol)->label = symbol;
+        } else if ((symbol = directive_operand(context, line, ".globl"))) {
+            object_named(context, &assembly, symbol)->export_offset = assembly.text.count + (uint32_t)(line - copied);
+        } else if (strncmp(line, "movq", 4) == 0 && strncmp(line + 5, placeholder, strlen(placeholder)) == 0) {
+            name_stub(context, &assembly, function, line[5 + strlen(placeholder)] == 'i');
+            buffer_bytes(&assembly.text, copied, (size_t)(line + 5 - copied));
+            buffer_text(&assembly.text, function);
+            copied = line + strcspn(line, "@");
+        }
+        line = end;
+    }
+    buffer_text(&assembly.text, copied);
+    return assembly;
+}
+
+/* Starts a call with the handle, a host address and the device's name twice: what all registrations begin with. */
+static void write_common_arguments(Buffer *out, const char *label, const char *device_name) {
+    buffer_text(out, "\t.pushsection .rodata\n1:\t.string ");
+    buffer_quoted(out, device_name, strlen(device_name));
+    buffer_format(out,
+                  "\n\t.popsection\n\tmovq %%rbx, %%rdi\n\tmovq %s@GOTPCREL(%%rip), %%rsi\n"
+                  "\tleaq 1b(%%rip), %%rdx\n\tmovq %%rdx, %%rcx\n",
+                  label);
+}
+
+static void register_kernels(Context *context, HostAssembly *assembly, const Registration *registration) {
+    Map device_names = {0};
+    FOR_EACH (DeviceSymbol, symbol, &registration->symbols)
+        if (symbol.kind == SYMBOL_KERNEL)
+            map_put_pointer(&context->arena, &device_names, without_linkage(context, symbol.symbol),
+                            symbol.device_name);
+    FOR_EACH (const char *, label, &assembly->kernels) {
+        const char *device_name = map_get_pointer(&device_names, without_linkage(context, label));
+        if (!device_name)
+            fail(context, 0,
+                 "the host code has a kernel '%s' that the device code lacks; a kernel and its parameter types "
+                 "must not depend on __CUDA_ARCH__",
+                 label);
+        write_common_arguments(&assembly->text, label, device_name);
+        buffer_text(&assembly->text,
+                    "\tmovl $-1, %r8d\n\txorl %r9d, %r9d\n\tpushq $0\n\tpushq $0\n\tpushq $0\n\tpushq $0\n"
+                    "\tcall __cudaRegisterFunction@PLT\n\taddq $32, %rsp\n");
+    }
+}
+
+/* Returns the label that stands for the variable on the host, or NULL if the host text has none. */
+static const char *place_shadow(Context *context, HostAssembly *assembly, DeviceSymbol symbol, bool is_exported) {
+    const Name *name = without_linkage(context, symbol.symbol);
+    if (symbol.kind == SYMBOL_MANAGED) {
+        if (is_exported) buffer_format(&assembly->text, "\t.globl %s\n", name->text);
+        buffer_format(&assembly->text, "\t.pushsection .data\n\t.balign 8\n%s:\t.quad 0\n\t.popsection\n", name->text);
+        return name->text;
+    }
+    const HostObject *object = map_get_pointer(&assembly->objects, name);
+    if (!object) return NULL;
+    /* Each file has device variables of its own, so that two files may use one name. */
+    if (object->export_offset && !is_exported) assembly->text.items[object->export_offset] = '#';
+    return object->label;
+}
+
+/* Returns whether any is managed. */
+static bool register_variables(Context *context, HostAssembly *assembly, const Registration *registration) {
+    bool has_managed = false;
+    FOR_EACH (DeviceSymbol, symbol, &registration->symbols) {
+        if (symbol.kind == SYMBOL_KERNEL) continue;
+        const char *label = place_shadow(context, assembly, symbol, registration->module_id && symbol.is_external);
+        if (!label) continue;
+        has_managed |= symbol.kind == SYMBOL_MANAGED;
+        write_common_arguments(&assembly->text, label, symbol.device_name);
+        buffer_format(&assembly->text,
+                      "\txorl %%r8d, %%r8d\n\tmovabsq $%llu, %%r9\n\tpushq $0\n\tpushq $%d\n"
+                      "\tcall __cudaRegister%sVar@PLT\n\taddq $16, %%rsp\n",
+                      (unsigned long long)symbol.size, symbol.kind == SYMBOL_CONSTANT,
+                      symbol.kind == SYMBOL_MANAGED ? "Managed" : "");
+    }
+    return has_managed;
+}
+
+static void write_fat_binary(Buffer *out, const char *section, const char *path, const char *wrapper,
+                             const char *prelinked) {
+    buffer_format(out, "\t.section %s, \"a\"\n\t.balign 8\n.Lkcc_fat_binary:\n\t.incbin ", section);
+    buffer_quoted(out, path, strlen(path));
+    buffer_format(out,
+                  "\n\t.section .nvFatBinSegment, \"aw\"\n\t.balign 8\n%s:\n\t.long 0x466243b1, %d\n\t.quad "
+                  ".Lkcc_fat_binary, %s\n",
+                  wrapper, prelinked ? 2 : 1, prelinked ? prelinked : "0");
+}
+
+/* `.Lkcc_register` hands the fat binary to the runtime, passes its handle to `.Lkcc_entities`, and has it withdrawn at
+ * exit. */
+static void write_register_function(Buffer *out) {
+    buffer_text(out,
+                "\t.data\n\t.balign 8\n.Lkcc_handle:\n\t.quad 0\n\t.text\n"
+                ".Lkcc_unregister:\n\tmovq .Lkcc_handle(%rip), %rdi\n\tjmp __cudaUnregisterFatBinary@PLT\n"
+                ".Lkcc_register:\n\tpushq %rbx\n\tleaq .Lkcc_wrapper(%rip), %rdi\n\tcall __cudaRegisterFatBinary@PLT\n"
+                "\tmovq %rax, .Lkcc_handle(%rip)\n\tmovq %rax, %rdi\n\tcall .Lkcc_entities\n"
+                "\tmovq .Lkcc_handle(%rip), %rdi\n\tcall __cudaRegisterFatBinaryEnd@PLT\n"
+                "\tleaq .Lkcc_unregister(%rip), %rdi\n\tpopq %rbx\n\tjmp atexit@PLT\n");
+}
+
+/* The priority puts it before every constructor of the program's own, which may launch kernels. */
+static void write_constructor(Buffer *out, const char *label, int priority) {
+    buffer_format(out, "\t.section .init_array.%05d, \"aw\", @init_array\n\t.balign 8\n\t.quad %s\n", priority, label);
+}
+
+/* The device link's object defines the function, and calls back once every module has reported. */
+static void write_module_report(Buffer *out, const char *id) {
+    buffer_format(
+        out,
+        "\t.globl __fatbinwrap%s\n\t.section __nv_module_id, \"a\"\n.Lkcc_module_id:\n\t.string \"%s\"\n\t.text\n"
+        ".Lkcc_register:\n\tleaq .Lkcc_entities(%%rip), %%rdi\n\tmovq __fatbinwrap%s@GOTPCREL(%%rip), %%rsi\n"
+        "\tleaq .Lkcc_module_id(%%rip), %%rdx\n\tleaq 1f(%%rip), %%rcx\n\tjmp "
+        "__cudaRegisterLinkedBinary%s@PLT\n1:\tret\n",
+        id, id, id, id);
+}
+
+void host_assembly_register(Context *context, HostAssembly *assembly, const Registration *registration) {
+    enum { REGISTRATION_PRIORITY = 65000 };
+    Buffer *out = &assembly->text;
+    const char *id = registration->module_id;
+    buffer_text(out, "\t.data\n\t.balign 8\n.Lkcc_module:\n\t.quad 0\n\t.text\n"
+                     ".Lkcc_entities:\n\tpushq %rbx\n\tmovq %rdi, %rbx\n\tmovq %rdi, .Lkcc_module(%rip)\n");
+    register_kernels(context, assembly, registration);
+    bool has_managed = register_variables(context, assembly, registration);
+    buffer_text(out, "\tpopq %rbx\n\tret\n");
+    if (id) {
+        write_fat_binary(out, "__nv_relfatbin", registration->fat_binary_path,
+                         arena_format(&context->arena, "__fatbinwrap%s", id), NULL);
+        write_module_report(out, id);
+    } else {
+        write_fat_binary(out, ".nv_fatbin", registration->fat_binary_path, ".Lkcc_wrapper", NULL);
+        write_register_function(out);
+    }
+    write_constructor(out, ".Lkcc_register", REGISTRATION_PRIORITY);
+    if (!has_managed) return;
+    buffer_text(out, "\t.text\n.Lkcc_bind_managed:\n\tmovq .Lkcc_module(%rip), %rdi\n\ttestq %rdi, %rdi\n\tjz 1f\n"
+                     "\tjmp __cudaInitModule@PLT\n1:\tret\n");
+    write_constructor(out, ".Lkcc_bind_managed", REGISTRATION_PRIORITY + 1);
+}
+
+void write_linked_registration(Buffer *out, const char *fat_binary_path, Strings module_ids) {
+    uint32_t count = module_ids.count;
+    buffer_text(out, "\t.section .note.GNU-stack, \"\", @progbits\n");
+    if (!count) return;
+    write_fat_binary(out, ".nv_fatbin", fat_binary_path, ".Lkcc_wrapper", ".Lkcc_prelinked");
+    write_register_function(out);
+    buffer_format(out,
+                  "\t.data\n.Lkcc_awaited:\n\t.quad %u\n.Lkcc_prelinked:\n\t.zero %u\n.Lkcc_callbacks:\n\t.zero %u\n",
+                  count, 8 * (count + 1), 8 * count);
+    for (uint32_t i = 0; i < count; i++) {
+        const char *id = module_ids.items[i];
+        buffer_format(out,
+                      "\t.section __nv_module_id, \"a\"\n\t.string \"def %s\"\n\t.text\n"
+                      "\t.globl __cudaRegisterLinkedBinary%s\n\t.type __cudaRegisterLinkedBinary%s, @function\n"
+                      "__cudaRegisterLinkedBinary%s:\n\tmovq %%rdi, .Lkcc_callbacks+%u(%%rip)\n"
+                      "\tmovq __fatbinwrap%s@GOTPCREL(%%rip), %%rax\n\tmovq 8(%%rax), %%rax\n\tmovq %%rax, "
+                      ".Lkcc_prelinked+%u(%%rip)\n"
+                      "\tdecq .Lkcc_awaited(%%rip)\n\tjz .Lkcc_register\n\tret\n",
+                      id, id, id, id, 8 * i, id, 8 * i);
+    }
+    buffer_text(out, ".Lkcc_entities:\n\tpushq %rbx\n\tmovq %rdi, %rbx\n");
+    for (uint32_t i = 0; i < count; i++)
+        buffer_format(out, "\tmovq %%rbx, %%rdi\n\tcall *.Lkcc_callbacks+%u(%%rip)\n", 8 * i);
+    buffer_text(out, "\tpopq %rbx\n\tret\n");
+}

@@ -1,0 +1,45 @@
+/* The host compiler's assembly: which kernel stubs and shadow variables it holds, and the code that registers them with
+ * the CUDA runtime. Appended assembly can name local symbols, which a second object file could not. */
+#pragma once
+
+#include "frontend/preprocess/preprocess.h"
+#include "support/map.h"
+
+typedef enum { SYMBOL_KERNEL, SYMBOL_VARIABLE, SYMBOL_CONSTANT, SYMBOL_MANAGED } DeviceSymbolKind;
+
+/* Something in the device code that the host can name. */
+typedef struct {
+    DeviceSymbolKind kind;
+    const char *symbol;      /* as the host compiler would mangle it */
+    const char *device_name; /* in the fat binary */
+    uint64_t size;
+    bool is_external;
+} DeviceSymbol;
+
+typedef VECTOR(DeviceSymbol) DeviceSymbols;
+
+typedef struct {
+    const char *label;
+    uint32_t export_offset; /* of its .globl directive in the text, or 0 */
+} HostObject;
+
+typedef struct {
+    Buffer text;
+    Strings kernels;   /* the label of every stub */
+    Strings instances; /* those that are instances of templates */
+    Map objects;       /* HostObject, by interned linkage-free name */
+} HostAssembly;
+
+/* Gives each stub its own address. */
+HostAssembly host_assembly_read(Context *context, const char *text);
+
+typedef struct {
+    DeviceSymbols symbols;
+    const char *fat_binary_path;
+    const char *module_id; /* of relocatable device code, or NULL */
+} Registration;
+
+void host_assembly_register(Context *context, HostAssembly *assembly, const Registration *registration);
+
+/* The assembly of the object that device linking makes: it registers the linked code for these modules. */
+void write_linked_registration(Buffer *out, const char *fat_binary_path, Strings module_ids);

@@ -1,0 +1,22 @@
+/* The host side of a CUDA file: its text made into plain C++, and the host compiler's assembly joined to the device
+ * code. docs/usage.md describes the scheme. */
+#pragma once
+
+#include "frontend/preprocess/preprocess.h"
+
+typedef struct {
+    bool is_emulated;      /* the emulator's headers stand in for the toolkit's */
+    bool extended_lambdas; /* --extended-lambda */
+    bool plain_line_marks; /* as for the preprocessor */
+} HostOptions;
+
+typedef struct {
+    Buffer prelude; /* what nvcc includes implicitly, and the standard headers of the file: fit to be precompiled */
+    Buffer text;    /* follows the prelude and the macros of the command line */
+} HostSource;
+
+/* The unit must have been preprocessed for the host. */
+HostSource host_rewrite(Context *context, const TranslationUnit *unit, const HostOptions *options);
+
+/* Whether the host compiler must be asked which kernels there are. */
+bool has_kernel_templates(Context *context, const TranslationUnit *unit);

@@ -1,0 +1,25 @@
+/* Lambdas marked __device__ in host functions (--extended-lambda).
+ *
+ * On the host, such a lambda becomes an object of the class `__kcc_closure<id, Types..., Captures...>`, whose data
+ * members are the captures in order. The class reaches the device side in the mangled name of a kernel instance, which
+ * so tells the types that only the host compiler knows. */
+#pragma once
+
+#include "frontend/host/entities.h"
+
+typedef struct {
+    Name *name;
+    TokenRange value; /* the name itself, or the initializer of `[name = value]` */
+} LambdaCapture;
+
+typedef struct {
+    uint64_t id;          /* an unsigned long, equal on both sides and different between files */
+    TokenRange tokens;    /* from the `[` to the end of the body */
+    Entity function;      /* that it is written in */
+    VECTOR(Name *) types; /* the function's template parameters and local aliases that it names */
+    VECTOR(LambdaCapture) captures;
+} DeviceLambda;
+
+typedef VECTOR(DeviceLambda) DeviceLambdas;
+
+DeviceLambdas find_device_lambdas(Context *context, Entities entities);

@@ -1,0 +1,86 @@
+/* Makes a CUDA file into plain C++: kernels become stubs that launch them, device variables become shadows whose
+ * addresses name them, and device functions go, or lose their bodies if the host text names them. */
+#include "frontend/host/rewriter.h"
+
+static void note_name(Rewriter *rewriter, const Name *name, uint32_t use) {
+    map_put_pointer(&rewriter->context->arena, &rewriter->names, name,
+                    (void *)(uintptr_t)(name_uses(rewriter, name) | use));
+}
+
+static void note_declared_names(Rewriter *rewriter, const Declaration *declaration) {
+    for (uint32_t i = 0; i < declaration->name_count; i++)
+        note_name(rewriter, declaration->names[i].name,
+                  declaration->flags & DECLARED_GLOBAL ? NAME_OF_KERNEL : NAME_OF_OTHER);
+}
+
+static void note_mentions(Rewriter *rewriter, TokenRange tokens, uint32_t use) {
+    for (const Token *token = tokens.begin; token < tokens.end; token++) {
+        if (token->kind == TOKEN_DEVICE && token[-1].kind == TOKEN_RIGHT_BRACKET)
+            use |= NAME_IN_DUAL_CODE; /* a lambda */
+        if (token->kind == TOKEN_IDENTIFIER) note_name(rewriter, token->name, use);
+    }
+}
+
+static void note_mentions_in(Rewriter *rewriter, Entity entity) {
+    const Declaration *declaration = entity.declaration;
+    const DeclaredName *function = declared_function(declaration);
+    bool is_dual = declaration->flags & (DECLARED_DEVICE | DECLARED_CONSTEXPR | DECLARED_TEMPLATE) || entity.class;
+    uint32_t use = NAME_ON_HOST | (is_dual ? NAME_IN_DUAL_CODE : 0);
+    TokenRange tokens = declaration->tokens;
+    if (function && (declaration->flags & DECLARED_GLOBAL || is_device_only(declaration))) {
+        tokens.begin = function->token + 1;
+        if (declaration->kind == DECLARATION_FUNCTION && !keeps_body(declaration)) tokens.end = declaration->body.begin;
+        note_mentions(rewriter, (TokenRange){declaration->tokens.begin, function->token}, use);
+    } else if (!range_is_empty(declaration->class_body)) { /* its members are entities of their own */
+        note_mentions(rewriter, (TokenRange){tokens.begin, declaration->class_body.begin}, use);
+        tokens.begin = declaration->class_body.end;
+    }
+    note_mentions(rewriter, tokens, use);
+}
+
+static void rewrite_entity(Rewriter *rewriter, Entity entity) {
+    const Declaration *declaration = entity.declaration;
+    if (declaration->flags & DECLARED_GLOBAL) {
+        if (declaration->kind == DECLARATION_FUNCTION && declared_function(declaration))
+            write_kernel_stub(rewriter, declaration);
+    } else if (declared_function(declaration)) {
+        if (is_device_only(declaration))
+            write_device_function_stub(rewriter, entity);
+        else if (!entity.class)
+            check_kernel_calls(rewriter, declaration->body);
+    } else if (declaration->flags & (DECLARED_DEVICE | DECLARED_CONSTANT | DECLARED_SHARED | DECLARED_MANAGED)) {
+        if (!entity.class && !(declaration->flags & DECLARED_TYPEDEF)) write_shadow_variables(rewriter, declaration);
+    }
+}
+
+HostSource host_rewrite(Context *context, const TranslationUnit *unit, const HostOptions *options) {
+    Rewriter rewriter = {.context = context, .unit = unit, .options = options, .edits = edits_new(context, unit)};
+    rewriter.entities = list_entities(context, unit->tokens);
+    FOR_EACH (Entity, entity, &rewriter.entities) note_declared_names(&rewriter, entity.declaration);
+    FOR_EACH (Entity, entity, &rewriter.entities) note_mentions_in(&rewriter, entity);
+    FOR_EACH (Entity, entity, &rewriter.entities) rewrite_entity(&rewriter, entity);
+
+    HostSource source = {.prelude.arena = &context->arena, .text.arena = &context->arena};
+    write_prelude(&rewriter, &source.prelude);
+    write_closures(&rewriter, &source.text);
+    rewrite_launches(&rewriter);
+    write_device_declarations(&rewriter, &source.text);
+    edits_apply(&rewriter.edits, &source.text);
+    return source;
+}
+
+static bool defines_kernel_template(Outline outline) {
+    for (const Declaration *declaration = outline.items; declaration < outline.items + outline.count; declaration++) {
+        bool is_template = declaration->flags & (DECLARED_TEMPLATE | DECLARED_SPECIALIZATION);
+        if (is_template && declaration->flags & DECLARED_GLOBAL && declaration->kind == DECLARATION_FUNCTION)
+            return true;
+        if (defines_kernel_template(declaration->members)) return true;
+    }
+    return false;
+}
+
+bool has_kernel_templates(Context *context, const TranslationUnit *unit) {
+    for (const Token *token = unit->tokens.begin; token < unit->tokens.end; token++)
+        if (token->kind == TOKEN_TEMPLATE) return defines_kernel_template(outline_namespace(context, unit->tokens));
+    return false;
+}
