@@ -11,19 +11,21 @@ typedef struct Encoder {
     const MachineOpcodeInfo *info;
     const int32_t *labels;
     uint32_t offset;
-    unsigned __int128 bits;
+    uint64_t words[2];
+
     unsigned form;
-    bool displaces_b; /* C has taken B's bits */
+
     bool has_long_offset;
     const char *problem;
 } Encoder;
 
-static void put(Encoder *encoder, unsigned position, uint64_t value) {
-    encoder->bits |= (unsigned __int128)value << position;
+/* Only the fields of put_signed cross from one word into the other. */
+static inline void put(Encoder *encoder, unsigned position, uint64_t value) {
+    encoder->words[position / 64] |= value << position % 64;
 }
 
-static void require(Encoder *encoder, bool condition, const char *problem) {
-    if (!condition && !encoder->problem) encoder->problem = problem;
+static inline void require(Encoder *encoder, bool condition, const char *problem) {
+    if (__builtin_expect(!condition, 0) && !encoder->problem) encoder->problem = problem;
 }
 
 static void put_unsigned(Encoder *encoder, unsigned position, unsigned width, uint32_t value) {
@@ -34,6 +36,7 @@ static void put_unsigned(Encoder *encoder, unsigned position, unsigned width, ui
 static void put_signed(Encoder *encoder, unsigned position, unsigned width, int64_t value) {
     require(encoder, sign_extend(value, width) == value, "an offset is out of range");
     put(encoder, position, value & low_mask(width));
+    if (position + width > 64) put(encoder, 64, (value & low_mask(width)) >> (64 - position));
 }
 
 static void put_register(Encoder *encoder, unsigned position, MachineOperand operand, MachineOperandKind file,
@@ -96,8 +99,8 @@ static void encode_flexible(Encoder *encoder, const OperandSlot *slot, MachineOp
     unsigned width = slot_width(encoder->instruction, slot);
     bool is_b = slot->kind == SLOT_B;
     if (is_plain_register(encoder, slot)) {
-        if (is_b && slot[1].kind == SLOT_C) encoder->displaces_b = !is_plain_register(encoder, slot + 1);
-        unsigned position = encoder->displaces_b ? BIT_C : slot->position;
+        bool is_displaced = is_b && slot[1].kind == SLOT_C && !is_plain_register(encoder, slot + 1);
+        unsigned position = is_displaced ? BIT_C : slot->position;
         put_register(encoder, position, operand, slot_file(encoder->info, slot), width);
         put_flags(encoder, slot, position, operand);
         if (!encoder->form) encoder->form = FORM_REGISTERS;
@@ -137,7 +140,7 @@ static void encode_address(Encoder *encoder, const OperandSlot *slot) {
     const MachineOperand *parts = &encoder->instruction->operands[slot->operand];
     MachineOperand base = parts[0], offset = parts[1], uniform = parts[2];
     unsigned width = slot_width(encoder->instruction, slot);
-    bool has_uniform = uniform.kind || encoder->bits >> BIT_UNIFORM & 1;
+    bool has_uniform = uniform.kind || bits_test(encoder->words, BIT_UNIFORM);
     bool narrow_base = has_uniform && (!sm_is_storage(base) || base.width == 1);
     require(encoder, !offset.kind || offset.kind == SM_IMMEDIATE, "an address's offset must be a number");
     put_register(encoder, BIT_A, base, SM_REGISTER, narrow_base ? 1 : width);
@@ -166,6 +169,24 @@ static void encode_constant(Encoder *encoder, const OperandSlot *slot, MachineOp
     require(encoder, !index.kind || slot->traits & TRAIT_INDEXED, "this constant cannot have an index");
     put_constant(encoder, operand, sm_is_storage(index) ? 1 : size);
     if (slot->traits & TRAIT_INDEXED) put_register(encoder, BIT_A, index, SM_REGISTER, 1);
+}
+
+/* Most operands are one ordinary register in its ordinary place, or are left out. */
+static inline bool encode_common_slot(Encoder *encoder, const OperandSlot *slot) {
+    MachineOperand operand = encoder->instruction->operands[slot->operand];
+    if (slot->kind == SLOT_PREDICATE && !operand.kind) {
+        put(encoder, slot->position, slot->traits & TRAIT_FALSE ? 2 * SM_PT + 1 : SM_PT);
+        return true;
+    }
+    bool is_plain = operand.kind == SM_REGISTER && !operand.flags && operand.width == 1 &&
+                    operand.value < SM_RZ - SM_HIDDEN_REGISTERS;
+    bool is_ordinary =
+        slot->kind <= SLOT_B_AS_C && !(slot->traits & (TRAIT_PAIR | TRAIT_TYPED | TRAIT_SOURCE_TYPED | TRAIT_UNIFORM));
+    if (!is_plain || !is_ordinary || machine_is_uniform(encoder->info)) return false;
+    if (slot->kind == SLOT_B && slot[1].kind == SLOT_C && !is_plain_register(encoder, slot + 1)) return false;
+    put(encoder, slot->position, operand.value);
+    if (slot->kind != SLOT_REGISTER && !encoder->form) encoder->form = FORM_REGISTERS;
+    return true;
 }
 
 static void encode_slot(Encoder *encoder, const OperandSlot *slot) {
@@ -247,8 +268,12 @@ const char *encode_instruction(const MachineInstruction *instruction, uint32_t o
     if (info->effects & EFFECT_DIVERGENCE_TEST) put(&encoder, BIT_B, 2);
     require(&encoder, !instruction->guard.kind || instruction->guard.kind == guard_file(info),
             "the guard is of the wrong kind");
-    put_predicate(&encoder, BIT_GUARD, instruction->guard, false);
-    for (const OperandSlot *slot = info->slots; slot->kind; slot++) encode_slot(&encoder, slot);
+    if (instruction->guard.kind)
+        put_predicate(&encoder, BIT_GUARD, instruction->guard, false);
+    else
+        put(&encoder, BIT_GUARD, SM_PT);
+    for (const OperandSlot *slot = info->slots; slot->kind; slot++)
+        if (!encode_common_slot(&encoder, slot)) encode_slot(&encoder, slot);
     encode_modifiers(&encoder);
     require(&encoder, is_valid_combination(instruction), "these modifiers and operands do not go together");
     encode_control(&encoder, instruction->control);
@@ -256,7 +281,7 @@ const char *encode_instruction(const MachineInstruction *instruction, uint32_t o
     unsigned code = encoder.form ? (info->code & low_mask(BIT_FORM)) | encoder.form << BIT_FORM : info->code;
     bool wide = sm_type_width(instruction->modifiers.type) > 1 || sm_type_width(instruction->modifiers.source_type) > 1;
     put(&encoder, 0, code + (info->effects & EFFECT_WIDENS && wide ? WIDENED_OPCODE_STEP : 0));
-    *encoding = (Encoding){(uint64_t)encoder.bits, (uint64_t)(encoder.bits >> 64)};
+    *encoding = (Encoding){encoder.words[0], encoder.words[1]};
     return encoder.problem;
 }
 
@@ -291,11 +316,9 @@ static void raise_to(uint32_t *value, uint32_t least) {
 static void describe(Context *context, const Cubin *cubin, CubinKernel *kernel, const MachineInstruction *instruction,
                      uint32_t offset) {
     enum { NAMED_BARRIERS = 16, DRIVER_CALL_REGISTERS = 24 };
-    for (unsigned i = 0; i < SM_OPERANDS; i++) {
-        MachineOperand operand = instruction->operands[i];
-        if (operand.kind == SM_REGISTER && operand.value != SM_RZ)
-            raise_to(&kernel->register_count, operand.value + operand.width + SM_HIDDEN_REGISTERS);
-        else if (operand.kind == SM_CONSTANT && operand.bank == CUBIN_ADDRESS_BANK)
+    for (unsigned i = 0; cubin->slots.count && i < SM_SOURCES; i++) {
+        MachineOperand operand = instruction->sources[i];
+        if (operand.kind == SM_CONSTANT && operand.bank == CUBIN_ADDRESS_BANK)
             note_external(context, cubin, kernel, operand.value / 8);
     }
     if (instruction->opcode == SM_EXIT) vector_push(&context->arena, &kernel->exits, offset);
@@ -329,7 +352,7 @@ void encode_kernel(Context *context, const Cubin *cubin, MachineKernel *kernel) 
     CubinKernel *description = &kernel->description;
     description->code_size =
         align_up(place_labels(kernel, labels) + SM_INSTRUCTION_SIZE, CODE_ALIGNMENT) + CODE_ALIGNMENT;
-    description->register_count = 2 * SM_HIDDEN_REGISTERS;
+
     Encoding *code = arena_reserve(&context->arena, description->code_size);
     uint32_t offset = 0;
     for (uint32_t i = 0; i < kernel->code.count; i++) {

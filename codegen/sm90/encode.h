@@ -54,5 +54,5 @@ bool is_valid_combination(const MachineInstruction *instruction);
 const char *encode_instruction(const MachineInstruction *instruction, uint32_t offset, const int32_t *labels,
                                Encoding *encoding);
 
-/* Completes the kernel's description. */
+/* Completes the kernel's description, given its register count. */
 void encode_kernel(Context *context, const Cubin *cubin, MachineKernel *kernel);

@@ -23,6 +23,7 @@ void machine_finish(Context *context, MachineModule *module, MachineKernel *kern
         set_scoreboards(&schedule);
         set_stalls(&schedule);
     }
+    kernel->description.register_count = schedule.register_count + SM_HIDDEN_REGISTERS;
     arena_rewind(&context->scratch, mark);
     encode_kernel(context, &module->cubin, kernel);
 }

@@ -136,8 +136,8 @@ static void build_graph(Region *region) {
     for (unsigned node = 0; node < region->count; node++) {
         const MachineInstruction *instruction = &region->code[node];
         region->nodes[node] = (Node){.latency = expected_latency(instruction),
-                                     .interval = issue_interval(instruction),
-                                     .collectors = collectors_of(instruction)};
+                                     .interval = region->accesses[node].interval,
+                                     .collectors = region->accesses[node].collectors};
         depend_on_memory(region, node);
         depend_on_registers(region, node);
     }

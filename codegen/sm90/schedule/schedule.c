@@ -1,30 +1,47 @@
 /* Lists what each instruction reads and writes, once, for all the later steps. */
 #include "codegen/sm90/schedule/schedule.h"
 
-enum { LONGEST_STALL = 15 };
+#include "codegen/sm90/timing.h"
 
-static void add_operand(Accesses *accesses, MachineOperand operand) {
+enum { LONGEST_STALL = 15, FEWEST_REGISTERS = 2 };
+
+static inline void add_operand(Schedule *schedule, Accesses *accesses, const MachineOperand *operand) {
     static const uint16_t first[] = {[SM_UNIFORM] = FIRST_UNIFORM,
                                      [SM_PREDICATE] = FIRST_PREDICATE,
                                      [SM_UNIFORM_PREDICATE] = FIRST_UNIFORM_PREDICATE};
-    if (!sm_is_storage(operand)) return;
+    if (operand->kind < SM_REGISTER || operand->kind > SM_UNIFORM_PREDICATE) return;
     /* An operand that does not fit is left for the encoder to refuse. */
-    if (operand.value >= sm_fixed_register(operand.kind) || operand.width > 4) return;
-    for (unsigned i = 0; i < operand.width && accesses->count < COUNT_OF(accesses->resources); i++)
-        accesses->resources[accesses->count++] = first[operand.kind] + operand.value + i;
+    uint32_t end = operand->value + operand->width;
+    if (end > sm_fixed_register(operand->kind) || accesses->count + operand->width > (int)COUNT_OF(accesses->resources))
+        return;
+    if (operand->kind == SM_REGISTER && end > schedule->register_count) schedule->register_count = end;
+    for (uint32_t number = operand->value; number < end; number++)
+        accesses->resources[accesses->count++] = first[operand->kind] + number;
 }
 
-static void list_accesses(const MachineInstruction *instruction, Accesses *accesses) {
+static Collectors collectors_of(const MachineInstruction *instruction, const MachineOpcodeInfo *info) {
+    Collectors collectors = {{SM_RZ, SM_RZ, SM_RZ}};
+    if (info->pipe > PIPE_F64) return collectors;
+    for (const OperandSlot *slot = info->slots + 1; slot->kind; slot++)
+        if (instruction->operands[slot->operand].kind == SM_REGISTER && slot->operand >= SM_RESULTS)
+            collectors.registers[slot_collector(slot)] = instruction->operands[slot->operand].value;
+    return collectors;
+}
+
+static void list_accesses(Schedule *schedule, const MachineInstruction *instruction, Accesses *accesses) {
+    const MachineOpcodeInfo *info = machine_info(instruction);
     accesses->count = 0;
-    accesses->pipe = machine_info(instruction)->pipe;
-    for (unsigned i = 0; i < SM_RESULTS; i++) add_operand(accesses, instruction->results[i]);
-    for (unsigned i = 0; i < 2; i++)
+    accesses->pipe = info->pipe;
+    accesses->interval = issue_interval(instruction);
+    accesses->collectors = collectors_of(instruction, info);
+    for (unsigned i = 0; i < SM_RESULTS; i++) add_operand(schedule, accesses, &instruction->results[i]);
+    for (unsigned i = 0; info->effects & EFFECT_ORDERS && i < 2; i++)
         if (instruction->sources[i].kind == SM_BARRIER)
             accesses->resources[accesses->count++] = FIRST_BARRIER + instruction->sources[i].value % SM_BARRIER_COUNT;
     accesses->writes = accesses->count;
-    for (unsigned i = 0; i < SM_SOURCES; i++) add_operand(accesses, instruction->sources[i]);
+    for (unsigned i = 0; i < SM_SOURCES; i++) add_operand(schedule, accesses, &instruction->sources[i]);
     unsigned unguarded = accesses->count;
-    add_operand(accesses, instruction->guard);
+    add_operand(schedule, accesses, &instruction->guard);
     accesses->guarded = accesses->count > unguarded;
 }
 
@@ -32,13 +49,14 @@ Schedule schedule_begin(Context *context, MachineKernel *kernel) {
     Schedule schedule = {.arena = &context->scratch,
                          .code = kernel->code.items,
                          .count = kernel->code.count,
-                         .label_count = kernel->label_count};
+                         .label_count = kernel->label_count,
+                         .register_count = FEWEST_REGISTERS};
     schedule.accesses = arena_reserve(schedule.arena, sizeof(Accesses) * schedule.count);
     schedule.labels = NEW_ARRAY(schedule.arena, uint32_t, kernel->label_count);
     for (uint32_t i = 0; i < schedule.count; i++) {
         MachineInstruction *instruction = &schedule.code[i];
         instruction->control = (MachineControl){0};
-        list_accesses(instruction, &schedule.accesses[i]);
+        list_accesses(&schedule, instruction, &schedule.accesses[i]);
         if (instruction->opcode == SM_LABEL) schedule.labels[instruction->sources[0].value] = i;
     }
     return schedule;
@@ -53,18 +71,6 @@ bool falls_through(const MachineInstruction *instruction) {
     if (instruction->opcode == SM_BRA) return !always_holds(instruction->sources[1]);
     if (instruction->opcode == SM_EXIT) return !always_holds(instruction->sources[0]);
     return !(machine_info(instruction)->effects & EFFECT_LEAVES);
-}
-
-Collectors collectors_of(const MachineInstruction *instruction) {
-    Collectors collectors = {{SM_RZ, SM_RZ, SM_RZ}};
-    const MachineOpcodeInfo *info = machine_info(instruction);
-    if (info->pipe > PIPE_F64) return collectors;
-    for (const OperandSlot *slot = info->slots; slot->kind; slot++) {
-        MachineOperand operand = instruction->operands[slot->operand];
-        if (slot->operand >= SM_RESULTS && operand.kind == SM_REGISTER)
-            collectors.registers[slot_collector(slot)] = operand.value;
-    }
-    return collectors;
 }
 
 bool writes_late(const MachineInstruction *instruction, const Accesses *accesses) {

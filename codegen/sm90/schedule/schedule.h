@@ -21,10 +21,16 @@ static inline MachineOperandKind resource_file(unsigned resource) {
                                                 : SM_BARRIER;
 }
 
+/* Which register each of the three operand collectors fetches for an arithmetic instruction, or SM_RZ. */
+typedef struct Collectors {
+    uint8_t registers[3];
+} Collectors;
+
 /* The resources that an instruction touches: first those written, then those read, the guard last. */
 typedef struct Accesses {
-    uint8_t writes, count, pipe;
+    uint8_t writes, count, pipe, interval;
     bool guarded;
+    Collectors collectors;
     uint16_t resources[14];
 } Accesses;
 
@@ -36,7 +42,7 @@ typedef struct Schedule {
     Arena *arena;
     MachineInstruction *code;
     Accesses *accesses; /* one for each instruction */
-    uint32_t count, label_count;
+    uint32_t count, label_count, register_count;
     uint32_t *labels; /* the index of each SM_LABEL */
 } Schedule;
 
@@ -58,13 +64,6 @@ bool falls_through(const MachineInstruction *instruction);
  * Predicates are always read at once. */
 bool writes_late(const MachineInstruction *instruction, const Accesses *accesses);
 bool reads_late(const MachineInstruction *instruction, const Accesses *accesses);
-
-/* Which register each of the three operand collectors fetches for the instruction, or SM_RZ. */
-typedef struct Collectors {
-    uint8_t registers[3];
-} Collectors;
-
-Collectors collectors_of(const MachineInstruction *instruction);
 
 /* Moves work from the integer pipe, where a block has too much of it, to the multiplier's. */
 void balance_pipes(MachineKernel *kernel);

@@ -84,13 +84,13 @@ static void set_stall(MachineInstruction *instruction, unsigned stall) {
 
 /* A collector keeps a register for the next instruction, which saves that one a read of the register's bank. */
 static void set_reuse(Schedule *schedule, uint32_t index) {
-    MachineInstruction *first = &schedule->code[index], *second = first + 1;
+    MachineInstruction *first = &schedule->code[index];
     const Accesses *accesses = &schedule->accesses[index];
     if (first->control.yield || accesses[0].guarded || accesses[1].guarded || accesses[0].pipe > PIPE_F64) return;
     bool same_units =
         accesses[0].pipe == accesses[1].pipe || (accesses[0].pipe <= PIPE_FMA && accesses[1].pipe <= PIPE_FMA);
     if (!same_units || accesses[0].pipe == PIPE_WIDE) return;
-    Collectors kept = collectors_of(first), wanted = collectors_of(second);
+    Collectors kept = accesses[0].collectors, wanted = accesses[1].collectors;
     for (unsigned i = 0; i < COUNT_OF(kept.registers); i++) {
         MachineOperand result = first->results[0];
         bool overwritten = result.kind == SM_REGISTER && kept.registers[i] - result.value < result.width;
@@ -111,7 +111,7 @@ void set_stalls(Schedule *schedule) {
         uint32_t issue = clock.now + 2 * LONGEST_DISTANCE;
         if (previous) {
             issue = later(clock.now + least, earliest_issue(&clock, instruction, accesses));
-            if (issue_interval(instruction) > 1) issue = later(issue, pipe_free[accesses->pipe]);
+            if (accesses->interval > 1) issue = later(issue, pipe_free[accesses->pipe]);
             if (instruction->control.waits & (previous->control.sets_on_write | previous->control.sets_on_read))
                 issue = later(issue, clock.now + SCOREBOARD_DELAY);
             set_stall(previous, issue - clock.now);
@@ -119,13 +119,14 @@ void set_stalls(Schedule *schedule) {
         }
         clock.now = issue;
         record(&clock, accesses);
-        if (accesses->pipe < PIPE_SPECIAL && issue_interval(instruction) > 1)
-            pipe_free[accesses->pipe] = issue + issue_interval(instruction);
+        if (accesses->pipe < PIPE_SPECIAL && accesses->interval > 1)
+            pipe_free[accesses->pipe] = issue + accesses->interval;
 
         least = least_stall(instruction);
         if (machine_info(instruction)->effects & EFFECT_JUMPS)
             least = later(least, stall_for_target(schedule, &clock, branch_target(schedule, instruction)));
-        set_stall(instruction, least);
-        previous = falls_through(instruction) ? instruction : NULL;
+        previous = accesses->pipe != PIPE_BRANCH || falls_through(instruction) ? instruction : NULL;
+        if (!previous) set_stall(instruction, least);
     }
+    if (previous) set_stall(previous, least);
 }
