@@ -31,6 +31,7 @@ typedef struct Launch {
     uint32_t grid[3], block[3]; /* none of them 0 */
     uint32_t dynamic_shared_size;
     const void *parameters; /* each at its offset, as in a C struct */
+    void *grid_workspace;   /* of a cooperative launch: two zeroed words of device memory, found through %envreg */
 } Launch;
 
 /* Both give the module's variables their memory, and return NULL after reporting an error. A module must belong to

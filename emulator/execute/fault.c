@@ -1,0 +1,62 @@
+/* Stops a launch with a message that names the source line and the thread. */
+#include "emulator/execute/state.h"
+
+const char *thread_name(Execution *execution, uint32_t thread) {
+    return arena_format(&execution->arena, "(%u,%u,%u)", execution->thread_indices[0][thread],
+                        execution->thread_indices[1][thread], execution->thread_indices[2][thread]);
+}
+
+void report_fault(Warp *warp, uint32_t lane, Fault kind, const char *message) {
+    Execution *execution = warp->execution;
+    const uint32_t *block = warp->block->index;
+    Location location = warp->instruction->value->location;
+    execution->fault = kind;
+    report(execution->device->context, SEVERITY_ERROR,
+           location ? location : warp->instruction->routine->function->location,
+           "%s, in thread %s of block (%u,%u,%u) of %s", message, thread_name(execution, warp->first_thread + lane),
+           block[0], block[1], block[2], execution->kernel->name);
+}
+
+void fault(Warp *warp, uint32_t lane, Fault kind, const char *format, ...) {
+    Buffer message = {.arena = &warp->execution->arena};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_format_list(&message, format, arguments);
+    va_end(arguments);
+    report_fault(warp, lane, kind, buffer_string(&message));
+    unwind(warp->execution->device->context);
+}
+
+/* Names the first place where threads wait, and then each other one. */
+void fault_deadlock(Execution *execution, ThreadBlock *block) {
+    Map named = {0};
+    for (Warp *warp = block->warps; warp < block->warps + execution->warp_count; warp++) {
+        for (uint32_t i = 0; i < warp->waiting.count; i++) {
+            warp_focus(warp, warp->waiting.items[i]);
+            uint32_t lane = first_lane(warp->running.lanes);
+            if (map_get_pointer(&named, warp->instruction)) continue;
+            if (named.count)
+                report(execution->device->context, SEVERITY_NOTE, warp->instruction->value->location,
+                       "thread %s waits here", thread_name(execution, warp->first_thread + lane));
+            else
+                report_fault(warp, lane, FAULT_SYNCHRONIZATION,
+                             warp->instruction->action == ACTION_BARRIER
+                                 ? "deadlock: this barrier can never complete"
+                                 : "deadlock: this warp operation can never complete");
+            map_put_pointer(&execution->arena, &named, warp->instruction, warp);
+        }
+    }
+    unwind(execution->device->context);
+}
+
+void execute_fault(Warp *warp) {
+    const Value *value = warp->instruction->value;
+    uint32_t lane = first_lane(warp->running.lanes);
+    if (value_is(value, OP_TRAP)) fault(warp, lane, FAULT_TRAP, "trap");
+    if (value_is(value, OP_UNREACHABLE)) fault(warp, lane, FAULT_TRAP, "code that is marked unreachable was reached");
+    const char *text =
+        value_is(value, OP_ASSEMBLY) ? value->assembly->text : opcode_table[value_opcode(value)].mnemonic;
+    text += strspn(text, " \t\n{");
+    fault(warp, lane, FAULT_UNSUPPORTED, "the emulator does not support the instruction '%.*s'",
+          (int)strcspn(text, " \t\n;"), text);
+}

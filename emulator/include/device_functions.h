@@ -1,0 +1,2 @@
+/* The emulator declares all of its runtime in one header. */
+#include "cuda_runtime.h"

@@ -1,0 +1,71 @@
+/* The runtime's state, and its errors. */
+#include "emulator/runtime/runtime.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static Runtime state = {.limits = {[cudaLimitStackSize] = 1 << 10, [cudaLimitPrintfFifoSize] = 1 << 20}};
+static _Thread_local cudaError_t last_error;
+
+Runtime *runtime_lock(void) {
+    pthread_mutex_lock(&mutex);
+    if (!state.device) {
+        const char *races = getenv("KCC_RACES");
+        context_initialize(&state.context);
+        state.context.phase = "the emulator";
+        state.device = device_new(&state.context);
+        state.device->output = stdout;
+        state.device->ignores_races = races && strcmp(races, "ignore") == 0;
+        state.limits[cudaLimitMallocHeapSize] = state.device->heap_size;
+    }
+    return &state;
+}
+
+void runtime_unlock(Runtime **runtime) {
+    (void)runtime;
+    pthread_mutex_unlock(&mutex);
+}
+
+void runtime_show_messages(Runtime *runtime) {
+    Buffer *messages = &runtime->context.diagnostics;
+    fflush(stdout);
+    if (messages->count) fwrite(messages->items, 1, messages->count, stderr);
+    messages->count = 0;
+}
+
+void runtime_stop(Runtime *runtime) {
+    runtime_show_messages(runtime);
+    fflush(NULL);
+    _Exit(EXIT_FAILURE); /* destructors might wait for threads that wait for the lock */
+}
+
+cudaError_t failure(cudaError_t error) {
+    return last_error = error;
+}
+
+cudaError_t cudaPeekAtLastError(void) {
+    return last_error;
+}
+
+cudaError_t cudaGetLastError(void) {
+    LOCK_RUNTIME;
+    cudaError_t error = last_error;
+    if (error != runtime->sticky_error) last_error = cudaSuccess;
+    return error;
+}
+
+#define ERROR_NAME(name, value, text)                                                                                  \
+    case name: return #name;                                                                                           \
+        #define ERROR_TEXT(name, value, text)                                                                          \
+    case name: return text;
+
+const char *cudaGetErrorName(cudaError_t error) {
+    switch (error) { __KCC_ERRORS(ERROR_NAME) }
+    return "unrecognized error code";
+}
+
+const char *cudaGetErrorString(cudaError_t error) {
+    switch (error) { __KCC_ERRORS(ERROR_TEXT) }
+    return cudaGetErrorName(error);
+}
