@@ -71,7 +71,6 @@ static Symbol *add_symbol(Runtime *runtime, Map *symbols, Image *image, const vo
 }
 
 /* CUDA fixes these names. The calls pass further arguments, which say nothing that the device code does not. */
-/* NOLINTBEGIN(bugprone-reserved-identifier) */
 
 Image *__cudaRegisterFatBinary(const FatBinaryWrapper *wrapper) {
     LOCK_RUNTIME;
@@ -112,5 +111,3 @@ char __cudaInitModule(const Image *image) {
 void __cudaUnregisterFatBinary(Image *image) {
     image->managed_variables.count = 0;
 }
-
-/* NOLINTEND(bugprone-reserved-identifier) */

@@ -12,7 +12,6 @@ enum { CONFIGURATION_DEPTH = 16 };
 static _Thread_local Configuration configurations[CONFIGURATION_DEPTH];
 static _Thread_local unsigned configuration_count;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier) */
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_size, cudaStream_t stream) {
     REQUIRE(configuration_count < CONFIGURATION_DEPTH, cudaErrorMemoryAllocation);
     configurations[configuration_count++] = (Configuration){grid, block, shared_size, stream};
@@ -28,7 +27,6 @@ cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_s
     *stream = configuration->stream;
     return cudaSuccess;
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *kernel) {
     BEGIN_CALL;

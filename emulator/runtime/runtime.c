@@ -55,17 +55,24 @@ cudaError_t cudaGetLastError(void) {
     return error;
 }
 
-#define ERROR_NAME(name, value, text)                                                                                  \
-    case name: return #name;                                                                                           \
-        #define ERROR_TEXT(name, value, text)                                                                          \
-    case name: return text;
+typedef struct ErrorWords {
+    cudaError_t error;
+    const char *name, *text;
+} ErrorWords;
+
+#define ERROR_WORDS(name, value, text) {name, #name, text},
+
+static ErrorWords words_for(cudaError_t error) {
+    static const ErrorWords all[] = {__KCC_ERRORS(ERROR_WORDS)};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        if (all[i].error == error) return all[i];
+    return (ErrorWords){error, "unrecognized error code", "unrecognized error code"};
+}
 
 const char *cudaGetErrorName(cudaError_t error) {
-    switch (error) { __KCC_ERRORS(ERROR_NAME) }
-    return "unrecognized error code";
+    return words_for(error).name;
 }
 
 const char *cudaGetErrorString(cudaError_t error) {
-    switch (error) { __KCC_ERRORS(ERROR_TEXT) }
-    return cudaGetErrorName(error);
+    return words_for(error).text;
 }

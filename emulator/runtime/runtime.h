@@ -60,7 +60,10 @@ cudaError_t failure(cudaError_t error);
     if (!(condition)) return failure(error)
 
 #define PROPAGATE(call)                                                                                                \
-    for (cudaError_t error_ = (call); error_;) return error_
+    do {                                                                                                               \
+        cudaError_t error_ = (call);                                                                                   \
+        if (error_) return error_;                                                                                     \
+    } while (0)
 
 /* Prints the context's diagnostics. The second then ends the program. */
 void runtime_show_messages(Runtime *runtime);
