@@ -85,7 +85,8 @@ static void read_cuda(Module *module, const CompileOptions *options, CompileInpu
                                      (PreprocessOptions){.path = input->path,
                                                          .text = input->text,
                                                          .oracle = input->oracle,
-                                                         .expand_system_macros = input->expand_system_macros});
+                                                         .expand_system_macros = input->expand_system_macros,
+                                                         .skip_host_bodies = input->skip_host_bodies});
     Strings instances = {0};
     if (input->find_instances && has_kernel_templates(context, &input->unit)) instances = input->find_instances(input);
     FrontendOptions frontend = {

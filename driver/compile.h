@@ -33,6 +33,8 @@ typedef struct CompileInput {
     const char *text; /* NUL-terminated; read from `path` if NULL */
     bool for_builtin_backend;
 
+    bool skip_host_bodies; /* see PreprocessOptions */
+
     /* The host compiler's part, if there is one. */
     HostOracle *oracle;
     bool expand_system_macros;

@@ -125,7 +125,9 @@ static void settle_language(Session *session) {
     compile->flush_denormals = choose(session, OPTION_FTZ, compile->fast_math);
     compile->precise_division = choose(session, OPTION_PRECISE_DIVISION, !compile->fast_math);
     compile->precise_square_root = choose(session, OPTION_PRECISE_SQRT, !compile->fast_math);
-    compile->relocatable = given(session, OPTION_DEVICE_C) || choose(session, OPTION_RDC, false);
+    /* The emulator has no device link. Many builds ask for one without needing it; the others get an undefined name. */
+    compile->relocatable =
+        (given(session, OPTION_DEVICE_C) || choose(session, OPTION_RDC, false)) && !given(session, OPTION_EMULATE);
     compile->restrict_parameters = given(session, OPTION_RESTRICT);
     compile->extended_lambdas = given(session, OPTION_EXTENDED_LAMBDA) || given(session, OPTION_EXPT_EXTENDED_LAMBDA);
     compile->relaxed_constexpr = given(session, OPTION_RELAXED_CONSTEXPR);
@@ -186,6 +188,4 @@ void session_settle(Session *session) {
     settle_language(session);
     settle_optimization(session);
     settle_targets(session);
-    if (given(session, OPTION_EMULATE) && session->compile.relocatable)
-        fail_unsupported(context, 0, "--emulate does not support relocatable device code");
 }

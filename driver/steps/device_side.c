@@ -5,6 +5,7 @@
 #include "codegen/sm90/machine.h"
 #include "driver/steps/unit.h"
 #include "driver/tools/files.h"
+#include "driver/tools/host_compiler.h"
 #include "ir/text/text.h"
 #include "support/file.h"
 
@@ -80,22 +81,31 @@ static void run_compiler(void *argument) {
     list_symbols(job);
 }
 
-static bool try_compiling(Job *job, bool is_first) {
+static void try_compiling(Job *job, bool is_first) {
     job->stage = session_new_stage(job->unit->session);
     job->stage->hide_warnings |= !is_first;
-    return context_run(job->stage, run_compiler, job);
+    context_run(job->stage, run_compiler, job);
 }
 
-/* A name that nothing declares may be a macro of a system header. Only then is the host compiler asked for them all. */
+/* Whether the front end failed, in a way that a more thorough preprocessing could mend. */
+static bool may_retry(const Job *job) {
+    return job->stage->error_count && job->input.unit.library && !job->ptx.module && !job->stage->internal_error &&
+           !job->unit->session->context.error_count;
+}
+
+/* The first try skips host functions. The last asks the host compiler for all of the system's macros, one of which may
+ * be the name that nothing declares. */
 static void compile(Job *job, bool is_first) {
     Session *session = job->unit->session;
-    show_step(session, "(built in) compile -arch %s %s",
-              architecture_name(session_arena(session), "compute_", job->target.architecture), job->unit->path);
-    if (!try_compiling(job, is_first) && job->input.unit.library && !job->stage->unsupported &&
-        !job->stage->internal_error && find_program(session_arena(session), "g++")) {
-        job->input.expand_system_macros = true;
-        try_compiling(job, is_first);
-    }
+    Arena *arena = session_arena(session);
+    show_step(session, "(built in) compile -arch %s %s", architecture_name(arena, "compute_", job->target.architecture),
+              job->unit->path);
+    job->input.skip_host_bodies = !job->options.extended_lambdas;
+    try_compiling(job, is_first);
+    job->input.skip_host_bodies = false;
+    if (may_retry(job)) try_compiling(job, is_first);
+    job->input.expand_system_macros = true;
+    if (may_retry(job) && !job->stage->unsupported && has_host_compiler(session)) try_compiling(job, is_first);
     session_collect_diagnostics(session, job->stage);
     add_dependencies(job->unit, job->input.unit.files);
 }

@@ -52,6 +52,11 @@ static FatImage run_nvlink(Session *session, Strings objects, Architecture archi
 
 const char *link_device_code(Session *session, Strings objects) {
     Arena *arena = session_arena(session);
+    Buffer fat_binary = {.arena = arena}, assembly = {.arena = arena};
+    if (given(session, OPTION_EMULATE)) {
+        write_linked_registration(&assembly, NULL, (Strings){0});
+        return assemble(session, "device_link.o", &assembly);
+    }
     const char *list_path = temporary_path(session, "modules");
     VECTOR(FatImage) images = {0};
     FOR_EACH (Target, target, &session->targets)
@@ -60,7 +65,6 @@ const char *link_device_code(Session *session, Strings objects) {
     if (!images.count)
         vector_push(arena, &images, run_nvlink(session, objects, session->targets.items->architecture, list_path));
 
-    Buffer fat_binary = {.arena = arena}, assembly = {.arena = arena};
     fatbin_write(&fat_binary, images.items, images.items->data ? images.count : 0, "", session->compile.debug);
     write_linked_registration(&assembly, write_temporary(session, "fatbin", &fat_binary),
                               read_module_ids(arena, list_path));

@@ -9,20 +9,26 @@
 #include "driver/tools/tool.h"
 #include "driver/tools/toolkit.h"
 
-Strings host_command(Session *session) {
-    Arena *arena = session_arena(session);
+static const char *compiler_name(Session *session) {
     const char *name = option_value(&session->options, OPTION_CCBIN);
     if (!name) name = getenv("NVCC_CCBIN");
+    if (!name || !*name) return "g++";
     struct stat status;
-    if (!name || !*name)
-        name = "g++";
-    else if (stat(name, &status) == 0 && S_ISDIR(status.st_mode))
-        name = arena_format(arena, "%s/g++", name);
-    if (!find_program(arena, name))
+    return stat(name, &status) == 0 && S_ISDIR(status.st_mode) ? arena_format(session_arena(session), "%s/g++", name)
+                                                               : name;
+}
+
+bool has_host_compiler(Session *session) {
+    return find_program(session_arena(session), compiler_name(session));
+}
+
+Strings host_command(Session *session) {
+    const char *name = compiler_name(session);
+    if (!has_host_compiler(session))
         fail(&session->context, 0, "cannot find the host compiler '%s': install g++, or name a compiler with -ccbin",
              name);
     Strings command = {0};
-    vector_push(arena, &command, name);
+    vector_push(session_arena(session), &command, name);
     return command;
 }
 

@@ -3,6 +3,8 @@
 
 #include "driver/session.h"
 
+bool has_host_compiler(Session *session);
+
 /* The compiler alone. Fails, saying what to install, if it is missing. */
 Strings host_command(Session *session);
 

@@ -267,21 +267,35 @@ bool lexer_header_name(Lexer *lexer, Token *token) {
     return true;
 }
 
+/* Moves past the comment, splice or literal that starts here, or else past one character. */
+static const char *skip_opaque(const Lexer *lexer, const char *at) {
+    const char *next = NULL;
+    bool follows_word = at > lexer->origin && is_word_character(at[-1]);
+    if (*at == '/')
+        next = skip_comment(lexer, at);
+    else if (*at == '\\')
+        next = skip_splices(at);
+    else if (*at == '"')
+        next = follows_word && at[-1] == 'R' ? scan_raw_string(lexer, at) : scan_quoted(lexer, at);
+    else if (*at == '\'' && !(follows_word && is_word_character(at[1]) && at[2] != '\''))
+        next = scan_quoted(lexer, at); /* or 1'000 */
+    return next && next > at ? next : at + 1;
+}
+
 void lexer_skip_line(Lexer *lexer) {
     const char *at = lexer->cursor;
-    while (at < lexer->end && *(at += strcspn(at, "\n/\\\"'")) != '\n' && at < lexer->end) {
-        const char *next = NULL;
-        if (*at == '/')
-            next = skip_comment(lexer, at);
-        else if (*at == '\\')
-            next = skip_splices(at);
-        else if (*at == '"')
-            next = at > lexer->origin && at[-1] == 'R' ? scan_raw_string(lexer, at) : scan_quoted(lexer, at);
-        else if (*at == '\'')
-            next = scan_quoted(lexer, at);
-        at = next && next > at ? next : at + 1;
-    }
+    while (at < lexer->end && *(at += strcspn(at, "\n/\\\"'")) != '\n' && at < lexer->end) at = skip_opaque(lexer, at);
     lexer->cursor = at;
+}
+
+const char *lexer_find_closing_brace(const Lexer *lexer) {
+    uint32_t depth = 1;
+    for (const char *at = lexer->cursor; (at += strcspn(at, "{}#/\"'")) < lexer->end && *at != '#';
+         at = skip_opaque(lexer, at)) {
+        depth += (*at == '{') - (*at == '}');
+        if (!depth) return at;
+    }
+    return NULL;
 }
 
 void lexer_skip_to_directive(Lexer *lexer) {

@@ -33,6 +33,9 @@ bool lexer_header_name(Lexer *lexer, Token *token);
 void lexer_skip_line(Lexer *lexer);
 void lexer_skip_to_directive(Lexer *lexer);
 
+/* The brace that closes the one just read, or NULL if a directive or the end comes first. Nothing is consumed. */
+const char *lexer_find_closing_brace(const Lexer *lexer);
+
 static inline Location lexer_location(const Lexer *lexer, const char *at) {
     return lexer->origin_location + (Location)(at - lexer->origin);
 }

@@ -135,6 +135,7 @@ void define_macro(Preprocessor *preprocessor, Macro *macro) {
         report(context, SEVERITY_NOTE, old->location, "it was defined here");
     }
     macro->name->macro = macro;
+    if (preprocessor->skips_host_bodies) note_macro_for_skipping(preprocessor, macro);
     if (preprocessor->indexing) vector_push(&context->arena, &preprocessor->indexing->macros, macro);
 }
 

@@ -118,6 +118,7 @@ void emit_remaining_tokens(Preprocessor *preprocessor) {
             emit_token(preprocessor, &token);
         else if (!leave_file(preprocessor))
             break;
+        if (token.kind == TOKEN_LEFT_BRACE && preprocessor->skips_host_bodies) skip_host_body(preprocessor);
     }
     arena_rewind(scratch, preprocessor->scratch_mark);
 }
@@ -134,8 +135,10 @@ void finish_output(Preprocessor *preprocessor, Location end) {
 TranslationUnit preprocessor_run(Preprocessor *preprocessor) {
     Tokens *output = &preprocessor->output;
     vector_reserve(&preprocessor->context->arena, output, USUAL_TOKEN_COUNT);
+    preprocessor->skips_host_bodies = preprocessor->options->skip_host_bodies;
     enter_main_file(preprocessor);
     emit_remaining_tokens(preprocessor);
+    preprocessor->skips_host_bodies = false;
     finish_output(preprocessor, output->count ? vector_last(output).location : 0);
     preprocessor->unit.tokens = (TokenRange){output->items, &vector_last(output)};
     *output = (Tokens){0};

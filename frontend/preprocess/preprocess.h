@@ -36,6 +36,7 @@ typedef struct {
     MemoryHeaders headers;
     HostOracle *oracle;        /* may be NULL */
     bool expand_system_macros; /* ask the oracle about every name, not only those that conditions test */
+    bool skip_host_bodies;     /* a guess: if compiling then fails, preprocess again without it */
     bool for_host;             /* also make the HostText, and leave the library's macros to the host compiler */
     bool plain_line_marks;     /* in it, write #line and not GNU line markers */
 } PreprocessOptions;

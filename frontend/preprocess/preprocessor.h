@@ -121,8 +121,9 @@ typedef struct Preprocessor {
     uint64_t expansion_work;
     bool reading_argument; /* the frame at the floor ends the input */
     bool in_condition, in_library;
-    uint8_t pending_space; /* for the first token of an expansion */
-    uint32_t use_begin;    /* where the outermost use of a macro starts in the host text */
+    bool skips_host_bodies; /* until a macro is defined whose use in one could matter outside it */
+    uint8_t pending_space;  /* for the first token of an expansion */
+    uint32_t use_begin;     /* where the outermost use of a macro starts in the host text */
     VECTOR(SavedMacro) saved_macros;
     Name *variadic_name, *variadic_option, *defined;
 
@@ -206,6 +207,11 @@ void host_drop_directive(Preprocessor *preprocessor);
 void host_replace_with_system_include(Preprocessor *preprocessor, const char *name);
 typedef enum { MARK_PLAIN, MARK_ENTER, MARK_RETURN } LineMarkKind;
 void host_mark_line(Preprocessor *preprocessor, LineMarkKind kind);
+
+/* host_bodies.c */
+void note_macro_for_skipping(Preprocessor *preprocessor, const Macro *macro);
+/* Call it when a `{` has just been emitted. */
+void skip_host_body(Preprocessor *preprocessor);
 
 /* library.c */
 Library *library_new(Preprocessor *preprocessor);

@@ -25,8 +25,11 @@ static const char *preprocess_with(const char *source, HostOracle *oracle) {
         {"half_guarded.h", "#ifndef H\n#define H\nfirst\n#else\nagain\n#endif\n"},
         {"itself.h", "#include \"itself.h\"\n"},
     };
-    Run run = {
-        .options = {.path = "t.cu", .text = source, .headers = {headers, COUNT_OF(headers), 0}, .oracle = oracle}};
+    Run run = {.options = {.path = "t.cu",
+                           .text = source,
+                           .headers = {headers, COUNT_OF(headers), 0},
+                           .oracle = oracle,
+                           .skip_host_bodies = true}};
     context_initialize(&run.context);
     Buffer text = {.arena = &test_context()->arena};
     if (context_run(&run.context, run_preprocessor, &run)) {
@@ -126,6 +129,18 @@ START_TEST(reports_mistakes_where_they_are) {
     }
 }
 
+START_TEST(skips_only_host_bodies) {
+    static const Case cases[] = {
+        {"int f() { a('}', \"}\", 1'000, R\"(\"})\"); { /* } */ } } b", "int f ( ) { __kcc_host_code } b"},
+        {"__device__ int f() { a } constexpr S() : b{}, c(1) { d }",
+         "__device__ int f ( ) { a } constexpr S ( ) : b { } , c ( 1 ) { d }"},
+        {"int f() {\n#define A 1\n} A", "int f ( ) { } 1"},
+        {"#define END }\nint f() { END int g() { }", "int f ( ) { } int g ( ) { }"},
+        {"int f() { __COUNTER__ } __COUNTER__", "int f ( ) { 0 } 1"},
+    };
+    check_cases(cases, COUNT_OF(cases));
+}
+
 START_TEST(records_packing_on_braces) {
     TranslationUnit unit = preprocess_text(test_context(), "t.cu", "#pragma pack(push, 2)\n{}\n#pragma pack(pop)\n{}");
     ck_assert_int_eq(unit.tokens.begin[0].pack, 2);
@@ -160,4 +175,5 @@ START_TEST(asks_the_host_only_when_a_header_could_answer) {
 }
 
 TEST_SUITE("preprocess", lexes_every_kind_of_token, expands_macros, evaluates_conditions,
-           reports_mistakes_where_they_are, records_packing_on_braces, asks_the_host_only_when_a_header_could_answer)
+           reports_mistakes_where_they_are, skips_only_host_bodies, records_packing_on_braces,
+           asks_the_host_only_when_a_header_could_answer)

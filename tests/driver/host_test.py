@@ -1,0 +1,69 @@
+"""The host side of whole programs, run on the emulator."""
+
+import shutil
+import unittest
+
+from harness import DriverTest
+
+HEADER = """
+__device__ int counter = START;
+template <class T> __global__ void add(T n) { counter += n; }
+static __global__ void twice() { counter *= 2; }
+static int count() {
+    int value;
+    twice<<<1, 1>>>();
+    cudaMemcpyFromSymbol(&value, counter, sizeof value);
+    return value;
+}
+"""
+
+
+class Host(DriverTest):
+    def build_mixed_program(self, *options: str) -> str:
+        self.write("counter.h", HEADER)
+        self.write("other.cu", '#define START 100\n#include "counter.h"\nint other() { return count(); }\n')
+        self.write("plain.c", "int from_c(void) { return sizeof 'c'; }\n")
+        self.write(
+            "main.cu",
+            """#define START 1
+            #include "counter.h"
+            extern "C" int from_c();
+            int other();
+            namespace { __managed__ int shared[2] = {3, 4}; }
+            __global__ void sum(int &total, int) { total = shared[0] + shared[1]; }
+            static int early = (add<<<1, 1>>>(2), 0);
+            int main() {
+                shared[0] += 10;
+                sum<<<1, 1>>>(shared[1], early);
+                cudaDeviceSynchronize();
+                printf("%d %d %d %d %d", count(), other(), from_c(), shared[1], __LINE__);
+            }""",
+        )
+        self.kcc("--emulate", *options, "-lib", "other.cu", "plain.c", "-o", "libother.a")
+        return self.emulate(*options, "main.cu", "-L.", "-lother")
+
+    def test_files_keep_their_own_variables_and_kernels(self) -> None:
+        self.assertEqual(self.build_mixed_program("-O2", "-Xcompiler", "-fPIC,-Wall,-Wextra,-Werror"), "6 200 4 17 12")
+
+    @unittest.skipUnless(shutil.which("clang++"), "clang++ is not on PATH")
+    def test_clang_as_host_compiler(self) -> None:
+        self.assertEqual(self.build_mixed_program("-O2", "-ccbin", "clang++"), "6 200 4 17 12")
+
+    def test_system_macros_reach_device_code(self) -> None:
+        self.write(
+            "k.cu",
+            """#include <sys/param.h>
+            #ifndef MAXPATHLEN
+            #error
+            #endif
+            __global__ void k() { printf("%d", MIN(NBBY, 100)); }
+            int main() { k<<<1, 1>>>(); return cudaDeviceSynchronize(); }""",
+        )
+        self.assertEqual(self.emulate("k.cu"), "8")
+
+    def test_host_errors_keep_their_place(self) -> None:
+        self.write("inner.h", "__global__ void k() {\n\n}\nint wrong = nothing;\n")
+        self.write("k.cu", '\n#include "inner.h"\n')
+        errors = self.refusal("--emulate", "-c", "k.cu")
+        self.assertIn("included from k.cu:2", errors)
+        self.assertIn("inner.h:4:13: error", errors)
