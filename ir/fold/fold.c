@@ -1,15 +1,59 @@
-/* Replaces an operation on constants by its value. */
-#include "ir/fold/fold.h"
-
+/* Evaluates operations on constants, and hands the others to their family of rules. */
 #include "ir/evaluate.h"
+#include "ir/fold/rules.h"
 
-Value *fold(Builder *builder, Recipe *recipe) {
-    Opcode opcode = recipe->operation.opcode;
-    if (!opcode_has(opcode, IS_PURE) || opcode_has(opcode, IS_ON_DEVICE | IS_APPROXIMATE)) return NULL;
+/* Any bits will do for an undefined operand, and zero folds best. */
+static void define_operands(Builder *builder, Recipe *recipe) {
+    for (uint32_t i = 0; i < recipe->operand_count; i++)
+        if (value_is(recipe->operands[i], OP_UNDEFINED))
+            recipe->operands[i] = value_constant(builder->function, value_type(recipe->operands[i]), 0);
+}
+
+static Value *fold_constants(Builder *builder, const Recipe *recipe) {
+    if (opcode_has(recipe->operation.opcode, IS_ON_DEVICE | IS_APPROXIMATE)) return NULL;
     uint64_t operands[3];
     for (uint32_t i = 0; i < recipe->operand_count; i++) {
-        if (!value_is(recipe->operands[i], OP_CONSTANT)) return NULL;
+        if (!is_constant(recipe->operands[i])) return NULL;
         operands[i] = recipe->operands[i]->bits;
     }
     return value_constant(builder->function, recipe->operation.type, evaluate(&recipe->operation, operands));
+}
+
+static Value *fold_term(const Term *term) {
+    Opcode opcode = term->opcode;
+    if (opcode == OP_SELECT) return fold_select(term);
+    if (opcode == OP_POINTER_ADD) return fold_pointer_add(term);
+    if (opcode >= OP_ADD && opcode <= OP_ABS) return fold_arithmetic(term);
+    if (opcode >= OP_AND && opcode <= OP_SHR_U) return fold_bitwise(term);
+    if (opcode >= OP_EQ && opcode <= OP_LE_U) return fold_comparison(term);
+    if (opcode_table[opcode].types == CLASS_FLOAT) return fold_float(term);
+    return fold_conversion(term);
+}
+
+Value *fold(Builder *builder, Recipe *recipe) {
+    Opcode opcode = recipe->operation.opcode;
+    if (opcode_has(opcode, IS_ACCESS)) return fold_access(builder, recipe);
+    if (!opcode_has(opcode, IS_PURE) || !recipe->operand_count) return NULL;
+
+    Value **operands = recipe->operands;
+    if (opcode == OP_BITCAST && value_is(operands[0], OP_UNDEFINED))
+        return value_undefined(builder->function, recipe->operation.type);
+    if (opcode != OP_SELECT) define_operands(builder, recipe);
+    Value *constant = fold_constants(builder, recipe);
+    if (constant) return constant;
+
+    if (opcode_has(opcode, IS_COMMUTATIVE) && is_constant(operands[0]) && !is_constant(operands[1])) {
+        Value *first = operands[0];
+        operands[0] = operands[1];
+        operands[1] = first;
+    }
+    return fold_term(&(Term){
+        .builder = builder,
+        .operation = recipe->operation,
+        .opcode = opcode,
+        .type = recipe->operation.type,
+        .a = operands[0],
+        .b = recipe->operand_count > 1 ? operands[1] : NULL,
+        .c = recipe->operand_count > 2 ? operands[2] : NULL,
+    });
 }

@@ -1,0 +1,99 @@
+/* Rules for floating point. All keep every bit of every number; which NaN results is not specified. */
+#include "ir/fold/rules.h"
+
+#include <math.h>
+
+static double constant_number(const Value *constant) {
+    return value_type(constant) == IR_F32 ? float_from_bits((uint32_t)constant->bits) : double_from_bits(constant->bits);
+}
+static bool is_number(const Value *value, double number) {
+    return is_constant(value) && double_to_bits(constant_number(value)) == double_to_bits(number);
+}
+static Value *number_of_type(const Term *term, ValueType type, double number) {
+    return value_constant(term->builder->function, type,
+                          type == IR_F32 ? float_to_bits((float)number) : double_to_bits(number));
+}
+
+static Value *rebuild(const Term *term, Opcode opcode, Value *a, Value *b) {
+    Operation operation = term->operation;
+    operation.opcode = opcode;
+    return build_operation(term->builder, operation, a, b, NULL);
+}
+
+static bool only_rounds(const Operation *operation) {
+    return !(operation->flags & (FLAG_FLUSH | FLAG_SATURATE));
+}
+static bool is_plain(const Operation *operation) {
+    return only_rounds(operation) && operation->rounding == ROUND_NEAREST;
+}
+static bool is_plain_negation(const Value *value) {
+    return value_is(value, OP_FNEG) && only_rounds(&value->operation);
+}
+
+/* Arithmetic would make a NaN from anywhere else into its own. */
+static bool comes_from_arithmetic(const Value *value) {
+    return value_opcode(value) >= OP_FADD && value_opcode(value) <= OP_FSQRT;
+}
+
+/* The f32 that an f64 value equals, or NULL. */
+static Value *as_single(const Term *term, Value *value) {
+    if (value_type(value) != IR_F64) return NULL;
+    if (is_constant(value)) {
+        double number = constant_number(value);
+        return (double)(float)number == number ? number_of_type(term, IR_F32, number) : NULL;
+    }
+    bool widens = value_is(value, OP_FLOAT_CONVERT) && value->operation.source == IR_F32;
+    return widens && only_rounds(&value->operation) ? operand(value, 0) : NULL;
+}
+
+/* (float)((double)x + (double)y)  =>  x + y. An f64 has more than twice the digits of an f32, so rounding twice does no
+ * harm to the five basic operations (Figueroa, "When is double rounding innocuous?"). */
+static Value *fold_narrowing(const Term *term) {
+    Value *wide = term->a;
+    if (term->type != IR_F32 || value_type(wide) != IR_F64 || !is_plain(&term->operation)) return NULL;
+    Value *single = as_single(term, wide);
+    if (single) return single;
+    if (!comes_from_arithmetic(wide) || value_is(wide, OP_FMA) || !is_plain(&wide->operation)) return NULL;
+    Value *operands[2] = {NULL, NULL};
+    for (uint32_t i = 0; i < wide->operand_count; i++) {
+        operands[i] = as_single(term, operand(wide, i));
+        if (!operands[i]) return NULL;
+    }
+    return build_binary(term->builder, value_opcode(wide), operands[0], operands[1]);
+}
+
+static Value *fold_float_comparison(const Term *term) {
+    Value *a = as_single(term, term->a), *b = a ? as_single(term, term->b) : NULL;
+    return b ? build_binary(term->builder, term->opcode, a, b) : NULL;
+}
+
+static Value *fold_division(const Term *term) {
+    if (is_number(term->a, 1) && term->opcode == OP_FDIV) return rebuild(term, OP_FRECIPROCAL, term->b, NULL);
+    if (!is_constant(term->b)) return NULL;
+    /* x / 2^n  =>  x * 2^-n */
+    int exponent;
+    double divisor = constant_number(term->b);
+    if (fabs(frexp(divisor, &exponent)) != 0.5 || exponent < -120 || exponent > 120) return NULL;
+    Operation product = term->operation;
+    product.opcode = OP_FMUL;
+    product.flags &= ~FLAG_CONTRACT;
+    return build_operation(term->builder, product, term->a, number_of_type(term, term->type, 1 / divisor), NULL);
+}
+
+Value *fold_float(const Term *term) {
+    Value *a = term->a, *b = term->b;
+    if (opcode_has(term->opcode, IS_COMPARISON)) return fold_float_comparison(term);
+    switch (term->opcode) {
+    case OP_FADD: return is_plain_negation(b) ? rebuild(term, OP_FSUB, a, operand(b, 0)) : NULL;
+    case OP_FSUB: return is_plain_negation(b) ? rebuild(term, OP_FADD, a, operand(b, 0)) : NULL;
+    case OP_FMUL: return is_number(b, 1) && only_rounds(&term->operation) && comes_from_arithmetic(a) ? a : NULL;
+    case OP_FDIV: return fold_division(term);
+    case OP_FNEG: return is_plain_negation(a) && only_rounds(&term->operation) ? operand(a, 0) : NULL;
+    case OP_FABS:
+        return (value_is(a, OP_FNEG) || value_is(a, OP_FABS)) && only_rounds(&a->operation)
+                   ? rebuild(term, OP_FABS, operand(a, 0), NULL)
+                   : NULL;
+    case OP_FLOAT_CONVERT: return fold_narrowing(term);
+    default: return NULL;
+    }
+}

@@ -1,0 +1,68 @@
+/* Replaces a loop whose trip count is constant by that many copies of its body. Every thread runs the same copy in the
+ * same trip, so barriers and warp operations may be among what is copied. */
+#include "passes/edit/copier.h"
+#include "passes/edit/edges.h"
+#include "passes/loops/simulate.h"
+
+/* Bounds on the size of all the copies together. */
+enum { PLAIN_BUDGET = 400, SLOT_BUDGET = 2000, PRAGMA_BUDGET = 60000, FUNCTION_BUDGET = 400000 };
+enum { MAX_PLAIN_TRIPS = 64, MAX_SLOT_TRIPS = 128, MAX_PRAGMA_TRIPS = 8192 };
+
+typedef struct Unroller {
+    const Loop *loop;
+    Simulation simulation;
+    uint32_t trip;
+} Unroller;
+
+static Block *choose_by_trip(Copier *copier, const Block *block) {
+    const Unroller *unroller = copier->client;
+    bool is_last = unroller->trip == unroller->simulation.trips;
+    if (block != unroller->simulation.exiting || !(is_last || unroller->simulation.is_exact)) return NULL;
+    Block *exit = loop_exit_of(unroller->loop, block);
+    return is_last ? exit : block->successors[!successor_index(block, exit)];
+}
+
+/* The trips that run the body: when the header holds the test, the last visit to it is not one. */
+static uint32_t full_trips(const Loop *loop, const Simulation *simulation) {
+    return simulation->trips - (simulation->exiting == loop->header && loop->header != loop_latch(loop));
+}
+
+static bool is_worth_unrolling(const Pass *pass, const Loop *loop, const Simulation *simulation) {
+    uint32_t trips = full_trips(loop, simulation), wish = loop->header->unroll;
+    uint64_t size = (uint64_t)trips * simulation->size;
+    if (trips <= 1) return true;
+    if (pass->function->value_count > FUNCTION_BUDGET) return false;
+    if (wish != UNROLL_DEFAULT) return wish >= trips && size <= PRAGMA_BUDGET;
+    if (simulation->indexes_slot && trips <= MAX_SLOT_TRIPS && size <= SLOT_BUDGET) return true;
+    return loop->is_innermost && trips <= MAX_PLAIN_TRIPS && size <= PLAIN_BUDGET;
+}
+
+static void unroll_fully(Pass *pass, Copier *copier, const Loop *loop, Simulation simulation) {
+    Block *preheader = loop_preheader(loop);
+    close_loop(pass, loop);
+    Unroller unroller = {.loop = loop, .simulation = simulation, .trip = 1};
+    copier->client = &unroller;
+    copier_begin(copier, &loop->blocks);
+    copier_enter_loop(copier, loop, preheader);
+    block_drop_terminator(preheader);
+    builder_move(&pass->builder, preheader, NULL);
+    while (copy_trip(copier, loop)) unroller.trip++;
+    /* Later loops must not meet the original's edges at their preheaders. */
+    FOR_EACH(Block *, block, &loop->blocks) block_drop_terminator(block);
+}
+
+bool unroll_loops(Pass *pass) {
+    LoopList loops = prepare_loops(pass);
+    Copier copier = {.builder = &pass->builder, .arena = pass->arena, .choose = choose_by_trip};
+    Map changed = {0};
+    FOR_EACH(Loop *, loop, &loops) {
+        uint32_t wish = loop->header->unroll;
+        if (map_get_pointer(&changed, loop) || wish == UNROLL_NEVER) continue;
+        Simulation simulation = simulate_loop(pass, loop, wish ? MAX_PRAGMA_TRIPS : MAX_SLOT_TRIPS + 1);
+        if (!simulation.exiting || !is_worth_unrolling(pass, loop, &simulation)) continue;
+        remark(pass->function, true, loop_location(loop), NULL, "loop unrolled fully: %u trips", full_trips(loop, &simulation));
+        unroll_fully(pass, &copier, loop, simulation);
+        mark_nest_changed(pass, &changed, loop);
+    }
+    return changed.count;
+}

@@ -1,0 +1,151 @@
+/* The table of passes, and the loop that runs it.
+ *
+ * Every function first goes through the early rows, callees before callers, so that what gets inlined is small already.
+ * The functions that are still used then go through the rest. */
+#include "ir/analysis/dominance.h"
+#include "ir/text/text.h"
+#include "ir/verify.h"
+#include "passes/pass.h"
+#include "passes/scalar/calls.h"
+
+typedef enum PassId {
+#define PASS(id, name, run, level, traits) PASS_##id,
+#include "passes/passes.def"
+#undef PASS
+    PASS_COUNT
+} PassId;
+
+enum {
+    REQUIRED = 1 << 0, /* runs even when it is not enabled, to do what code generation depends on */
+    UNTIDY = 1 << 1,   /* leaves work for `simplify` */
+    REPEATS = 1 << 2,  /* runs again for as long as it finds something to do */
+    ON_LOOPS = 1 << 3,
+    ON_SLOTS = 1 << 4,
+};
+
+enum { MAX_REPEATS = 8 };
+
+typedef struct PassInfo {
+    char name[16];
+    bool (*run)(Pass *pass);
+    uint8_t level, traits;
+} PassInfo;
+
+static const PassInfo pass_table[PASS_COUNT] = {
+#define PASS(id, name, run, level, traits) {name, run, level, traits},
+#include "passes/passes.def"
+#undef PASS
+};
+
+static const uint8_t early_order[] = {PASS_INLINE, PASS_SIMPLIFY, PASS_BRANCHES};
+
+/* A pass is skipped when nothing has changed since it last ran, so a second mention costs little. */
+static const uint8_t main_order[] = {
+    /* Locals out of memory. Freeing one may reveal where a pointer kept in it points, and so free another. */
+    PASS_PARAMETERS, PASS_COPIES, PASS_SPACES, PASS_SCALARIZE, PASS_INLINE, PASS_COPIES, PASS_SPACES, PASS_SCALARIZE,
+    /* Unrolling makes indices constant. */
+    PASS_BRANCHES, PASS_UNROLL, PASS_SPACES, PASS_SCALARIZE, PASS_UNROLL, PASS_SMALL_ARRAYS, PASS_SPACES,
+    /* Redundancy. */
+    PASS_ROTATE, PASS_READ_ONLY, PASS_ADDRESSES, PASS_ACCESSES, PASS_BRANCHES, PASS_HOIST,
+    /* Before any loop is copied, so that all its copies round alike. */
+    PASS_CONTRACT,
+    /* Towards the machine. */
+    PASS_DIVIDE, PASS_VECTORIZE, PASS_SINK};
+
+typedef struct Pipeline {
+    Module *module;
+    const PassOptions *options;
+    Summary *summaries;
+    bool is_enabled[PASS_COUNT], is_printed[PASS_COUNT];
+
+    Function *function;
+    uint32_t version;               /* counts the changes to the function */
+    uint32_t last_seen[PASS_COUNT]; /* the version that each pass left behind */
+} Pipeline;
+
+const char *pass_name(uint32_t index) {
+    return index < PASS_COUNT ? pass_table[index].name : NULL;
+}
+
+static bool is_named(PassNames names, const char *name) {
+    for (uint32_t i = 0; i < names.count; i++)
+        if (strcmp(names.items[i], name) == 0) return true;
+    return false;
+}
+
+static bool has_cycle(Function *function) {
+    function_order_blocks(function);
+    FOR_EACH(Block *, block, &function->blocks)
+        for (uint32_t i = 0; i < block->successor_count; i++)
+            if (block->successors[i]->index <= block->index) return true;
+    return false;
+}
+
+static bool has_work(const Pipeline *pipeline, PassId id) {
+    unsigned traits = pass_table[id].traits;
+    if (!(pipeline->is_enabled[id] || traits & REQUIRED) || pipeline->last_seen[id] == pipeline->version) return false;
+    if (traits & ON_SLOTS && !pipeline->function->slots.count) return false;
+    return !(traits & ON_LOOPS) || has_cycle(pipeline->function);
+}
+
+static bool run_once(Pipeline *pipeline, PassId id) {
+    Context *context = pipeline->module->context;
+    Function *function = pipeline->function;
+    context->phase = pass_table[id].name;
+    ArenaMark mark = arena_mark(&context->scratch);
+    Pass pass = {.function = function, .options = pipeline->options, .summaries = pipeline->summaries,
+                 .arena = &context->scratch, .is_enabled = pipeline->is_enabled[id]};
+    builder_initialize(&pass.builder, function, pass.arena);
+    function_order_blocks(function);
+    bool changed = pass_table[id].run(&pass);
+    arena_rewind(&context->scratch, mark);
+
+    pipeline->version += changed;
+    pipeline->last_seen[id] = pipeline->version;
+    if (pipeline->options->verify_each) verify_function(function);
+    if (pipeline->is_printed[id]) {
+        function_order_blocks(function);
+        buffer_format(pipeline->options->printed, "// after %s\n", pass_table[id].name);
+        ir_print_function(pipeline->options->printed, function);
+    }
+    return changed;
+}
+
+static void run_pass(Pipeline *pipeline, PassId id) {
+    unsigned traits = pass_table[id].traits;
+    for (unsigned round = 0; round < MAX_REPEATS && has_work(pipeline, id); round++) {
+        if (!run_once(pipeline, id)) return;
+        if (traits & UNTIDY) run_pass(pipeline, PASS_SIMPLIFY);
+        if (!(traits & REPEATS)) return;
+        pipeline->last_seen[id] = 0;
+    }
+}
+
+static void run_passes(Pipeline *pipeline, Function *function, const uint8_t *order, size_t count) {
+    pipeline->function = function;
+    pipeline->version++;
+    for (size_t i = 0; i < count; i++) run_pass(pipeline, order[i]);
+    function_order_blocks(function);
+    summarize_function(pipeline->summaries, function);
+}
+
+void passes_run(Module *module, const PassOptions *options) {
+    const char *outer_phase = module->context->phase;
+    Pipeline pipeline = {.module = module, .options = options};
+    for (PassId id = 0; id < PASS_COUNT; id++) {
+        const PassInfo *info = &pass_table[id];
+        pipeline.is_enabled[id] = options->level >= info->level && !is_named(options->disabled, info->name);
+        pipeline.is_printed[id] = is_named(options->print_after, info->name) || is_named(options->print_after, "all");
+    }
+
+    module_remove_unused(module);
+    pipeline.summaries = NEW_ARRAY(module->arena, Summary, module->function_count);
+    FunctionList order = order_by_calls(module, pipeline.summaries);
+    FOR_EACH(Function *, function, &order) run_passes(&pipeline, function, early_order, COUNT_OF(early_order));
+    module_remove_unused(module);
+    FOR_EACH(Function *, function, &order)
+        if (module_find_function(module, function->name) == function)
+            run_passes(&pipeline, function, main_order, COUNT_OF(main_order));
+    module_remove_unused(module);
+    module->context->phase = outer_phase;
+}

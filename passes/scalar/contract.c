@@ -1,0 +1,60 @@
+/* Fuses a multiplication with the additions that use it, where all carry the contract flag. The flag is then cleared
+ * everywhere, so that no later tool fuses one copy of a loop differently from another. */
+#include "ir/analysis/loops.h"
+#include "passes/edit/dead.h"
+
+enum { MAX_FUSED_USES = 4 };
+
+static bool is_fusable_sum(const Value *value) {
+    return (value_is(value, OP_FADD) || value_is(value, OP_FSUB)) && value_has_flag(value, FLAG_CONTRACT) &&
+           value->operation.rounding == ROUND_NEAREST;
+}
+
+/* How many sums use the product; 0 if anything else does, since it would then have to be computed anyway. */
+static uint32_t count_sums(const Value *product, const Value *sum) {
+    if (!value_is(product, OP_FMUL) || product->block->loop != sum->block->loop) return 0;
+    if (product->operation.flags != (sum->operation.flags & ~FLAG_SATURATE) || product->operation.rounding) return 0;
+    uint32_t count = 0;
+    for (const Use *use = product->uses; use; use = use->next)
+        if (!is_fusable_sum(use->user) || ++count > MAX_FUSED_USES) return 0;
+    return count;
+}
+
+static Value *without_negation(Value *value) {
+    return value_is(value, OP_FNEG) && value_has_one_use(value) && !value->operation.flags ? operand(value, 0) : value;
+}
+
+static uint32_t count_sums_of_operand(const Value *sum, uint32_t index) {
+    const Value *direct = operand(sum, index), *product = without_negation(operand(sum, index));
+    if (product == direct) return count_sums(product, sum);
+    return value_is(product, OP_FMUL) && value_has_one_use(product) && product->block == sum->block &&
+           product->operation.flags == sum->operation.flags && !product->operation.rounding;
+}
+
+static bool fuse(Builder *builder, Value *sum) {
+    uint32_t first = count_sums_of_operand(sum, 0), second = count_sums_of_operand(sum, 1);
+    if (!first && !second) return false;
+    uint32_t index = !first || (second && second < first);
+    Value *term = operand(sum, index), *product = without_negation(term);
+    Value *factor = operand(product, 0), *addend = operand(sum, !index);
+    builder_move(builder, sum->block, sum);
+    builder->location = sum->location;
+    bool subtracts = value_is(sum, OP_FSUB);
+    if ((term != product) != (subtracts && index == 1)) factor = build_unary(builder, OP_FNEG, factor);
+    if (subtracts && index == 0) addend = build_unary(builder, OP_FNEG, addend);
+    Operation fused = {.opcode = OP_FMA, .flags = sum->operation.flags & ~FLAG_CONTRACT};
+    value_replace(sum, build_operation(builder, fused, factor, operand(product, 1), addend));
+    return true;
+}
+
+bool contract_multiplies(Pass *pass) {
+    function_find_loops(pass->function, pass->arena);
+    bool changed = false;
+    FOR_EACH(Block *, block, &pass->function->blocks)
+        FOR_EACH_VALUE(value, block)
+            if (is_fusable_sum(value)) changed |= fuse(&pass->builder, value);
+    FOR_EACH(Block *, block, &pass->function->blocks)
+        FOR_EACH_VALUE(value, block) value->operation.flags &= ~FLAG_CONTRACT;
+    if (changed) remove_dead_values(pass);
+    return changed;
+}
