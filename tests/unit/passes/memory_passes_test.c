@@ -1,0 +1,119 @@
+/* The passes of passes/memory/, on IR text. */
+#include "tests/unit/passes/pass_helpers.h"
+
+static const char *kernel(const char *slots, const char *body) {
+    return arena_format(&test_context()->arena,
+                        "global shared @tile size 1024 align 16\n"
+                        "kernel @k(%%p: i64 pointer, %%q: i64 pointer, %%only: i64 pointer restrict, %%x: i32) {\n"
+                        "%s\nentry:\n%s\n return\n}\n",
+                        slots, body);
+}
+
+START_TEST(reads_a_union_from_registers) {
+    const char *text = optimized(1, kernel("slot $word size 4 align 4",
+                                           "store.local $word, 1.0f\n store.local.u8 $word + 3, 191\n"
+                                           "%f: f32 = load.local $word\n store.global %p, %f"));
+    assert_contains(text, "-1");
+    assert_lacks(text, "local");
+}
+END_TEST
+
+START_TEST(keeps_an_escaping_slot) {
+    const char *text = optimized(1, kernel("slot $word size 4 align 4", "store.local $word, 5\n"
+                                           "%a: i64 = to_generic.local $word\n store.global %p, %a"));
+    assert_contains(text, "store.local");
+}
+END_TEST
+
+static const char *indexed(unsigned size) {
+    Arena *arena = &test_context()->arena;
+    return kernel(arena_format(arena, "slot $a size %u align 4", size),
+                  "store.local $a, 5\n store.local $a + 4, 6\n %i: i32 = shl %x, 2\n %at: i32 = pointer_add $a, %i\n"
+                  "%v: i32 = load.local %at\n store.global %p, %v");
+}
+
+START_TEST(selects_among_the_elements_of_a_small_array_only) {
+    assert_lacks(optimized(1, indexed(8)), ".local");
+    assert_contains(optimized(1, indexed(1024)), "load.local");
+}
+END_TEST
+
+START_TEST(finds_the_space_of_a_pointer_that_a_loop_advances) {
+    const char *text = optimized(1, kernel("", "%start: i64 = to_generic.shared @tile\n jump loop\n"
+                                               "loop:\n %at: i64 = phi entry %start, loop %next\n"
+                                               "%v: i32 = load %at\n store %p, %v\n %next: i64 = pointer_add %at, 4l\n"
+                                               "%more: pred = ne %v, 0\n branch %more, loop, done\n done:"));
+    assert_contains(text, "load.shared");
+    assert_contains(text, "store.global");
+    assert_lacks(text, "to_generic");
+}
+END_TEST
+
+START_TEST(leaves_a_pointer_into_either_of_two_spaces_generic) {
+    const char *text = optimized(1, kernel("", "%s: i64 = to_generic.shared @tile\n %c: pred = ne %x, 0\n"
+                                               "%at: i64 = select %c, %s, %p\n store %at, 1"));
+    assert_lacks(text, "store.");
+}
+END_TEST
+
+START_TEST(copies_aligned_bytes_with_wide_accesses_at_every_level) {
+    const char *text = optimized(0, kernel("", "copy.align16 %p, %q, 32l"));
+    assert_count(text, "load.v4", 2);
+    assert_count(text, "store.v4", 2);
+}
+END_TEST
+
+static unsigned loads_around(const char *between) {
+    const char *body = arena_format(&test_context()->arena, "%%a: i32 = load.global %%p\n %s\n %%b: i32 = load.global %%p\n"
+                                    "%%s: i32 = mul %%a, %%b\n store.global %%q + 64, %%s", between);
+    return count_occurrences(optimized(1, kernel("", body)), "load.global");
+}
+
+START_TEST(reloads_only_what_may_have_changed) {
+    ck_assert_uint_eq(loads_around("store.global %p + 4, 1"), 1);
+    ck_assert_uint_eq(loads_around("store.shared @tile, 1"), 1);
+    ck_assert_uint_eq(loads_around("store.global %only, 1"), 1);
+    ck_assert_uint_eq(loads_around("store.global.u8 %p + 3, 1"), 2);
+    ck_assert_uint_eq(loads_around("store.global %q, 1"), 2);
+    ck_assert_uint_eq(loads_around("barrier"), 2);
+}
+END_TEST
+
+START_TEST(drops_a_store_only_if_nothing_can_see_it) {
+    assert_lacks(optimized(1, kernel("", "store.global %p, 111\n store.global %p, 2")), "111");
+    assert_contains(optimized(1, kernel("", "store.global %p, 111\n %v: i32 = load.global %q\n store.global %p, %v")), "111");
+}
+END_TEST
+
+static const char *neighbours(const char *flag) {
+    return kernel("", arena_format(&test_context()->arena,
+                                   "%%i: i32 = mul.nsw %%x, 3\n %%j: i32 = add%s %%x, 5\n %%k: i32 = mul%s %%j, 3\n"
+                                   "%%u: i64 = mul_wide_s %%i, 4\n %%v: i64 = mul_wide_s %%k, 4\n"
+                                   "%%a: i64 = pointer_add %%p, %%u\n %%b: i64 = pointer_add %%p, %%v\n"
+                                   "store.global %%a, 1\n store.global %%b, 2", flag, flag));
+}
+
+START_TEST(shares_an_address_unless_the_index_may_wrap) {
+    assert_contains(optimized(1, neighbours(".nsw")), "+ 60");
+    assert_count(optimized(1, neighbours("")), "pointer_add", 2);
+}
+END_TEST
+
+START_TEST(marks_loads_of_unwritten_restrict_memory) {
+    assert_contains(optimized(1, kernel("", "%v: i32 = load %only\n store %p, %v")), ".nc");
+    assert_lacks(optimized(1, kernel("", "%v: i32 = load %only\n store %only + 4, %v")), ".nc");
+}
+END_TEST
+
+START_TEST(joins_neighbours_only_where_aligned) {
+    assert_contains(optimized(1, kernel("", "store.global.align8 %p, 1\n store.global %p + 4, %x")), ".v2");
+    assert_lacks(optimized(1, kernel("", "store.global %p, 1\n store.global %p + 4, %x")), ".v2");
+}
+END_TEST
+
+TEST_SUITE("memory passes", reads_a_union_from_registers, keeps_an_escaping_slot,
+           selects_among_the_elements_of_a_small_array_only, finds_the_space_of_a_pointer_that_a_loop_advances,
+           leaves_a_pointer_into_either_of_two_spaces_generic, copies_aligned_bytes_with_wide_accesses_at_every_level,
+           reloads_only_what_may_have_changed, drops_a_store_only_if_nothing_can_see_it,
+           shares_an_address_unless_the_index_may_wrap, marks_loads_of_unwritten_restrict_memory,
+           joins_neighbours_only_where_aligned)
