@@ -75,7 +75,7 @@ static bool is_named(PassNames names, const char *name) {
 
 static bool has_cycle(Function *function) {
     function_order_blocks(function);
-    FOR_EACH(Block *, block, &function->blocks)
+    FOR_EACH (Block *, block, &function->blocks)
         for (uint32_t i = 0; i < block->successor_count; i++)
             if (block->successors[i]->index <= block->index) return true;
     return false;
@@ -93,8 +93,11 @@ static bool run_once(Pipeline *pipeline, PassId id) {
     Function *function = pipeline->function;
     context->phase = pass_table[id].name;
     ArenaMark mark = arena_mark(&context->scratch);
-    Pass pass = {.function = function, .options = pipeline->options, .summaries = pipeline->summaries,
-                 .arena = &context->scratch, .is_enabled = pipeline->is_enabled[id]};
+    Pass pass = {.function = function,
+                 .options = pipeline->options,
+                 .summaries = pipeline->summaries,
+                 .arena = &context->scratch,
+                 .is_enabled = pipeline->is_enabled[id]};
     builder_initialize(&pass.builder, function, pass.arena);
     function_order_blocks(function);
     bool changed = pass_table[id].run(&pass);
@@ -141,9 +144,9 @@ void passes_run(Module *module, const PassOptions *options) {
     module_remove_unused(module);
     pipeline.summaries = NEW_ARRAY(module->arena, Summary, module->function_count);
     FunctionList order = order_by_calls(module, pipeline.summaries);
-    FOR_EACH(Function *, function, &order) run_passes(&pipeline, function, early_order, COUNT_OF(early_order));
+    FOR_EACH (Function *, function, &order) run_passes(&pipeline, function, early_order, COUNT_OF(early_order));
     module_remove_unused(module);
-    FOR_EACH(Function *, function, &order)
+    FOR_EACH (Function *, function, &order)
         if (module_find_function(module, function->name) == function)
             run_passes(&pipeline, function, main_order, COUNT_OF(main_order));
     module_remove_unused(module);

@@ -72,9 +72,11 @@ static bool is_dynamic_shared(const Global *global) {
     return global->space == SPACE_SHARED && !global->is_defined;
 }
 
-/* An integer parameter that serves as an address may have been added to another pointer's bits, so it does not count. */
+/* An integer parameter that serves as an address may have been added to another pointer's bits, so it does not count.
+ */
 static bool is_identified(const Function *function, const Value *object) {
-    if (!value_is(object, OP_PARAMETER)) return value_is(object, OP_SLOT_ADDRESS) || value_is(object, OP_GLOBAL_ADDRESS);
+    if (!value_is(object, OP_PARAMETER))
+        return value_is(object, OP_SLOT_ADDRESS) || value_is(object, OP_GLOBAL_ADDRESS);
     const Signature *signature = &function->signature;
     return signature->parameters.items[signature->pieces.items[object->immediate].parameter].is_pointer;
 }

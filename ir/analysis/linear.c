@@ -39,7 +39,8 @@ static uint64_t extended_constant(const Value *constant, Extension extension) {
  * and `*extension` becomes the one that does. */
 static bool distributes(const Value *value, Extension *extension) {
     if (*extension == EXTENSION_NONE || value_never_wraps(value, *extension == EXTENSION_SIGNED)) return true;
-    if (*extension == EXTENSION_SIGNED || !value_never_wraps(value, true) || !value_is_non_negative(value)) return false;
+    if (*extension == EXTENSION_SIGNED || !value_never_wraps(value, true) || !value_is_non_negative(value))
+        return false;
     *extension = EXTENSION_SIGNED;
     return true;
 }

@@ -53,7 +53,8 @@ static WideRange arithmetic_range(const Value *value, Range a, Range b) {
 
 bool value_never_wraps(const Value *value, bool is_signed) {
     if (value_has_flag(value, is_signed ? FLAG_NO_SIGNED_WRAP : FLAG_NO_UNSIGNED_WRAP)) return true;
-    Range a = value_range(operand(value, 0)), b = value_range(operand(value, 1)), limits = type_range(value_type(value));
+    Range a = value_range(operand(value, 0)), b = value_range(operand(value, 1)),
+          limits = type_range(value_type(value));
     WideRange exact = arithmetic_range(value, a, b);
     if (is_signed) return exact.low >= limits.low && exact.high <= limits.high;
     return a.low >= 0 && b.low >= 0 && exact.low >= 0 && exact.high <= type_mask(value_type(value));
@@ -61,7 +62,7 @@ bool value_never_wraps(const Value *value, bool is_signed) {
 
 static Range fit_range(const Value *value, WideRange exact) {
     Range limits = type_range(value_type(value));
-    bool under = exact.low < limits.low, over = exact.high > limits.high;
+    bool under = exact.low<limits.low, over = exact.high> limits.high;
     if ((under || over) && !value_has_flag(value, FLAG_NO_SIGNED_WRAP)) return limits;
     if (exact.low > limits.high || exact.high < limits.low) return limits;
     return (Range){under ? limits.low : (int64_t)exact.low, over ? limits.high : (int64_t)exact.high};
@@ -107,7 +108,8 @@ static Range leaf_range(const Value *value) {
     case OP_SIGN_EXTEND16: return (Range){INT16_MIN, INT16_MAX};
     case OP_EXTEND_S: return type_range(IR_I32);
     case OP_EXTEND_U: return (Range){0, UINT32_MAX};
-    case OP_EXTRACT: return value_is(operand(value, 0), OP_LOAD) ? leaf_range(operand(value, 0)) : type_range(value_type(value));
+    case OP_EXTRACT:
+        return value_is(operand(value, 0), OP_LOAD) ? leaf_range(operand(value, 0)) : type_range(value_type(value));
     case OP_LOAD:
         switch (value->operation.narrowing) {
         case NARROW_U8: return (Range){0, UINT8_MAX};

@@ -142,7 +142,8 @@ static Value *fold_signed_division(const Term *term) {
     if (value_is_non_negative(b) && value_is_non_negative(a))
         return build_binary(term->builder, is_quotient ? OP_DIV_U : OP_REM_U, a, b);
     /* A division by a power of two that leaves no remainder is a shift. */
-    if (is_constant(b) && constant_signed(b) > 0 && is_power_of_two(b->bits) && !(value_possible_bits(a) & (b->bits - 1)))
+    if (is_constant(b) && constant_signed(b) > 0 && is_power_of_two(b->bits) &&
+        !(value_possible_bits(a) & (b->bits - 1)))
         return is_quotient ? build_with_constant(term->builder, OP_SHR_S, a, (unsigned)__builtin_ctzll(b->bits))
                            : constant_result(term, 0);
     return NULL;

@@ -41,7 +41,8 @@ static Value *fold_equality_with_constant(const Term *term) {
     Value *a = term->a, *b = term->b;
     if (b->bits & ~value_possible_bits(a)) return constant_result(term, term->opcode == OP_NE);
     if (b->bits) return NULL;
-    if (value_is(a, OP_SUB) || value_is(a, OP_XOR)) return build_binary(builder, term->opcode, operand(a, 0), operand(a, 1));
+    if (value_is(a, OP_SUB) || value_is(a, OP_XOR))
+        return build_binary(builder, term->opcode, operand(a, 0), operand(a, 1));
     bool is_logic = value_is(a, OP_AND) || value_is(a, OP_OR);
     if (is_logic && is_widened_truth(operand(a, 0)) && is_widened_truth(operand(a, 1))) {
         Value *truth = build_binary(builder, value_opcode(a), operand(operand(a, 0), 0), operand(operand(a, 1), 0));

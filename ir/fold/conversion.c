@@ -29,7 +29,8 @@ static bool truncates_freely(const Value *value, unsigned depth) {
     case OP_AND:
     case OP_OR:
     case OP_XOR:
-        return depth && truncates_freely(operand(value, 0), depth - 1) && truncates_freely(operand(value, 1), depth - 1);
+        return depth && truncates_freely(operand(value, 0), depth - 1) &&
+               truncates_freely(operand(value, 1), depth - 1);
     default: return false;
     }
 }

@@ -4,7 +4,8 @@
 #include <math.h>
 
 static double constant_number(const Value *constant) {
-    return value_type(constant) == IR_F32 ? float_from_bits((uint32_t)constant->bits) : double_from_bits(constant->bits);
+    return value_type(constant) == IR_F32 ? float_from_bits((uint32_t)constant->bits)
+                                          : double_from_bits(constant->bits);
 }
 static bool is_number(const Value *value, double number) {
     return is_constant(value) && double_to_bits(constant_number(value)) == double_to_bits(number);

@@ -6,7 +6,9 @@
 Operation integer_access(Space space, unsigned size) {
     return (Operation){.space = space,
                        .source = size == 8 ? IR_I64 : IR_I32,
-                       .narrowing = size == 1 ? NARROW_U8 : size == 2 ? NARROW_U16 : NARROW_NONE};
+                       .narrowing = size == 1   ? NARROW_U8
+                                    : size == 2 ? NARROW_U16
+                                                : NARROW_NONE};
 }
 
 void replace_load(Value *load, Value *const *lanes) {

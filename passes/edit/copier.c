@@ -11,8 +11,9 @@ void copier_begin(Copier *copier, const BlockList *blocks) {
     copier->region++;
     vector_reserve(copier->arena, &copier->values, copier->source->value_count);
     while (copier->values.count < copier->source->value_count) copier->values.items[copier->values.count++] = NULL;
-    while (copier->blocks.count < copier->source->blocks.count) vector_push(copier->arena, &copier->blocks, (BlockCopy){0});
-    FOR_EACH(Block *, block, blocks) copier->blocks.items[block->index].region = copier->region;
+    while (copier->blocks.count < copier->source->blocks.count)
+        vector_push(copier->arena, &copier->blocks, (BlockCopy){0});
+    FOR_EACH (Block *, block, blocks) copier->blocks.items[block->index].region = copier->region;
 }
 
 static bool is_in_region(const Copier *copier, const Block *block) {
@@ -39,7 +40,8 @@ Value *copy_of(Copier *copier, Value *original) {
 
 Value *copy_value(Copier *copier, const Value *value) {
     Value *few[FEW_OPERANDS];
-    Value **operands = value->operand_count <= FEW_OPERANDS ? few : NEW_ARRAY(copier->arena, Value *, value->operand_count);
+    Value **operands =
+        value->operand_count <= FEW_OPERANDS ? few : NEW_ARRAY(copier->arena, Value *, value->operand_count);
     for (uint32_t i = 0; i < value->operand_count; i++) operands[i] = copy_of(copier, operand(value, i));
     return build_copy_of(copier->builder, value, operands);
 }
@@ -59,7 +61,7 @@ static Block *block_copy(Copier *copier, const Block *block) {
     *copy = block_new(copier->builder->function, block->label);
     (*copy)->unroll = block->unroll;
     (*copy)->is_cold = block->is_cold || copier->builder->block->is_cold;
-    FOR_EACH_PHI(phi, block) add_phi_like(*copy, phi);
+    FOR_EACH_PHI (phi, block) add_phi_like(*copy, phi);
     return *copy;
 }
 
@@ -69,7 +71,7 @@ static Block *copy_edge(Copier *copier, const Block *from, Block *to) {
     Block *target = is_in_region(copier, to) ? block_copy(copier, to) : to;
     uint32_t index = block_predecessor_index(to, from);
     Value *merged = target->first;
-    FOR_EACH_PHI(phi, to) {
+    FOR_EACH_PHI (phi, to) {
         value_append_operand(copier->builder->function, merged, copy_of(copier, operand(phi, index)));
         merged = merged->next;
     }
@@ -110,19 +112,19 @@ static void copy_terminator(Copier *copier, const Block *block) {
 
 /* Whether an edge from a later block may lead here. With `from_outside`, one that closes a loop does not count. */
 static bool has_later_predecessor(const Block *block, bool from_outside) {
-    FOR_EACH(Block *, predecessor, &block->predecessors)
+    FOR_EACH (Block *, predecessor, &block->predecessors)
         if (predecessor->index >= block->index && !(from_outside && block_dominates(block, predecessor))) return true;
     return false;
 }
 
 static void bind_phis(Copier *copier, const Block *block, Block *copy) {
     if (block->predecessors.count == 1) {
-        FOR_EACH_PHI(phi, block) copier_bind(copier, phi, copy_of(copier, operand(phi, 0)));
+        FOR_EACH_PHI (phi, block) copier_bind(copier, phi, copy_of(copier, operand(phi, 0)));
         return;
     }
     bool has_one_way_in = copy->predecessors.count == 1 && !has_later_predecessor(block, false);
     Value *merged = copy->first;
-    FOR_EACH_PHI(phi, block) {
+    FOR_EACH_PHI (phi, block) {
         Value *next = merged->next;
         copier_bind(copier, phi, has_one_way_in ? operand(merged, 0) : merged);
         if (has_one_way_in) value_remove(merged);
@@ -151,11 +153,11 @@ static bool start_block(Copier *copier, const Block *block) {
 }
 
 void copy_blocks(Copier *copier, const BlockList *blocks) {
-    FOR_EACH(Block *, block, blocks) copier->blocks.items[block->index].copy = NULL;
+    FOR_EACH (Block *, block, blocks) copier->blocks.items[block->index].copy = NULL;
     copier->blocks.items[copier->first->index].copy = copier->builder->block;
     copier->continuation = NULL;
     copier->returns.count = 0;
-    FOR_EACH(Block *, block, blocks) {
+    FOR_EACH (Block *, block, blocks) {
         if (block != copier->first && !start_block(copier, block)) continue;
         for (Value *value = block_first_after_phis(block); value != block->last; value = value->next)
             if (!copier->intercept || !copier->intercept(copier, value))
@@ -166,11 +168,11 @@ void copy_blocks(Copier *copier, const BlockList *blocks) {
 
 void copier_enter_loop(Copier *copier, const Loop *loop, const Block *predecessor) {
     uint32_t index = block_predecessor_index(loop->header, predecessor), count = 0;
-    FOR_EACH_PHI(phi, loop->header) count++;
+    FOR_EACH_PHI (phi, loop->header) count++;
     /* Phis take their values all at once. */
     Value **incoming = arena_reserve(copier->arena, count * sizeof *incoming), **next = incoming;
-    FOR_EACH_PHI(phi, loop->header) *next++ = copy_of(copier, operand(phi, index));
-    FOR_EACH_PHI(phi, loop->header) copier_bind(copier, phi, *incoming++);
+    FOR_EACH_PHI (phi, loop->header) *next++ = copy_of(copier, operand(phi, index));
+    FOR_EACH_PHI (phi, loop->header) copier_bind(copier, phi, *incoming++);
 }
 
 bool copy_trip(Copier *copier, const Loop *loop) {
@@ -187,7 +189,7 @@ Block *copier_open_loop(Copier *copier, const Loop *loop, const char *label) {
     header->unroll = loop->header->unroll;
     header->is_cold = loop->header->is_cold;
     build_jump(copier->builder, header);
-    FOR_EACH_PHI(phi, loop->header) {
+    FOR_EACH_PHI (phi, loop->header) {
         Value *copy = add_phi_like(header, phi);
         value_append_operand(function, copy, copy_of(copier, phi));
         copier_bind(copier, phi, copy);
@@ -198,7 +200,7 @@ Block *copier_open_loop(Copier *copier, const Loop *loop, const char *label) {
 
 void copier_close_loop(Copier *copier, const Loop *loop, Block *header) {
     Value *copy = header->first;
-    FOR_EACH_PHI(phi, loop->header) {
+    FOR_EACH_PHI (phi, loop->header) {
         value_append_operand(copier->builder->function, copy, copy_of(copier, phi));
         copy = copy->next;
     }

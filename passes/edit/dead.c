@@ -5,7 +5,7 @@
 
 static void drop_unused_slots(Function *function) {
     uint32_t kept = 0;
-    FOR_EACH(Slot *, slot, &function->slots)
+    FOR_EACH (Slot *, slot, &function->slots)
         if (slot->address->uses) function->slots.items[kept++] = slot;
     function->slots.count = kept;
 }
@@ -14,9 +14,10 @@ bool remove_dead_values(Pass *pass) {
     Function *function = pass->function;
     uint64_t *is_live = bits_new(pass->arena, function->value_count);
     ValueList work = {0};
-    FOR_EACH(Block *, block, &function->blocks)
+    FOR_EACH (Block *, block, &function->blocks)
         for (Value *root = block->first; root; root = root->next) {
-            if (opcode_has(value_opcode(root), IS_PURE) || value_is_removable(root) || bits_test(is_live, root->id)) continue;
+            if (opcode_has(value_opcode(root), IS_PURE) || value_is_removable(root) || bits_test(is_live, root->id))
+                continue;
             bits_set(is_live, root->id);
             for (const Value *value = root; value; value = work.count ? vector_pop(&work) : NULL)
                 for (uint32_t i = 0; i < value->operand_count; i++) {
@@ -28,8 +29,8 @@ bool remove_dead_values(Pass *pass) {
         }
 
     bool changed = false;
-    FOR_EACH(Block *, block, &function->blocks)
-        FOR_EACH_VALUE(value, block) {
+    FOR_EACH (Block *, block, &function->blocks)
+        FOR_EACH_VALUE (value, block) {
             if (bits_test(is_live, value->id)) continue;
             value_remove(value);
             changed = true;

@@ -5,7 +5,7 @@
 
 void redirect_edge_like(Block *from, uint32_t successor, Block *to, const Block *model) {
     uint32_t index = block_predecessor_index(to, model);
-    FOR_EACH_PHI(phi, to) value_append_operand(from->function, phi, operand(phi, index));
+    FOR_EACH_PHI (phi, to) value_append_operand(from->function, phi, operand(phi, index));
     block_redirect_edge(from, successor, to);
 }
 
@@ -13,14 +13,14 @@ Block *gather_predecessors(Pass *pass, Block *block, const BlockList *predecesso
     Function *function = pass->function;
     Block *gathered = block_new(function, NULL);
     gathered->is_cold = block->is_cold;
-    FOR_EACH_PHI(phi, block) {
+    FOR_EACH_PHI (phi, block) {
         Value *merged = phi_operand_from(phi, predecessors->items[0]);
         bool differs = false;
-        FOR_EACH(Block *, predecessor, predecessors) differs |= phi_operand_from(phi, predecessor) != merged;
+        FOR_EACH (Block *, predecessor, predecessors) differs |= phi_operand_from(phi, predecessor) != merged;
         if (differs) {
             merged = block_add_phi(gathered, value_type(phi));
             merged->variable = phi->variable;
-            FOR_EACH(Block *, predecessor, predecessors)
+            FOR_EACH (Block *, predecessor, predecessors)
                 value_append_operand(function, merged, phi_operand_from(phi, predecessor));
         }
         value_append_operand(function, phi, merged);
@@ -28,7 +28,7 @@ Block *gather_predecessors(Pass *pass, Block *block, const BlockList *predecesso
     builder_move(&pass->builder, gathered, NULL);
     pass->builder.location = predecessors->items[0]->last->location;
     build_jump(&pass->builder, block);
-    FOR_EACH(Block *, predecessor, predecessors)
+    FOR_EACH (Block *, predecessor, predecessors)
         block_redirect_edge(predecessor, successor_index(predecessor, block), gathered);
     return gathered;
 }
@@ -49,7 +49,7 @@ static void duplicate_branch(Pass *pass, const Map *copies, const Block *block) 
     bool is_decided = value_is(condition, OP_CONSTANT);
     for (uint32_t i = 0; i < 2; i++) {
         if (is_decided && i == condition->bits) continue;
-        FOR_EACH_PHI(phi, block->successors[i])
+        FOR_EACH_PHI (phi, block->successors[i])
             value_append_operand(pass->function, phi, duplicate_of(copies, phi_operand_from(phi, block)));
     }
     pass->builder.location = block->last->location;
@@ -67,7 +67,7 @@ typedef struct Repair {
 
 void duplicate_into_predecessor(Pass *pass, Block *block, Block *predecessor) {
     Map copies = {0};
-    FOR_EACH_PHI(phi, block) map_put_pointer(pass->arena, &copies, phi, phi_operand_from(phi, predecessor));
+    FOR_EACH_PHI (phi, block) map_put_pointer(pass->arena, &copies, phi, phi_operand_from(phi, predecessor));
     block_drop_terminator(predecessor);
 
     /* Each value now has two definitions, and every use that either may reach must be told which. */
@@ -76,9 +76,10 @@ void duplicate_into_predecessor(Pass *pass, Block *block, Block *predecessor) {
     VECTOR(Repair) repairs = {0};
     builder_move(&pass->builder, predecessor, NULL);
     for (Value *value = block->first; value != block->last; value = value->next) {
-        if (!value_is(value, OP_PHI)) map_put_pointer(pass->arena, &copies, value, duplicate_value(pass, &copies, value));
+        if (!value_is(value, OP_PHI))
+            map_put_pointer(pass->arena, &copies, value, duplicate_value(pass, &copies, value));
         SsaVariable *variable = NULL;
-        FOR_EACH_USE(use, value) {
+        FOR_EACH_USE (use, value) {
             if (use_block(use) == block) continue;
             if (!variable) variable = ssa_new_variable(&ssa, value_type(value), value->variable);
             vector_push(pass->arena, &repairs, (Repair){use->user, use_index(use), variable});
@@ -88,7 +89,7 @@ void duplicate_into_predecessor(Pass *pass, Block *block, Block *predecessor) {
         ssa_write(&ssa, variable, predecessor, duplicate_of(&copies, value));
     }
     duplicate_branch(pass, &copies, block);
-    FOR_EACH(Repair, repair, &repairs)
+    FOR_EACH (Repair, repair, &repairs)
         value_set_operand(repair.user, repair.index,
                           ssa_read(&ssa, repair.variable, use_block(&repair.user->operands[repair.index])));
     ssa_finish(&ssa);

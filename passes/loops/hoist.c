@@ -1,4 +1,5 @@
-/* Moves what is the same in every trip to the loop's preheader. A load moves only if the first trip would have done it. */
+/* Moves what is the same in every trip to the loop's preheader. A load moves only if the first trip would have done it.
+ */
 #include "ir/analysis/alias.h"
 #include "ir/analysis/dominance.h"
 #include "passes/loops/shape.h"
@@ -17,7 +18,7 @@ static bool is_unchanged(const Hoister *hoister, const Value *load) {
     if (place.is_read_only) return true;
     if (hoister->writers.count > MAX_WRITERS) return false;
     const Function *function = hoister->pass->function;
-    FOR_EACH(Value *, writer, &hoister->writers) {
+    FOR_EACH (Value *, writer, &hoister->writers) {
         if (!is_plain_access(writer)) {
             if (value_may_disturb(function, writer, &place)) return false;
             continue;
@@ -49,19 +50,20 @@ static bool can_hoist(Hoister *hoister, const Value *value, bool always_runs) {
 
 static bool hoist_from(Pass *pass, const Loop *loop) {
     Hoister hoister = {.pass = pass, .loop = loop, .loads_left = MAX_HOISTED_LOADS};
-    FOR_EACH(Block *, block, &loop->blocks)
-        FOR_EACH_VALUE(value, block)
+    FOR_EACH (Block *, block, &loop->blocks)
+        FOR_EACH_VALUE (value, block)
             if (value_may_write(value)) vector_push(pass->arena, &hoister.writers, value);
 
     Block *preheader = loop_preheader(loop);
     bool changed = false, may_have_left = false;
-    FOR_EACH(Block *, block, &loop->blocks) {
+    FOR_EACH (Block *, block, &loop->blocks) {
         bool is_on_every_path = block_dominates(block, loop_latch(loop));
         bool is_source = block->loop == loop && block->is_cold == loop->header->is_cold;
-        FOR_EACH_VALUE(value, block) {
+        FOR_EACH_VALUE (value, block) {
             may_have_left |= value_may_end_thread(value);
             bool follows_tuple = value_is(value, OP_EXTRACT) && operand(value, 0)->block == preheader;
-            if (!is_source || !(follows_tuple || can_hoist(&hoister, value, is_on_every_path && !may_have_left))) continue;
+            if (!is_source || !(follows_tuple || can_hoist(&hoister, value, is_on_every_path && !may_have_left)))
+                continue;
             value_insert(value, preheader, preheader->last);
             changed = true;
         }
@@ -73,6 +75,6 @@ static bool hoist_from(Pass *pass, const Loop *loop) {
 bool hoist_invariants(Pass *pass) {
     LoopList loops = prepare_loops(pass);
     bool changed = false;
-    FOR_EACH(Loop *, loop, &loops) changed |= hoist_from(pass, loop);
+    FOR_EACH (Loop *, loop, &loops) changed |= hoist_from(pass, loop);
     return changed;
 }

@@ -1,5 +1,5 @@
-/* Turns `while (c) body` into `if (c) do body while (c)`. The loop then has one branch a trip, and its preheader runs only
- * when the body does, so that loads can be hoisted into it. */
+/* Turns `while (c) body` into `if (c) do body while (c)`. The loop then has one branch a trip, and its preheader runs
+ * only when the body does, so that loads can be hoisted into it. */
 #include "passes/edit/edges.h"
 #include "passes/loops/shape.h"
 
@@ -22,7 +22,7 @@ static bool tests_at_end(const Loop *loop) {
 bool rotate_loops(Pass *pass) {
     LoopList loops = prepare_loops(pass);
     bool changed = false;
-    FOR_EACH(Loop *, loop, &loops) {
+    FOR_EACH (Loop *, loop, &loops) {
         Block *header = loop->header, *exit = loop_exit_of(loop, header);
         if (!exit || tests_at_end(loop) || !can_duplicate(header)) continue;
         Block *body = header->successors[!successor_index(header, exit)];

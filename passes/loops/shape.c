@@ -15,7 +15,7 @@ Block *loop_exit_of(const Loop *loop, const Block *block) {
 
 static BlockList predecessors_where(Pass *pass, const Block *block, const Loop *loop, bool inside) {
     BlockList found = {0};
-    FOR_EACH(Block *, predecessor, &block->predecessors)
+    FOR_EACH (Block *, predecessor, &block->predecessors)
         if (loop_contains(loop, predecessor) == inside) vector_push(pass->arena, &found, predecessor);
     return found;
 }
@@ -47,7 +47,7 @@ static void prepare_loop(Pass *pass, Loop *loop) {
 
 LoopList prepare_loops(Pass *pass) {
     LoopList loops = function_find_loops(pass->function, pass->arena);
-    FOR_EACH(Loop *, loop, &loops) prepare_loop(pass, loop);
+    FOR_EACH (Loop *, loop, &loops) prepare_loop(pass, loop);
     return pass->function->has_dominators ? loops : function_find_loops(pass->function, pass->arena);
 }
 
@@ -65,28 +65,32 @@ typedef struct OutsideUse {
 
 void close_loop(Pass *pass, const Loop *loop) {
     BlockList exits = {0};
-    FOR_EACH(Block *, block, &loop->blocks) {
+    FOR_EACH (Block *, block, &loop->blocks) {
         Block *exit = loop_exit_of(loop, block);
         if (exit && exit->predecessors.items[0] == block) vector_push(pass->arena, &exits, exit);
     }
     SsaBuilder ssa;
     ssa_initialize(&ssa, pass->function, pass->arena);
     VECTOR(OutsideUse) outside = {0};
-    FOR_EACH(Block *, block, &loop->blocks)
-        FOR_EACH_VALUE(value, block) {
+    FOR_EACH (Block *, block, &loop->blocks)
+        FOR_EACH_VALUE (value, block) {
             outside.count = 0;
-            FOR_EACH_USE(use, value)
-                if (!loop_contains(loop, use_block(use))) vector_push(pass->arena, &outside, (OutsideUse){use->user, use_index(use)});
+            FOR_EACH_USE (use, value)
+                if (!loop_contains(loop, use_block(use)))
+                    vector_push(pass->arena, &outside, (OutsideUse){use->user, use_index(use)});
             if (!outside.count) continue;
             Value *only = exits.count == 1 ? exit_phi(pass, exits.items[0], value) : NULL;
             SsaVariable *variable = only ? NULL : ssa_new_variable(&ssa, value_type(value), value->variable);
-            FOR_EACH(Block *, exit, &exits) {
+            FOR_EACH (Block *, exit, &exits) {
                 if (only) break;
                 bool is_reached = block_dominates(block, exit);
-                ssa_write(&ssa, variable, exit, is_reached ? exit_phi(pass, exit, value) : value_undefined(pass->function, value_type(value)));
+                ssa_write(&ssa, variable, exit,
+                          is_reached ? exit_phi(pass, exit, value)
+                                     : value_undefined(pass->function, value_type(value)));
             }
-            FOR_EACH(OutsideUse, use, &outside)
-                value_set_operand(use.user, use.index, only ? only : ssa_read(&ssa, variable, use_block(&use.user->operands[use.index])));
+            FOR_EACH (OutsideUse, use, &outside)
+                value_set_operand(use.user, use.index,
+                                  only ? only : ssa_read(&ssa, variable, use_block(&use.user->operands[use.index])));
         }
     if (ssa.phis.count) ssa_finish(&ssa);
 }
@@ -98,12 +102,14 @@ Location loop_location(const Loop *loop) {
 
 LoopContents loop_contents(const Loop *loop) {
     LoopContents contents = {0};
-    FOR_EACH(Block *, block, &loop->blocks) {
+    FOR_EACH (Block *, block, &loop->blocks) {
         contents.exit_count += loop_exit_of(loop, block) != NULL;
         for (const Value *value = block_first_after_phis(block); value; value = value->next) {
             uint32_t properties = value_properties(value);
             contents.properties |= properties;
-            contents.size += properties & IS_EXPENSIVE ? EXPENSIVE_SIZE : value_is(value, OP_CALL) ? CALL_SIZE : !value_is(value, OP_EXTRACT);
+            contents.size += properties & IS_EXPENSIVE  ? EXPENSIVE_SIZE
+                             : value_is(value, OP_CALL) ? CALL_SIZE
+                                                        : !value_is(value, OP_EXTRACT);
         }
     }
     return contents;
@@ -111,7 +117,7 @@ LoopContents loop_contents(const Loop *loop) {
 
 bool loop_always_runs(const Loop *loop, const Block *block) {
     if (!block_dominates(block, loop_latch(loop))) return false;
-    FOR_EACH(Block *, earlier, &loop->blocks) {
+    FOR_EACH (Block *, earlier, &loop->blocks) {
         if (earlier == block) break;
         if (loop_exit_of(loop, earlier)) return false;
     }
@@ -119,5 +125,6 @@ bool loop_always_runs(const Loop *loop, const Block *block) {
 }
 
 void mark_nest_changed(Pass *pass, Map *changed, const Loop *loop) {
-    for (; loop && !map_get_pointer(changed, loop); loop = loop->parent) map_put_pointer(pass->arena, changed, loop, loop);
+    for (; loop && !map_get_pointer(changed, loop); loop = loop->parent)
+        map_put_pointer(pass->arena, changed, loop, loop);
 }

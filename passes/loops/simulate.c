@@ -41,7 +41,8 @@ static Symbol add_offset(Symbol symbol, const Value *sum, uint64_t offset) {
 
 static Symbol invariant_symbol(const Value *value) {
     if (value_is(value, OP_CONSTANT)) return (Symbol){.bits = value->bits, .is_known = true};
-    if (!is_offset(value) || !value_is(operand(value, 1), OP_CONSTANT)) return (Symbol){.base = value, .is_known = true};
+    if (!is_offset(value) || !value_is(operand(value, 1), OP_CONSTANT))
+        return (Symbol){.base = value, .is_known = true};
     return add_offset((Symbol){.base = operand(value, 0), .is_known = true}, value, operand(value, 1)->bits);
 }
 
@@ -53,7 +54,8 @@ static int add_to_slice(Slice *slice, const Value *value, unsigned depth) {
     bool is_invariant = loop_is_invariant(slice->loop, value);
     if (!is_invariant && !is_header_phi(slice, value)) {
         Opcode opcode = value_opcode(value);
-        if (!opcode_has(opcode, IS_PURE) || opcode_has(opcode, IS_ON_DEVICE | IS_APPROXIMATE) || depth == MAX_SLICE) return -1;
+        if (!opcode_has(opcode, IS_PURE) || opcode_has(opcode, IS_ON_DEVICE | IS_APPROXIMATE) || depth == MAX_SLICE)
+            return -1;
         for (uint32_t i = 0; i < value->operand_count; i++) {
             int place = add_to_slice(slice, operand(value, i), depth + 1);
             if (place < 0) return -1;
@@ -85,7 +87,8 @@ static Symbol compare_offsets(const Value *comparison, Symbol a, Symbol b) {
     Opcode opcode = value_opcode(comparison);
     if (opcode < OP_EQ || opcode > OP_LE_U || a.base != b.base) return (Symbol){0};
     bool is_unsigned = opcode == OP_LT_U || opcode == OP_LE_U;
-    if (opcode > OP_NE && (a.may_wrap || b.may_wrap || (is_unsigned && !a.is_pointer && !b.is_pointer))) return (Symbol){0};
+    if (opcode > OP_NE && (a.may_wrap || b.may_wrap || (is_unsigned && !a.is_pointer && !b.is_pointer)))
+        return (Symbol){0};
     Operation on_offsets = comparison->operation;
     if (is_unsigned) on_offsets.opcode = opcode == OP_LT_U ? OP_LT_S : OP_LE_S;
     if (opcode > OP_NE) on_offsets.source = IR_I64;
@@ -129,7 +132,8 @@ static uint32_t count_trips(const Loop *loop, const Value *condition, bool leavi
 }
 
 /* `i < 8 && found == 0` ends the loop by its eighth trip, though its branch is not decided before that. */
-static uint32_t bound_trips(const Loop *loop, const Value *condition, bool leaving, uint32_t max_trips, bool *is_exact) {
+static uint32_t bound_trips(const Loop *loop, const Value *condition, bool leaving, uint32_t max_trips,
+                            bool *is_exact) {
     uint32_t trips = count_trips(loop, condition, leaving, max_trips);
     *is_exact = trips;
     for (uint32_t i = 0; !trips && i < 2 && value_is(condition, leaving ? OP_OR : OP_AND); i++)
@@ -141,7 +145,7 @@ static uint32_t bound_trips(const Loop *loop, const Value *condition, bool leavi
  * they only move by a constant. */
 static void estimate_savings(Pass *pass, const Loop *loop, Simulation *simulation) {
     Map decided = {0};
-    FOR_EACH_PHI(phi, loop->header) {
+    FOR_EACH_PHI (phi, loop->header) {
         const Value *next = phi_operand_from(phi, loop_latch(loop));
         bool starts_constant = value_is(phi_operand_from(phi, loop_preheader(loop)), OP_CONSTANT);
         if (next->operand_count == 2 && operand(next, 0) == phi && value_is(operand(next, 1), OP_CONSTANT) &&
@@ -149,20 +153,24 @@ static void estimate_savings(Pass *pass, const Loop *loop, Simulation *simulatio
             map_put_pointer(pass->arena, &decided, phi, phi);
     }
     simulation->size = loop_contents(loop).size;
-    FOR_EACH(Block *, block, &loop->blocks)
+    FOR_EACH (Block *, block, &loop->blocks)
         for (Value *value = block_first_after_phis(block); value; value = value->next) {
             bool has_decided = false, has_other = false;
             for (uint32_t i = 0; i < value->operand_count; i++) {
                 const Value *input = operand(value, i);
                 bool is_decided = map_get_pointer(&decided, input);
                 has_decided |= is_decided;
-                has_other |= !is_decided && !value_is(input, OP_CONSTANT) && !(is_offset(value) && loop_is_invariant(loop, input));
+                has_other |= !is_decided && !value_is(input, OP_CONSTANT) &&
+                             !(is_offset(value) && loop_is_invariant(loop, input));
             }
-            if (is_plain_access(value) && value->operation.space == SPACE_LOCAL && !loop_is_invariant(loop, operand(value, 0))) {
+            if (is_plain_access(value) && value->operation.space == SPACE_LOCAL &&
+                !loop_is_invariant(loop, operand(value, 0))) {
                 const Slot *slot = address_slot(operand(value, 0));
-                simulation->indexes_slot |= slot && slot->size <= MAX_SLOT_SIZE && map_get_pointer(&decided, operand(value, 0));
+                simulation->indexes_slot |=
+                    slot && slot->size <= MAX_SLOT_SIZE && map_get_pointer(&decided, operand(value, 0));
             }
-            if (!has_decided || has_other || !(opcode_has(value_opcode(value), IS_PURE) || value_is(value, OP_BRANCH))) continue;
+            if (!has_decided || has_other || !(opcode_has(value_opcode(value), IS_PURE) || value_is(value, OP_BRANCH)))
+                continue;
             map_put_pointer(pass->arena, &decided, value, value);
             simulation->size--;
         }
@@ -170,10 +178,11 @@ static void estimate_savings(Pass *pass, const Loop *loop, Simulation *simulatio
 
 Simulation simulate_loop(Pass *pass, const Loop *loop, uint32_t max_trips) {
     Simulation simulation = {0};
-    FOR_EACH(Block *, block, &loop->blocks) {
+    FOR_EACH (Block *, block, &loop->blocks) {
         const Block *exit = block->loop == loop ? loop_exit_of(loop, block) : NULL;
         if (!exit || !block_dominates(block, loop_latch(loop))) continue;
-        simulation.trips = bound_trips(loop, operand(block->last, 0), block->successors[0] == exit, max_trips, &simulation.is_exact);
+        simulation.trips =
+            bound_trips(loop, operand(block->last, 0), block->successors[0] == exit, max_trips, &simulation.is_exact);
         if (!simulation.trips) continue;
         simulation.exiting = block;
         estimate_savings(pass, loop, &simulation);

@@ -48,19 +48,20 @@ static void unroll_fully(Pass *pass, Copier *copier, const Loop *loop, Simulatio
     builder_move(&pass->builder, preheader, NULL);
     while (copy_trip(copier, loop)) unroller.trip++;
     /* Later loops must not meet the original's edges at their preheaders. */
-    FOR_EACH(Block *, block, &loop->blocks) block_drop_terminator(block);
+    FOR_EACH (Block *, block, &loop->blocks) block_drop_terminator(block);
 }
 
 bool unroll_loops(Pass *pass) {
     LoopList loops = prepare_loops(pass);
     Copier copier = {.builder = &pass->builder, .arena = pass->arena, .choose = choose_by_trip};
     Map changed = {0};
-    FOR_EACH(Loop *, loop, &loops) {
+    FOR_EACH (Loop *, loop, &loops) {
         uint32_t wish = loop->header->unroll;
         if (map_get_pointer(&changed, loop) || wish == UNROLL_NEVER) continue;
         Simulation simulation = simulate_loop(pass, loop, wish ? MAX_PRAGMA_TRIPS : MAX_SLOT_TRIPS + 1);
         if (!simulation.exiting || !is_worth_unrolling(pass, loop, &simulation)) continue;
-        remark(pass->function, true, loop_location(loop), NULL, "loop unrolled fully: %u trips", full_trips(loop, &simulation));
+        remark(pass->function, true, loop_location(loop), NULL, "loop unrolled fully: %u trips",
+               full_trips(loop, &simulation));
         unroll_fully(pass, &copier, loop, simulation);
         mark_nest_changed(pass, &changed, loop);
     }

@@ -58,15 +58,14 @@ static const Known *known_on_entry(Eliminator *eliminator, Block *block) {
     Block *between[MAX_BLOCKS_BETWEEN + 1] = {block};
     uint32_t count = 1, writes = 0;
     for (uint32_t i = 0; i < count && known; i++)
-        FOR_EACH(Block *, predecessor, &between[i]->predecessors) {
+        FOR_EACH (Block *, predecessor, &between[i]->predecessors) {
             BlockState *state = &eliminator->blocks[predecessor->index];
             if (predecessor == block->dominator || state->visit == block->index) continue;
             state->visit = block->index;
             writes += state->writers.count;
             if (count > MAX_BLOCKS_BETWEEN || writes > MAX_WRITES_BETWEEN) return NULL;
             between[count++] = predecessor;
-            FOR_EACH(Value *, writer, &state->writers)
-                known = after_writer(eliminator->pass, known, writer);
+            FOR_EACH (Value *, writer, &state->writers) known = after_writer(eliminator->pass, known, writer);
         }
     return known;
 }
@@ -131,7 +130,8 @@ static void remove_overwritten_stores(Eliminator *eliminator, Block *block) {
     for (Value *value = block->last, *previous; value; value = previous) {
         previous = value->previous;
         if (!is_plain_access(value)) {
-            if (count && value_properties(value) & (READS_MEMORY | WRITES_MEMORY | ORDERS_MEMORY | HAS_EFFECT)) count = 0;
+            if (count && value_properties(value) & (READS_MEMORY | WRITES_MEMORY | ORDERS_MEMORY | HAS_EFFECT))
+                count = 0;
             continue;
         }
         if (value_is(value, OP_LOAD) && !count) continue;
@@ -153,10 +153,10 @@ bool remove_redundant_accesses(Pass *pass) {
     Function *function = pass->function;
     function_find_dominators(function);
     Eliminator eliminator = {.pass = pass, .blocks = NEW_ARRAY(pass->arena, BlockState, function->blocks.count)};
-    FOR_EACH(Block *, block, &function->blocks)
-        FOR_EACH_VALUE(value, block)
+    FOR_EACH (Block *, block, &function->blocks)
+        FOR_EACH_VALUE (value, block)
             if (value_may_write(value)) vector_push(pass->arena, &eliminator.blocks[block->index].writers, value);
-    FOR_EACH(Block *, block, &function->blocks) remove_known_loads(&eliminator, block);
-    FOR_EACH(Block *, block, &function->blocks) remove_overwritten_stores(&eliminator, block);
+    FOR_EACH (Block *, block, &function->blocks) remove_known_loads(&eliminator, block);
+    FOR_EACH (Block *, block, &function->blocks) remove_overwritten_stores(&eliminator, block);
     return eliminator.changed;
 }

@@ -31,7 +31,7 @@ bool share_addresses(Pass *pass) {
     Map anchors = {0};
     bool changed = false;
     for (Block *block = function_entry(pass->function); block; block = next_in_dominator_tree(block))
-        FOR_EACH_VALUE(access, block) {
+        FOR_EACH_VALUE (access, block) {
             if (!opcode_has(value_opcode(access), IS_ACCESS) || value_is(access, OP_PREFETCH)) continue;
             Value *address = operand(access, 0);
             if (!address->block) continue;
@@ -39,7 +39,8 @@ bool share_addresses(Pass *pass) {
             linear_form(address, &form);
             uint64_t key = linear_hash(&form);
             Anchor *anchor = map_get(&anchors, key);
-            if (anchor && block_dominates(anchor->block, block) && (anchor->address == address || rebase(access, anchor, &form))) {
+            if (anchor && block_dominates(anchor->block, block) &&
+                (anchor->address == address || rebase(access, anchor, &form))) {
                 changed |= anchor->address != address;
                 continue;
             }

@@ -28,13 +28,15 @@ static Side side_of(Value *address) {
 static Operation chunk_access(const Transfer *transfer, Space space, unsigned size) {
     unsigned element_size = stored_size(transfer->element, NARROW_NONE);
     if (size < element_size) return integer_access(space, size);
-    return (Operation){.space = space, .source = transfer->element, .lanes = size > element_size ? size / element_size : 0};
+    return (Operation){
+        .space = space, .source = transfer->element, .lanes = size > element_size ? size / element_size : 0};
 }
 
 static Value *repeated_byte(const Transfer *transfer, ValueType type) {
     Builder *builder = transfer->builder;
     Value *word = build_with_constant(builder, OP_MUL, build_narrowed(builder, NARROW_U8, transfer->byte), 0x01010101);
-    return build_bitcast(builder, type, value_type_bits(type) == 64 ? build_binary(builder, OP_PACK, word, word) : word);
+    return build_bitcast(builder, type,
+                         value_type_bits(type) == 64 ? build_binary(builder, OP_PACK, word, word) : word);
 }
 
 typedef struct Chunk {
@@ -45,7 +47,8 @@ typedef struct Chunk {
 
 static void read_chunk(const Transfer *transfer, Chunk *chunk) {
     Operation access = chunk_access(transfer, transfer->from.space, chunk->size);
-    Value *load = transfer->byte ? NULL : build_load(transfer->builder, access, transfer->from.address, (int64_t)chunk->offset);
+    Value *load =
+        transfer->byte ? NULL : build_load(transfer->builder, access, transfer->from.address, (int64_t)chunk->offset);
     for (unsigned i = 0; i < access_lanes(&access); i++)
         chunk->lanes[i] = load ? build_extract(transfer->builder, load, i) : repeated_byte(transfer, access.source);
 }
@@ -83,7 +86,8 @@ static Transfer transfer_at(const Transfer *transfer, Value *offset) {
 }
 
 /* Moves the bytes from `start` to `end`, `step` at a time. */
-static void transfer_in_loop(Pass *pass, const Transfer *transfer, Value *before, Value *start, Value *end, unsigned step) {
+static void transfer_in_loop(Pass *pass, const Transfer *transfer, Value *before, Value *start, Value *end,
+                             unsigned step) {
     Builder *builder = &pass->builder;
     Block *rest = split_before(pass, before), *body = block_new(pass->function, transfer->byte ? "fill" : "copy");
     build_branch(builder, build_binary(builder, OP_LT_U, start, end), body, rest);
@@ -110,7 +114,9 @@ static ValueType element_type(const Map *slot_types, const Value *value) {
 static void expand(Pass *pass, const Map *slot_types, Value *value) {
     Builder *builder = &pass->builder;
     bool is_copy = value_is(value, OP_COPY);
-    Transfer transfer = {.builder = builder, .to = side_of(operand(value, 0)), .element = element_type(slot_types, value),
+    Transfer transfer = {.builder = builder,
+                         .to = side_of(operand(value, 0)),
+                         .element = element_type(slot_types, value),
                          .alignment = value->operation.alignment ? alignment_of(value->operation.alignment) : 1};
     if (is_copy)
         transfer.from = side_of(operand(value, 1));
@@ -153,14 +159,14 @@ static void share_type(Pass *pass, Map *slot_types, const Value *copy) {
 
 bool expand_copies(Pass *pass) {
     ValueList found = {0};
-    FOR_EACH(Block *, block, &pass->function->blocks)
-        FOR_EACH_VALUE(value, block)
+    FOR_EACH (Block *, block, &pass->function->blocks)
+        FOR_EACH_VALUE (value, block)
             if (value_is(value, OP_COPY) || value_is(value, OP_FILL)) vector_push(pass->arena, &found, value);
     if (!found.count) return false;
 
     Map slot_types = {0};
-    FOR_EACH(Block *, block, &pass->function->blocks)
-        FOR_EACH_VALUE(value, block)
+    FOR_EACH (Block *, block, &pass->function->blocks)
+        FOR_EACH_VALUE (value, block)
             if (is_plain_access(value)) note_type(pass, &slot_types, address_slot(operand(value, 0)), value);
     for (uint32_t i = 0; i < found.count; i++) share_type(pass, &slot_types, found.items[i]);
     for (uint32_t i = found.count; i--;) share_type(pass, &slot_types, found.items[i]);

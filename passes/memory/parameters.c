@@ -1,11 +1,12 @@
-/* A kernel's aggregate parameter arrives as a copy into a slot. Where the slot is only read, the reads go to the parameter
- * itself, at a run-time index too, and no local memory is needed. */
+/* A kernel's aggregate parameter arrives as a copy into a slot. Where the slot is only read, the reads go to the
+ * parameter itself, at a run-time index too, and no local memory is needed. */
 #include "passes/pass.h"
 
 static Slot *copied_parameter(const Value *copy) {
     if (!value_is(copy, OP_COPY)) return NULL;
     const Value *to = operand(copy, 0), *from = operand(copy, 1);
-    if (!value_is(from, OP_TO_GENERIC) || from->operation.space != SPACE_PARAMETER || !value_is(to, OP_TO_GENERIC)) return NULL;
+    if (!value_is(from, OP_TO_GENERIC) || from->operation.space != SPACE_PARAMETER || !value_is(to, OP_TO_GENERIC))
+        return NULL;
     if (!value_is(operand(from, 0), OP_PARAMETER) || !value_is(operand(to, 0), OP_SLOT_ADDRESS)) return NULL;
     Slot *slot = operand(to, 0)->slot;
     return value_is_constant(operand(copy, 2), slot->size) ? slot : NULL;
@@ -14,9 +15,9 @@ static Slot *copied_parameter(const Value *copy) {
 /* Lists the addresses derived from the slot's, and their loads. Returns a use that does more than read, or NULL. */
 static const Value *collect_readers(Pass *pass, const Slot *slot, const Value *copy, ValueList *found) {
     vector_push(pass->arena, found, slot->address);
-    FOR_EACH(Value *, address, found) {
+    FOR_EACH (Value *, address, found) {
         if (value_is(address, OP_LOAD)) continue;
-        FOR_EACH_USE(use, address) {
+        FOR_EACH_USE (use, address) {
             Value *user = use->user;
             bool derives = value_is(user, OP_TO_GENERIC) || (value_is(user, OP_POINTER_ADD) && use_index(use) == 0);
             if (derives || (value_is(user, OP_LOAD) && value_is_removable(user)))
@@ -31,11 +32,11 @@ static const Value *collect_readers(Pass *pass, const Slot *slot, const Value *c
 bool read_parameters_in_place(Pass *pass) {
     if (!pass->function->is_kernel) return false;
     bool changed = false;
-    FOR_EACH_VALUE(copy, function_entry(pass->function)) {
+    FOR_EACH_VALUE (copy, function_entry(pass->function)) {
         Slot *slot = copied_parameter(copy);
         ValueList found = {0};
         if (!slot || collect_readers(pass, slot, copy, &found)) continue;
-        FOR_EACH(Value *, value, &found)
+        FOR_EACH (Value *, value, &found)
             if (value->operation.space == SPACE_LOCAL) value->operation.space = SPACE_PARAMETER;
         value_replace_uses(slot->address, operand(operand(copy, 1), 0));
         remark(pass->function, true, copy->location, slot->variable, "only read, so it stays in parameter memory");

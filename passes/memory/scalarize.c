@@ -28,14 +28,14 @@ static bool is_inside(const Slot *slot, const Value *access) {
 }
 
 static bool is_separable(const Slot *slot) {
-    FOR_EACH_USE(use, slot->address)
+    FOR_EACH_USE (use, slot->address)
         if (!is_local_access(use)) return false;
     return slot->address->uses && slot->size <= MAX_SLOT_SIZE;
 }
 
 static Cell *cut_into_cells(Arena *arena, const Slot *slot) {
     Cell *cells = NEW_ARRAY(arena, Cell, slot->size + 1);
-    FOR_EACH_USE(use, slot->address) {
+    FOR_EACH_USE (use, slot->address) {
         const Operation *access = &use->user->operation;
         if (!is_inside(slot, use->user)) continue;
         unsigned size = access_element_size(access);
@@ -74,10 +74,12 @@ static Value *read_element(Builder *builder, SsaBuilder *ssa, const Slot *slot, 
 }
 
 /* The bits of a cell's value beyond its size are left as they come. */
-static void write_element(Builder *builder, SsaBuilder *ssa, const Slot *slot, Cell *first, Value *data, unsigned size) {
+static void write_element(Builder *builder, SsaBuilder *ssa, const Slot *slot, Cell *first, Value *data,
+                          unsigned size) {
     for (unsigned offset = 0; offset < size; offset += first[offset].size) {
         const Cell *cell = cell_at(ssa, slot, first + offset);
-        ssa_write(ssa, cell->variable, builder->block, build_bytes_as(builder, &(Operation){.source = cell->type}, data, offset));
+        ssa_write(ssa, cell->variable, builder->block,
+                  build_bytes_as(builder, &(Operation){.source = cell->type}, data, offset));
     }
 }
 
@@ -121,7 +123,8 @@ static bool split_selected_load(Builder *builder, Value *load) {
         int64_t offset = load->immediate + (address->block ? constant_signed(operand(address, 1)) : 0);
         if (offset < 0 || offset + access_size(&load->operation) > address_slot(address)->size) return false;
     }
-    for (uint32_t i = 0; i < 2; i++) sides[i] = build_load(builder, load->operation, operand(choice, 1 + i), load->immediate);
+    for (uint32_t i = 0; i < 2; i++)
+        sides[i] = build_load(builder, load->operation, operand(choice, 1 + i), load->immediate);
     value_replace(load, build_select(builder, operand(choice, 0), sides[0], sides[1]));
     return true;
 }
@@ -129,27 +132,29 @@ static bool split_selected_load(Builder *builder, Value *load) {
 bool scalarize_slots(Pass *pass) {
     Function *function = pass->function;
     bool changed = false;
-    FOR_EACH(Block *, block, &function->blocks)
-        FOR_EACH_VALUE(value, block)
+    FOR_EACH (Block *, block, &function->blocks)
+        FOR_EACH_VALUE (value, block)
             if (value_is(value, OP_LOAD)) changed |= split_selected_load(&pass->builder, value);
     if (changed) remove_dead_values(pass);
 
     Map cells_of = {0};
-    FOR_EACH(Slot *, slot, &function->slots) {
+    FOR_EACH (Slot *, slot, &function->slots) {
         if (!is_separable(slot)) continue;
         map_put_pointer(pass->arena, &cells_of, slot->address, cut_into_cells(pass->arena, slot));
-        if (slot->variable) remark(function, true, slot->variable->location, slot->variable, "moved from memory to registers");
+        if (slot->variable)
+            remark(function, true, slot->variable->location, slot->variable, "moved from memory to registers");
     }
     if (!cells_of.count) return changed;
 
     ValueList accesses = {0};
-    FOR_EACH(Block *, block, &function->blocks)
-        FOR_EACH_VALUE(value, block)
-            if (is_plain_access(value) && map_get_pointer(&cells_of, operand(value, 0))) vector_push(pass->arena, &accesses, value);
+    FOR_EACH (Block *, block, &function->blocks)
+        FOR_EACH_VALUE (value, block)
+            if (is_plain_access(value) && map_get_pointer(&cells_of, operand(value, 0)))
+                vector_push(pass->arena, &accesses, value);
     SsaBuilder ssa;
     ssa_initialize(&ssa, function, pass->arena);
     builder_move(&pass->builder, function_entry(function), NULL);
-    FOR_EACH(Value *, access, &accesses)
+    FOR_EACH (Value *, access, &accesses)
         rewrite_access(&pass->builder, &ssa, map_get_pointer(&cells_of, operand(access, 0)), access);
     ssa_finish(&ssa);
     return true;

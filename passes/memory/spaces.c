@@ -39,7 +39,8 @@ static unsigned space_of(const Inference *inference, const Value *value) {
 static unsigned meet(unsigned a, unsigned b) {
     if (a == b || b == NOT_YET) return a;
     if (a == NOT_YET) return b;
-    return (a == NULL_POINTER && b == SPACE_GLOBAL) || (b == NULL_POINTER && a == SPACE_GLOBAL) ? SPACE_GLOBAL : SPACE_GENERIC;
+    return (a == NULL_POINTER && b == SPACE_GLOBAL) || (b == NULL_POINTER && a == SPACE_GLOBAL) ? SPACE_GLOBAL
+                                                                                                : SPACE_GENERIC;
 }
 
 static unsigned derived_space(const Inference *inference, const Value *value) {
@@ -70,7 +71,7 @@ static bool propagate(Inference *inference) {
         unsigned found = meet(*space, derived_space(inference, value));
         if (found == *space) continue;
         *space = (uint8_t)found;
-        FOR_EACH_USE(use, value)
+        FOR_EACH_USE (use, value)
             if (is_derived(use->user)) vector_push(inference->pass->arena, &work, use->user);
     }
     return true;
@@ -113,13 +114,16 @@ static Value *narrow_user(const Inference *inference, Value *value) {
     Opcode opcode = value_opcode(value);
     if (value->operation.source != IR_I64) return NULL;
     unsigned space = space_of(inference, operand(value, 0));
-    if (opcode == OP_IS_IN_SPACE && is_small_space(space)) return build_predicate(builder, space == value->operation.space);
+    if (opcode == OP_IS_IN_SPACE && is_small_space(space))
+        return build_predicate(builder, space == value->operation.space);
     if (!is_small_space(space)) return NULL;
-    if (opcode == OP_FROM_GENERIC) return space == value->operation.space ? twin_of(inference, operand(value, 0)) : NULL;
+    if (opcode == OP_FROM_GENERIC)
+        return space == value->operation.space ? twin_of(inference, operand(value, 0)) : NULL;
     if (opcode != OP_SUB && (opcode < OP_EQ || opcode > OP_LE_U)) return NULL;
     if (space_of(inference, operand(value, 1)) != space) return NULL;
     opcode = opcode == OP_LT_U ? OP_LT_S : opcode == OP_LE_U ? OP_LE_S : opcode;
-    Value *narrow = build_binary(builder, opcode, twin_of(inference, operand(value, 0)), twin_of(inference, operand(value, 1)));
+    Value *narrow =
+        build_binary(builder, opcode, twin_of(inference, operand(value, 0)), twin_of(inference, operand(value, 1)));
     return opcode == OP_SUB ? build_unary(builder, OP_EXTEND_S, narrow) : narrow;
 }
 
@@ -127,7 +131,8 @@ static bool rewrite(Inference *inference, Value *value, ValueList *phis) {
     Pass *pass = inference->pass;
     builder_advance(&pass->builder, value->block, value);
     pass->builder.location = value->location;
-    if (opcode_has(value_opcode(value), IS_ACCESS)) return !value->operation.space && specialize_access(inference, value);
+    if (opcode_has(value_opcode(value), IS_ACCESS))
+        return !value->operation.space && specialize_access(inference, value);
     if (is_derived(value)) {
         if (!is_small_space(inference->spaces[value->id])) return false;
         Value *twin = inference->twins[value->id] = build_twin(inference, value);
@@ -150,9 +155,9 @@ bool infer_spaces(Pass *pass) {
     pass->builder.simplifies = true;
     ValueList phis = {0};
     bool changed = false;
-    FOR_EACH(Block *, block, &function->blocks)
-        FOR_EACH_VALUE(value, block) changed |= rewrite(&inference, value, &phis);
-    FOR_EACH(Value *, phi, &phis)
+    FOR_EACH (Block *, block, &function->blocks)
+        FOR_EACH_VALUE (value, block) changed |= rewrite(&inference, value, &phis);
+    FOR_EACH (Value *, phi, &phis)
         for (uint32_t i = 0; i < phi->operand_count; i++)
             value_append_operand(function, inference.twins[phi->id], twin_of(&inference, operand(phi, i)));
     return changed;

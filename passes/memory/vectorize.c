@@ -119,7 +119,10 @@ static void join(Builder *builder, EntryList *entries, const Group *group) {
     if (!is_load) joined = build_lanes_store(builder, wide, address, group->offset, lanes);
     for (unsigned i = 0; i < count; i++) {
         Entry *member = &entries->items[group->members[i]];
-        if (is_load) value_replace(member->value, results[i]); else value_remove(member->value);
+        if (is_load)
+            value_replace(member->value, results[i]);
+        else
+            value_remove(member->value);
         member->value = NULL;
     }
     if (is_plain_access(joined)) *meeting = (Entry){joined, access_place(joined)};
@@ -134,7 +137,8 @@ static bool vectorize_from(Pass *pass, EntryList *entries, uint32_t start) {
         if (size / place->size > alike + 1) continue;
         for (unsigned before = 0; before < size; before += place->size) {
             Group group = {.offset = place->offset - before, .size = size, .element_size = place->size};
-            if (alignment_at(entries, start, end, group.offset) < size || !find_members(entries, start, end, &group)) continue;
+            if (alignment_at(entries, start, end, group.offset) < size || !find_members(entries, start, end, &group))
+                continue;
             if (!can_meet(pass->function, entries, &group)) continue;
             join(&pass->builder, entries, &group);
             return true;
@@ -146,12 +150,13 @@ static bool vectorize_from(Pass *pass, EntryList *entries, uint32_t start) {
 bool vectorize_accesses(Pass *pass) {
     bool changed = false;
     EntryList entries = {0};
-    FOR_EACH(Block *, block, &pass->function->blocks) {
+    FOR_EACH (Block *, block, &pass->function->blocks) {
         entries.count = 0;
-        FOR_EACH_VALUE(value, block) {
+        FOR_EACH_VALUE (value, block) {
             if (is_plain_access(value))
                 vector_push(pass->arena, &entries, (Entry){value, access_place(value)});
-            else if (!opcode_has(value_opcode(value), IS_PURE) && value_properties(value) & (READS_MEMORY | WRITES_MEMORY | ORDERS_MEMORY | HAS_EFFECT))
+            else if (!opcode_has(value_opcode(value), IS_PURE) &&
+                     value_properties(value) & (READS_MEMORY | WRITES_MEMORY | ORDERS_MEMORY | HAS_EFFECT))
                 vector_push(pass->arena, &entries, (Entry){.value = value});
         }
         for (uint32_t i = 0; i < entries.count; i++)

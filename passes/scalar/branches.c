@@ -28,7 +28,7 @@ static void move_up(Block *arm, Block *block) {
 
 static uint32_t count_differing_phis(const Block *join, const Block *a, const Block *b) {
     uint32_t count = 0;
-    FOR_EACH_PHI(phi, join) count += phi_operand_from(phi, a) != phi_operand_from(phi, b);
+    FOR_EACH_PHI (phi, join) count += phi_operand_from(phi, a) != phi_operand_from(phi, b);
     return count;
 }
 
@@ -40,7 +40,7 @@ static void aim_builder(Pass *pass, Block *block) {
 /* Gives the join's phis, on the edge from `kept`, the choice between what comes from `sides`. */
 static void select_incoming(Pass *pass, Block *join, Value *condition, Block *const sides[2], const Block *kept) {
     uint32_t index = block_predecessor_index(join, kept);
-    FOR_EACH_PHI(phi, join) {
+    FOR_EACH_PHI (phi, join) {
         Value *yes = phi_operand_from(phi, sides[0]), *no = phi_operand_from(phi, sides[1]);
         Value *chosen = yes == no ? yes : build_select(&pass->builder, condition, yes, no);
         if (!chosen->variable && chosen->block) chosen->variable = phi->variable;
@@ -79,7 +79,8 @@ static bool merge_conditions(Pass *pass, Block *block, uint32_t way) {
     if (inner->successor_count != 2 || inner == block) return false;
     if (inner->successors[0] != common && inner->successors[1] != common) return false;
     uint32_t cost = block_cost(inner), onward = !successor_index(inner, common);
-    if (cost > MAX_CONDITION_COST || cost + count_differing_phis(common, block, inner) > MAX_CONDITION_COST) return false;
+    if (cost > MAX_CONDITION_COST || cost + count_differing_phis(common, block, inner) > MAX_CONDITION_COST)
+        return false;
 
     Builder *builder = &pass->builder;
     move_up(inner, block);
@@ -99,8 +100,8 @@ bool convert_branches(Pass *pass) {
     /* Last first, so that inner branches are gone when the outer ones are weighed. */
     for (uint32_t i = pass->function->blocks.count; i--;) {
         Block *block = pass->function->blocks.items[i];
-        while (block->successor_count == 2 &&
-               (convert_to_selects(pass, block) || merge_conditions(pass, block, 0) || merge_conditions(pass, block, 1)))
+        while (block->successor_count == 2 && (convert_to_selects(pass, block) || merge_conditions(pass, block, 0) ||
+                                               merge_conditions(pass, block, 1)))
             changed = true;
     }
     return changed;

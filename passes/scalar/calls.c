@@ -11,7 +11,7 @@ typedef struct Visit {
 typedef VECTOR(Visit) VisitList;
 
 static void push_callees(Arena *arena, VisitList *stack, Summary *summaries, const Function *caller) {
-    FOR_EACH(Block *, block, &caller->blocks)
+    FOR_EACH (Block *, block, &caller->blocks)
         for (const Value *value = block->first; value; value = value->next) {
             if (!value_is(value, OP_CALL) || !function_is_defined(value->function)) continue;
             Summary *callee = &summaries[value->function->index];
@@ -24,7 +24,7 @@ static void push_callees(Arena *arena, VisitList *stack, Summary *summaries, con
 FunctionList order_by_calls(Module *module, Summary *summaries) {
     FunctionList order = {0};
     VisitList stack = {0};
-    FOR_EACH(Function *, root, &module->functions) {
+    FOR_EACH (Function *, root, &module->functions) {
         if (function_is_defined(root)) vector_push(module->arena, &stack, (Visit){root, false});
         while (stack.count) {
             Visit visit = vector_pop(&stack);
@@ -45,7 +45,7 @@ FunctionList order_by_calls(Module *module, Summary *summaries) {
 void summarize_function(Summary *summaries, Function *function) {
     const uint32_t seen_by_callers = READS_MEMORY | WRITES_MEMORY | ORDERS_MEMORY | HAS_EFFECT | IS_CONVERGENT;
     uint32_t size = 0, properties = 0;
-    FOR_EACH(Block *, block, &function->blocks)
+    FOR_EACH (Block *, block, &function->blocks)
         for (Value *value = block->first; value; value = value->next) {
             size++;
             if (opcode_has(value_opcode(value), IS_PURE)) continue;

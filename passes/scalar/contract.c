@@ -50,11 +50,11 @@ static bool fuse(Builder *builder, Value *sum) {
 bool contract_multiplies(Pass *pass) {
     function_find_loops(pass->function, pass->arena);
     bool changed = false;
-    FOR_EACH(Block *, block, &pass->function->blocks)
-        FOR_EACH_VALUE(value, block)
+    FOR_EACH (Block *, block, &pass->function->blocks)
+        FOR_EACH_VALUE (value, block)
             if (is_fusable_sum(value)) changed |= fuse(&pass->builder, value);
-    FOR_EACH(Block *, block, &pass->function->blocks)
-        FOR_EACH_VALUE(value, block) value->operation.flags &= ~FLAG_CONTRACT;
+    FOR_EACH (Block *, block, &pass->function->blocks)
+        FOR_EACH_VALUE (value, block) value->operation.flags &= ~FLAG_CONTRACT;
     if (changed) remove_dead_values(pass);
     return changed;
 }

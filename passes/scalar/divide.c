@@ -4,8 +4,8 @@
  * Multiplication"). One that is fixed in a loop gets its reciprocal computed before it. A 64-bit division first tests
  * whether 32 bits will do. A remainder is derived from the quotient wherever that is cheap or there already. */
 #include "ir/analysis/conditions.h"
-#include "passes/loops/shape.h"
 #include "passes/edit/edges.h"
+#include "passes/loops/shape.h"
 
 typedef unsigned __int128 Wide;
 
@@ -113,8 +113,10 @@ static void try_32_bits_first(Pass *pass, const Division *division) {
     build_branch(builder, build_with_constant(builder, OP_EQ, high, 0), narrow, wide);
 
     builder_move(builder, narrow, NULL);
-    Value *x = build_unary(builder, OP_TRUNCATE, operand(value, 0)), *y = build_unary(builder, OP_TRUNCATE, operand(value, 1));
-    Value *result = build_unary(builder, OP_EXTEND_U, build_binary(builder, division->is_remainder ? OP_REM_U : OP_DIV_U, x, y));
+    Value *x = build_unary(builder, OP_TRUNCATE, operand(value, 0)),
+          *y = build_unary(builder, OP_TRUNCATE, operand(value, 1));
+    Value *result =
+        build_unary(builder, OP_EXTEND_U, build_binary(builder, division->is_remainder ? OP_REM_U : OP_DIV_U, x, y));
     build_jump(builder, rest);
 
     value_insert(value, wide, NULL);
@@ -173,23 +175,26 @@ static bool share_quotient(Pass *pass, const Division *division, const uint64_t 
 }
 
 static Division division_of(Value *value) {
-    return (Division){.value = value, .dividend = operand(value, 0), .divisor = operand(value, 1),
+    return (Division){.value = value,
+                      .dividend = operand(value, 0),
+                      .divisor = operand(value, 1),
                       .is_signed = value_is(value, OP_DIV_S) || value_is(value, OP_REM_S),
                       .is_remainder = value_is(value, OP_REM_S) || value_is(value, OP_REM_U)};
 }
 
 bool expand_divisions(Pass *pass) {
     ValueList found = {0}, left = {0};
-    FOR_EACH(Block *, block, &pass->function->blocks)
-        FOR_EACH_VALUE(value, block)
-            if (value_opcode(value) >= OP_DIV_S && value_opcode(value) <= OP_REM_U) vector_push(pass->arena, &found, value);
+    FOR_EACH (Block *, block, &pass->function->blocks)
+        FOR_EACH_VALUE (value, block)
+            if (value_opcode(value) >= OP_DIV_S && value_opcode(value) <= OP_REM_U)
+                vector_push(pass->arena, &found, value);
     if (!found.count) return false;
 
     prepare_loops(pass);
     uint32_t original_count = pass->function->value_count;
     uint64_t *is_seen = bits_new(pass->arena, original_count);
     bool changed = false;
-    FOR_EACH(Value *, value, &found) {
+    FOR_EACH (Value *, value, &found) {
         Division division = division_of(value);
         division.preheader = invariant_preheader(value);
         Value *cheaper = cheaper_form(pass, &division);

@@ -25,7 +25,8 @@ static bool fold_branch(Block *block) {
 
 static bool absorb_successors(Block *block) {
     bool changed = false;
-    while (block->successor_count == 1 && block->successors[0]->predecessors.count == 1 && block->successors[0] != block) {
+    while (block->successor_count == 1 && block->successors[0]->predecessors.count == 1 &&
+           block->successors[0] != block) {
         block_merge_successor(block);
         changed = true;
     }
@@ -33,20 +34,21 @@ static bool absorb_successors(Block *block) {
 }
 
 static bool is_loop_header(const Block *block) {
-    FOR_EACH(Block *, predecessor, &block->predecessors)
+    FOR_EACH (Block *, predecessor, &block->predecessors)
         if (predecessor->index >= block->index) return true;
     return false;
 }
 
 static bool phis_agree(const Block *block, const Block *a, const Block *b) {
-    FOR_EACH_PHI(phi, block)
+    FOR_EACH_PHI (phi, block)
         if (phi_operand_from(phi, a) != phi_operand_from(phi, b)) return false;
     return true;
 }
 
 /* An empty block before a loop's header stays: it is the preheader, or the latch where the loop's threads meet. */
 static bool bypass_if_empty(Block *block) {
-    if (!block->first || !value_is(block->first, OP_JUMP) || block->predecessors.count > MAX_BYPASSED_EDGES) return false;
+    if (!block->first || !value_is(block->first, OP_JUMP) || block->predecessors.count > MAX_BYPASSED_EDGES)
+        return false;
     Block *target = block->successors[0];
     bool is_back_edge = target->index <= block->index;
     if (target == block || (is_back_edge ? block->predecessors.count > 1 : is_loop_header(target))) return false;
@@ -107,18 +109,18 @@ static bool thread_jumps(Pass *pass, Block *block) {
 bool simplify_flow(Pass *pass) {
     Function *function = pass->function;
     bool changed = false;
-    FOR_EACH(Block *, block, &function->blocks) changed |= fold_branch(block);
+    FOR_EACH (Block *, block, &function->blocks) changed |= fold_branch(block);
     function_order_blocks(function);
     for (uint32_t i = 0, count = function->blocks.count; i < count; i++)
         changed |= thread_jumps(pass, function->blocks.items[i]);
     function_order_blocks(function);
-    FOR_EACH(Block *, block, &function->blocks) changed |= absorb_successors(block);
+    FOR_EACH (Block *, block, &function->blocks) changed |= absorb_successors(block);
     function_order_blocks(function);
     bool has_bypassed = false;
     for (uint32_t i = function->blocks.count; --i;) has_bypassed |= bypass_if_empty(function->blocks.items[i]);
     function_order_blocks(function);
     if (!has_bypassed) return changed;
-    FOR_EACH(Block *, block, &function->blocks) absorb_successors(block);
+    FOR_EACH (Block *, block, &function->blocks) absorb_successors(block);
     function_order_blocks(function);
     return true;
 }

@@ -1,13 +1,13 @@
-/* Replaces calls by their callees' bodies. A call on a GPU pins registers and hides address spaces, so nearly everything
- * is inlined: only large functions with many callers, and recursive ones, stay. */
+/* Replaces calls by their callees' bodies. A call on a GPU pins registers and hides address spaces, so nearly
+ * everything is inlined: only large functions with many callers, and recursive ones, stay. */
 #include "ir/analysis/dominance.h"
 #include "passes/edit/copier.h"
 #include "passes/edit/edges.h"
 
 enum {
-    SMALL_CALLEE = 100,      /* values; inlined however often it is called */
-    MAX_GROWTH = 12000,      /* values added by all the copies of one function */
-    MAX_CALLER = 60000,      /* past this, only what must be is inlined */
+    SMALL_CALLEE = 100, /* values; inlined however often it is called */
+    MAX_GROWTH = 12000, /* values added by all the copies of one function */
+    MAX_CALLER = 60000, /* past this, only what must be is inlined */
     MAX_FORCED_CALLER = 1000000,
 };
 
@@ -47,7 +47,7 @@ static Value *merge_results(Pass *pass, Copier *copier, Block *rest, ValueType t
     if (!copier->returns.count) return value_undefined(pass->function, type);
     if (copier->returns.count == 1) return copy_of(copier, operand(copier->returns.items[0].original, piece));
     Value *phi = block_add_phi(rest, type);
-    FOR_EACH(CopiedReturn, way_out, &copier->returns)
+    FOR_EACH (CopiedReturn, way_out, &copier->returns)
         value_append_operand(pass->function, phi, copy_of(copier, operand(way_out.original, piece)));
     return phi;
 }
@@ -56,21 +56,22 @@ static void inline_call(Pass *pass, Copier *copier, Value *call) {
     Function *callee = call->function;
     function_find_dominators(callee);
     copier_begin(copier, &callee->blocks);
-    FOR_EACH(Value *, parameter, &callee->parameters) copier_bind(copier, parameter, operand(call, parameter_index));
-    FOR_EACH(Slot *, slot, &callee->slots)
+    FOR_EACH (Value *, parameter, &callee->parameters) copier_bind(copier, parameter, operand(call, parameter_index));
+    FOR_EACH (Slot *, slot, &callee->slots)
         copier_bind(copier, slot->address,
                     function_add_slot(pass->function, slot->size, slot->alignment, slot->variable)->address);
 
     Block *rest = split_before(pass, call);
     copy_blocks(copier, &callee->blocks);
-    FOR_EACH(CopiedReturn, way_out, &copier->returns) {
+    FOR_EACH (CopiedReturn, way_out, &copier->returns) {
         builder_move(&pass->builder, way_out.block, NULL);
         build_jump(&pass->builder, rest);
     }
     if (value_type(call) == IR_TUPLE) {
-        FOR_EACH_USE(use, call) {
+        FOR_EACH_USE (use, call) {
             Value *element = use->user;
-            value_replace(element, merge_results(pass, copier, rest, value_type(element), (uint32_t)element->immediate));
+            value_replace(element,
+                          merge_results(pass, copier, rest, value_type(element), (uint32_t)element->immediate));
         }
     } else if (call->uses) {
         value_replace_uses(call, merge_results(pass, copier, rest, value_type(call), 0));
@@ -95,8 +96,8 @@ bool inline_calls(Pass *pass) {
     ValueList calls = {0};
     uint32_t size = pass->function->value_count;
     bool changed = false;
-    FOR_EACH(Block *, block, &pass->function->blocks)
-        FOR_EACH_VALUE(value, block) {
+    FOR_EACH (Block *, block, &pass->function->blocks)
+        FOR_EACH_VALUE (value, block) {
             Value *call = pass->is_enabled && value_is(value, OP_CALL_INDIRECT) ? make_direct(pass, value) : value;
             changed |= call && call != value;
             if (!call || !value_is(call, OP_CALL) || !is_candidate(pass, call)) continue;
@@ -115,6 +116,6 @@ bool inline_calls(Pass *pass) {
     /* In program order, so that a constant result folds in the next callee. */
     isolate_calls(pass, &calls);
     Copier copier = {.builder = &pass->builder, .arena = pass->arena};
-    FOR_EACH(Value *, call, &calls) inline_call(pass, &copier, call);
+    FOR_EACH (Value *, call, &calls) inline_call(pass, &copier, call);
     return changed || calls.count;
 }

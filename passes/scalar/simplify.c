@@ -21,12 +21,13 @@ static bool is_edge_dead(const Simplifier *simplifier, const Block *from, const 
 }
 
 static bool is_reachable(const Simplifier *simplifier, const Block *block) {
-    FOR_EACH(Block *, predecessor, &block->predecessors)
+    FOR_EACH (Block *, predecessor, &block->predecessors)
         if (!is_edge_dead(simplifier, predecessor, block) && !block_dominates(block, predecessor)) return true;
     return !block->index;
 }
 
-/* The only value that the phi can take, or NULL. An undefined operand may as well be that value, where it is in reach. */
+/* The only value that the phi can take, or NULL. An undefined operand may as well be that value, where it is in reach.
+ */
 static Value *phi_outcome(const Simplifier *simplifier, const Value *phi) {
     Value *only = NULL, *undefined = NULL;
     for (uint32_t i = 0; i < phi->operand_count; i++) {
@@ -55,14 +56,15 @@ static Value *earlier_equal_phi(const Value *phi) {
     Value *other = phi->previous;
     for (unsigned compared = 0; other && compared < MAX_PHIS_COMPARED; other = other->previous, compared++) {
         uint32_t same = 0;
-        while (same < phi->operand_count && are_same_incoming(phi, operand(phi, same), other, operand(other, same))) same++;
+        while (same < phi->operand_count && are_same_incoming(phi, operand(phi, same), other, operand(other, same)))
+            same++;
         if (same == phi->operand_count && value_type(other) == value_type(phi)) return other;
     }
     return NULL;
 }
 
 static void replace(Simplifier *simplifier, Value *value, Value *replacement) {
-    FOR_EACH_USE(use, value)
+    FOR_EACH_USE (use, value)
         if (value_is(use->user, OP_PHI) && use->user != value && block_dominates(use->user->block, value->block) &&
             (!replacement->block || value_is(replacement, OP_PHI)))
             simplifier->has_more = true;
@@ -115,7 +117,7 @@ static void simplify_values(Simplifier *simplifier) {
             bits_set(simplifier->is_dead, block->index);
             continue;
         }
-        FOR_EACH_VALUE(value, block) simplify_value(simplifier, value);
+        FOR_EACH_VALUE (value, block) simplify_value(simplifier, value);
         if (block->successor_count == 2) simplify_branch(simplifier, block);
     }
 }

@@ -30,14 +30,16 @@ START_TEST(obeys_a_request_not_to_unroll) {
 END_TEST
 
 START_TEST(hoists_a_load_behind_the_guard_only) {
-    const char *text = after_passes("simplify rotate hoist", counted("", "%n", "%x: f32 = load.global %in\n %new: f32 = fadd %sum, %x"));
+    const char *text = after_passes("simplify rotate hoist",
+                                    counted("", "%n", "%x: f32 = load.global %in\n %new: f32 = fadd %sum, %x"));
     const char *load = strstr(text, "load.global");
     ck_assert(strstr(text, "branch") < load && load < strstr(text, "phi"));
 }
 END_TEST
 
 START_TEST(leaves_a_load_in_a_loop_with_a_barrier) {
-    const char *text = optimized(3, counted("", "%n", "%x: f32 = load.global %in\n barrier\n %new: f32 = fadd %sum, %x"));
+    const char *text =
+        optimized(3, counted("", "%n", "%x: f32 = load.global %in\n barrier\n %new: f32 = fadd %sum, %x"));
     ck_assert(strstr(text, "phi") < strstr(text, "load.global"));
     assert_count(text, "barrier", 1);
 }

@@ -10,17 +10,18 @@ static const char *kernel(const char *slots, const char *body) {
 }
 
 START_TEST(reads_a_union_from_registers) {
-    const char *text = optimized(1, kernel("slot $word size 4 align 4",
-                                           "store.local $word, 1.0f\n store.local.u8 $word + 3, 191\n"
-                                           "%f: f32 = load.local $word\n store.global %p, %f"));
+    const char *text =
+        optimized(1, kernel("slot $word size 4 align 4", "store.local $word, 1.0f\n store.local.u8 $word + 3, 191\n"
+                                                         "%f: f32 = load.local $word\n store.global %p, %f"));
     assert_contains(text, "-1");
     assert_lacks(text, "local");
 }
 END_TEST
 
 START_TEST(keeps_an_escaping_slot) {
-    const char *text = optimized(1, kernel("slot $word size 4 align 4", "store.local $word, 5\n"
-                                           "%a: i64 = to_generic.local $word\n store.global %p, %a"));
+    const char *text =
+        optimized(1, kernel("slot $word size 4 align 4", "store.local $word, 5\n"
+                                                         "%a: i64 = to_generic.local $word\n store.global %p, %a"));
     assert_contains(text, "store.local");
 }
 END_TEST
@@ -64,8 +65,10 @@ START_TEST(copies_aligned_bytes_with_wide_accesses_at_every_level) {
 END_TEST
 
 static unsigned loads_around(const char *between) {
-    const char *body = arena_format(&test_context()->arena, "%%a: i32 = load.global %%p\n %s\n %%b: i32 = load.global %%p\n"
-                                    "%%s: i32 = mul %%a, %%b\n store.global %%q + 64, %%s", between);
+    const char *body = arena_format(&test_context()->arena,
+                                    "%%a: i32 = load.global %%p\n %s\n %%b: i32 = load.global %%p\n"
+                                    "%%s: i32 = mul %%a, %%b\n store.global %%q + 64, %%s",
+                                    between);
     return count_occurrences(optimized(1, kernel("", body)), "load.global");
 }
 
@@ -81,7 +84,8 @@ END_TEST
 
 START_TEST(drops_a_store_only_if_nothing_can_see_it) {
     assert_lacks(optimized(1, kernel("", "store.global %p, 111\n store.global %p, 2")), "111");
-    assert_contains(optimized(1, kernel("", "store.global %p, 111\n %v: i32 = load.global %q\n store.global %p, %v")), "111");
+    assert_contains(optimized(1, kernel("", "store.global %p, 111\n %v: i32 = load.global %q\n store.global %p, %v")),
+                    "111");
 }
 END_TEST
 
@@ -90,7 +94,8 @@ static const char *neighbours(const char *flag) {
                                    "%%i: i32 = mul.nsw %%x, 3\n %%j: i32 = add%s %%x, 5\n %%k: i32 = mul%s %%j, 3\n"
                                    "%%u: i64 = mul_wide_s %%i, 4\n %%v: i64 = mul_wide_s %%k, 4\n"
                                    "%%a: i64 = pointer_add %%p, %%u\n %%b: i64 = pointer_add %%p, %%v\n"
-                                   "store.global %%a, 1\n store.global %%b, 2", flag, flag));
+                                   "store.global %%a, 1\n store.global %%b, 2",
+                                   flag, flag));
 }
 
 START_TEST(shares_an_address_unless_the_index_may_wrap) {

@@ -9,7 +9,7 @@ static const char *run(PassOptions options, const char *text) {
     passes_run(module, &options);
     Buffer out = {.arena = module->arena};
     buffer_text(&out, module_text(module));
-    FOR_EACH(Remark, remark, &module->remarks)
+    FOR_EACH (Remark, remark, &module->remarks)
         buffer_format(&out, "// %s %s: %s\n", remark.pass, remark.done ? "did" : "declined", remark.text);
     return buffer_string(&out);
 }

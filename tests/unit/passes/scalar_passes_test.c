@@ -62,11 +62,12 @@ START_TEST(never_speculates_a_load) {
 }
 END_TEST
 
-static const char *const calls = "function @twice(%x: i32) -> i32 { entry:\n %r: i32 = add %x, %x\n return %r\n }\n"
-                                 "function @kept(%x: i32) -> i32 noinline { entry:\n %r: i32 = mul %x, %x\n return %r\n }\n"
-                                 "function @again(%x: i32) -> i32 { entry:\n %r: i32 = call @again, %x\n return %r\n }\n"
-                                 "kernel @k(%p: i64 pointer) { entry:\n %a: i32 = call @twice, 21\n"
-                                 "%b: i32 = call @kept, %a\n %c: i32 = call @again, %b\n store.global %p, %c\n return\n }";
+static const char *const calls =
+    "function @twice(%x: i32) -> i32 { entry:\n %r: i32 = add %x, %x\n return %r\n }\n"
+    "function @kept(%x: i32) -> i32 noinline { entry:\n %r: i32 = mul %x, %x\n return %r\n }\n"
+    "function @again(%x: i32) -> i32 { entry:\n %r: i32 = call @again, %x\n return %r\n }\n"
+    "kernel @k(%p: i64 pointer) { entry:\n %a: i32 = call @twice, 21\n"
+    "%b: i32 = call @kept, %a\n %c: i32 = call @again, %b\n store.global %p, %c\n return\n }";
 
 START_TEST(inlines_all_but_noinline_and_recursive_functions) {
     const char *text = optimized(1, calls);
@@ -92,8 +93,9 @@ START_TEST(divides_by_constants_without_dividing) {
 END_TEST
 
 START_TEST(sinks_a_value_into_the_arm_that_uses_it) {
-    const char *text = after_passes("sink", storing("%q: i32 = div_s %x, %y\n %c: pred = flt %f, %g\n branch %c, a, done\n"
-                                                    "a:\n store.global %p, %q\n jump done\n done:\n %r: i32 = add %x, %y"));
+    const char *text =
+        after_passes("sink", storing("%q: i32 = div_s %x, %y\n %c: pred = flt %f, %g\n branch %c, a, done\n"
+                                     "a:\n store.global %p, %q\n jump done\n done:\n %r: i32 = add %x, %y"));
     ck_assert(strstr(text, "branch") < strstr(text, "div_s"));
 }
 END_TEST
