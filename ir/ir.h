@@ -282,6 +282,11 @@ static inline int64_t constant_signed(const Value *constant) {
     return value_type(constant) == IR_I32 ? (int32_t)constant->bits : constant->immediate;
 }
 
+/* Whether the value is the address of one of a kernel's aggregate parameters. */
+static inline bool is_kernel_aggregate(const Function *function, const Value *value) {
+    return value_is(value, OP_PARAMETER) && function->is_kernel && function->signature.parameters.items[value->immediate].is_aggregate;
+}
+
 /* Whether it may go when nothing uses it. */
 static inline bool value_is_removable(const Value *value) {
     return !(value_properties(value) & (WRITES_MEMORY | HAS_EFFECT | IS_TERMINATOR));

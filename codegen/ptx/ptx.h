@@ -10,6 +10,7 @@ typedef struct PtxOrigin {
 } PtxOrigin;
 
 typedef struct PtxPrintOptions {
+    uint32_t version; /* 85 for PTX ISA 8.5; 0 for an early one that knows the architecture */
     bool line_information;     /* .file and .loc directives */
     bool debug;                /* for -G */
     VECTOR(PtxOrigin) origins; /* filled in, by ascending offset */
@@ -23,5 +24,7 @@ void ptx_print(Buffer *out, Module *module, PtxPrintOptions *options);
 void ptx_read(Module *module, const Source *source);
 
 /* Replaces the inline assembly that the reader understands with IR, and reports mistakes in it.
- * What ptxas would compile better as it stands, carry chains for instance, is expanded only if `everything` is set. */
+ * What ptxas would compile better as it stands, carry chains for instance, is expanded only if `everything` is set.
+ * Where a statement must not be reordered with memory accesses, assembly with no text and no operands stays as a fence
+ * for the optimizer; it needs no code. */
 void ptx_expand_assembly(Module *module, bool everything);
