@@ -284,7 +284,8 @@ static inline int64_t constant_signed(const Value *constant) {
 
 /* Whether the value is the address of one of a kernel's aggregate parameters. */
 static inline bool is_kernel_aggregate(const Function *function, const Value *value) {
-    return value_is(value, OP_PARAMETER) && function->is_kernel && function->signature.parameters.items[value->immediate].is_aggregate;
+    return value_is(value, OP_PARAMETER) && function->is_kernel &&
+           function->signature.parameters.items[value->immediate].is_aggregate;
 }
 
 /* Whether it may go when nothing uses it. */

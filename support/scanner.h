@@ -40,6 +40,9 @@ Buffer scanner_string(Scanner *scanner, Arena *arena);
 static inline bool word_is(Word word, const char *text) {
     return strlen(text) == word.length && memcmp(word.text, text, word.length) == 0;
 }
+static inline bool word_starts_with(Word word, const char *prefix) {
+    return word.length >= strlen(prefix) && memcmp(word.text, prefix, strlen(prefix)) == 0;
+}
 static inline bool is_digit(char character) {
     return character >= '0' && character <= '9';
 }

@@ -10,7 +10,7 @@ typedef struct PtxOrigin {
 } PtxOrigin;
 
 typedef struct PtxPrintOptions {
-    uint32_t version; /* 85 for PTX ISA 8.5; 0 for an early one that knows the architecture */
+    uint32_t version;          /* 85 for PTX ISA 8.5; 0 for an early one that knows the architecture */
     bool line_information;     /* .file and .loc directives */
     bool debug;                /* for -G */
     VECTOR(PtxOrigin) origins; /* filled in, by ascending offset */

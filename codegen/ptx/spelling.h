@@ -1,4 +1,5 @@
-/* How PTX spells the operations that are one instruction with operands in the IR's order. The printer and the reader share it. */
+/* How PTX spells the operations that are one instruction with operands in the IR's order. The printer and the reader
+ * share it. */
 #pragma once
 
 #include "ir/operation.h"
@@ -20,7 +21,8 @@ typedef struct Spelling {
 /* By opcode; the text is empty where there is no such instruction. */
 extern const Spelling ptx_spellings[OPCODE_COUNT];
 
-/* The operation that a mnemonic, stripped of types and common modifiers, means for a type with this letter; or OPCODE_COUNT. */
+/* The operation that a mnemonic, stripped of types and common modifiers, means for a type with this letter; or
+ * OPCODE_COUNT. */
 Opcode ptx_find_spelling(const char *text, char type_letter);
 
 /* These, written without a rounding, may be fused into a multiply-add. */

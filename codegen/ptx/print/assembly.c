@@ -9,7 +9,9 @@ static const char *input_text(Printer *printer, const Value *statement, uint32_t
     char constraint = statement->assembly->inputs[index];
     if (constraint == 'h') return register16_text(printer, input);
     if (constraint != 'n') return register_text(printer, input);
-    if (!value_is(input, OP_CONSTANT)) fail(printer->module->context, statement->location, "an asm operand with the constraint 'n' must be a constant");
+    if (!value_is(input, OP_CONSTANT))
+        fail(printer->module->context, statement->location,
+             "an asm operand with the constraint 'n' must be a constant");
     return source_text(printer, input);
 }
 
@@ -24,7 +26,8 @@ static void print_template(Printer *printer, const Value *statement, const char 
         }
         char *end;
         unsigned long number = strtoul(at + 1, &end, 10);
-        if (number >= count) fail(printer->module->context, statement->location, "this asm statement has no operand %%%lu", number);
+        if (number >= count)
+            fail(printer->module->context, statement->location, "this asm statement has no operand %%%lu", number);
         buffer_text(out, operands[number]);
         at = end;
     }
@@ -34,14 +37,19 @@ static void print_template(Printer *printer, const Value *statement, const char 
 void print_assembly(Printer *printer, const Value *statement) {
     const Assembly *assembly = statement->assembly;
     uint32_t outputs = (uint32_t)strlen(assembly->outputs), count = outputs + statement->operand_count;
-    const char **results = result_registers(printer, statement), **operands = NEW_ARRAY(printer->arena, const char *, count);
-    for (uint32_t i = 0; i < outputs; i++) operands[i] = assembly->outputs[i] == 'h' ? new_register(printer, REGISTER_16) : results[i];
+    const char **results = result_registers(printer, statement),
+               **operands = NEW_ARRAY(printer->arena, const char *, count);
+    for (uint32_t i = 0; i < outputs; i++)
+        operands[i] = assembly->outputs[i] == 'h' ? new_register(printer, REGISTER_16) : results[i];
     MoveList moves = {0};
     for (uint32_t i = 0; i < statement->operand_count; i++) {
         int32_t output = assembly->tied ? assembly->tied[i] : -1;
-        if (output < 0) operands[outputs + i] = input_text(printer, statement, i);
-        else if (assembly->outputs[output] == 'h') operands[output] = register16_text(printer, operand(statement, i));
-        else add_move(printer, &moves, results[output], operand(statement, i));
+        if (output < 0)
+            operands[outputs + i] = input_text(printer, statement, i);
+        else if (assembly->outputs[output] == 'h')
+            operands[output] = register16_text(printer, operand(statement, i));
+        else
+            add_move(printer, &moves, results[output], operand(statement, i));
         if (output >= 0) operands[outputs + i] = operands[output];
     }
     print_parallel_moves(printer, &moves);

@@ -24,9 +24,9 @@ typedef struct Copy {
 
 struct Coalescing {
     Arena *arena;
-    uint32_t *position; /* by value id */
-    Group **groups;     /* likewise */
-    Span *extent;       /* by block index */
+    uint32_t *position;     /* by value id */
+    Group **groups;         /* likewise */
+    Span *extent;           /* by block index */
     const Value **live_out; /* by block index: the latest value found to be live there */
     BlockList work;
     VECTOR(Span) spans;
@@ -34,7 +34,8 @@ struct Coalescing {
 };
 
 static void note_copy(Coalescing *coalescing, const Value *to, const Value *from, const Block *where) {
-    if (value_is_floating(from) && (!value_is(from, OP_PARAMETER) || is_kernel_aggregate(where->function, from))) return;
+    if (value_is_floating(from) && (!value_is(from, OP_PARAMETER) || is_kernel_aggregate(where->function, from)))
+        return;
     /* Only a copy on a back edge runs on every pass of its loop. */
     uint32_t depth = 2 * block_loop_depth(where) + (where->index >= to->block->index);
     vector_push(coalescing->arena, &coalescing->copies, (Copy){to, from, depth, coalescing->copies.count});
@@ -42,20 +43,22 @@ static void note_copy(Coalescing *coalescing, const Value *to, const Value *from
 
 static void note_copies_into(Coalescing *coalescing, const Value *value) {
     if (value_is(value, OP_PHI)) {
-        FOR_EACH(Block *, predecessor, &value->block->predecessors) note_copy(coalescing, value, operand(value, predecessor_index), predecessor);
+        FOR_EACH (Block *, predecessor, &value->block->predecessors)
+            note_copy(coalescing, value, operand(value, predecessor_index), predecessor);
     } else if (value_is(value, OP_EXTRACT) && value_is(operand(value, 0), OP_ASSEMBLY)) {
         const Value *statement = operand(value, 0);
         for (uint32_t i = 0; statement->assembly->tied && i < statement->operand_count; i++)
-            if (statement->assembly->tied[i] == value->immediate) note_copy(coalescing, value, operand(statement, i), value->block);
+            if (statement->assembly->tied[i] == value->immediate)
+                note_copy(coalescing, value, operand(statement, i), value->block);
     }
 }
 
 /* Phis share their block's first position, and extracts their tuple's. Parameters are at 0. */
 static void number_values(Coalescing *coalescing, const BlockList *layout) {
     uint32_t position = 0;
-    FOR_EACH(Block *, block, layout) {
+    FOR_EACH (Block *, block, layout) {
         coalescing->extent[block->index].start = position;
-        FOR_EACH_VALUE(value, block) {
+        FOR_EACH_VALUE (value, block) {
             if (!value_is(value, OP_PHI) && !value_is(value, OP_EXTRACT)) position += 2;
             coalescing->position[value->id] = position;
             note_copies_into(coalescing, value);
@@ -70,7 +73,7 @@ static void add_span(Coalescing *coalescing, const Value *value, Block *block, u
     uint32_t start = is_home ? coalescing->position[value->id] : coalescing->extent[block->index].start;
     vector_push(coalescing->arena, &coalescing->spans, (Span){start, end});
     if (is_home) return;
-    FOR_EACH(Block *, predecessor, &block->predecessors) {
+    FOR_EACH (Block *, predecessor, &block->predecessors) {
         if (coalescing->live_out[predecessor->index] == value) continue;
         coalescing->live_out[predecessor->index] = value;
         vector_push(coalescing->arena, &coalescing->work, predecessor);
@@ -93,15 +96,17 @@ static int compare_spans(const void *a, const void *b) {
 /* Spans must come by ascending start. */
 static void append_span(Arena *arena, Group *group, Span span) {
     Span *last = group->spans.count ? &vector_last(&group->spans) : NULL;
-    if (!last || last->end < span.start) vector_push(arena, &group->spans, span);
-    else if (last->end < span.end) last->end = span.end;
+    if (!last || last->end < span.start)
+        vector_push(arena, &group->spans, span);
+    else if (last->end < span.end)
+        last->end = span.end;
 }
 
 static Group *new_group(Coalescing *coalescing, const Value *value) {
     uint32_t defined = coalescing->position[value->id];
     coalescing->spans.count = 0;
     vector_push(coalescing->arena, &coalescing->spans, (Span){defined, defined + 1});
-    FOR_EACH_USE(use, value) add_span(coalescing, value, use_block(use), use_end(coalescing, use));
+    FOR_EACH_USE (use, value) add_span(coalescing, value, use_block(use), use_end(coalescing, use));
     while (coalescing->work.count) {
         Block *block = vector_pop(&coalescing->work);
         add_span(coalescing, value, block, coalescing->extent[block->index].end);
@@ -109,7 +114,7 @@ static Group *new_group(Coalescing *coalescing, const Value *value) {
     qsort(coalescing->spans.items, coalescing->spans.count, sizeof(Span), compare_spans);
     Group *group = NEW(coalescing->arena, Group);
     group->leader = value;
-    FOR_EACH(Span, span, &coalescing->spans) append_span(coalescing->arena, group, span);
+    FOR_EACH (Span, span, &coalescing->spans) append_span(coalescing->arena, group, span);
     return group;
 }
 
@@ -129,8 +134,10 @@ static uint32_t spans_before(const Group *group, uint32_t position) {
     uint32_t low = 0, high = group->spans.count;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
-        if (group->spans.items[middle].end <= position) low = middle + 1;
-        else high = middle;
+        if (group->spans.items[middle].end <= position)
+            low = middle + 1;
+        else
+            high = middle;
     }
     return low;
 }
@@ -144,10 +151,13 @@ static bool overlaps(const Group *group, Span span) {
 static void absorb(Coalescing *coalescing, Group *into, Group *other) {
     uint32_t kept = spans_before(into, other->spans.items[0].start);
     coalescing->spans.count = 0;
-    for (uint32_t i = kept; i < into->spans.count; i++) vector_push(coalescing->arena, &coalescing->spans, into->spans.items[i]);
+    for (uint32_t i = kept; i < into->spans.count; i++)
+        vector_push(coalescing->arena, &coalescing->spans, into->spans.items[i]);
     into->spans.count = kept;
-    const Span *a = coalescing->spans.items, *a_end = a + coalescing->spans.count, *b = other->spans.items, *b_end = b + other->spans.count;
-    while (a < a_end || b < b_end) append_span(coalescing->arena, into, b == b_end || (a < a_end && a->start < b->start) ? *a++ : *b++);
+    const Span *a = coalescing->spans.items, *a_end = a + coalescing->spans.count, *b = other->spans.items,
+               *b_end = b + other->spans.count;
+    while (a < a_end || b < b_end)
+        append_span(coalescing->arena, into, b == b_end || (a < a_end && a->start < b->start) ? *a++ : *b++);
     other->joined = into;
 }
 
@@ -155,7 +165,7 @@ static void try_to_join(Coalescing *coalescing, Copy copy) {
     Group *to = group_for(coalescing, copy.to), *from = group_for(coalescing, copy.from);
     if (to == from) return;
     Group *larger = to->spans.count > from->spans.count ? to : from, *smaller = larger == to ? from : to;
-    FOR_EACH(Span, span, &smaller->spans) {
+    FOR_EACH (Span, span, &smaller->spans) {
         if (overlaps(larger, span)) return;
     }
     larger->leader = to->leader->variable ? to->leader : from->leader;
@@ -169,14 +179,17 @@ static int compare_copies(const void *a, const void *b) {
 
 Coalescing *coalesce_values(Function *function, const BlockList *layout, Arena *arena) {
     Coalescing *coalescing = NEW(arena, Coalescing);
-    *coalescing = (Coalescing){.arena = arena, .position = NEW_ARRAY(arena, uint32_t, function->value_count),
-        .groups = NEW_ARRAY(arena, Group *, function->value_count), .extent = NEW_ARRAY(arena, Span, layout->count),
-        .live_out = NEW_ARRAY(arena, const Value *, layout->count)};
+    *coalescing = (Coalescing){.arena = arena,
+                               .position = NEW_ARRAY(arena, uint32_t, function->value_count),
+                               .groups = NEW_ARRAY(arena, Group *, function->value_count),
+                               .extent = NEW_ARRAY(arena, Span, layout->count),
+                               .live_out = NEW_ARRAY(arena, const Value *, layout->count)};
     number_values(coalescing, layout);
-    if (coalescing->copies.count) qsort(coalescing->copies.items, coalescing->copies.count, sizeof(Copy), compare_copies);
-    FOR_EACH(Copy, copy, &coalescing->copies) try_to_join(coalescing, copy);
-    FOR_EACH(Block *, block, layout) {
-        FOR_EACH_PHI(phi, block) group_for(coalescing, phi);
+    if (coalescing->copies.count)
+        qsort(coalescing->copies.items, coalescing->copies.count, sizeof(Copy), compare_copies);
+    FOR_EACH (Copy, copy, &coalescing->copies) try_to_join(coalescing, copy);
+    FOR_EACH (Block *, block, layout) {
+        FOR_EACH_PHI (phi, block) group_for(coalescing, phi);
     }
     return coalescing;
 }

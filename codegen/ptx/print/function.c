@@ -12,7 +12,9 @@ static void print_label(Printer *printer, const Block *block) {
     for (const char *at = block->label; *at; at++) buffer_char(printer->out, is_name_character(*at) ? *at : '_');
 }
 
-static void print_guard(Printer *printer, const char *condition, bool when) { MNEMONIC(printer, when ? "@" : "@!", condition, " bra "); }
+static void print_guard(Printer *printer, const char *condition, bool when) {
+    MNEMONIC(printer, when ? "@" : "@!", condition, " bra ");
+}
 
 static void print_target(Printer *printer, const Block *target) {
     print_label(printer, target);
@@ -23,7 +25,7 @@ static MoveList edge_moves(Printer *printer, const Block *from, const Block *to)
     MoveList moves = {0};
     if (!value_is(to->first, OP_PHI)) return moves;
     uint32_t index = block_predecessor_index(to, from);
-    FOR_EACH_PHI(phi, to) add_move(printer, &moves, register_of(printer, phi), operand(phi, index));
+    FOR_EACH_PHI (phi, to) add_move(printer, &moves, register_of(printer, phi), operand(phi, index));
     return moves;
 }
 
@@ -35,12 +37,13 @@ static void print_edge(Printer *printer, const MoveList *moves, const Block *to,
 }
 
 /* Whether an edge's moves may come before the branch, where the other edge runs them too. */
-static bool can_hoist(Printer *printer, const Block *from, const Block *to, const Block *other, const MoveList *other_moves, const char *condition) {
+static bool can_hoist(Printer *printer, const Block *from, const Block *to, const Block *other,
+                      const MoveList *other_moves, const char *condition) {
     Map needed = {0};
     map_put_pointer(printer->arena, &needed, condition, condition);
-    FOR_EACH(Move, move, other_moves) map_put_pointer(printer->arena, &needed, move.from, move.from);
+    FOR_EACH (Move, move, other_moves) map_put_pointer(printer->arena, &needed, move.from, move.from);
     uint32_t index = block_predecessor_index(to, from);
-    FOR_EACH_PHI(phi, to) {
+    FOR_EACH_PHI (phi, to) {
         const char *target = register_of(printer, phi);
         if (source_text(printer, operand(phi, index)) == target) continue;
         if (map_get_pointer(&needed, target) || group_is_live_into(printer->coalescing, phi, other)) return false;
@@ -51,7 +54,8 @@ static bool can_hoist(Printer *printer, const Block *from, const Block *to, cons
 static void print_branch(Printer *printer, const Block *block, const Block *next) {
     const char *condition = register_text(printer, operand(block->last, 0));
     /* The taken edge is the one that goes back, or else the one that does not fall through. */
-    bool when = block->successors[0] != next && (block->successors[1] == next || block->successors[1]->index > block->index);
+    bool when =
+        block->successors[0] != next && (block->successors[1] == next || block->successors[1]->index > block->index);
     const Block *taken = block->successors[!when], *other = block->successors[when];
     MoveList taken_moves = edge_moves(printer, block, taken), other_moves = edge_moves(printer, block, other);
     if (!taken_moves.count || can_hoist(printer, block, taken, other, &other_moves, condition)) {
@@ -69,7 +73,7 @@ static void print_branch(Printer *printer, const Block *block, const Block *next
 }
 
 static uint32_t file_number(Printer *printer, const char *path) {
-    FOR_EACH(const char *, known, &printer->files) {
+    FOR_EACH (const char *, known, &printer->files) {
         if (strcmp(known, path) == 0) return known_index + 1;
     }
     vector_push(printer->module->arena, &printer->files, path);
@@ -119,19 +123,22 @@ static void print_block(Printer *printer, const Block *block, const Block *previ
         print_label(printer, block);
         buffer_text(printer->out, ":\n");
     }
-    if (block->unroll == UNROLL_NEVER && block->loop && block->loop->header == block) buffer_text(printer->out, "\t.pragma \"nounroll\";\n");
+    if (block->unroll == UNROLL_NEVER && block->loop && block->loop->header == block)
+        buffer_text(printer->out, "\t.pragma \"nounroll\";\n");
     printer->addresses = (Map){0};
     printer->last_line = 0;
-    FOR_EACH_VALUE(value, block) print_value(printer, value, next);
+    FOR_EACH_VALUE (value, block) print_value(printer, value, next);
 }
 
 /* An instruction writes each element to one register. */
 static void merge_repeated_extracts(Printer *printer, const Value *tuple) {
     Value **first = NEW_ARRAY(printer->arena, Value *, tuple_size(tuple));
-    FOR_EACH_USE(use, tuple) {
+    FOR_EACH_USE (use, tuple) {
         Value **element = &first[use->user->immediate];
-        if (*element) value_replace(use->user, *element);
-        else *element = use->user;
+        if (*element)
+            value_replace(use->user, *element);
+        else
+            *element = use->user;
     }
 }
 
@@ -141,13 +148,14 @@ static void print_directives(Buffer *out, const Function *function) {
     if (function->max_threads) buffer_format(out, "\n.maxntid %u", function->max_threads);
     if (function->min_blocks) buffer_format(out, "\n.minnctapersm %u", function->min_blocks);
     if (function->max_registers) buffer_format(out, "\n.maxnreg %u", function->max_registers);
-    if (cluster[0]) buffer_format(out, "\n.explicitcluster\n.reqnctapercluster %u, %u, %u", cluster[0], cluster[1], cluster[2]);
+    if (cluster[0])
+        buffer_format(out, "\n.explicitcluster\n.reqnctapercluster %u, %u, %u", cluster[0], cluster[1], cluster[2]);
 }
 
 static void print_body(Printer *printer) {
     Function *function = printer->function;
     BlockList layout = function_layout(function, printer->arena);
-    FOR_EACH(Block *, block, &layout) {
+    FOR_EACH (Block *, block, &layout) {
         for (const Value *value = block->first; value; value = value->next)
             if (value_type(value) == IR_TUPLE) merge_repeated_extracts(printer, value);
     }
@@ -155,15 +163,21 @@ static void print_body(Printer *printer) {
     printer->registers = NEW_ARRAY(printer->arena, const char *, function->value_count);
     note_origin(printer, function->location);
     print_parameter_loads(printer);
-    FOR_EACH(Block *, block, &layout)
-        print_block(printer, block, block_index ? layout.items[block_index - 1] : NULL, block_index + 1 < layout.count ? layout.items[block_index + 1] : NULL);
+    FOR_EACH (Block *, block, &layout)
+        print_block(printer, block, block_index ? layout.items[block_index - 1] : NULL,
+                    block_index + 1 < layout.count ? layout.items[block_index + 1] : NULL);
 }
 
 void print_function(Printer *printer, Buffer *out, Function *function) {
     Arena *scratch = &printer->module->context->scratch;
     ArenaMark mark = arena_mark(scratch);
     Buffer body = {.arena = scratch};
-    *printer = (Printer){.module = printer->module, .options = printer->options, .files = printer->files, .out = &body, .arena = scratch, .function = function};
+    *printer = (Printer){.module = printer->module,
+                         .options = printer->options,
+                         .files = printer->files,
+                         .out = &body,
+                         .arena = scratch,
+                         .function = function};
     for (unsigned kind = 0; kind < REGISTER_CLASSES; kind++) printer->named[kind].arena = scratch;
     vector_push(printer->module->arena, &printer->options->origins, (PtxOrigin){out->count, function->location});
     uint32_t first_origin = printer->options->origins.count;
@@ -172,12 +186,15 @@ void print_function(Printer *printer, Buffer *out, Function *function) {
     print_function_header(out, function);
     print_directives(out, function);
     buffer_text(out, "\n{\n");
-    FOR_EACH(Slot *, slot, &function->slots) {
-        if (slot->address->uses) buffer_format(out, "\t.local .align %u .b8 %s[%u];\n", slot->alignment, slot_name(printer, slot), slot->size ? slot->size : 1);
+    FOR_EACH (Slot *, slot, &function->slots) {
+        if (slot->address->uses)
+            buffer_format(out, "\t.local .align %u .b8 %s[%u];\n", slot->alignment, slot_name(printer, slot),
+                          slot->size ? slot->size : 1);
     }
     print_register_declarations(printer, out);
     buffer_char(out, '\n');
-    for (uint32_t i = first_origin; i < printer->options->origins.count; i++) printer->options->origins.items[i].offset += out->count;
+    for (uint32_t i = first_origin; i < printer->options->origins.count; i++)
+        printer->options->origins.items[i].offset += out->count;
     buffer_bytes(out, body.items, body.count);
     buffer_text(out, "}\n");
     arena_rewind(scratch, mark);

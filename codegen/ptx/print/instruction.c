@@ -21,20 +21,30 @@ static const char *half_type(const Operation *operation) {
     return operation->flags & FLAG_BFLOAT ? (pair ? ".bf16x2" : ".bf16") : (pair ? ".f16x2" : ".f16");
 }
 
-static const char *rounding(const Operation *operation) { return (const char *[]){".rn", ".rz", ".rm", ".rp"}[operation->rounding]; }
+static const char *rounding(const Operation *operation) {
+    return (const char *[]){".rn", ".rz", ".rm", ".rp"}[operation->rounding];
+}
 
-static const char *scope(const Operation *operation) { return (const char *[]){".gpu", ".cta", ".cluster", ".sys"}[operation->scope]; }
+static const char *scope(const Operation *operation) {
+    return (const char *[]){".gpu", ".cta", ".cluster", ".sys"}[operation->scope];
+}
 
-static const char *space(const Operation *operation) { return (const char *[]){"", ".global", ".shared", ".local", ".const", ".param"}[operation->space]; }
+static const char *space(const Operation *operation) {
+    return (const char *[]){"", ".global", ".shared", ".local", ".const", ".param"}[operation->space];
+}
 
 /* PTX takes .ftz only where an f32 is involved, and on the coarse f64 approximations. */
 static const char *flush(const Operation *operation) {
-    bool applies = operation->type == IR_F32 || operation->source == IR_F32 || opcode_has(operation->opcode, IS_APPROXIMATE);
-    bool wanted = operation->flags & FLAG_FLUSH || (operation->opcode == OP_RECIPROCAL_APPROX && operation->type == IR_F64);
+    bool applies =
+        operation->type == IR_F32 || operation->source == IR_F32 || opcode_has(operation->opcode, IS_APPROXIMATE);
+    bool wanted =
+        operation->flags & FLAG_FLUSH || (operation->opcode == OP_RECIPROCAL_APPROX && operation->type == IR_F64);
     return wanted && applies && opcode_has(operation->opcode, TAKES_FLUSH) ? ".ftz" : "";
 }
 
-static const char *saturation(const Operation *operation) { return operation->flags & FLAG_SATURATE ? ".sat" : ""; }
+static const char *saturation(const Operation *operation) {
+    return operation->flags & FLAG_SATURATE ? ".sat" : "";
+}
 
 /* Leaving out the rounding is how PTX permits fusing. */
 static const char *arithmetic_rounding(const Operation *operation) {
@@ -56,11 +66,16 @@ static Operands gather(Printer *printer, const Value *value, bool narrow_result,
     uint32_t count = value_type(value) != IR_VOID;
     for (uint32_t i = 0; i < value->operand_count; i++) {
         const Value *input = operand(value, i);
-        if (i == 0 && opcode_has(value_opcode(value), IS_ACCESS)) operands.texts[count++] = address_text(printer, value);
-        else operands.texts[count++] = (narrow_operands ? register16_text : no_numbers ? register_text : operand_text)(printer, input);
+        if (i == 0 && opcode_has(value_opcode(value), IS_ACCESS))
+            operands.texts[count++] = address_text(printer, value);
+        else
+            operands.texts[count++] = (narrow_operands ? register16_text
+                                       : no_numbers    ? register_text
+                                                       : operand_text)(printer, input);
     }
     if (narrow_result) operands.widened = register_of(printer, value);
-    if (value_type(value) != IR_VOID) operands.texts[0] = narrow_result ? new_register(printer, REGISTER_16) : register_of(printer, value);
+    if (value_type(value) != IR_VOID)
+        operands.texts[0] = narrow_result ? new_register(printer, REGISTER_16) : register_of(printer, value);
     return operands;
 }
 
@@ -102,7 +117,8 @@ static void print_spelled(Printer *printer, const Value *value) {
         MNEMONIC(printer, spelling->text, value_has_flag(value, FLAG_SATURATE) ? ".clamp" : ".wrap", type);
     } else {
         bool is_dot = operation->opcode == OP_DOT4_S || operation->opcode == OP_DOT4_U;
-        MNEMONIC(printer, spelling->text, arithmetic_rounding(operation), flush(operation), saturation(operation), type, is_dot ? type : "");
+        MNEMONIC(printer, spelling->text, arithmetic_rounding(operation), flush(operation), saturation(operation), type,
+                 is_dot ? type : "");
     }
     finish(printer, &operands);
 }
@@ -124,11 +140,14 @@ static void print_access_mnemonic(Printer *printer, const Operation *access) {
     Buffer *out = printer->out;
     bool is_strong = access->space <= SPACE_SHARED && (access->ordering || access->flags & FLAG_VOLATILE);
     MNEMONIC(printer, ptx_spellings[access->opcode].text);
-    if (is_strong && access->ordering) print_ordering(printer, access);
-    else if (is_strong) buffer_text(out, ".volatile");
+    if (is_strong && access->ordering)
+        print_ordering(printer, access);
+    else if (is_strong)
+        buffer_text(out, ".volatile");
     buffer_text(out, space(access));
     if (!is_strong && access->space <= SPACE_GLOBAL) buffer_text(out, caches[access->cache]);
-    if (!is_strong && access->space == SPACE_GLOBAL && access->flags & FLAG_READ_ONLY && access->cache <= CACHE_STREAM) buffer_text(out, ".nc");
+    if (!is_strong && access->space == SPACE_GLOBAL && access->flags & FLAG_READ_ONLY && access->cache <= CACHE_STREAM)
+        buffer_text(out, ".nc");
     if (access->lanes) buffer_text(out, access->lanes == 2 ? ".v2" : ".v4");
     buffer_text(out, memory_type(access->source, access->narrowing));
 }
@@ -136,15 +155,18 @@ static void print_access_mnemonic(Printer *printer, const Operation *access) {
 static void print_load_or_store(Printer *printer, const Value *value) {
     bool is_load = value_is(value, OP_LOAD);
     const char *stored[4], *address = address_text(printer, value);
-    for (uint32_t i = 1; i < value->operand_count; i++) stored[i - 1] = (value->operation.lanes ? register_text : operand_text)(printer, operand(value, i));
-    const char *data = braced(printer, is_load ? result_registers(printer, value) : stored, access_lanes(&value->operation));
+    for (uint32_t i = 1; i < value->operand_count; i++)
+        stored[i - 1] = (value->operation.lanes ? register_text : operand_text)(printer, operand(value, i));
+    const char *data =
+        braced(printer, is_load ? result_registers(printer, value) : stored, access_lanes(&value->operation));
     print_access_mnemonic(printer, &value->operation);
     OPERANDS(printer, is_load ? data : address, is_load ? address : data);
 }
 
 static void print_conversion(Printer *printer, const Value *value) {
     const Operation *operation = &value->operation;
-    const char *to = typed('f', operation->type), *from = typed('f', operation->source), *round = rounding(operation), *integral = "";
+    const char *to = typed('f', operation->type), *from = typed('f', operation->source), *round = rounding(operation),
+               *integral = "";
     switch (value_opcode(value)) {
     case OP_EXTEND_S: to = ".s64", from = ".s32", round = ""; break;
     case OP_EXTEND_U: to = ".u64", from = ".u32", round = ""; break;
@@ -170,17 +192,22 @@ static void print_conversion(Printer *printer, const Value *value) {
 static void print_address_conversion(Printer *printer, const Value *value) {
     const char *input = register_text(printer, operand(value, 0)), *wide = new_register(printer, IR_I64);
     bool to_generic = value_is(value, OP_TO_GENERIC);
-    if (to_generic) MNEMONIC(printer, "cvt.u64.u32");
-    else MNEMONIC(printer, "cvta.to", space(&value->operation), ".u64");
+    if (to_generic)
+        MNEMONIC(printer, "cvt.u64.u32");
+    else
+        MNEMONIC(printer, "cvta.to", space(&value->operation), ".u64");
     OPERANDS(printer, wide, input);
-    if (to_generic) MNEMONIC(printer, "cvta", space(&value->operation), ".u64");
-    else MNEMONIC(printer, "cvt.u32.u64");
+    if (to_generic)
+        MNEMONIC(printer, "cvta", space(&value->operation), ".u64");
+    else
+        MNEMONIC(printer, "cvt.u32.u64");
     OPERANDS(printer, register_of(printer, value), wide);
 }
 
 static void print_select(Printer *printer, const Value *value) {
     Operands operands = gather(printer, value, false, false);
-    const char *result = operands.texts[0], *condition = operands.texts[1], *if_true = operands.texts[2], *if_false = operands.texts[3];
+    const char *result = operands.texts[0], *condition = operands.texts[1], *if_true = operands.texts[2],
+               *if_false = operands.texts[3];
     if (value_type(value) != IR_PREDICATE) {
         MNEMONIC(printer, "selp", register_type(value_type(value)));
         OPERANDS(printer, result, if_true, if_false, condition);
@@ -201,7 +228,10 @@ static void print_barrier(Printer *printer, const Value *value) {
     const char **texts = operands.texts, *stem = value_has_flag(value, FLAG_UNALIGNED_BARRIER) ? "barrier" : "bar";
     Opcode opcode = value_opcode(value);
     if (value_type(value) != IR_VOID) {
-        MNEMONIC(printer, stem, opcode == OP_BARRIER_COUNT ? ".red.popc.u32" : opcode == OP_BARRIER_ALL ? ".red.and.pred" : ".red.or.pred");
+        MNEMONIC(printer, stem,
+                 opcode == OP_BARRIER_COUNT ? ".red.popc.u32"
+                 : opcode == OP_BARRIER_ALL ? ".red.and.pred"
+                                            : ".red.or.pred");
         OPERANDS(printer, texts[0], "0", texts[1]);
         return;
     }
@@ -221,10 +251,13 @@ static bool print_idiom(Printer *printer, const Value *value) {
         return true;
     }
     Opcode opcode = value_opcode(value);
-    if (!opcode_has(opcode, IS_COMPARISON) || opcode_has(opcode, IS_COMMUTATIVE) || !value_is(operand(value, 0), OP_CONSTANT)) return false;
+    if (!opcode_has(opcode, IS_COMPARISON) || opcode_has(opcode, IS_COMMUTATIVE) ||
+        !value_is(operand(value, 0), OP_CONSTANT))
+        return false;
     Operands operands = gather(printer, value, false, false);
     const Spelling *less = &ptx_spellings[opcode];
-    MNEMONIC(printer, "setp.g", less->text + strlen("setp.l"), flush(&value->operation), spelled_type(value, less->kind));
+    MNEMONIC(printer, "setp.g", less->text + strlen("setp.l"), flush(&value->operation),
+             spelled_type(value, less->kind));
     OPERANDS(printer, operands.texts[0], operands.texts[2], operands.texts[1]);
     return true;
 }
@@ -234,9 +267,7 @@ static void print_irregular(Printer *printer, const Value *value) {
     Operands operands = gather(printer, value, false, false);
     const char **texts = operands.texts;
     switch (value_opcode(value)) {
-    case OP_BITCAST:
-        MNEMONIC(printer, "mov", typed('b', operation->type));
-        break;
+    case OP_BITCAST: MNEMONIC(printer, "mov", typed('b', operation->type)); break;
     case OP_PACK:
         MNEMONIC(printer, "mov.b64");
         operands = (Operands){.texts = {texts[0], braced(printer, texts + 1, 2)}};
@@ -246,10 +277,16 @@ static void print_irregular(Printer *printer, const Value *value) {
         operands = (Operands){.texts = {texts[0], texts[2], texts[1]}};
         break;
     case OP_IS_IN_SPACE: MNEMONIC(printer, "isspacep", space(operation)); break;
-    case OP_PREFETCH: MNEMONIC(printer, "prefetch", space(operation), operation->cache == CACHE_GLOBAL ? ".L2" : ".L1"); break;
-    case OP_FENCE: MNEMONIC(printer, operation->ordering == ORDER_SEQUENTIAL ? "fence.sc" : "fence.acq_rel", scope(operation)); break;
+    case OP_PREFETCH:
+        MNEMONIC(printer, "prefetch", space(operation), operation->cache == CACHE_GLOBAL ? ".L2" : ".L1");
+        break;
+    case OP_FENCE:
+        MNEMONIC(printer, operation->ordering == ORDER_SEQUENTIAL ? "fence.sc" : "fence.acq_rel", scope(operation));
+        break;
     case OP_UNREACHABLE: MNEMONIC(printer, "exit"); break;
-    default: fail_internal(printer->module->context, value->location, "'%s' has no PTX form", opcode_table[operation->opcode].mnemonic);
+    default:
+        fail_internal(printer->module->context, value->location, "'%s' has no PTX form",
+                      opcode_table[operation->opcode].mnemonic);
     }
     finish(printer, &operands);
 }
@@ -261,7 +298,8 @@ void print_instruction(Printer *printer, const Value *value) {
         print_load_or_store(printer, value);
     } else if (spelling->kind == KIND_REGISTER) {
         bool is_wide_clock = opcode == OP_CLOCK && value_type(value) == IR_I64;
-        print_move(printer, value_type(value), register_of(printer, value), is_wide_clock ? "%clock64" : spelling->text);
+        print_move(printer, value_type(value), register_of(printer, value),
+                   is_wide_clock ? "%clock64" : spelling->text);
     } else if (spelling->kind) {
         if (!print_idiom(printer, value)) print_spelled(printer, value);
     } else if (opcode == OP_SELECT) {
@@ -270,7 +308,8 @@ void print_instruction(Printer *printer, const Value *value) {
         print_address_conversion(printer, value);
     } else if (opcode >= OP_BARRIER && opcode <= OP_BARRIER_ARRIVE) {
         print_barrier(printer, value);
-    } else if (opcode == OP_FROUND || (opcode >= OP_TO_HALF && opcode <= OP_U_TO_FLOAT && opcode != OP_PACK && opcode != OP_BITCAST)) {
+    } else if (opcode == OP_FROUND ||
+               (opcode >= OP_TO_HALF && opcode <= OP_U_TO_FLOAT && opcode != OP_PACK && opcode != OP_BITCAST)) {
         print_conversion(printer, value);
     } else {
         print_irregular(printer, value);

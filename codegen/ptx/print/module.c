@@ -1,6 +1,5 @@
 /* Prints a module: its target, declarations, data and functions, each name declared before it is used. */
 #include "codegen/ptx/print/printer.h"
-#include "support/bits.h"
 
 static uint32_t default_version(uint32_t architecture) {
     switch (architecture) {
@@ -23,7 +22,7 @@ static void print_address(Buffer *out, const DataAddress *address) {
 /* Data goes out in the widest elements that its size and addresses allow: it is then shorter and quicker to read. */
 static unsigned element_size(const Global *global) {
     uint64_t offsets = global->size | global->alignment | (global->addresses.count ? 8 : 4);
-    FOR_EACH(DataAddress, address, &global->addresses) offsets |= address.offset;
+    FOR_EACH (DataAddress, address, &global->addresses) offsets |= address.offset;
     return offsets % 8 == 0 ? 8 : offsets % 4 == 0 && !global->addresses.count ? 4 : 1;
 }
 
@@ -58,37 +57,59 @@ static void print_global(Printer *printer, Buffer *out, const Global *global, bo
     unsigned element = global->space == SPACE_SHARED ? 1 : element_size(global);
     bool is_visible = global->space != SPACE_SHARED || printer->module->is_relocatable;
     vector_push(printer->module->arena, &printer->options->origins, (PtxOrigin){out->count, global->location});
-    if (!is_definition) buffer_text(out, ".extern ");
-    else if (is_visible) buffer_text(out, (const char *[]){"", ".visible ", ".weak "}[linkage]);
-    buffer_format(out, ".%s %s.align %u .%s ", space_name(global->space), global->is_managed ? ".attribute(.managed) " : "", global->alignment, element == 8 ? "u64" : element == 4 ? "u32" : "b8");
+    if (!is_definition)
+        buffer_text(out, ".extern ");
+    else if (is_visible)
+        buffer_text(out, (const char *[]){"", ".visible ", ".weak "}[linkage]);
+    buffer_format(out, ".%s %s.align %u .%s ", space_name(global->space),
+                  global->is_managed ? ".attribute(.managed) " : "", global->alignment,
+                  element == 8   ? "u64"
+                  : element == 4 ? "u32"
+                                 : "b8");
     print_symbol(out, global->name);
     buffer_char(out, '[');
-    if (global->is_defined || (global->size && global->space != SPACE_SHARED)) buffer_unsigned(out, global->size ? global->size / element : 1);
+    if (global->is_defined || (global->size && global->space != SPACE_SHARED))
+        buffer_unsigned(out, global->size ? global->size / element : 1);
     buffer_char(out, ']');
-    if (is_definition && global->space != SPACE_SHARED) print_initializer(out, global, element, initialized_size(global));
+    if (is_definition && global->space != SPACE_SHARED)
+        print_initializer(out, global, element, initialized_size(global));
     buffer_text(out, ";\n");
 }
 
-/* A global whose address comes up before its definition is declared first, which PTX allows only for a visible one. */
+typedef struct Waiting {
+    const Global *global;
+    uint32_t next_address;
+} Waiting;
+
+/* Each global follows those whose addresses it holds. In a cycle one is declared ahead, which PTX allows if it is
+ * visible. */
 static void print_globals(Printer *printer, Buffer *out) {
     Module *module = printer->module;
-    uint64_t *declared = bits_new(module->arena, module->global_count);
-    FOR_EACH(Global *, global, &module->globals) {
-        FOR_EACH(DataAddress, address, &global->addresses) {
-            if (!address.global || bits_test(declared, address.global->index)) continue;
-            print_global(printer, out, address.global, false, LINKAGE_EXTERNAL);
-            bits_set(declared, address.global->index);
+    enum { UNSEEN, WAITING, DECLARED, PRINTED };
+    uint8_t *state = NEW_ARRAY(module->arena, uint8_t, module->global_count);
+    VECTOR(Waiting) stack = {0};
+    for (uint32_t next = 0; next < module->globals.count || stack.count;) {
+        Waiting *top = stack.count ? &vector_last(&stack) : NULL;
+        if (top && top->next_address == top->global->addresses.count) {
+            const Global *ready = vector_pop(&stack).global;
+            print_global(printer, out, ready, ready->is_defined,
+                         state[ready->index] == DECLARED && !ready->linkage ? LINKAGE_EXTERNAL : ready->linkage);
+            state[ready->index] = PRINTED;
+            continue;
         }
-        bool was_declared = bits_test(declared, global->index);
-        Linkage linkage = was_declared && !global->linkage ? LINKAGE_EXTERNAL : global->linkage;
-        if (global->is_defined || !was_declared) print_global(printer, out, global, global->is_defined, linkage);
-        bits_set(declared, global->index);
+        const Global *needed =
+            top ? top->global->addresses.items[top->next_address++].global : module->globals.items[next++];
+        if (!needed || state[needed->index] > WAITING) continue;
+        if (state[needed->index]++ == UNSEEN)
+            vector_push(module->arena, &stack, (Waiting){needed, 0});
+        else
+            print_global(printer, out, needed, false, LINKAGE_EXTERNAL);
     }
 }
 
 /* Nothing in device code can name a kernel. */
 static void print_declarations(Buffer *out, const Module *module) {
-    FOR_EACH(Function *, function, &module->functions) {
+    FOR_EACH (Function *, function, &module->functions) {
         if (function->is_kernel) continue;
         print_function_header(out, function);
         buffer_text(out, ";\n");
@@ -99,19 +120,19 @@ void ptx_print(Buffer *out, Module *module, PtxPrintOptions *options) {
     module->context->phase = "the PTX printer";
     Printer printer = {.module = module, .options = options};
     uint32_t version = options->version ? options->version : default_version(module->architecture);
-    buffer_format(out, "// Generated by kcc\n\n.version %u.%u\n.target sm_%u%.1s%s\n.address_size 64\n\n", version / 10, version % 10,
-                  module->architecture, &module->architecture_suffix, options->debug ? ", debug" : "");
+    buffer_format(out, "// Generated by kcc\n\n.version %u.%u\n.target sm_%u%.1s%s\n.address_size 64\n\n", version / 10,
+                  version % 10, module->architecture, &module->architecture_suffix, options->debug ? ", debug" : "");
     print_declarations(out, module);
     print_globals(&printer, out);
-    FOR_EACH(Function *, function, &module->functions) {
+    FOR_EACH (Function *, function, &module->functions) {
         if (!function_is_defined(function)) continue;
         if (out->items[out->count - 2] != '\n') buffer_char(out, '\n');
         print_function(&printer, out, function);
     }
-    FOR_EACH(const char *, path, &printer.files) {
+    FOR_EACH (const char *, path, &printer.files) {
         buffer_format(out, ".file %u ", path_index + 1);
         buffer_quoted(out, path, strlen(path));
         buffer_char(out, '\n');
     }
-    if (options->debug) buffer_text(out, ".section .debug_info {}\n");
+    if (options->debug) buffer_text(out, ".section .debug_abbrev {}\n.section .debug_info {}\n");
 }

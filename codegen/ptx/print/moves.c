@@ -26,7 +26,7 @@ static void print_chain(Printer *printer, Pending *pending) {
 void print_parallel_moves(Printer *printer, const MoveList *moves) {
     Pending *all = NEW_ARRAY(printer->arena, Pending, moves->count), *end = all + moves->count;
     Map by_target = {0};
-    FOR_EACH(Move, move, moves) {
+    FOR_EACH (Move, move, moves) {
         all[move_index].move = move;
         map_put_pointer(printer->arena, &by_target, move.to, &all[move_index]);
     }

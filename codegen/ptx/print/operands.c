@@ -1,4 +1,5 @@
-/* Names registers and symbols, and spells operands. A source variable's registers are `%name_0`, `%name_1` and so on. */
+/* Names registers and symbols, and spells operands. A source variable's registers are `%name_0`, `%name_1` and so on.
+ */
 #include "codegen/ptx/print/printer.h"
 #include "ir/builder.h"
 #include "support/scanner.h"
@@ -17,7 +18,9 @@ void print_symbol(Buffer *out, const Name *name) {
     }
 }
 
-static const Name *usable_name(const Variable *variable) { return variable && variable->name && is_plain_name(variable->name) ? variable->name : NULL; }
+static const Name *usable_name(const Variable *variable) {
+    return variable && variable->name && is_plain_name(variable->name) ? variable->name : NULL;
+}
 
 static void print_local_symbol(Buffer *out, const char *kind, uint32_t number, const Variable *variable) {
     buffer_text(out, kind);
@@ -27,7 +30,9 @@ static void print_local_symbol(Buffer *out, const char *kind, uint32_t number, c
     buffer_text(out, variable->name->text);
 }
 
-void print_parameter_name(Buffer *out, const Parameter *parameter, uint32_t number) { print_local_symbol(out, "$param", number, parameter->variable); }
+void print_parameter_name(Buffer *out, const Parameter *parameter, uint32_t number) {
+    print_local_symbol(out, "$param", number, parameter->variable);
+}
 
 const char *slot_name(Printer *printer, const Slot *slot) {
     const char *name = map_get_pointer(&printer->slot_names, slot);
@@ -40,10 +45,13 @@ const char *slot_name(Printer *printer, const Slot *slot) {
 
 static const struct {
     char type[6], prefix[4];
-} register_classes[REGISTER_CLASSES] = {[IR_PREDICATE] = {".pred", "%p"}, [IR_I32] = {".b32", "%r"}, [IR_I64] = {".b64", "%rd"},
-                                        [IR_F32] = {".f32", "%f"}, [IR_F64] = {".f64", "%fd"}, [REGISTER_16] = {".b16", "%rs"}};
+} register_classes[REGISTER_CLASSES] = {
+    [IR_PREDICATE] = {".pred", "%p"}, [IR_I32] = {".b32", "%r"},  [IR_I64] = {".b64", "%rd"},
+    [IR_F32] = {".f32", "%f"},        [IR_F64] = {".f64", "%fd"}, [REGISTER_16] = {".b16", "%rs"}};
 
-const char *register_type(unsigned register_class) { return register_classes[register_class].type; }
+const char *register_type(unsigned register_class) {
+    return register_classes[register_class].type;
+}
 
 void print_register_declarations(const Printer *printer, Buffer *out) {
     for (unsigned kind = IR_PREDICATE; kind < REGISTER_CLASSES; kind++) {
@@ -92,14 +100,19 @@ const char *register_of(Printer *printer, const Value *value) {
     if (*name) return *name;
     const Name *variable = usable_name(leader->variable);
     /* Some special registers have the form of our names: %pm0_64, %reserved_smem_offset_0. */
-    if (variable && (strncmp(variable->text, "pm", 2) == 0 || strncmp(variable->text, "reserved_", 9) == 0)) variable = NULL;
-    return *name = variable ? new_named_register(printer, value_type(value), variable) : new_register(printer, value_type(value));
+    if (variable && (strncmp(variable->text, "pm", 2) == 0 || strncmp(variable->text, "reserved_", 9) == 0))
+        variable = NULL;
+    return *name = variable ? new_named_register(printer, value_type(value), variable)
+                            : new_register(printer, value_type(value));
 }
 
-static bool is_number(const Value *value) { return value_is(value, OP_CONSTANT) || value_is(value, OP_UNDEFINED); }
+static bool is_number(const Value *value) {
+    return value_is(value, OP_CONSTANT) || value_is(value, OP_UNDEFINED);
+}
 
 static bool is_symbol(const Printer *printer, const Value *value) {
-    return value_is(value, OP_PARAMETER) ? is_kernel_aggregate(printer->function, value) : value_is_floating(value) && !is_number(value);
+    return value_is(value, OP_PARAMETER) ? is_kernel_aggregate(printer->function, value)
+                                         : value_is_floating(value) && !is_number(value);
 }
 
 static void print_offset(Buffer *out, int64_t offset) {
@@ -135,8 +148,10 @@ const char *source_text(Printer *printer, const Value *value) {
     const char **text = &printer->registers[value->id];
     if (*text) return *text;
     Buffer out = {.arena = printer->arena};
-    if (is_number(value)) print_number(&out, value);
-    else print_symbolic(printer, &out, value, 0);
+    if (is_number(value))
+        print_number(&out, value);
+    else
+        print_symbolic(printer, &out, value, 0);
     return *text = buffer_string(&out);
 }
 
@@ -151,7 +166,8 @@ const char *register_text(Printer *printer, const Value *value) {
 }
 
 const char *operand_text(Printer *printer, const Value *value) {
-    return is_number(value) && value_type(value) != IR_PREDICATE ? source_text(printer, value) : register_text(printer, value);
+    return is_number(value) && value_type(value) != IR_PREDICATE ? source_text(printer, value)
+                                                                 : register_text(printer, value);
 }
 
 const char *register16_text(Printer *printer, const Value *value) {
@@ -163,13 +179,16 @@ const char *register16_text(Printer *printer, const Value *value) {
 
 /* A symbol in brackets stands for its address in the access's space, which for a generic access is not its value. */
 static bool can_name_directly(const Printer *printer, const Value *base, Space space) {
-    if (value_is(base, OP_GLOBAL_ADDRESS)) return base->global->space == space && base->immediate == (int32_t)base->immediate;
-    return value_is(base, OP_SLOT_ADDRESS) ? space == SPACE_LOCAL : is_kernel_aggregate(printer->function, base) && space == SPACE_PARAMETER;
+    if (value_is(base, OP_GLOBAL_ADDRESS))
+        return base->global->space == space && base->immediate == (int32_t)base->immediate;
+    return value_is(base, OP_SLOT_ADDRESS) ? space == SPACE_LOCAL
+                                           : is_kernel_aggregate(printer->function, base) && space == SPACE_PARAMETER;
 }
 
 const char *address_text(Printer *printer, const Value *access) {
     const Value *base = operand(access, 0);
-    const char *holder = can_name_directly(printer, base, access->operation.space) ? NULL : register_text(printer, base);
+    const char *holder =
+        can_name_directly(printer, base, access->operation.space) ? NULL : register_text(printer, base);
     Buffer out = {.arena = printer->arena};
     buffer_char(&out, '[');
     if (holder) {
@@ -208,7 +227,7 @@ const char **result_registers(Printer *printer, const Value *value) {
         if (count) registers[0] = register_of(printer, value);
         return registers;
     }
-    FOR_EACH_USE(use, value) registers[use->user->immediate] = register_of(printer, use->user);
+    FOR_EACH_USE (use, value) registers[use->user->immediate] = register_of(printer, use->user);
     for (uint32_t i = 0; i < count; i++)
         if (!registers[i]) registers[i] = new_register(printer, tuple_element_type(value, i));
     return registers;

@@ -17,9 +17,9 @@ typedef struct Printer {
     Arena *arena;
     Function *function;
     Coalescing *coalescing;
-    const char **registers;               /* by value id */
-    Buffer named[REGISTER_CLASSES];       /* lists of the registers named after variables */
-    uint32_t numbered[REGISTER_CLASSES];  /* counts of the others */
+    const char **registers;              /* by value id */
+    Buffer named[REGISTER_CLASSES];      /* lists of the registers named after variables */
+    uint32_t numbered[REGISTER_CLASSES]; /* counts of the others */
     Map copies_of_name;
     Map addresses; /* registers that hold a symbol's address, within the current block */
     Map slot_names;

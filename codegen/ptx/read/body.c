@@ -21,7 +21,8 @@ static void read_line(Reader *reader) {
 
 static void read_pragma(Reader *reader) {
     do {
-        if (strcmp(scanner_string(&reader->scanner, reader->arena).items, "nounroll") == 0) reader->builder.block->unroll = UNROLL_NEVER;
+        if (strcmp(scanner_string(&reader->scanner, reader->arena).items, "nounroll") == 0)
+            reader->builder.block->unroll = UNROLL_NEVER;
     } while (scanner_accept(&reader->scanner, ','));
     scanner_expect(&reader->scanner, ';');
     reader->findings.has_unknown = true;
@@ -34,7 +35,8 @@ static void read_prototype(Reader *reader, const Name *name) {
     scanner_accept_word(&reader->scanner, ".noreturn");
     scanner_expect(&reader->scanner, ';');
     Signature signature = signature_from_formals(reader, &results, &parameters, false);
-    declare_symbol(reader, SYMBOL_PROTOTYPE, name)->signature = arena_copy(reader->module->arena, &signature, sizeof signature);
+    declare_symbol(reader, SYMBOL_PROTOTYPE, name)->signature =
+        arena_copy(reader->module->arena, &signature, sizeof signature);
 }
 
 static void read_targets(Reader *reader, const Name *name) {
@@ -49,17 +51,23 @@ static bool read_labelled(Reader *reader) {
     if (!scanner_word(&ahead).length || !scanner_accept(&ahead, ':')) return false;
     const Name *name = read_name(reader, "a label");
     reader->scanner = ahead;
-    if (scanner_accept_word(&reader->scanner, ".callprototype")) read_prototype(reader, name);
-    else if (scanner_accept_word(&reader->scanner, ".branchtargets")) read_targets(reader, name);
-    else define_label(reader, name);
+    if (scanner_accept_word(&reader->scanner, ".callprototype"))
+        read_prototype(reader, name);
+    else if (scanner_accept_word(&reader->scanner, ".branchtargets"))
+        read_targets(reader, name);
+    else
+        define_label(reader, name);
     return true;
 }
 
 static void read_directive(Reader *reader) {
     Scanner *scanner = &reader->scanner;
-    if (scanner_accept_word(scanner, ".loc")) read_line(reader);
-    else if (scanner_accept_word(scanner, ".pragma")) read_pragma(reader);
-    else if (!read_variable(reader, LINKAGE_INTERNAL, scanner_accept_word(scanner, ".extern"))) scanner_expected(scanner, "a declaration or an instruction");
+    if (scanner_accept_word(scanner, ".loc"))
+        read_line(reader);
+    else if (scanner_accept_word(scanner, ".pragma"))
+        read_pragma(reader);
+    else if (!read_variable(reader, LINKAGE_INTERNAL, scanner_accept_word(scanner, ".extern")))
+        scanner_expected(scanner, "a declaration or an instruction");
 }
 
 void read_statements(Reader *reader) {
@@ -69,9 +77,13 @@ void read_statements(Reader *reader) {
         reader->statement = scanner_location(scanner);
         reader->builder.location = reader->line ? reader->line : reader->statement;
         if (reader->depth > DEEPEST_SCOPE) refuse(reader, "scopes are nested beyond the limit of %d", DEEPEST_SCOPE);
-        if (scanner_accept(scanner, '{')) enter_scope(reader);
-        else if (scanner_accept(scanner, '}')) leave_scope(reader);
-        else if (next == '.') read_directive(reader);
-        else if (!scanner_accept(scanner, ';') && !read_labelled(reader)) read_instruction(reader);
+        if (scanner_accept(scanner, '{'))
+            enter_scope(reader);
+        else if (scanner_accept(scanner, '}'))
+            leave_scope(reader);
+        else if (next == '.')
+            read_directive(reader);
+        else if (!scanner_accept(scanner, ';') && !read_labelled(reader))
+            read_instruction(reader);
     }
 }

@@ -30,14 +30,19 @@ bool translate_compare(Reader *reader, Instruction *instruction) {
     Builder *builder = &reader->builder;
     bool sets_number = instruction->key[3] != 'p', swap = false;
     PtxType type = instruction->types[sets_number];
-    Opcode combine = take_keyword(instruction, "and") ? OP_AND : take_keyword(instruction, "or") ? OP_OR : take_keyword(instruction, "xor") ? OP_XOR : OPCODE_COUNT;
+    Opcode combine = take_keyword(instruction, "and")   ? OP_AND
+                     : take_keyword(instruction, "or")  ? OP_OR
+                     : take_keyword(instruction, "xor") ? OP_XOR
+                                                        : OPCODE_COUNT;
     const char *dot = strchr(instruction->key, '.');
     Opcode opcode = dot ? find_comparison(dot + 1, type, &swap) : OPCODE_COUNT;
-    if (opcode == OPCODE_COUNT || type.flags & FLAG_PAIR || (type.letter == 'h' && instruction->operation.flags)) return false;
+    if (opcode == OPCODE_COUNT || type.flags & FLAG_PAIR || (type.letter == 'h' && instruction->operation.flags))
+        return false;
     if (sets_number && (instruction->types[0].bits != 32 || instruction->types[0].letter == 'h')) return false;
     expect_operands(reader, instruction, combine == OPCODE_COUNT ? 3 : 4);
     reader->findings.has_composite |= type.letter == 'h';
-    Value *a = comparable(reader, &instruction->operands[1 + swap], type), *b = comparable(reader, &instruction->operands[2 - swap], type);
+    Value *a = comparable(reader, &instruction->operands[1 + swap], type),
+          *b = comparable(reader, &instruction->operands[2 - swap], type);
     Value *holds = build_flagged(builder, opcode, instruction->operation.flags, a, b);
     Value *fails = instruction->second_result.kind ? build_not(builder, holds) : NULL;
     if (combine != OPCODE_COUNT) {
@@ -48,7 +53,8 @@ bool translate_compare(Reader *reader, Instruction *instruction) {
     if (fails) write_operand(reader, &instruction->second_result, PTX_PREDICATE, fails);
     if (sets_number) {
         uint32_t truth = instruction->types[0].letter == 'f' ? float_to_bits(1) : UINT32_MAX;
-        return output(reader, instruction, build_select(builder, holds, build_i32(builder, truth), build_i32(builder, 0)));
+        return output(reader, instruction,
+                      build_select(builder, holds, build_i32(builder, truth), build_i32(builder, 0)));
     }
     write_operand(reader, &instruction->operands[0], PTX_PREDICATE, holds);
     return true;
@@ -63,7 +69,8 @@ bool translate_select(Reader *reader, Instruction *instruction) {
     if (by_sign) {
         if (value_type(condition) == IR_PREDICATE) return false;
         Value *zero = value_constant(reader->function, value_type(condition), 0);
-        condition = build_flagged(&reader->builder, type_is_float(value_type(zero)) ? OP_FLE : OP_LE_S, instruction->operation.flags, zero, condition);
+        condition = build_flagged(&reader->builder, type_is_float(value_type(zero)) ? OP_FLE : OP_LE_S,
+                                  instruction->operation.flags, zero, condition);
     }
     return output(reader, instruction, build_select(&reader->builder, condition, a, b));
 }
@@ -75,13 +82,20 @@ bool translate_test(Reader *reader, Instruction *instruction) {
     Value *size = build_unary(builder, OP_FABS, input(reader, instruction, 1)), *holds;
     ValueType type = value_type(size);
     bool single = type == IR_F32;
-    Value *infinity = value_constant(reader->function, type, single ? float_to_bits(INFINITY) : double_to_bits(INFINITY));
-    Value *least_normal = value_constant(reader->function, type, (uint64_t)1 << (single ? 23 : 52)), *zero = value_constant(reader->function, type, 0);
-    if (take_keyword(instruction, "finite")) holds = build_binary(builder, OP_FLT, size, infinity);
-    else if (take_keyword(instruction, "infinite")) holds = build_binary(builder, OP_FEQ, size, infinity);
-    else if (take_keyword(instruction, "number")) holds = build_binary(builder, OP_FORDERED, size, size);
-    else if (take_keyword(instruction, "notanumber")) holds = build_binary(builder, OP_FUNORDERED, size, size);
-    else holds = NULL;
+    Value *infinity =
+        value_constant(reader->function, type, single ? float_to_bits(INFINITY) : double_to_bits(INFINITY));
+    Value *least_normal = value_constant(reader->function, type, (uint64_t)1 << (single ? 23 : 52)),
+          *zero = value_constant(reader->function, type, 0);
+    if (take_keyword(instruction, "finite"))
+        holds = build_binary(builder, OP_FLT, size, infinity);
+    else if (take_keyword(instruction, "infinite"))
+        holds = build_binary(builder, OP_FEQ, size, infinity);
+    else if (take_keyword(instruction, "number"))
+        holds = build_binary(builder, OP_FORDERED, size, size);
+    else if (take_keyword(instruction, "notanumber"))
+        holds = build_binary(builder, OP_FUNORDERED, size, size);
+    else
+        holds = NULL;
     bool wants_normal = take_keyword(instruction, "normal");
     if (wants_normal || take_keyword(instruction, "subnormal")) {
         /* PTX counts zero as normal. */

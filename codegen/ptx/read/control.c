@@ -5,8 +5,10 @@
 void read_branch(Reader *reader, Value *condition) {
     Block *target = label_block(reader, read_name(reader, "a label")), *after = block_new(reader->function, NULL);
     scanner_expect(&reader->scanner, ';');
-    if (condition) build_branch(&reader->builder, condition, target, after);
-    else build_jump(&reader->builder, target);
+    if (condition)
+        build_branch(&reader->builder, condition, target, after);
+    else
+        build_jump(&reader->builder, target);
     ssa_seal(&reader->ssa, after);
     start_block(reader, after);
 }
@@ -50,7 +52,9 @@ void read_indexed_branch(Reader *reader) {
     start_block(reader, block_new(reader->function, NULL));
 }
 
-static Operation piece_access(Piece piece) { return (Operation){.source = piece.type, .narrowing = piece.narrowing, .space = SPACE_LOCAL}; }
+static Operation piece_access(Piece piece) {
+    return (Operation){.source = piece.type, .narrowing = piece.narrowing, .space = SPACE_LOCAL};
+}
 
 static PtxType piece_type(Piece piece) {
     return (PtxType){type_is_float(piece.type) ? 'f' : 'b', (uint8_t)(8 * stored_size(piece.type, piece.narrowing)), 0};
@@ -58,35 +62,43 @@ static PtxType piece_type(Piece piece) {
 
 static Value *aggregate_address(Reader *reader, const Operand *holder, const Parameter *parameter) {
     const Symbol *symbol = holder->symbol;
-    if (!symbol || symbol->space != SPACE_LOCAL || symbol->parameter.size != parameter->size) refuse(reader, "expected a .param variable of %u bytes", parameter->size);
+    if (!symbol || symbol->space != SPACE_LOCAL || symbol->parameter.size != parameter->size)
+        refuse(reader, "expected a .param variable of %u bytes", parameter->size);
     return symbol->address;
 }
 
 static Value *take_piece(Reader *reader, const Operand *holder, const Parameter *parameter, Piece piece) {
     if (!parameter->is_aggregate) return read_operand(reader, holder, piece_type(piece));
-    return build_load(&reader->builder, piece_access(piece), aggregate_address(reader, holder, parameter), piece.offset);
+    return build_load(&reader->builder, piece_access(piece), aggregate_address(reader, holder, parameter),
+                      piece.offset);
 }
 
 static void put_piece(Reader *reader, const Operand *holder, const Parameter *parameter, Piece piece, Value *value) {
-    if (!parameter->is_aggregate) write_operand(reader, holder, piece_type(piece), value);
-    else build_store(&reader->builder, piece_access(piece), aggregate_address(reader, holder, parameter), piece.offset, value);
+    if (!parameter->is_aggregate)
+        write_operand(reader, holder, piece_type(piece), value);
+    else
+        build_store(&reader->builder, piece_access(piece), aggregate_address(reader, holder, parameter), piece.offset,
+                    value);
 }
 
 void bind_parameters(Reader *reader, const Formals *parameters) {
     Function *function = reader->function;
     Operand *holders = NEW_ARRAY(reader->arena, Operand, parameters->count);
-    FOR_EACH(Symbol, formal, parameters) {
+    FOR_EACH (Symbol, formal, parameters) {
         bool stays_in_place = function->is_kernel && formal.parameter.is_aggregate;
-        Symbol *symbol = stays_in_place ? declare_symbol(reader, SYMBOL_STORAGE, formal.name) : declare_formal(reader, &formal);
+        Symbol *symbol =
+            stays_in_place ? declare_symbol(reader, SYMBOL_STORAGE, formal.name) : declare_formal(reader, &formal);
         if (stays_in_place) {
             symbol->address = function->parameters.items[formal_index];
             symbol->space = SPACE_PARAMETER;
         }
         holders[formal_index] = (Operand){.kind = OPERAND_SYMBOL, .symbol = symbol};
     }
-    FOR_EACH(Value *, value, &function->parameters) {
+    FOR_EACH (Value *, value, &function->parameters) {
         Piece piece = function->signature.pieces.items[value_index];
-        if (!is_kernel_aggregate(function, value)) put_piece(reader, &holders[piece.parameter], &function->signature.parameters.items[piece.parameter], piece, value);
+        if (!is_kernel_aggregate(function, value))
+            put_piece(reader, &holders[piece.parameter], &function->signature.parameters.items[piece.parameter], piece,
+                      value);
     }
 }
 
@@ -118,25 +130,33 @@ void read_call(Reader *reader) {
     Function *function = callee.symbol ? callee.symbol->function : NULL;
     if (!function && !more) scanner_expected(scanner, "the prototype of an indirect call");
     if (function && function->is_kernel) refuse(reader, "a kernel cannot be called");
-    const Signature *signature = function ? &function->signature : expect_symbol(reader, SYMBOL_PROTOTYPE, "a prototype")->signature;
+    const Signature *signature =
+        function ? &function->signature : expect_symbol(reader, SYMBOL_PROTOTYPE, "a prototype")->signature;
     scanner_expect(scanner, ';');
-    if (arguments.count != signature->parameters.count || results.count > !!signature->result.size) refuse(reader, "the call does not match the function's declaration");
+    if (arguments.count != signature->parameters.count || results.count > !!signature->result.size)
+        refuse(reader, "the call does not match the function's declaration");
 
     ValueList operands = {0};
     if (!function) vector_push(reader->arena, &operands, read_operand(reader, &callee, PTX_U64));
-    FOR_EACH(Piece, piece, &signature->pieces)
-        vector_push(reader->arena, &operands, take_piece(reader, &arguments.items[piece.parameter], &signature->parameters.items[piece.parameter], piece));
+    FOR_EACH (Piece, piece, &signature->pieces)
+        vector_push(reader->arena, &operands,
+                    take_piece(reader, &arguments.items[piece.parameter], &signature->parameters.items[piece.parameter],
+                               piece));
     Operation operation = {.opcode = function ? OP_CALL : OP_CALL_INDIRECT, .type = signature_result_type(signature)};
-    Value *call = build(&reader->builder, &(Recipe){operation, 0, function ? (void *)function : (void *)signature, operands.items, operands.count});
+    Value *call = build(&reader->builder, &(Recipe){operation, 0, function ? (void *)function : (void *)signature,
+                                                    operands.items, operands.count});
     if (!results.count) return;
-    FOR_EACH(Piece, piece, &signature->result_pieces) put_piece(reader, &results.items[0], &signature->result, piece, build_extract(&reader->builder, call, piece_index));
+    FOR_EACH (Piece, piece, &signature->result_pieces)
+        put_piece(reader, &results.items[0], &signature->result, piece,
+                  build_extract(&reader->builder, call, piece_index));
 }
 
 void build_function_return(Reader *reader) {
     const Signature *signature = &reader->function->signature;
     Operand holder = {.kind = OPERAND_SYMBOL, .symbol = reader->result};
     ValueList pieces = {0};
-    FOR_EACH(Piece, piece, &signature->result_pieces) vector_push(reader->arena, &pieces, take_piece(reader, &holder, &signature->result, piece));
+    FOR_EACH (Piece, piece, &signature->result_pieces)
+        vector_push(reader->arena, &pieces, take_piece(reader, &holder, &signature->result, piece));
     build_return(&reader->builder, pieces.items, pieces.count);
 }
 

@@ -5,11 +5,21 @@
 enum { LARGEST_INITIALIZED = 1 << 30, LARGEST_IN_FRAME = 1 << 20 };
 
 bool parse_type(Word word, PtxType *type) {
-    static const struct { char text[7]; PtxType type; } named[] = {{"pred", {'p', 1, 0}}, {"f16", {'h', 16, 0}}, {"f16x2", {'h', 32, FLAG_PAIR}},
-        {"bf16", {'h', 16, FLAG_BFLOAT}}, {"bf16x2", {'h', 32, FLAG_BFLOAT | FLAG_PAIR}}};
+    static const struct {
+        char text[7];
+        PtxType type;
+    } named[] = {{"pred", {'p', 1, 0}},
+                 {"f16", {'h', 16, 0}},
+                 {"f16x2", {'h', 32, FLAG_PAIR}},
+                 {"bf16", {'h', 16, FLAG_BFLOAT}},
+                 {"bf16x2", {'h', 32, FLAG_BFLOAT | FLAG_PAIR}}};
     if (word.length < 2) return false;
     Word digits = {word.text + 1, word.length - 1};
-    uint8_t bits = word_is(digits, "32") ? 32 : word_is(digits, "64") ? 64 : word_is(digits, "16") ? 16 : word_is(digits, "8") ? 8 : 0;
+    uint8_t bits = word_is(digits, "32")   ? 32
+                   : word_is(digits, "64") ? 64
+                   : word_is(digits, "16") ? 16
+                   : word_is(digits, "8")  ? 8
+                                           : 0;
     char letter = word.text[0];
     if (bits && (letter == 'b' || letter == 's' || letter == 'u' || (letter == 'f' && bits >= 32))) {
         *type = (PtxType){letter, bits, 0};
@@ -69,24 +79,29 @@ static void read_specifiers(Reader *reader, Declaration *declaration) {
         Word word = read_directive(reader);
         if (word_is(word, "align")) {
             uint64_t alignment = scanner_integer(scanner);
-            if (!is_power_of_two(alignment) || alignment > LARGEST_IN_FRAME) refuse(reader, "an alignment is a power of two, at most 2^20");
+            if (!is_power_of_two(alignment) || alignment > LARGEST_IN_FRAME)
+                refuse(reader, "an alignment is a power of two, at most 2^20");
             if (!declaration->is_pointer) declaration->alignment = (uint32_t)alignment;
         } else if (word_is(word, "attribute")) {
             scanner_expect(scanner, '(');
-            if (!(declaration->is_managed = scanner_accept_word(scanner, ".managed"))) scanner_expected(scanner, "'.managed'");
+            if (!(declaration->is_managed = scanner_accept_word(scanner, ".managed")))
+                scanner_expected(scanner, "'.managed'");
             scanner_expect(scanner, ')');
         } else if (word_is(word, "v2") || word_is(word, "v4")) {
             declaration->lanes = (uint32_t)(word.text[1] - '0');
         } else if (word_is(word, "ptr")) {
             declaration->is_pointer = true;
         } else if (!parse_type(word, &declaration->type) && !parse_space(word, declaration)) {
-            if (!reader->is_inline) fail_unsupported(reader->context, reader->statement, "'.%.*s' is not supported in a declaration", (int)word.length, word.text);
+            if (!reader->is_inline)
+                fail_unsupported(reader->context, reader->statement, "'.%.*s' is not supported in a declaration",
+                                 (int)word.length, word.text);
             declaration->type = PTX_U32;
             reader->findings.has_unknown = true;
         }
     }
     if (!declaration->type.letter) scanner_expected(scanner, "a type");
-    if (declaration->type.letter == 'p' && !declaration->is_register) refuse(reader, "only a register can be a predicate");
+    if (declaration->type.letter == 'p' && !declaration->is_register)
+        refuse(reader, "only a register can be a predicate");
     if (!declaration->alignment) declaration->alignment = declaration->lanes * declaration->type.bits / 8;
 }
 
@@ -97,14 +112,18 @@ static void read_declarator(Reader *reader, Declaration *declaration) {
     declaration->is_array = declaration->lanes > 1 || scanner_peek(scanner) == '[';
     for (; scanner_accept(scanner, '['); scanner_expect(scanner, ']')) {
         uint64_t extent = scanner_peek(scanner) == ']' ? 0 : scanner_integer(scanner);
-        if (__builtin_mul_overflow(declaration->size, extent, &declaration->size)) refuse(reader, "'%s' is too large", declaration->name->text);
+        if (__builtin_mul_overflow(declaration->size, extent, &declaration->size))
+            refuse(reader, "'%s' is too large", declaration->name->text);
     }
     bool is_in_frame = declaration->space == SPACE_LOCAL || declaration->space == SPACE_PARAMETER;
-    if (is_in_frame && declaration->size > LARGEST_IN_FRAME) refuse(reader, "'%s' exceeds the limit of 1 MiB for a thread's variable", declaration->name->text);
+    if (is_in_frame && declaration->size > LARGEST_IN_FRAME)
+        refuse(reader, "'%s' exceeds the limit of 1 MiB for a thread's variable", declaration->name->text);
 }
 
 static Symbol formal_of(const Declaration *declaration) {
-    Parameter parameter = {.size = (uint32_t)declaration->size, .alignment = declaration->alignment ? declaration->alignment : 1, .is_aggregate = declaration->is_array};
+    Parameter parameter = {.size = (uint32_t)declaration->size,
+                           .alignment = declaration->alignment ? declaration->alignment : 1,
+                           .is_aggregate = declaration->is_array};
     return (Symbol){.name = declaration->name, .type = declaration->type, .parameter = parameter};
 }
 
@@ -116,12 +135,14 @@ static Symbol *declare_storage(Reader *reader, const Name *name, Value *address,
 }
 
 static Symbol *declare_slot(Reader *reader, const Name *name, uint64_t size, uint32_t alignment) {
-    return declare_storage(reader, name, function_add_slot(reader->function, (uint32_t)size, alignment, NULL)->address, SPACE_LOCAL);
+    return declare_storage(reader, name, function_add_slot(reader->function, (uint32_t)size, alignment, NULL)->address,
+                           SPACE_LOCAL);
 }
 
 Symbol *declare_formal(Reader *reader, const Symbol *formal) {
     const Parameter *parameter = &formal->parameter;
-    Symbol *symbol = parameter->is_aggregate ? declare_slot(reader, formal->name, parameter->size, parameter->alignment) : declare_register(reader, formal->name, formal->type);
+    Symbol *symbol = parameter->is_aggregate ? declare_slot(reader, formal->name, parameter->size, parameter->alignment)
+                                             : declare_register(reader, formal->name, formal->type);
     symbol->parameter = *parameter;
     return symbol;
 }
@@ -132,11 +153,14 @@ static DataAddress read_data_address(Reader *reader, uint64_t offset) {
     if (is_generic) scanner_expect(scanner, '(');
     const Name *name = read_name(reader, "a value");
     if (is_generic) scanner_expect(scanner, ')');
-    DataAddress address = {offset, module_find_global(reader->module, name), module_find_function(reader->module, name), 0};
+    DataAddress address = {offset, module_find_global(reader->module, name), module_find_function(reader->module, name),
+                           0};
     if (!address.global && !address.function) refuse(reader, "'%s' is not declared", name->text);
     if (address.global && !is_generic && address.global->space != SPACE_GLOBAL)
-        fail_unsupported(reader->context, reader->statement, "an initializer can hold only the generic address of '%s'", name->text);
-    if (scanner_accept(scanner, '+') || scanner_peek(scanner) == '-') address.addend = (int64_t)scanner_integer(scanner);
+        fail_unsupported(reader->context, reader->statement, "an initializer can hold only the generic address of '%s'",
+                         name->text);
+    if (scanner_accept(scanner, '+') || scanner_peek(scanner) == '-')
+        address.addend = (int64_t)scanner_integer(scanner);
     return address;
 }
 
@@ -167,9 +191,11 @@ static void read_initializer(Reader *reader, Global *global, PtxType type) {
     } while (depth && scanner_accept(scanner, ','));
     if (depth) scanner_expected(scanner, "'}'");
     if (!global->size) global->size = data.count;
-    bool overflows = data.count > global->size || (global->addresses.count && vector_last(&global->addresses).offset + 8 > global->size);
+    bool overflows = data.count > global->size ||
+                     (global->addresses.count && vector_last(&global->addresses).offset + 8 > global->size);
     if (overflows) refuse(reader, "'%s' has more initializers than elements", global->name->text);
-    if (global->size > LARGEST_INITIALIZED) refuse(reader, "'%s' exceeds the limit of 1 GiB for initialized data", global->name->text);
+    if (global->size > LARGEST_INITIALIZED)
+        refuse(reader, "'%s' exceeds the limit of 1 GiB for initialized data", global->name->text);
     buffer_zeros(&data, global->size - data.count);
     global->data = (const uint8_t *)data.items;
 }
@@ -181,7 +207,8 @@ static void declare_global(Reader *reader, const Declaration *declaration, Linka
     if (reader->depth && (module_find_global(module, name) || module_find_function(module, name)))
         name = intern_string(reader->context, arena_format(reader->arena, "%s$%u", name->text, module->global_count));
     Global *global = module_find_global(module, name);
-    if (module_find_function(module, name) || (global && ((global->is_defined && !is_external) || global->space != declaration->space)))
+    if (module_find_function(module, name) ||
+        (global && ((global->is_defined && !is_external) || global->space != declaration->space)))
         refuse(reader, "'%s' is declared twice", name->text);
     if (!global) global = module_add_global(module, name, declaration->space);
     if (!global->is_defined) {
@@ -194,17 +221,21 @@ static void declare_global(Reader *reader, const Declaration *declaration, Linka
         global->is_managed = declaration->is_managed;
     }
     if (!is_external && scanner_accept(&reader->scanner, '=')) read_initializer(reader, global, declaration->type);
-    if (reader->depth) declare_storage(reader, declaration->name, value_global_address(reader->function, global, 0), global->space);
+    if (reader->depth)
+        declare_storage(reader, declaration->name, value_global_address(reader->function, global, 0), global->space);
 }
 
 static void declare_registers(Reader *reader, const Declaration *declaration) {
-    if (declaration->is_array && !reader->is_inline) fail_unsupported(reader->context, reader->statement, "vector registers are not supported");
+    if (declaration->is_array && !reader->is_inline)
+        fail_unsupported(reader->context, reader->statement, "vector registers are not supported");
     reader->findings.has_unknown |= declaration->is_array;
     if (!scanner_accept(&reader->scanner, '<')) {
         declare_register(reader, declaration->name, declaration->type);
         return;
     }
-    Symbol *family = declare_symbol(reader, SYMBOL_FAMILY, intern_string(reader->context, arena_format(reader->arena, "%s<", declaration->name->text)));
+    Symbol *family =
+        declare_symbol(reader, SYMBOL_FAMILY,
+                       intern_string(reader->context, arena_format(reader->arena, "%s<", declaration->name->text)));
     family->type = declaration->type;
     family->family_size = (uint32_t)scanner_integer(&reader->scanner);
     scanner_expect(&reader->scanner, '>');
@@ -217,17 +248,22 @@ bool read_variable(Reader *reader, Linkage linkage, bool is_external) {
         reader->scanner.at = start;
         return false;
     }
-    bool is_in_frame = declaration.is_register || declaration.space == SPACE_LOCAL || declaration.space == SPACE_PARAMETER;
+    bool is_in_frame =
+        declaration.is_register || declaration.space == SPACE_LOCAL || declaration.space == SPACE_PARAMETER;
     if (is_in_frame && !reader->depth) refuse(reader, "this can be declared only inside a function");
     reader->findings.has_unknown |= !declaration.is_register;
     read_specifiers(reader, &declaration);
     do {
         read_declarator(reader, &declaration);
         Symbol formal = formal_of(&declaration);
-        if (declaration.is_register) declare_registers(reader, &declaration);
-        else if (declaration.space == SPACE_PARAMETER) declare_formal(reader, &formal);
-        else if (is_in_frame || reader->is_inline) declare_slot(reader, declaration.name, declaration.size, declaration.alignment);
-        else declare_global(reader, &declaration, linkage, is_external);
+        if (declaration.is_register)
+            declare_registers(reader, &declaration);
+        else if (declaration.space == SPACE_PARAMETER)
+            declare_formal(reader, &formal);
+        else if (is_in_frame || reader->is_inline)
+            declare_slot(reader, declaration.name, declaration.size, declaration.alignment);
+        else
+            declare_global(reader, &declaration, linkage, is_external);
     } while (scanner_accept(&reader->scanner, ','));
     scanner_expect(&reader->scanner, ';');
     return true;
@@ -240,7 +276,8 @@ Formals read_formals(Reader *reader) {
         Declaration declaration = {.lanes = 1};
         read_specifiers(reader, &declaration);
         read_declarator(reader, &declaration);
-        if (declaration.type.letter == 'p') fail_unsupported(reader->context, reader->statement, "a predicate cannot be a parameter");
+        if (declaration.type.letter == 'p')
+            fail_unsupported(reader->context, reader->statement, "a predicate cannot be a parameter");
         vector_push(reader->arena, &formals, formal_of(&declaration));
     } while (scanner_accept(&reader->scanner, ','));
     scanner_expect(&reader->scanner, ')');
@@ -252,13 +289,18 @@ static void add_pieces(Arena *arena, PieceList *pieces, const Symbol *formal, ui
     const Parameter *parameter = &formal->parameter;
     if (!parameter->is_aggregate) {
         ValueType type = value_type_of(formal->type);
-        vector_push(arena, pieces, (Piece){number, 0, of_kernel ? type : integer_type_like(type), narrowing_of(formal->type)});
+        vector_push(arena, pieces,
+                    (Piece){number, 0, of_kernel ? type : integer_type_like(type), narrowing_of(formal->type)});
     } else if (of_kernel) {
         vector_push(arena, pieces, (Piece){number, 0, IR_I32, NARROW_NONE});
     } else {
         uint32_t common = parameter->alignment | parameter->size | 4, step = common & -common;
         for (uint32_t offset = 0; offset < parameter->size; offset += step)
-            vector_push(arena, pieces, (Piece){number, offset, IR_I32, step == 1 ? NARROW_U8 : step == 2 ? NARROW_U16 : NARROW_NONE});
+            vector_push(arena, pieces,
+                        (Piece){number, offset, IR_I32,
+                                step == 1   ? NARROW_U8
+                                : step == 2 ? NARROW_U16
+                                            : NARROW_NONE});
     }
 }
 
@@ -270,7 +312,7 @@ Signature signature_from_formals(Reader *reader, const Formals *results, const F
         signature.result = results->items[0].parameter;
         add_pieces(arena, &signature.result_pieces, &results->items[0], 0, false);
     }
-    FOR_EACH(Symbol, formal, parameters) {
+    FOR_EACH (Symbol, formal, parameters) {
         vector_push(arena, &signature.parameters, formal.parameter);
         add_pieces(arena, &signature.pieces, &formal, formal_index, of_kernel);
     }

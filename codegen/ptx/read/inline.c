@@ -42,8 +42,11 @@ static bool has_balanced_braces(const char *text) {
 
 static Symbol *declare_operand(Reader *reader, uint32_t number, char constraint) {
     ValueType type = constraint_type(constraint);
-    PtxType declared = type == IR_PREDICATE ? PTX_PREDICATE : (PtxType){type_is_float(type) ? 'f' : 'b', constraint == 'h' ? 16 : value_type_bits(type), 0};
-    return declare_register(reader, intern_string(reader->context, arena_format(reader->arena, "%%%u", number)), declared);
+    PtxType declared = type == IR_PREDICATE ? PTX_PREDICATE
+                                            : (PtxType){type_is_float(type) ? 'f' : 'b',
+                                                        constraint == 'h' ? 16 : value_type_bits(type), 0};
+    return declare_register(reader, intern_string(reader->context, arena_format(reader->arena, "%%%u", number)),
+                            declared);
 }
 
 /* Reads the statement into the block, and returns its operands' registers. In a trial its inputs are undefined. */
@@ -53,7 +56,12 @@ static Symbol **read_inline(Reader *reader, const Statement *statement, Block *b
     Function *function = block->function;
     Module *module = function->module;
     Arena *scratch = &module->context->scratch;
-    *reader = (Reader){.context = module->context, .module = module, .arena = scratch, .statement = value->location, .is_inline = true, .function = function};
+    *reader = (Reader){.context = module->context,
+                       .module = module,
+                       .arena = scratch,
+                       .statement = value->location,
+                       .is_inline = true,
+                       .function = function};
     reader->scanner = (Scanner){module->context, statement->text, statement->text, value->location, true};
     builder_initialize(&reader->builder, function, scratch);
     ssa_initialize(&reader->ssa, function, scratch);
@@ -71,7 +79,8 @@ static Symbol **read_inline(Reader *reader, const Statement *statement, Block *b
         Symbol *input = declare_operand(reader, outputs + i, assembly->inputs[i]);
         if (is_tied) input->variable = registers[assembly->tied[i]]->variable;
         if (function != statement->function) continue;
-        ssa_write(&reader->ssa, input->variable, block, build_bitcast(&reader->builder, input->variable->type, operand(value, i)));
+        ssa_write(&reader->ssa, input->variable, block,
+                  build_bitcast(&reader->builder, input->variable->type, operand(value, i)));
     }
     enter_scope(reader);
     read_statements(reader);
@@ -102,12 +111,15 @@ static void add_fence(Value *before) {
 static void expand(const Statement *statement) {
     Value *value = statement->value;
     Block *block = value->block;
-    bool is_fenced = value->assembly->clobbers_memory || (value->assembly->is_volatile && statement->findings.touches_memory);
+    bool is_fenced =
+        value->assembly->clobbers_memory || (value->assembly->is_volatile && statement->findings.touches_memory);
     if (is_fenced && statement->findings.touches_memory) add_fence(value);
     if (statement->has_branches) block_split(value);
     Reader reader;
     Symbol **registers = read_inline(&reader, statement, block, statement->has_branches ? NULL : value);
-    FOR_EACH_USE(use, value) value_replace(use->user, ssa_read(&reader.ssa, registers[use->user->immediate]->variable, reader.builder.block));
+    FOR_EACH_USE (use, value)
+        value_replace(use->user,
+                      ssa_read(&reader.ssa, registers[use->user->immediate]->variable, reader.builder.block));
     if (statement->has_branches) build_jump(&reader.builder, value->block);
     if (is_fenced) add_fence(value);
     value_remove(value);
@@ -121,11 +133,13 @@ void ptx_expand_assembly(Module *module, bool everything) {
     Function trial = {.module = module, .source_name = "", .is_kernel = true};
     VECTOR(Statement) statements = {0};
     bool are_linked = false;
-    FOR_EACH(Function *, function, &module->functions) {
-        FOR_EACH(Block *, block, &function->blocks) {
-            FOR_EACH_VALUE(value, block) {
+    FOR_EACH (Function *, function, &module->functions) {
+        FOR_EACH (Block *, block, &function->blocks) {
+            FOR_EACH_VALUE (value, block) {
                 if (!value_is(value, OP_ASSEMBLY)) continue;
-                vector_push(scratch, &statements, (Statement){.function = function, .value = value, .text = substitute_constants(scratch, value)});
+                vector_push(
+                    scratch, &statements,
+                    (Statement){.function = function, .value = value, .text = substitute_constants(scratch, value)});
                 try_out(&vector_last(&statements), &trial);
                 are_linked |= vector_last(&statements).findings.needs_others;
             }
@@ -134,9 +148,11 @@ void ptx_expand_assembly(Module *module, bool everything) {
     /* Last first, so that splitting a block moves each value once. */
     for (uint32_t i = statements.count; i-- > 0;) {
         Findings found = statements.items[i].findings;
-        if (found.has_unknown || found.needs_others || (found.serves_others && are_linked) || (found.has_composite && !everything)) continue;
+        if (found.has_unknown || found.needs_others || (found.serves_others && are_linked) ||
+            (found.has_composite && !everything))
+            continue;
         expand(&statements.items[i]);
     }
-    FOR_EACH(Statement, statement, &statements) function_order_blocks(statement.function);
+    FOR_EACH (Statement, statement, &statements) function_order_blocks(statement.function);
     arena_rewind(scratch, mark);
 }

@@ -70,22 +70,29 @@ static bool is_modelled(const Instruction *instruction, Opcode opcode) {
     if (type.letter == 'p') return info->types == CLASS_BITWISE || info->shape[0] == 'p';
     if (!by_letter && type.letter && type.letter != 'h' && type.bits != 32) return false;
     if (info->properties & IS_CONVERGENT && type.bits == 64) return strchr(info->shape, 's');
-    return !(instruction->operation.flags & FLAG_SATURATE) || type.letter == 'f' || opcode == OP_FUNNEL_LEFT || opcode == OP_FUNNEL_RIGHT;
+    return !(instruction->operation.flags & FLAG_SATURATE) || type.letter == 'f' || opcode == OP_FUNNEL_LEFT ||
+           opcode == OP_FUNNEL_RIGHT;
 }
 
 bool translate_spelled(Reader *reader, Instruction *instruction) {
     PtxType type = instruction->types[0];
     Opcode opcode = ptx_find_spelling(instruction->key, type.letter ? type.letter : KIND_UNTYPED);
-    if (opcode == OPCODE_COUNT || !is_modelled(instruction, opcode) || (type.letter == 'h' && instruction->operation.flags)) return false;
+    if (opcode == OPCODE_COUNT || !is_modelled(instruction, opcode) ||
+        (type.letter == 'h' && instruction->operation.flags))
+        return false;
     const char *shape = opcode_table[opcode].shape;
     uint32_t first = shape[0] != '-', count = (uint32_t)strlen(shape + 2);
     if (opcode >= OP_FMIN && opcode <= OP_FMAX && instruction->operand_count == 4) return false;
     expect_operands(reader, instruction, first + count);
     Value *operands[4];
-    for (uint32_t i = 0; i < count; i++) operands[i] = read_operand(reader, &instruction->operands[first + i], type_for_letter(shape[2 + i], type));
-    Operation operation = {.opcode = opcode, .rounding = instruction->operation.rounding, .flags = instruction->operation.flags | type.flags};
+    for (uint32_t i = 0; i < count; i++)
+        operands[i] = read_operand(reader, &instruction->operands[first + i], type_for_letter(shape[2 + i], type));
+    Operation operation = {.opcode = opcode,
+                           .rounding = instruction->operation.rounding,
+                           .flags = instruction->operation.flags | type.flags};
     if (ptx_rounding_is_optional(opcode) && !instruction->has_rounding) operation.flags |= FLAG_CONTRACT;
-    Value *result = build(&reader->builder, &(Recipe){.operation = operation, .operands = operands, .operand_count = count});
+    Value *result =
+        build(&reader->builder, &(Recipe){.operation = operation, .operands = operands, .operand_count = count});
     if (first) write_operand(reader, &instruction->operands[0], type_for_letter(shape[0], type), result);
     if (opcode_has(opcode, IS_TERMINATOR)) start_block(reader, block_new(reader->function, NULL));
     return true;
@@ -93,14 +100,21 @@ bool translate_spelled(Reader *reader, Instruction *instruction) {
 
 static void read_unguarded(Reader *reader, const Stem *stem, Word mnemonic) {
     const char *operands = reader->scanner.at;
-    reader->takes_wider_registers = stem->translate == translate_load || stem->translate == translate_store || stem->translate == translate_convert;
+    reader->takes_wider_registers =
+        stem->translate == translate_load || stem->translate == translate_store || stem->translate == translate_convert;
     Instruction instruction = {.mnemonic = mnemonic};
-    if (stem->translate && parse_mnemonic(reader, &instruction) && parse_operands(reader, &instruction) && stem->translate(reader, &instruction)) return;
+    if (stem->translate && parse_mnemonic(reader, &instruction) && parse_operands(reader, &instruction) &&
+        stem->translate(reader, &instruction))
+        return;
     reader->scanner.at = operands;
-    if (strcmp(stem->text, "call") == 0 && !reader->is_inline) read_call(reader);
-    else if (strcmp(stem->text, "ret") == 0 && !reader->is_inline) read_return(reader);
-    else if (strcmp(stem->text, "brx") == 0) read_indexed_branch(reader);
-    else read_opaque(reader, mnemonic);
+    if (strcmp(stem->text, "call") == 0 && !reader->is_inline)
+        read_call(reader);
+    else if (strcmp(stem->text, "ret") == 0 && !reader->is_inline)
+        read_return(reader);
+    else if (strcmp(stem->text, "brx") == 0)
+        read_indexed_branch(reader);
+    else
+        read_opaque(reader, mnemonic);
 }
 
 static Value *read_guard(Reader *reader) {
@@ -118,7 +132,8 @@ void read_instruction(Reader *reader) {
     Word mnemonic = scanner_expect_word(&reader->scanner, "an instruction"), first = mnemonic;
     const char *dot = memchr(mnemonic.text, '.', mnemonic.length);
     if (dot) first.length = (uint32_t)(dot - mnemonic.text);
-    const Stem *stem = first.length < sizeof stem->text ? bsearch(&first, stems, COUNT_OF(stems), sizeof *stems, compare_stem) : NULL;
+    const Stem *stem =
+        first.length < sizeof stem->text ? bsearch(&first, stems, COUNT_OF(stems), sizeof *stems, compare_stem) : NULL;
     if (!stem) refuse(reader, "PTX has no instruction '%.*s'", (int)mnemonic.length, mnemonic.text);
     if (word_is(first, "bra")) {
         read_branch(reader, guard);

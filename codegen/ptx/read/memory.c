@@ -9,7 +9,8 @@ typedef struct Access {
 } Access;
 
 static Access read_access(Reader *reader, const Instruction *instruction, const Operand *address) {
-    if (!address->is_address || (address->kind != OPERAND_SYMBOL && address->kind != OPERAND_INTEGER)) refuse(reader, "expected an address in brackets");
+    if (!address->is_address || (address->kind != OPERAND_SYMBOL && address->kind != OPERAND_INTEGER))
+        refuse(reader, "expected an address in brackets");
     PtxType type = instruction->types[0];
     Access access = {instruction->operation, NULL, (int64_t)address->number};
     access.operation.source = value_type_of(type);
@@ -45,19 +46,24 @@ static Value *build_access(Reader *reader, const Access *access, Opcode opcode, 
 /* The register that stands for a scalar .param variable, if that is what the address names. */
 static Operand scalar_parameter(Reader *reader, const Instruction *instruction, const Operand *address) {
     const Symbol *symbol = address->symbol;
-    if (instruction->operation.space != SPACE_PARAMETER || !symbol || symbol->kind != SYMBOL_REGISTER || !symbol->parameter.size) return (Operand){0};
+    if (instruction->operation.space != SPACE_PARAMETER || !symbol || symbol->kind != SYMBOL_REGISTER ||
+        !symbol->parameter.size)
+        return (Operand){0};
     if (address->number || instruction->operation.lanes)
-        fail_unsupported(reader->context, reader->statement, "access to a part of the scalar parameter '%s' is not supported", symbol->name->text);
+        fail_unsupported(reader->context, reader->statement,
+                         "access to a part of the scalar parameter '%s' is not supported", symbol->name->text);
     return (Operand){.kind = OPERAND_SYMBOL, .symbol = address->symbol};
 }
 
 static bool is_plain_access(const Instruction *instruction) {
     PtxType type = instruction->types[0];
-    return !strchr(instruction->key, '.') && instruction->type_count == 1 && type.letter != 'p' && access_lanes(&instruction->operation) * type.bits <= 128;
+    return !strchr(instruction->key, '.') && instruction->type_count == 1 && type.letter != 'p' &&
+           access_lanes(&instruction->operation) * type.bits <= 128;
 }
 
 static const Operand *lane_operands(Reader *reader, const Instruction *instruction, const Operand *data) {
-    if (data->count != instruction->operation.lanes) refuse(reader, "the instruction moves %u values", access_lanes(&instruction->operation));
+    if (data->count != instruction->operation.lanes)
+        refuse(reader, "the instruction moves %u values", access_lanes(&instruction->operation));
     return data->count ? data->elements : data;
 }
 
@@ -69,7 +75,8 @@ bool translate_load(Reader *reader, Instruction *instruction) {
     const Operand *lanes = lane_operands(reader, instruction, &instruction->operands[0]);
     Access access = read_access(reader, instruction, &instruction->operands[1]);
     Value *loaded = build_load(&reader->builder, access.operation, access.base, access.offset);
-    for (uint32_t i = 0; i < access_lanes(&access.operation); i++) write_operand(reader, &lanes[i], instruction->types[0], build_extract(&reader->builder, loaded, i));
+    for (uint32_t i = 0; i < access_lanes(&access.operation); i++)
+        write_operand(reader, &lanes[i], instruction->types[0], build_extract(&reader->builder, loaded, i));
     return true;
 }
 
@@ -99,7 +106,9 @@ bool translate_atomic(Reader *reader, Instruction *instruction) {
     bool has_result = instruction->key[0] == 'a';
     const char *which = strchr(instruction->key, '.');
     Opcode opcode = which ? ptx_find_spelling(arena_format(reader->arena, "atom%s", which), type.letter) : OPCODE_COUNT;
-    if (opcode == OPCODE_COUNT || instruction->operation.lanes || type.letter == 'p' || (opcode_table[opcode].shape[0] == 'w' && type.bits == 64)) return false;
+    if (opcode == OPCODE_COUNT || instruction->operation.lanes || type.letter == 'p' ||
+        (opcode_table[opcode].shape[0] == 'w' && type.bits == 64))
+        return false;
     uint32_t count = (uint32_t)strlen(opcode_table[opcode].shape + 2);
     expect_operands(reader, instruction, has_result + count);
     Access access = read_access(reader, instruction, &instruction->operands[has_result]);
@@ -111,8 +120,10 @@ bool translate_atomic(Reader *reader, Instruction *instruction) {
 }
 
 bool translate_prefetch(Reader *reader, Instruction *instruction) {
-    if (take_keyword(instruction, "L2")) instruction->operation.cache = CACHE_GLOBAL;
-    else if (!take_keyword(instruction, "L1")) return false;
+    if (take_keyword(instruction, "L2"))
+        instruction->operation.cache = CACHE_GLOBAL;
+    else if (!take_keyword(instruction, "L1"))
+        return false;
     if (!key_is(instruction, "prefetch") || instruction->operation.space > SPACE_GLOBAL) return false;
     expect_operands(reader, instruction, 1);
     Access access = read_access(reader, instruction, &instruction->operands[0]);
@@ -125,7 +136,9 @@ bool translate_fence(Reader *reader, Instruction *instruction) {
     if (strchr(instruction->key, '.') || instruction->operation.space) return false;
     expect_operands(reader, instruction, 0);
     bool is_sequential = key_is(instruction, "membar") || instruction->operation.ordering == ORDER_SEQUENTIAL;
-    Operation fence = {.opcode = OP_FENCE, .scope = instruction->operation.scope, .ordering = is_sequential ? ORDER_SEQUENTIAL : ORDER_ACQUIRE_RELEASE};
+    Operation fence = {.opcode = OP_FENCE,
+                       .scope = instruction->operation.scope,
+                       .ordering = is_sequential ? ORDER_SEQUENTIAL : ORDER_ACQUIRE_RELEASE};
     build_operation(&reader->builder, fence, NULL, NULL, NULL);
     return true;
 }

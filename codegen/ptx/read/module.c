@@ -7,7 +7,8 @@
 
 static uint32_t read_extents(Scanner *scanner, uint32_t *extents) {
     extents[0] = extents[1] = extents[2] = 1;
-    for (int axis = 0; axis < 3 && (!axis || scanner_accept(scanner, ',')); axis++) extents[axis] = (uint32_t)scanner_integer(scanner);
+    for (int axis = 0; axis < 3 && (!axis || scanner_accept(scanner, ',')); axis++)
+        extents[axis] = (uint32_t)scanner_integer(scanner);
     return extents[0] * extents[1] * extents[2];
 }
 
@@ -17,13 +18,19 @@ static void read_attributes(Reader *reader, Function *function) {
     while (scanner_peek(scanner) == '.') {
         reader->statement = scanner_location(scanner);
         Word word = scanner_word(scanner);
-        if (word_is(word, ".maxntid") || word_is(word, ".reqntid")) function->max_threads = read_extents(scanner, extents);
-        else if (word_is(word, ".minnctapersm")) function->min_blocks = (uint32_t)scanner_integer(scanner);
-        else if (word_is(word, ".maxnreg")) function->max_registers = (uint32_t)scanner_integer(scanner);
-        else if (word_is(word, ".reqnctapercluster")) read_extents(scanner, function->cluster_size);
-        else if (word_is(word, ".maxclusterrank")) scanner_integer(scanner);
+        if (word_is(word, ".maxntid") || word_is(word, ".reqntid"))
+            function->max_threads = read_extents(scanner, extents);
+        else if (word_is(word, ".minnctapersm"))
+            function->min_blocks = (uint32_t)scanner_integer(scanner);
+        else if (word_is(word, ".maxnreg"))
+            function->max_registers = (uint32_t)scanner_integer(scanner);
+        else if (word_is(word, ".reqnctapercluster"))
+            read_extents(scanner, function->cluster_size);
+        else if (word_is(word, ".maxclusterrank"))
+            scanner_integer(scanner);
         else if (!word_is(word, ".noreturn") && !word_is(word, ".explicitcluster"))
-            fail_unsupported(reader->context, reader->statement, "'%.*s' is not supported on a function", (int)word.length, word.text);
+            fail_unsupported(reader->context, reader->statement, "'%.*s' is not supported on a function",
+                             (int)word.length, word.text);
     }
 }
 
@@ -47,8 +54,9 @@ static void read_body(Reader *reader, Function *function, const Formals *results
 
 static bool same_pieces(const PieceList *a, const PieceList *b) {
     if (a->count != b->count) return false;
-    FOR_EACH(Piece, piece, a) {
-        if (piece.type != b->items[piece_index].type || piece.parameter != b->items[piece_index].parameter) return false;
+    FOR_EACH (Piece, piece, a) {
+        if (piece.type != b->items[piece_index].type || piece.parameter != b->items[piece_index].parameter)
+            return false;
     }
     return true;
 }
@@ -59,9 +67,11 @@ static void read_function(Reader *reader, Linkage linkage, bool is_kernel) {
     Formals parameters = read_formals(reader);
     Signature signature = signature_from_formals(reader, &results, &parameters, is_kernel);
     Function *function = module_find_function(reader->module, name);
-    bool conflicts = function && (function->is_kernel != is_kernel || !same_pieces(&function->signature.pieces, &signature.pieces) ||
-                                  !same_pieces(&function->signature.result_pieces, &signature.result_pieces));
-    if (conflicts || module_find_global(reader->module, name)) refuse(reader, "'%s' was declared differently before", name->text);
+    bool conflicts =
+        function && (function->is_kernel != is_kernel || !same_pieces(&function->signature.pieces, &signature.pieces) ||
+                     !same_pieces(&function->signature.result_pieces, &signature.result_pieces));
+    if (conflicts || module_find_global(reader->module, name))
+        refuse(reader, "'%s' was declared differently before", name->text);
     if (!function) function = module_add_function(reader->module, name);
     if (!function_is_defined(function)) {
         function->location = reader->statement;
@@ -102,10 +112,15 @@ static void read_definition(Reader *reader) {
     Scanner *scanner = &reader->scanner;
     bool is_external = scanner_accept_word(scanner, ".extern");
     Linkage linkage = is_external || scanner_accept_word(scanner, ".visible") ? LINKAGE_EXTERNAL
-                      : scanner_accept_word(scanner, ".weak") || scanner_accept_word(scanner, ".common") ? LINKAGE_WEAK : LINKAGE_INTERNAL;
-    if (scanner_accept_word(scanner, ".entry")) read_function(reader, linkage, true);
-    else if (scanner_accept_word(scanner, ".func")) read_function(reader, linkage, false);
-    else if (!read_variable(reader, linkage, is_external)) scanner_expected(scanner, "a function or a variable");
+                      : scanner_accept_word(scanner, ".weak") || scanner_accept_word(scanner, ".common")
+                          ? LINKAGE_WEAK
+                          : LINKAGE_INTERNAL;
+    if (scanner_accept_word(scanner, ".entry"))
+        read_function(reader, linkage, true);
+    else if (scanner_accept_word(scanner, ".func"))
+        read_function(reader, linkage, false);
+    else if (!read_variable(reader, linkage, is_external))
+        scanner_expected(scanner, "a function or a variable");
 }
 
 static void read_module(Reader *reader) {
@@ -114,11 +129,16 @@ static void read_module(Reader *reader) {
     scanner_expect_word(scanner, "a version");
     while (scanner_peek(scanner)) {
         reader->statement = scanner_location(scanner);
-        if (scanner_accept_word(scanner, ".target")) read_target(reader);
-        else if (scanner_accept_word(scanner, ".file")) read_file(reader);
-        else if (scanner_accept_word(scanner, ".section")) skip_section(scanner);
-        else if (!scanner_accept_word(scanner, ".address_size")) read_definition(reader);
-        else if (scanner_integer(scanner) != 64) fail_unsupported(reader->context, reader->statement, "only 64-bit addresses are supported");
+        if (scanner_accept_word(scanner, ".target"))
+            read_target(reader);
+        else if (scanner_accept_word(scanner, ".file"))
+            read_file(reader);
+        else if (scanner_accept_word(scanner, ".section"))
+            skip_section(scanner);
+        else if (!scanner_accept_word(scanner, ".address_size"))
+            read_definition(reader);
+        else if (scanner_integer(scanner) != 64)
+            fail_unsupported(reader->context, reader->statement, "only 64-bit addresses are supported");
     }
 }
 
@@ -126,9 +146,12 @@ void ptx_read(Module *module, const Source *source) {
     Context *context = module->context;
     context->phase = "the PTX reader";
     ArenaMark mark = arena_mark(&context->scratch);
-    Reader reader = {.context = context, .module = module, .arena = &context->scratch, .scanner = scanner_of_source(context, source)};
+    Reader reader = {.context = context,
+                     .module = module,
+                     .arena = &context->scratch,
+                     .scanner = scanner_of_source(context, source)};
     read_module(&reader);
-    FOR_EACH(LineSource, line, &reader.line_sources) {
+    FOR_EACH (LineSource, line, &reader.line_sources) {
         const char *path = map_get(&reader.files, line.file);
         if (path) line.source->path = line.source->marks.items[0].path = path;
     }

@@ -1,5 +1,5 @@
-/* An instruction that the IR does not model becomes volatile assembly with the same text. PTX puts results first, so the
- * registers of a first operand that is no address are taken as read and written, and all others as read. */
+/* An instruction that the IR does not model becomes volatile assembly with the same text. PTX puts results first, so
+ * the registers of a first operand that is no address are taken as read and written, and all others as read. */
 #include "codegen/ptx/read/reader.h"
 
 typedef struct Opaque {
@@ -16,10 +16,12 @@ static char constraint_of(PtxType type) {
 
 /* The special registers that the spelling table lacks all start like one of these. */
 static bool is_special_register(Word word) {
-    static const char prefixes[][11] = {"%tid", "%ntid", "%ctaid", "%nctaid", "%lane", "%warpid", "%nwarpid", "%smid", "%nsmid", "%gridid", "%clock", "%pm", "%envreg",
-        "%global", "%cluster", "%ncluster", "%is_", "%reserved_", "%total_", "%aggr_", "%dynamic_", "%current_"};
+    static const char prefixes[][11] = {"%tid",     "%ntid",   "%ctaid",    "%nctaid",   "%lane",  "%warpid",
+                                        "%nwarpid", "%smid",   "%nsmid",    "%gridid",   "%clock", "%pm",
+                                        "%envreg",  "%global", "%cluster",  "%ncluster", "%is_",   "%reserved_",
+                                        "%total_",  "%aggr_",  "%dynamic_", "%current_"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (strncmp(word.text, prefixes[i], strlen(prefixes[i])) == 0) return true;
+        if (word_starts_with(word, prefixes[i])) return true;
     return false;
 }
 
@@ -30,7 +32,8 @@ static void add_word(Reader *reader, Opaque *opaque, Word word, bool is_result) 
     Symbol *symbol = is_literal ? NULL : find_symbol(reader, name);
     if (!symbol) {
         bool is_known = is_literal || is_special_register(name);
-        if (!is_known && (!reader->is_inline || (name.text[0] == '%' && is_digit(name.text[1])))) refuse(reader, "'%.*s' is not declared", (int)name.length, name.text);
+        if (!is_known && (!reader->is_inline || (name.text[0] == '%' && is_digit(name.text[1]))))
+            refuse(reader, "'%.*s' is not declared", (int)name.length, name.text);
         reader->findings.needs_others |= !is_known;
         buffer_format(&opaque->text, "%s%.*s", word.text[0] == '%' ? "%" : "", (int)word.length, word.text);
         return;
@@ -41,8 +44,11 @@ static void add_word(Reader *reader, Opaque *opaque, Word word, bool is_result) 
         vector_push(reader->arena, &opaque->written, symbol);
         buffer_char(&opaque->outputs, constraint_of(symbol->type));
     } else {
-        vector_push(reader->arena, &opaque->read, symbol->address ? symbol->address : ssa_read(&reader->ssa, symbol->variable, reader->builder.block));
-        buffer_char(&opaque->inputs, symbol->address ? (value_type(symbol->address) == IR_I64 ? 'l' : 'r') : constraint_of(symbol->type));
+        vector_push(reader->arena, &opaque->read,
+                    symbol->address ? symbol->address
+                                    : ssa_read(&reader->ssa, symbol->variable, reader->builder.block));
+        buffer_char(&opaque->inputs, symbol->address ? (value_type(symbol->address) == IR_I64 ? 'l' : 'r')
+                                                     : constraint_of(symbol->type));
     }
     buffer_format(&opaque->text, "%%%u%.*s", number, (int)(word.length - name.length), word.text + name.length);
 }
@@ -75,7 +81,7 @@ void read_opaque(Reader *reader, Word mnemonic) {
 
     int32_t *tied = NEW_ARRAY(arena, int32_t, opaque.read.count + opaque.written.count);
     memset(tied, -1, opaque.read.count * sizeof *tied);
-    FOR_EACH(Symbol *, symbol, &opaque.written) {
+    FOR_EACH (Symbol *, symbol, &opaque.written) {
         tied[opaque.read.count] = (int32_t)symbol_index;
         vector_push(reader->arena, &opaque.read, ssa_read(&reader->ssa, symbol->variable, reader->builder.block));
         buffer_char(&opaque.inputs, opaque.outputs.items[symbol_index]);
@@ -88,5 +94,7 @@ void read_opaque(Reader *reader, Word mnemonic) {
     assembly->is_volatile = assembly->clobbers_memory = true;
     Operation operation = {.opcode = OP_ASSEMBLY, .type = opaque.written.count ? IR_TUPLE : IR_VOID};
     Value *statement = build(&reader->builder, &(Recipe){operation, 0, assembly, opaque.read.items, opaque.read.count});
-    FOR_EACH(Symbol *, symbol, &opaque.written) ssa_write(&reader->ssa, symbol->variable, reader->builder.block, build_extract(&reader->builder, statement, symbol_index));
+    FOR_EACH (Symbol *, symbol, &opaque.written)
+        ssa_write(&reader->ssa, symbol->variable, reader->builder.block,
+                  build_extract(&reader->builder, statement, symbol_index));
 }

@@ -7,16 +7,17 @@
 
 enum { WIDEST_VECTOR = 8, WIDE_CLOCK = OPCODE_COUNT };
 
-static bool starts_with(Word word, const char *prefix) { return word.length >= strlen(prefix) && memcmp(word.text, prefix, strlen(prefix)) == 0; }
-
 /* Returns false for a word that belongs in the key. */
 static bool parse_modifier(Reader *reader, Instruction *instruction, Word word) {
-    if (instruction->type_count < MOST_TYPES && parse_type(word, &instruction->types[instruction->type_count])) return ++instruction->type_count;
+    if (instruction->type_count < MOST_TYPES && parse_type(word, &instruction->types[instruction->type_count]))
+        return ++instruction->type_count;
     if (word_is(word, "shared::cta")) word.length = strlen("shared");
-    if (starts_with(word, "param::")) word.length = strlen("param");
+    if (word_starts_with(word, "param::")) word.length = strlen("param");
     /* Eviction and prefetch hints change no result. */
-    if (starts_with(word, "L1::") || (starts_with(word, "L2::") && !word_is(word, "L2::cache_hint"))) return reader->findings.has_composite = true;
-    bool is_rounding = word.text[0] == 'r' && strchr("nzmp", word.text[1]) && (word.length == 2 || (word.length == 3 && word.text[2] == 'i'));
+    if (word_starts_with(word, "L1::") || (word_starts_with(word, "L2::") && !word_is(word, "L2::cache_hint")))
+        return reader->findings.has_composite = true;
+    bool is_rounding = word.text[0] == 'r' && strchr("nzmp", word.text[1]) &&
+                       (word.length == 2 || (word.length == 3 && word.text[2] == 'i'));
     if (is_rounding) {
         instruction->has_rounding = true;
         instruction->rounds_to_integer = word.length == 3;
@@ -73,19 +74,16 @@ bool parse_number(Reader *reader, Operand *operand) {
 
 static bool parse_special_register(Word word, Operand *operand) {
     operand->kind = OPERAND_SPECIAL;
-    if (word_is(word, "%clock64")) return operand->number = WIDE_CLOCK;
-    for (Opcode opcode = OP_THREAD_X; opcode <= OP_GLOBAL_TIMER; opcode++)
-        if (word_is(word, ptx_spellings[opcode].text)) return operand->number = opcode;
-    return false;
+    for (operand->number = OP_THREAD_X; operand->number <= OP_GLOBAL_TIMER; operand->number++)
+        if (word_is(word, ptx_spellings[operand->number].text)) return true;
+    operand->number = WIDE_CLOCK;
+    return word_is(word, "%clock64");
 }
 
 static bool parse_name(Reader *reader, Operand *operand) {
     Word word = scanner_word(&reader->scanner);
-    if (word_is(word, "_")) return true;
-    if (word_is(word, "WARP_SZ")) {
-        operand->kind = OPERAND_INTEGER;
-        return operand->number = 32;
-    }
+    if (word_is(word, "WARP_SZ")) *operand = (Operand){.kind = OPERAND_INTEGER, .number = 32};
+    if (word_is(word, "WARP_SZ") || word_is(word, "_")) return true;
     if (!word.length) return false;
     if (!(operand->symbol = find_symbol(reader, word))) return parse_special_register(word, operand);
     operand->kind = OPERAND_SYMBOL;
@@ -114,8 +112,12 @@ bool parse_operand(Reader *reader, Operand *operand) {
     do {
         if (operand->count == WIDEST_VECTOR || !parse_term(reader, &elements[operand->count++])) return false;
     } while (scanner_accept(scanner, ','));
-    if (operand->count == 1) *operand = elements[0];
-    else *operand = (Operand){.kind = OPERAND_VECTOR, .elements = arena_copy(reader->arena, elements, operand->count * sizeof *elements), .count = operand->count};
+    if (operand->count == 1)
+        *operand = elements[0];
+    else
+        *operand = (Operand){.kind = OPERAND_VECTOR,
+                             .elements = arena_copy(reader->arena, elements, operand->count * sizeof *elements),
+                             .count = operand->count};
     return scanner_accept(scanner, '}');
 }
 
@@ -123,23 +125,31 @@ bool parse_operands(Reader *reader, Instruction *instruction) {
     Scanner *scanner = &reader->scanner;
     if (scanner_accept(scanner, ';')) return true;
     do {
-        if (instruction->operand_count == MOST_OPERANDS || !parse_operand(reader, &instruction->operands[instruction->operand_count++])) return false;
-        if (instruction->operand_count == 1 && scanner_accept(scanner, '|') && !parse_operand(reader, &instruction->second_result)) return false;
+        if (instruction->operand_count == MOST_OPERANDS ||
+            !parse_operand(reader, &instruction->operands[instruction->operand_count++]))
+            return false;
+        if (instruction->operand_count == 1 && scanner_accept(scanner, '|') &&
+            !parse_operand(reader, &instruction->second_result))
+            return false;
     } while (scanner_accept(scanner, ','));
-    if (is_name_character(scanner_peek(scanner)) || *scanner->at == '%' || !*scanner->at) scanner_expected(scanner, "';'");
+    if (is_name_character(scanner_peek(scanner)) || *scanner->at == '%' || !*scanner->at)
+        scanner_expected(scanner, "';'");
     return scanner_accept(scanner, ';');
 }
 
 void expect_operands(Reader *reader, const Instruction *instruction, uint32_t count) {
     if (instruction->operand_count != count)
-        refuse(reader, "'%.*s' takes %u operands, not %u", (int)instruction->mnemonic.length, instruction->mnemonic.text, count, instruction->operand_count);
+        refuse(reader, "'%.*s' takes %u operands, not %u", (int)instruction->mnemonic.length,
+               instruction->mnemonic.text, count, instruction->operand_count);
 }
 
 uint64_t number_as(const Operand *number, PtxType type) {
     if (type.letter == 'p') return (number->number != 0) != number->is_negated;
     bool is_exact = number->kind == OPERAND_INTEGER ? type.letter != 'f' : number->is_single == (type.bits == 32);
     if (is_exact) return number->number;
-    double real = number->kind == OPERAND_INTEGER ? (double)(int64_t)number->number : number->is_single ? float_from_bits((uint32_t)number->number) : double_from_bits(number->number);
+    double real = number->kind == OPERAND_INTEGER ? (double)(int64_t)number->number
+                  : number->is_single             ? float_from_bits((uint32_t)number->number)
+                                                  : double_from_bits(number->number);
     return type.bits == 32 ? float_to_bits((float)real) : double_to_bits(real);
 }
 
@@ -151,7 +161,8 @@ Value *resize_integer(Reader *reader, Value *value, ValueType type, bool is_sign
 /* The same bits as another type, cut or extended where the widths differ. */
 static Value *reinterpret(Reader *reader, Value *value, ValueType type, bool is_signed) {
     if (value_type(value) == type) return value;
-    if (type == IR_PREDICATE || value_type(value) == IR_PREDICATE) refuse(reader, "a predicate and a number cannot stand for each other");
+    if (type == IR_PREDICATE || value_type(value) == IR_PREDICATE)
+        refuse(reader, "a predicate and a number cannot stand for each other");
     Value *bits = build_bitcast(&reader->builder, integer_type_like(value_type(value)), value);
     return build_bitcast(&reader->builder, type, resize_integer(reader, bits, integer_type_like(type), is_signed));
 }
@@ -174,27 +185,35 @@ static Value *symbol_value(Reader *reader, const Operand *operand, PtxType type)
 }
 
 static Value *special_value(Reader *reader, uint64_t which) {
-    Operation operation = {.opcode = which == WIDE_CLOCK ? OP_CLOCK : which, .type = which == WIDE_CLOCK ? IR_I64 : IR_I32};
+    Operation operation = {.opcode = which == WIDE_CLOCK ? OP_CLOCK : which,
+                           .type = which == WIDE_CLOCK ? IR_I64 : IR_I32};
     return build_operation(&reader->builder, operation, NULL, NULL, NULL);
 }
 
 Value *read_operand(Reader *reader, const Operand *operand, PtxType type) {
     if (!type.letter) refuse(reader, "the instruction has no type");
-    if (operand->is_address || operand->kind == OPERAND_SINK || operand->kind == OPERAND_VECTOR) refuse(reader, "expected a register or a number as an operand");
+    if (operand->is_address || operand->kind == OPERAND_SINK || operand->kind == OPERAND_VECTOR)
+        refuse(reader, "expected a register or a number as an operand");
     Value *value;
-    if (operand->kind == OPERAND_SYMBOL) value = symbol_value(reader, operand, type);
-    else if (operand->kind == OPERAND_SPECIAL) value = special_value(reader, operand->number);
-    else value = value_constant(reader->function, value_type_of(type), number_as(operand, type));
+    if (operand->kind == OPERAND_SYMBOL)
+        value = symbol_value(reader, operand, type);
+    else if (operand->kind == OPERAND_SPECIAL)
+        value = special_value(reader, operand->number);
+    else
+        value = value_constant(reader->function, value_type_of(type), number_as(operand, type));
     value = reinterpret(reader, value, value_type_of(type), false);
-    if (operand->is_negated && operand->kind == OPERAND_SYMBOL && type.letter == 'p') return build_not(&reader->builder, value);
+    if (operand->is_negated && operand->kind == OPERAND_SYMBOL && type.letter == 'p')
+        return build_not(&reader->builder, value);
     return type.letter == 'h' ? value : build_narrowed(&reader->builder, narrowing_of(type), value);
 }
 
 void write_operand(Reader *reader, const Operand *operand, PtxType type, Value *value) {
     if (operand->kind == OPERAND_SINK && !operand->is_address) return;
-    if (operand->kind != OPERAND_SYMBOL || operand->symbol->kind != SYMBOL_REGISTER || operand->is_address || operand->number)
+    if (operand->kind != OPERAND_SYMBOL || operand->symbol->kind != SYMBOL_REGISTER || operand->is_address ||
+        operand->number)
         refuse(reader, "the instruction's result must be a register");
     SsaVariable *variable = operand->symbol->variable;
     check_width(reader, operand->symbol, type);
-    ssa_write(&reader->ssa, variable, reader->builder.block, reinterpret(reader, value, variable->type, type.letter == 's'));
+    ssa_write(&reader->ssa, variable, reader->builder.block,
+              reinterpret(reader, value, variable->type, type.letter == 's'));
 }

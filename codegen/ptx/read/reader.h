@@ -1,5 +1,5 @@
-/* What the parts of the PTX reader share. Registers become SSA variables as they are read. A narrow integer sits in an i32
- * whose upper bits mean nothing, and each instruction extends what it reads. */
+/* What the parts of the PTX reader share. Registers become SSA variables as they are read. A narrow integer sits in an
+ * i32 whose upper bits mean nothing, and each instruction extends what it reads. */
 #pragma once
 
 #include "ir/builder.h"
@@ -14,9 +14,9 @@ typedef struct PtxType {
 } PtxType;
 
 typedef enum SymbolKind {
-    SYMBOL_REGISTER,  /* also a scalar .param variable */
-    SYMBOL_FAMILY,    /* %r<9> */
-    SYMBOL_STORAGE,   /* a variable in memory */
+    SYMBOL_REGISTER, /* also a scalar .param variable */
+    SYMBOL_FAMILY,   /* %r<9> */
+    SYMBOL_STORAGE,  /* a variable in memory */
     SYMBOL_FUNCTION,
     SYMBOL_LABEL,
     SYMBOL_PROTOTYPE, /* .callprototype */
@@ -43,7 +43,14 @@ typedef struct Symbol {
     BlockList targets;
 } Symbol;
 
-typedef enum OperandKind { OPERAND_SINK, OPERAND_SYMBOL, OPERAND_INTEGER, OPERAND_FLOAT, OPERAND_SPECIAL, OPERAND_VECTOR } OperandKind;
+typedef enum OperandKind {
+    OPERAND_SINK,
+    OPERAND_SYMBOL,
+    OPERAND_INTEGER,
+    OPERAND_FLOAT,
+    OPERAND_SPECIAL,
+    OPERAND_VECTOR
+} OperandKind;
 
 typedef struct Operand {
     OperandKind kind;
@@ -72,10 +79,10 @@ typedef struct Instruction {
 
 /* What the reader noticed about a piece of inline assembly. */
 typedef struct Findings {
-    bool has_unknown;    /* an instruction that the IR does not model */
-    bool has_composite;  /* one that takes several IR operations, where ptxas would need fewer */
-    bool needs_others;   /* uses a name or a carry that another statement must provide */
-    bool serves_others;  /* leaves a name or a carry that another statement could use */
+    bool has_unknown;   /* an instruction that the IR does not model */
+    bool has_composite; /* one that takes several IR operations, where ptxas would need fewer */
+    bool needs_others;  /* uses a name or a carry that another statement must provide */
+    bool serves_others; /* leaves a name or a carry that another statement could use */
     bool touches_memory;
 } Findings;
 
@@ -166,7 +173,9 @@ static inline bool output(Reader *reader, const Instruction *instruction, Value 
     write_operand(reader, &instruction->operands[0], instruction->types[0], value);
     return true;
 }
-static inline bool key_is(const Instruction *instruction, const char *key) { return strcmp(instruction->key, key) == 0; }
+static inline bool key_is(const Instruction *instruction, const char *key) {
+    return strcmp(instruction->key, key) == 0;
+}
 
 /* Takes `.keyword` out of the key, if it is there. */
 bool take_keyword(Instruction *instruction, const char *keyword);
@@ -179,8 +188,8 @@ Translator translate_spelled;
 void read_instruction(Reader *reader);
 
 /* arithmetic.c */
-Translator translate_add, translate_multiply, translate_unary, translate_difference, translate_bit_field, translate_find_bit, translate_logic3,
-    translate_funnel, translate_copy_sign;
+Translator translate_add, translate_multiply, translate_unary, translate_difference, translate_bit_field,
+    translate_find_bit, translate_logic3, translate_funnel, translate_copy_sign;
 
 /* comparisons.c */
 Translator translate_compare, translate_select, translate_test;

@@ -9,7 +9,8 @@ const Name *read_name(Reader *reader, const char *what) {
 Symbol *declare_symbol(Reader *reader, SymbolKind kind, const Name *name) {
     Symbol *symbol = NEW(reader->arena, Symbol), *hidden = map_get_pointer(&reader->symbols, name);
     if (hidden && hidden->depth == reader->depth) refuse(reader, "'%s' is declared twice", name->text);
-    *symbol = (Symbol){.kind = kind, .name = name, .hidden = hidden, .depth = reader->depth, .location = reader->statement};
+    *symbol =
+        (Symbol){.kind = kind, .name = name, .hidden = hidden, .depth = reader->depth, .location = reader->statement};
     map_put_pointer(reader->arena, &reader->symbols, name, symbol);
     vector_push(reader->arena, &reader->declared, symbol);
     reader->findings.serves_others |= reader->depth == 1;
@@ -22,7 +23,8 @@ static const Variable *variable_behind(Reader *reader, const Name *name) {
     if (name->text[0] != '%' || !suffix || suffix == name->text + 1 || !is_digit(suffix[1])) return NULL;
     Variable *variable = NEW(reader->module->arena, Variable);
     *variable = (Variable){.name = intern(reader->context, name->text + 1, (size_t)(suffix - name->text - 1)),
-                           .function = reader->function->source_name, .location = reader->statement};
+                           .function = reader->function->source_name,
+                           .location = reader->statement};
     return variable;
 }
 
@@ -37,7 +39,8 @@ Symbol *declare_register(Reader *reader, const Name *name, PtxType type) {
 static Symbol *find_in_family(Reader *reader, Word word) {
     char prefix[64];
     uint32_t length = word.length, number = 0;
-    for (uint32_t scale = 1; length && scale < 1000000000 && is_digit(word.text[length - 1]); scale *= 10) number += scale * (uint32_t)(word.text[--length] - '0');
+    for (uint32_t scale = 1; length && scale < 1000000000 && is_digit(word.text[length - 1]); scale *= 10)
+        number += scale * (uint32_t)(word.text[--length] - '0');
     if (length == word.length || length >= sizeof prefix) return NULL;
     memcpy(prefix, word.text, length);
     prefix[length] = '<';
@@ -47,7 +50,10 @@ static Symbol *find_in_family(Reader *reader, Word word) {
     Symbol *member = map_get(&family->members, number);
     if (member) return member;
     member = NEW(reader->arena, Symbol);
-    *member = (Symbol){.kind = SYMBOL_REGISTER, .name = family->name, .depth = family->depth, .type = family->type,
+    *member = (Symbol){.kind = SYMBOL_REGISTER,
+                       .name = family->name,
+                       .depth = family->depth,
+                       .type = family->type,
                        .variable = ssa_new_variable(&reader->ssa, value_type_of(family->type), NULL)};
     map_put(reader->arena, &family->members, number, member);
     return member;
@@ -58,8 +64,12 @@ static Symbol *find_in_module(Reader *reader, const Name *name) {
     Function *function = module_find_function(reader->module, name);
     if (!global && !function) return NULL;
     Symbol *symbol = NEW(reader->arena, Symbol);
-    *symbol = (Symbol){.kind = global ? SYMBOL_STORAGE : SYMBOL_FUNCTION, .name = name, .function = function, .space = global ? global->space : SPACE_GENERIC};
-    symbol->address = global ? value_global_address(reader->function, global, 0) : value_function_address(reader->function, function);
+    *symbol = (Symbol){.kind = global ? SYMBOL_STORAGE : SYMBOL_FUNCTION,
+                       .name = name,
+                       .function = function,
+                       .space = global ? global->space : SPACE_GENERIC};
+    symbol->address =
+        global ? value_global_address(reader->function, global, 0) : value_function_address(reader->function, function);
     return symbol;
 }
 
@@ -82,7 +92,9 @@ Block *label_block(Reader *reader, const Name *name) {
     return (is_usable ? label : declare_label(reader, name))->block;
 }
 
-void start_block(Reader *reader, Block *block) { builder_move(&reader->builder, block, NULL); }
+void start_block(Reader *reader, Block *block) {
+    builder_move(&reader->builder, block, NULL);
+}
 
 void define_label(Reader *reader, const Name *name) {
     Block *block = label_block(reader, name);
@@ -93,11 +105,14 @@ void define_label(Reader *reader, const Name *name) {
     start_block(reader, block);
 }
 
-void enter_scope(Reader *reader) { reader->depth++; }
+void enter_scope(Reader *reader) {
+    reader->depth++;
+}
 
 /* A label that was jumped to and not defined here belongs to an outer scope. */
 static void pass_label_outwards(Reader *reader, const Symbol *label) {
-    if (!reader->depth && !reader->is_inline) fail(reader->context, label->location, "the label '%s' is not defined", label->name->text);
+    if (!reader->depth && !reader->is_inline)
+        fail(reader->context, label->location, "the label '%s' is not defined", label->name->text);
     reader->findings.needs_others |= !reader->depth;
     if (!reader->depth) return;
     Builder builder;
@@ -115,5 +130,5 @@ void leave_scope(Reader *reader) {
         if (symbol->kind == SYMBOL_LABEL && !symbol->is_defined) vector_push(reader->arena, &undefined, symbol);
     }
     reader->depth--;
-    FOR_EACH(const Symbol *, label, &undefined) pass_label_outwards(reader, label);
+    FOR_EACH (const Symbol *, label, &undefined) pass_label_outwards(reader, label);
 }
