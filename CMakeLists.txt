@@ -19,7 +19,8 @@ endif()
 
 find_library(TREE_SITTER libtree-sitter.a REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.c ir/*.c grammar/src/*.c frontend/*.c passes/*.c codegen/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.c ir/*.c grammar/src/*.c frontend/*.c passes/*.c codegen/*.c
+     driver/compile.c)
 list(FILTER sources EXCLUDE REGEX "/indexer/main.c$")
 
 # The device headers are preprocessed, split and indexed here, so that kcc lexes only what a program uses.
@@ -48,13 +49,8 @@ add_library(kcc_core STATIC ${sources} library_index.c $<TARGET_OBJECTS:kcc_read
 target_include_directories(kcc_core PRIVATE grammar/src)
 target_link_libraries(kcc_core PUBLIC ${TREE_SITTER} m)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/emulator/CMakeLists.txt)
-  add_subdirectory(emulator)
-endif()
-if(KCC_PROGRAM)
-  target_sources(kcc_core PRIVATE driver/compile.c)
-  add_subdirectory(driver)
-endif()
+add_subdirectory(emulator)
+add_subdirectory(driver)
 
 enable_testing()
 add_subdirectory(tests EXCLUDE_FROM_ALL)

@@ -3,7 +3,9 @@
 
 #include <errno.h>
 
+#if __has_include("frontend/frontend.h")
 #include "frontend/frontend.h"
+#endif
 #include "frontend/host/host.h"
 #include "ir/text/text.h"
 #include "support/file.h"
@@ -89,6 +91,7 @@ static void read_cuda(Module *module, const CompileOptions *options, CompileInpu
                                                          .skip_host_bodies = input->skip_host_bodies});
     Strings instances = {0};
     if (input->find_instances && has_kernel_templates(context, &input->unit)) instances = input->find_instances(input);
+#if __has_include("frontend/frontend.h")
     FrontendOptions frontend = {
         .kernel_instances = instances.items,
         .kernel_instance_count = instances.count,
@@ -100,6 +103,10 @@ static void read_cuda(Module *module, const CompileOptions *options, CompileInpu
     };
     context->phase = "the front end";
     frontend_compile(module, &input->unit, &frontend);
+#else
+    (void)instances;
+    fail_unsupported(context, 0, "CUDA source is not supported");
+#endif
 }
 
 static const Source *load_source(Context *context, const CompileInput *input) {
@@ -122,11 +129,15 @@ Module *compile_module(Context *context, const CompileOptions *options, CompileI
     }
     ptx_expand_assembly(module, input->for_builtin_backend);
     passes_run(module, &options->passes);
+    /* Assembly with constant operands becomes readable only after inlining. */
+    if (input->for_builtin_backend) ptx_expand_assembly(module, true);
     return module;
 }
 
 PtxPrintOptions compile_write_ptx(Module *module, const CompileOptions *options, Buffer *out) {
-    PtxPrintOptions print = {.line_information = options->line_information || options->debug, .debug = options->debug};
+    PtxPrintOptions print = {.version = options->ptx_version,
+                             .line_information = options->line_information || options->debug,
+                             .debug = options->debug};
     module->context->phase = "the PTX printer";
     ptx_print(out, module, &print);
     return print;

@@ -15,6 +15,7 @@ typedef struct {
     Architecture architecture;
     const char *architecture_list; /* __CUDA_ARCH_LIST__; just the one architecture if NULL */
     uint32_t standard;             /* the value of __cplusplus */
+    uint32_t ptx_version;          /* as in PtxPrintOptions */
     bool contract, flush_denormals, precise_division, precise_square_root, fast_math;
     bool relocatable, restrict_parameters, extended_lambdas, relaxed_constexpr;
     bool debug, line_information, keep_remarks;

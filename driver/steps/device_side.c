@@ -6,6 +6,7 @@
 #include "driver/steps/unit.h"
 #include "driver/tools/files.h"
 #include "driver/tools/host_compiler.h"
+#include "driver/tools/toolkit.h"
 #include "ir/text/text.h"
 #include "support/file.h"
 
@@ -61,8 +62,9 @@ static void list_symbols(Job *job) {
     job->unit->symbols.count = 0;
     FOR_EACH (Function *, function, &job->ptx.module->functions) {
         if (!function->is_kernel || !function_is_defined(function)) continue;
-        list_symbol(job, (DeviceSymbol){.kind = SYMBOL_KERNEL, .is_external = function->linkage != LINKAGE_INTERNAL},
-                    &function->name);
+        DeviceSymbol kernel = {.kind = SYMBOL_KERNEL, .is_external = function->linkage != LINKAGE_INTERNAL};
+        FOR_EACH (Parameter, parameter, &function->signature.parameters) kernel.size += parameter.size;
+        list_symbol(job, kernel, &function->name);
     }
     FOR_EACH (Global *, global, &job->ptx.module->globals) {
         if (!global->is_host_visible || !global->is_defined || global->space == SPACE_SHARED) continue;
@@ -150,9 +152,19 @@ static void print_ptx(void *argument) {
     job->ptx.origins = compile_write_ptx(job->ptx.module, &job->options, &job->ptx.text);
 }
 
+static bool has_inline_assembly(const Module *module) {
+    FOR_EACH (Function *, function, &module->functions)
+        FOR_EACH (Block *, block, &function->blocks)
+            FOR_EACH_VALUE (value, block)
+                if (value_is(value, OP_ASSEMBLY)) return true;
+    return false;
+}
+
 static void make_ptx(Job *job) {
     if (job->ptx.text.arena) return;
     Session *session = job->unit->session;
+    /* An early version suits more drivers, but the user's own instructions may need the toolkit's. */
+    if (has_inline_assembly(job->ptx.module)) job->options.ptx_version = toolkit_ptx_version(session);
     session_run_stage(session, job->stage, print_ptx, job);
     const char *infix = session->targets.count > 1
                             ? architecture_name(session_arena(session), ".compute_", job->target.architecture)
@@ -166,6 +178,10 @@ static void run_builtin(void *argument) {
     const Session *session = job->unit->session;
     job->stage->phase = "the backend";
     job->result.arena = &job->stage->arena;
+#ifndef HAS_BACKEND
+    (void)session;
+    fail_unsupported(job->stage, 0, "the built-in backend is not supported");
+#else
     BackendOutput output = backend_compile(job->ptx.module, &job->options.backend);
     if (job->wants_listing)
         backend_print_listing(job->stage, &output, &job->result);
@@ -174,6 +190,7 @@ static void run_builtin(void *argument) {
     Strings words = session->options.values[OPTION_XPTXAS];
     if (given(session, OPTION_RESOURCE_USAGE) || strings_contain(words, "-v") || strings_contain(words, "--verbose"))
         backend_print_usage(&output, &job->stage->diagnostics);
+#endif
 }
 
 /* Returns whether the built-in backend made the cubin. It uses the module up, so any PTX is printed first. */
@@ -185,7 +202,10 @@ static bool try_builtin(Job *job, Architecture architecture) {
     uint32_t virtual_architecture = module->architecture;
     module->architecture = architecture.number;
     bool is_demanded = given(session, OPTION_BACKEND) || job->wants_listing;
+    job->uses_builtin = is_demanded;
+#ifdef HAS_BACKEND
     job->uses_builtin = is_demanded || !backend_find_unsupported(module, &(Location){0});
+#endif
     if (job->uses_builtin) session_run_stage(session, job->stage, run_builtin, job);
     module->architecture = virtual_architecture;
     return job->uses_builtin;
@@ -244,6 +264,9 @@ static Buffer make_fat_binary(Unit *unit) {
 
 static void assemble_listing(void *argument) {
     Job *job = argument;
+#ifndef HAS_BACKEND
+    fail_unsupported(job->stage, 0, "machine listings are not supported");
+#else
     Buffer text = read_input(job->unit);
     const char *string = buffer_string(&text);
     MachineModule machine = {0};
@@ -253,6 +276,7 @@ static void assemble_listing(void *argument) {
         machine_print(job->stage, &machine, &job->result);
     else
         cubin_write(job->stage, &machine.cubin, &job->result);
+#endif
 }
 
 static Buffer make_from_listing(Unit *unit, Phase phase) {

@@ -71,15 +71,17 @@ static bool restate_error(Session *session, const Ptx *ptx, const char *line) {
 }
 
 Buffer ptxas_finish(Session *session, const Ptx *ptx, Tool *tool) {
-    if (!tool_wait(session, tool)) {
-        Buffer rest = {.arena = session_arena(session)};
-        char *position;
-        for (char *line = strtok_r(buffer_string(&tool->errors), "\n", &position); line;
-             line = strtok_r(NULL, "\n", &position))
-            if (!restate_error(session, ptx, line)) buffer_format(&rest, "%s\n", line);
-        tool->errors = rest;
-        if (ptx->module) session_collect_diagnostics(session, ptx->module->context);
+    tool_wait(session, tool);
+    Buffer rest = {.arena = session_arena(session)};
+    char *position;
+    for (char *line = strtok_r(buffer_string(&tool->errors), "\n", &position); line;
+         line = strtok_r(NULL, "\n", &position)) {
+        /* Variables that point at each other can only be declared that way. */
+        if (ptx->module && strstr(line, "ignoring extern qualifier")) continue;
+        if (!restate_error(session, ptx, line)) buffer_format(&rest, "%s\n", line);
     }
+    tool->errors = rest;
+    if (ptx->module) session_collect_diagnostics(session, ptx->module->context);
     tool_finish(session, tool);
     return tool->output;
 }

@@ -1,12 +1,12 @@
 /* Finds the toolkit by its ptxas, in NVIDIA's layout, Debian's or conda's. */
 #include "driver/tools/toolkit.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "driver/tools/tool.h"
-#include "support/file.h"
 
 /* The first of the root's subfolders that holds the file. */
 static const char *find_folder(Arena *arena, const char *root, const char *const *folders, const char *file) {
@@ -58,16 +58,30 @@ const char *toolkit_program(Session *session, const char *name) {
     return arena_format(session_arena(session), "%s/bin/%s", toolkit_require(session)->root, name);
 }
 
+/* The version stands near the top of a very long header. */
+static uint32_t read_runtime_version(Arena *arena, const char *headers) {
+    static const char marker[] = "#define CUDART_VERSION";
+    char top[16384];
+    int descriptor = open(arena_format(arena, "%s/cuda_runtime_api.h", headers), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return 0;
+    ssize_t size = read(descriptor, top, sizeof top - 1);
+    close(descriptor);
+    top[size > 0 ? size : 0] = '\0';
+    const char *line = strstr(top, marker);
+    return line ? (uint32_t)strtoul(line + strlen(marker), NULL, 10) : 0;
+}
+
 uint32_t toolkit_runtime_version(Session *session) {
     Toolkit *toolkit = &session->toolkit;
-    if (toolkit->runtime_version) return toolkit->runtime_version;
-    Arena *arena = session_arena(session);
-    const char *header = NULL;
-    if (!given(session, OPTION_EMULATE) && toolkit_find(session)->root)
-        header = file_read(arena, arena_format(arena, "%s/cuda_runtime_api.h", toolkit->headers), NULL);
-    const char *line = header ? strstr(header, "#define CUDART_VERSION") : NULL;
-    return toolkit->runtime_version =
-               line ? (uint32_t)strtoul(line + strlen("#define CUDART_VERSION"), NULL, 10) : DEFAULT_RUNTIME_VERSION;
+    if (!toolkit->runtime_version && !given(session, OPTION_EMULATE) && toolkit_find(session)->root)
+        toolkit->runtime_version = read_runtime_version(session_arena(session), toolkit->headers);
+    return toolkit->runtime_version ? toolkit->runtime_version : DEFAULT_RUNTIME_VERSION;
+}
+
+/* CUDA 13.1 has PTX 9.1. From 12.6 on, the twelves lag by one. */
+uint32_t toolkit_ptx_version(Session *session) {
+    uint32_t version = toolkit_runtime_version(session), major = version / 1000, minor = version % 1000 / 10;
+    return (major - 4) * 10 + minor - (major == 12 && minor >= 6);
 }
 
 const char *toolkit_native_architectures(Session *session) {

@@ -13,6 +13,9 @@ const char *toolkit_program(Session *session, const char *name);
 
 uint32_t toolkit_runtime_version(Session *session);
 
+/* The newest PTX version that its ptxas knows: 85 for 8.5. */
+uint32_t toolkit_ptx_version(Session *session);
+
 /* The architectures of the machine's GPUs, as "90,86"; empty if it has none. */
 const char *toolkit_native_architectures(Session *session);
 

@@ -35,10 +35,12 @@ static HostObject *object_named(Context *context, HostAssembly *assembly, const 
     return object;
 }
 
-static void name_stub(Context *context, HostAssembly *assembly, const char *function, bool is_instance) {
-    if (assembly->kernels.count && vector_last(&assembly->kernels) == function) return;
-    vector_push(&context->arena, &assembly->kernels, function);
-    if (is_instance) vector_push(&context->arena, &assembly->instances, function);
+/* The placeholder is __kcc_this_kernel_SIZE or __kcc_this_instance_SIZE, here without its prefix. */
+static void add_stub(Context *context, HostAssembly *assembly, const char *function, const char *placeholder) {
+    if (assembly->kernels.count && vector_last(&assembly->kernels).label == function) return;
+    HostObject stub = {.label = function, .size = strtoull(placeholder + strcspn(placeholder, "0123456789"), NULL, 10)};
+    vector_push(&context->arena, &assembly->kernels, stub);
+    if (starts_with(placeholder, "instance")) vector_push(&context->arena, &assembly->instances, function);
 }
 
 HostAssembly host_assembly_read(Context *context, const char *text) {
@@ -58,7 +60,7 @@ HostAssembly host_assembly_read(Context *context, const char *text) {
         } else if ((symbol = directive_operand(context, line, ".globl"))) {
             object_named(context, &assembly, symbol)->export_offset = assembly.text.count + (uint32_t)(line - copied);
         } else if (strncmp(line, "movq", 4) == 0 && strncmp(line + 5, placeholder, strlen(placeholder)) == 0) {
-            name_stub(context, &assembly, function, line[5 + strlen(placeholder)] == 'i');
+            add_stub(context, &assembly, function, line + 5 + strlen(placeholder));
             buffer_bytes(&assembly.text, copied, (size_t)(line + 5 - copied));
             buffer_text(&assembly.text, function);
             copied = line + strcspn(line, "@");
@@ -80,19 +82,24 @@ static void write_common_arguments(Buffer *out, const char *label, const char *d
 }
 
 static void register_kernels(Context *context, HostAssembly *assembly, const Registration *registration) {
-    Map device_names = {0};
-    FOR_EACH (DeviceSymbol, symbol, &registration->symbols)
-        if (symbol.kind == SYMBOL_KERNEL)
-            map_put_pointer(&context->arena, &device_names, without_linkage(context, symbol.symbol),
-                            symbol.device_name);
-    FOR_EACH (const char *, label, &assembly->kernels) {
-        const char *device_name = map_get_pointer(&device_names, without_linkage(context, label));
-        if (!device_name)
+    Map kernels = {0};
+    const DeviceSymbol *symbols = registration->symbols.items;
+    for (uint32_t i = 0; i < registration->symbols.count; i++)
+        if (symbols[i].kind == SYMBOL_KERNEL)
+            map_put_pointer(&context->arena, &kernels, without_linkage(context, symbols[i].symbol), &symbols[i]);
+    FOR_EACH (HostObject, stub, &assembly->kernels) {
+        const DeviceSymbol *kernel = map_get_pointer(&kernels, without_linkage(context, stub.label));
+        if (!kernel)
             fail(context, 0,
                  "the host code has a kernel '%s' that the device code lacks; a kernel and its parameter types "
                  "must not depend on __CUDA_ARCH__",
-                 label);
-        write_common_arguments(&assembly->text, label, device_name);
+                 stub.label);
+        if (kernel->size != stub.size)
+            fail(context, 0,
+                 "the parameters of the kernel '%s' take %ju bytes on the host and %ju on the device; their types "
+                 "must not depend on __CUDA_ARCH__",
+                 stub.label, (uintmax_t)stub.size, (uintmax_t)kernel->size);
+        write_common_arguments(&assembly->text, stub.label, kernel->device_name);
         buffer_text(&assembly->text,
                     "\tmovl $-1, %r8d\n\txorl %r9d, %r9d\n\tpushq $0\n\tpushq $0\n\tpushq $0\n\tpushq $0\n"
                     "\tcall __cudaRegisterFunction@PLT\n\taddq $32, %rsp\n");

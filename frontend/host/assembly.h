@@ -12,7 +12,8 @@ typedef struct {
     DeviceSymbolKind kind;
     const char *symbol;      /* as the host compiler would mangle it */
     const char *device_name; /* in the fat binary */
-    uint64_t size;
+    uint64_t size;           /* of a kernel: that of its parameters, without padding */
+
     bool is_external;
 } DeviceSymbol;
 
@@ -20,14 +21,15 @@ typedef VECTOR(DeviceSymbol) DeviceSymbols;
 
 typedef struct {
     const char *label;
+    uint64_t size;          /* as in DeviceSymbol */
     uint32_t export_offset; /* of its .globl directive in the text, or 0 */
 } HostObject;
 
 typedef struct {
     Buffer text;
-    Strings kernels;   /* the label of every stub */
-    Strings instances; /* those that are instances of templates */
-    Map objects;       /* HostObject, by interned linkage-free name */
+    VECTOR(HostObject) kernels; /* the stubs */
+    Strings instances;          /* the labels of those that are instances of templates */
+    Map objects;                /* HostObject, by interned linkage-free name */
 } HostAssembly;
 
 /* Gives each stub its own address. */

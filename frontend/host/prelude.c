@@ -25,7 +25,8 @@ static const char implicit_headers[] =
     "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include <time.h>\n"
     "#include <new>\n";
 
-/* A stub learns its own address from the assembly, where assembly.c puts its label in the place of `self`. */
+/* A stub learns its own address from the assembly, where assembly.c puts its label in the place of `self`.
+ * The parameters' total size goes along, to be compared with that on the device. */
 static const char launch_support[] =
     "#define __NVCC__ 1\n"
     "#define __KCC__ 1\n"
@@ -48,8 +49,12 @@ static const char launch_support[] =
     "    if (__cudaPopCallConfiguration(&grid, &block, &shared, &stream) == cudaSuccess)\n"
     "        cudaLaunchKernel(kernel, grid, block, const_cast<void **>(arguments), shared, stream);\n"
     "}\n"
-    "#define __kcc_launch(self) const void *__kcc_kernel; \\\n"
-    "    __asm__(\"movq \" #self \"@GOTPCREL(%%rip), %0\" : \"=r\"(__kcc_kernel)); \\\n"
+    "template <size_t... sizes> struct __kcc_sum { enum { value = 0 }; };\n"
+    "template <size_t size, size_t... rest> struct __kcc_sum<size, rest...> { enum { value = size + "
+    "__kcc_sum<rest...>::value }; };\n"
+    "#define __kcc_launch(self, ...) const void *__kcc_kernel; \\\n"
+    "    __asm__(\"movq \" #self \"_%c1@GOTPCREL(%%rip), %0\" : \"=r\"(__kcc_kernel) : "
+    "\"n\"(int(__kcc_sum<__VA_ARGS__>::value))); \\\n"
     "    __kcc_launch_kernel(__kcc_kernel, __kcc_arguments)\n";
 
 /* The functions that CUDA adds to the host's math library. */

@@ -15,7 +15,7 @@ static void note_declared_names(Rewriter *rewriter, const Declaration *declarati
 
 static void note_mentions(Rewriter *rewriter, TokenRange tokens, uint32_t use) {
     for (const Token *token = tokens.begin; token < tokens.end; token++) {
-        if (token->kind == TOKEN_DEVICE && token[-1].kind == TOKEN_RIGHT_BRACKET)
+        if (token->kind == TOKEN_RIGHT_BRACKET && token[1].kind == TOKEN_DEVICE)
             use |= NAME_IN_DUAL_CODE; /* a lambda */
         if (token->kind == TOKEN_IDENTIFIER) note_name(rewriter, token->name, use);
     }

@@ -26,9 +26,14 @@ bool keeps_body(const Declaration *declaration) {
     return says_auto && !find_token((TokenRange){function->parameters.end, declaration->body.begin}, TOKEN_ARROW);
 }
 
-/* Names the parameters that have no name, and returns the list of their addresses. */
-static const char *list_parameters(Rewriter *rewriter, const DeclaredName *function, Buffer *declarations) {
-    Buffer list = {.arena = &rewriter->context->arena};
+typedef struct {
+    Buffer declarations, addresses, sizes;
+} Parameters;
+
+/* Also names the parameters that have no name. */
+static Parameters list_parameters(Rewriter *rewriter, const DeclaredName *function) {
+    Arena *arena = &rewriter->context->arena;
+    Parameters list = {.declarations.arena = arena, .addresses.arena = arena, .sizes.arena = arena};
     const Token *end = function->parameters.end - 1;
     for (const Token *start = function->parameters.begin + 1; start < end;) {
         Scanner scanner = {.context = rewriter->context, .at = start, .end = end};
@@ -38,29 +43,32 @@ static const char *list_parameters(Rewriter *rewriter, const DeclaredName *funct
         unsigned number = (unsigned)(start - function->parameters.begin);
         start = scanner.at + 1;
         if (is_nothing) continue;
-        const char *name =
-            parameter.name ? parameter.name->text : arena_format(list.arena, "__kcc_parameter%u", number);
+        const char *name = parameter.name ? parameter.name->text : arena_format(arena, "__kcc_parameter%u", number);
         if (!parameter.name) insert_before(&rewriter->edits, parameter.token, name);
         TokenKind before = parameter.token[parameter.token[-1].kind == TOKEN_RESTRICT ? -2 : -1].kind;
         if (before == TOKEN_AMPERSAND || before == TOKEN_AND) { /* a reference is passed as a pointer */
-            buffer_format(declarations, "const volatile void *__kcc_pointer%u = __builtin_addressof(%s); ", number,
-                          name);
-            name = arena_format(list.arena, "__kcc_pointer%u", number);
+            buffer_format(&list.declarations, "const volatile void *__kcc_pointer%u = __builtin_addressof(%s); ",
+                          number, name);
+            name = arena_format(arena, "__kcc_pointer%u", number);
         }
-        buffer_format(&list, "__builtin_addressof(%s)%s, ", name, before == TOKEN_ELLIPSIS ? "..." : "");
+        const char *expansion = before == TOKEN_ELLIPSIS ? "..." : "";
+        buffer_format(&list.addresses, "__builtin_addressof(%s)%s, ", name, expansion);
+        buffer_format(&list.sizes, ", sizeof(__typeof__(%s))%s", name, expansion);
     }
-    buffer_text(&list, "__null");
-    return buffer_string(&list);
+    return list;
 }
 
-/* The new body has the array `__kcc_arguments`, which also keeps the parameters from being called unused. */
-static void replace_body(Rewriter *rewriter, const Declaration *declaration, const char *statement) {
-    Buffer body = {.arena = &rewriter->context->arena};
-    const char *addresses = list_parameters(rewriter, declared_function(declaration), &body);
-    buffer_format(&body, "const volatile void *__kcc_arguments[] __attribute__((unused)) = {%s}; %s", addresses,
-                  statement);
+/* The new body has the array `__kcc_arguments`, which also keeps the parameters from being called unused. It ends in
+ * the statement, or if there is a placeholder for the kernel's address, in a launch. */
+static void replace_body(Rewriter *rewriter, const Declaration *declaration, const char *statement,
+                         const char *placeholder) {
+    Parameters list = list_parameters(rewriter, declared_function(declaration));
+    Buffer *body = &list.declarations;
+    buffer_format(body, "const volatile void *__kcc_arguments[] __attribute__((unused)) = {%s__null}; %s",
+                  buffer_string(&list.addresses), statement);
+    if (placeholder) buffer_format(body, "__kcc_launch(%s, 0%s);", placeholder, buffer_string(&list.sizes));
     delete_tokens(&rewriter->edits, (TokenRange){declaration->body.begin + 1, declaration->body.end - 1});
-    insert_after(&rewriter->edits, declaration->body.begin, buffer_string(&body));
+    insert_after(&rewriter->edits, declaration->body.begin, buffer_string(body));
 }
 
 /* Puts attributes that keep a function out of line in the place of its CUDA qualifier. */
@@ -75,8 +83,7 @@ static void replace_qualifier(Rewriter *rewriter, const Declaration *declaration
 void write_kernel_stub(Rewriter *rewriter, const Declaration *declaration) {
     bool is_instance = declaration->flags & (DECLARED_TEMPLATE | DECLARED_SPECIALIZATION);
     replace_qualifier(rewriter, declaration, TOKEN_GLOBAL, "__kcc_opaque");
-    replace_body(rewriter, declaration,
-                 is_instance ? "__kcc_launch(__kcc_this_instance);" : "__kcc_launch(__kcc_this_kernel);");
+    replace_body(rewriter, declaration, "", is_instance ? "__kcc_this_instance" : "__kcc_this_kernel");
 }
 
 void write_device_function_stub(Rewriter *rewriter, Entity entity) {
@@ -97,7 +104,7 @@ void write_device_function_stub(Rewriter *rewriter, Entity entity) {
     if (declaration->kind != DECLARATION_FUNCTION || keeps_body(declaration)) return;
     /* The shadow of a device variable runs an empty constructor and destructor. */
     bool is_empty = declaration->body.begin->partner == 1;
-    replace_body(rewriter, declaration, is_empty ? "" : "__builtin_trap();");
+    replace_body(rewriter, declaration, is_empty ? "" : "__builtin_trap();", NULL);
 }
 
 /* The host sees a managed variable as a reference, which the runtime binds. Its shadow only lends it a type. */
