@@ -16,7 +16,8 @@ target_compile_options(kcc_emulator_parts PRIVATE -O2 -g0 -fPIC -fno-semantic-in
 set_target_properties(kcc_emulator_parts PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 
 # Each of these names draws in one file of the runtime, and those draw in what they need.
-set(anchors cudaGetLastError cudaMalloc cudaMemcpy cudaLaunchKernel cudaSetDevice cudaStreamCreate __cudaRegisterVar)
+set(anchors cudaGetLastError cudaMalloc cudaMemcpy cudaLaunchKernel cudaSetDevice cudaStreamCreate __cudaRegisterVar
+            __cudaWidenHalf)
 list(TRANSFORM anchors PREPEND --undefined=)
 add_custom_command(
   OUTPUT emulator.o

@@ -223,6 +223,9 @@ static void emit_plain(Translator *translator, const Value *value) {
 static void emit_value(Translator *translator, const Value *value) {
     switch (value_opcode(value)) {
     case OP_PREFETCH: break;
+    case OP_ASSEMBLY:
+        if (*value->assembly->text) emit_plain(translator, value);
+        break;
     case OP_CALL:
     case OP_CALL_INDIRECT: emit_call(translator, value); break;
     case OP_EXTRACT:

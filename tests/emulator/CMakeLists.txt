@@ -1,0 +1,1 @@
+target_link_libraries(emulator_test kcc_emulation)
