@@ -42,3 +42,8 @@ bool vectorize_accesses(Pass *pass);
 bool rotate_loops(Pass *pass);
 bool unroll_loops(Pass *pass);
 bool hoist_invariants(Pass *pass);
+bool promote_memory(Pass *pass);
+bool narrow_loop_divisions(Pass *pass);
+
+/* batch/ */
+bool batch_loops(Pass *pass);

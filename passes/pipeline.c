@@ -49,8 +49,10 @@ static const uint8_t main_order[] = {
     PASS_ROTATE, PASS_READ_ONLY, PASS_ADDRESSES, PASS_ACCESSES, PASS_BRANCHES, PASS_HOIST,
     /* Before any loop is copied, so that all its copies round alike. */
     PASS_CONTRACT,
+    /* Versions of loops. */
+    PASS_PROMOTE, PASS_ACCESSES, PASS_NARROW, PASS_HOIST, PASS_DIVIDE, PASS_BATCH,
     /* Towards the machine. */
-    PASS_DIVIDE, PASS_VECTORIZE, PASS_SINK};
+    PASS_ADDRESSES, PASS_HOIST, PASS_DIVIDE, PASS_VECTORIZE, PASS_SINK, PASS_SIMPLIFY};
 
 typedef struct Pipeline {
     Module *module;

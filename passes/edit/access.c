@@ -48,3 +48,13 @@ Value *build_insert_bytes(Builder *builder, Value *whole, Value *part, unsigned 
         part = build_unary(builder, value_type(whole) == IR_I64 ? OP_EXTEND_U : OP_TRUNCATE, part);
     return build_binary(builder, OP_OR, whole, build_with_constant(builder, OP_SHL, part, 8 * offset));
 }
+
+Operation element_access(const Value *access, unsigned lane) {
+    Operation element = access->operation;
+    unsigned promised = element.alignment > access_size(&element) ? element.alignment : access_size(&element);
+    unsigned alignment = alignment_of(promised | lane * access_element_size(&element));
+    element.alignment = alignment > access_element_size(&element) ? alignment : 0;
+    element.lanes = 0;
+    element.type = IR_VOID;
+    return element;
+}

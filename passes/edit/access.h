@@ -24,3 +24,6 @@ Value *build_insert_bytes(Builder *builder, Value *whole, Value *part, unsigned 
 static inline unsigned alignment_of(uint64_t number) {
     return 1U << __builtin_ctzll(number | MAX_ACCESS_SIZE);
 }
+
+/* The operation that loads or stores one lane of an access. */
+Operation element_access(const Value *access, unsigned lane);

@@ -100,17 +100,23 @@ Location loop_location(const Loop *loop) {
     return (latch->successor_count == 2 ? latch : loop->header)->last->location;
 }
 
-LoopContents loop_contents(const Loop *loop) {
-    LoopContents contents = {0};
-    FOR_EACH (Block *, block, &loop->blocks) {
-        contents.exit_count += loop_exit_of(loop, block) != NULL;
+uint32_t blocks_size(const BlockList *blocks) {
+    uint32_t size = 0;
+    FOR_EACH(Block *, block, blocks)
         for (const Value *value = block_first_after_phis(block); value; value = value->next) {
-            uint32_t properties = value_properties(value);
-            contents.properties |= properties;
-            contents.size += properties & IS_EXPENSIVE  ? EXPENSIVE_SIZE
-                             : value_is(value, OP_CALL) ? CALL_SIZE
-                                                        : !value_is(value, OP_EXTRACT);
+            if (opcode_has(value_opcode(value), IS_EXPENSIVE))
+                size += EXPENSIVE_SIZE;
+            else
+                size += value_is(value, OP_CALL) ? CALL_SIZE : !value_is(value, OP_EXTRACT);
         }
+    return size;
+}
+
+LoopContents loop_contents(const Loop *loop) {
+    LoopContents contents = {.size = blocks_size(&loop->blocks)};
+    FOR_EACH(Block *, block, &loop->blocks) {
+        contents.exit_count += loop_exit_of(loop, block) != NULL;
+        FOR_EACH_VALUE(value, block) contents.properties |= value_properties(value);
     }
     return contents;
 }

@@ -27,8 +27,11 @@ Location loop_location(const Loop *loop);
 /* The successor through which the block leaves the loop, or NULL. */
 Block *loop_exit_of(const Loop *loop, const Block *block);
 
+/* The values that cost an instruction, expensive ones weighing more. */
+uint32_t blocks_size(const BlockList *blocks);
+
 typedef struct LoopContents {
-    uint32_t size;       /* values that cost an instruction, expensive ones weighing more */
+    uint32_t size;
     uint32_t properties; /* of all its values together */
     uint32_t exit_count;
 } LoopContents;

@@ -1,0 +1,112 @@
+/* Decides whether a stream is aligned by a test that is the same for all threads and all trips of outer loops.
+ *
+ * The test is not of the address but of its ingredients: `a + 4 * (row * n)` is aligned for every row if `a` and `4 * n`
+ * are. So a warp never splits over it, and it can be hoisted out of a nest. */
+#include "ir/analysis/range.h"
+#include "passes/batch/batch.h"
+#include "passes/edit/access.h"
+
+enum { MAX_STEPS = 64 };
+
+typedef struct Ingredients {
+    Builder *builder;
+    Value *stray_bits;
+    uint64_t constant;
+    int steps_left;
+} Ingredients;
+
+/* Whether the value is computed from the kernel's parameters and the launch's shape alone. */
+static bool is_steady(const Value *value, int *steps_left) {
+    Opcode opcode = value_opcode(value);
+    if (value_is_floating(value)) return true;
+    if (--*steps_left < 0 || opcode_has(opcode, IS_PER_THREAD) || (opcode >= OP_BLOCK_X && opcode <= OP_BLOCK_Z)) return false;
+    if (!opcode_has(opcode, IS_PURE) && opcode != OP_LOAD && opcode != OP_EXTRACT) return false;
+    for (uint32_t i = 0; i < value->operand_count; i++)
+        if (!is_steady(operand(value, i), steps_left)) return false;
+    return true;
+}
+
+static bool add_tested(Ingredients *ingredients, Value *value, uint64_t factor) {
+    Builder *builder = ingredients->builder;
+    if (value_type(value) == IR_I64) value = build_unary(builder, OP_TRUNCATE, value);
+    value = build_with_constant(builder, OP_MUL, value, alignment_of(factor));
+    ingredients->stray_bits = build_binary(builder, OP_OR, ingredients->stray_bits, value);
+    return true;
+}
+
+static bool add_ingredient(Ingredients *ingredients, Value *value, uint64_t factor, bool is_pointer);
+
+/* An outer loop's counter keeps the alignment of its start if its step has it too. */
+static bool add_counter(Ingredients *ingredients, Value *phi, uint64_t factor, bool is_pointer) {
+    for (uint32_t i = 0; i < 2 && phi->operand_count == 2; i++) {
+        const Value *next = operand(phi, i);
+        if ((!value_is(next, OP_ADD) && !value_is(next, OP_POINTER_ADD)) || operand(next, 0) != phi) continue;
+        uint64_t before = ingredients->constant;
+        if (!add_ingredient(ingredients, operand(next, 1), factor, false)) return false;
+        return (ingredients->constant - before) % MAX_ACCESS_SIZE == 0 && add_ingredient(ingredients, operand(phi, !i), factor, is_pointer);
+    }
+    return false;
+}
+
+static bool add_product(Ingredients *ingredients, Value *product, uint64_t factor) {
+    for (uint32_t i = 2; i--;) {
+        int steps_left = MAX_STEPS;
+        if (is_steady(operand(product, i), &steps_left)) return add_tested(ingredients, operand(product, i), factor);
+    }
+    return false;
+}
+
+static bool add_ingredient(Ingredients *ingredients, Value *value, uint64_t factor, bool is_pointer) {
+    if (value_is(value, OP_CONSTANT)) ingredients->constant += factor * value->bits;
+    if (value_is(value, OP_CONSTANT) || alignment_of(factor) * alignment_of(value_possible_bits(value)) >= MAX_ACCESS_SIZE)
+        return true;
+    if (--ingredients->steps_left < 0) return false;
+    int steps_left = MAX_STEPS;
+    int64_t scale;
+    switch (value_opcode(value)) {
+    case OP_ADD:
+    case OP_POINTER_ADD:
+    case OP_SUB:
+        return add_ingredient(ingredients, operand(value, 0), factor, is_pointer && value_is(value, OP_POINTER_ADD)) &&
+               add_ingredient(ingredients, operand(value, 1), value_is(value, OP_SUB) ? -factor : factor, false);
+    case OP_EXTEND_S:
+    case OP_EXTEND_U:
+    case OP_TRUNCATE: return add_ingredient(ingredients, operand(value, 0), factor, false);
+    case OP_PHI: return add_counter(ingredients, value, factor, is_pointer);
+    case OP_MUL:
+    case OP_MUL_WIDE_S:
+    case OP_MUL_WIDE_U:
+        if (!value_is(operand(value, 1), OP_CONSTANT)) return add_product(ingredients, value, factor);
+        return add_ingredient(ingredients, operand(value, 0), factor * operand(value, 1)->bits, false);
+    default:
+        if (value_is_scaled(value, &scale)) return add_ingredient(ingredients, operand(value, 0), factor * (uint64_t)scale, false);
+        /* A pointer from anywhere is likely to be the start of an allocation. */
+        return (is_pointer || is_steady(value, &steps_left)) && add_tested(ingredients, value, factor);
+    }
+}
+
+static bool has_neighbours(const Stream *stream) {
+    FOR_EACH(Value *, a, &stream->accesses)
+        FOR_EACH(Value *, b, &stream->accesses)
+            if (value_opcode(a) == value_opcode(b) && a->immediate + access_size(&a->operation) == b->immediate) return true;
+    return false;
+}
+
+static bool gains_from_widening(const Window *window) {
+    const Stream *stream = window->stream;
+    FOR_EACH(Value *, access, &stream->accesses)
+        if (access_size(&access->operation) == MAX_ACCESS_SIZE) return false;
+    if (stream->motion != MOTION_AFFINE || !stream->element_size) return false;
+    if (!value_is(window->step, OP_CONSTANT))
+        return alignment_of(value_possible_bits(window->step)) == MAX_ACCESS_SIZE && has_neighbours(stream);
+    int64_t step = constant_signed(window->step);
+    return step == stream->place.size || -step == stream->place.size || has_neighbours(stream);
+}
+
+void plan_widening(Builder *builder, const Loop *loop, Window *window) {
+    if (!gains_from_widening(window)) return;
+    Ingredients ingredients = {.builder = builder, .stray_bits = build_i32(builder, 0), .steps_left = MAX_STEPS};
+    if (!add_ingredient(&ingredients, build_first(builder, loop, window->stream->place.address), 1, true)) return;
+    window->stray_bits = ingredients.stray_bits;
+    window->misalignment = ingredients.constant % MAX_ACCESS_SIZE;
+}

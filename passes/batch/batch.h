@@ -1,0 +1,83 @@
+/* What the parts of the batching pass share. batch.c explains the whole. */
+#pragma once
+
+#include "ir/ssa.h"
+#include "passes/edit/copier.h"
+#include "passes/loops/streams.h"
+
+enum { MAX_STAGES = 4 };
+
+/* An element in a register, at an offset from the window's address or, if the step is not constant, from a trip's. */
+typedef struct WindowCell {
+    Value *address;
+    int64_t offset;
+    Operation access;
+    Value *value;
+    Location location;
+    bool is_dirty;
+} WindowCell;
+
+/* How a batch treats one stream. */
+typedef struct Window {
+    const Stream *stream;
+    bool is_buffered; /* loaded before the batch and stored after it; else its accesses stay where they are */
+    bool is_guarded;  /* its loads are tested, one by one, against the buffered stores */
+    Value *step;
+    Value *stray_bits;    /* zero in its low four bits if the stream is aligned; NULL if it is not to be widened */
+    uint64_t misalignment; /* of the address, when it is so */
+
+    /* While a batch is built. */
+    Value *address; /* in the current trip; with a constant step, in the first */
+    VECTOR(WindowCell) cells;
+    Span span;
+} Window;
+
+/* One loop of batches. */
+typedef struct Stage {
+    uint32_t trips;
+    bool is_wide;
+} Stage;
+
+typedef struct Batch {
+    Pass *pass;
+    const Loop *loop;
+    Counter counter;
+    BlockList hot; /* the blocks that a batch copies */
+    Streams streams;
+    Window *windows; /* one for each stream */
+    uint32_t size;   /* of a trip */
+    bool speculates; /* a batch may turn out wrong, and is then run again as written */
+    bool has_side_exits, has_cold_paths;
+    Stage stages[MAX_STAGES];
+    uint32_t stage_count;
+
+    /* While a batch is built. */
+    SsaBuilder ssa;
+    SsaVariable *is_right, *goes_on; /* no slow path was needed; no exit was due */
+    Builder top;                     /* before the batch's first trip */
+    uint32_t trip;
+    bool is_wide;
+} Batch;
+
+#define FOR_EACH_WINDOW(window, batch)                                                                                 \
+    for (Window *window = (batch)->windows; window < (batch)->windows + (batch)->streams.list.count; window++)
+
+/* plan.c. Returns why the loop is not batched, or NULL. `room` is the number of registers to spare. */
+const char *plan_batch(Batch *batch, uint32_t room);
+
+/* alignment.c. Sets the window's stray bits and misalignment, if the stream can gain from wide accesses. */
+void plan_widening(Builder *builder, const Loop *loop, Window *window);
+
+/* windows.c */
+Window *window_of(const Batch *batch, const Value *access);
+void require_windows_apart(Batch *batch, Checks *checks);
+void open_windows(Batch *batch, Copier *copier);
+void advance_windows(Batch *batch);
+bool access_through_window(Batch *batch, Copier *copier, Value *access);
+void store_windows(Batch *batch);
+
+/* guards.c */
+bool has_fast_path(const Value *value);
+bool can_speculate(const Batch *batch);
+void add_guard(Batch *batch, SsaVariable *guard, Value *condition);
+Value *build_fast_path(Batch *batch, const Value *value, Value *a, Value *b);

@@ -1,0 +1,203 @@
+/* Decides what a batch buffers, whether it speculates, and how many trips each stage takes at once. */
+#include "ir/analysis/range.h"
+#include "passes/batch/batch.h"
+#include "passes/edit/access.h"
+
+enum {
+    MAX_BATCH_SIZE = 320, /* values in a stage that buffers or speculates */
+    MAX_PLAIN_SIZE = 128, /* in one that only saves branches */
+    MAX_PRAGMA_SIZE = 8000,
+    MAX_TRIPS = 16,
+    MAX_BYTE_TRIPS = 32,
+    SHORT_TRIPS = 4,
+    SPECULATED_TRIPS = 8,
+    MAX_CHECKS = 24,
+    MAX_CONSTANT_STEP = 1 << 18,
+    MAX_EXITING_SIZE = 24,
+};
+
+/* Leaves out the rare blocks, and those that only they lead to. */
+static BlockList find_hot_blocks(const Batch *batch) {
+    BlockList hot = {0};
+    Map is_hot = {0};
+    FOR_EACH(Block *, block, &batch->loop->blocks) {
+        bool is_reached = block == batch->loop->header;
+        FOR_EACH(Block *, predecessor, &block->predecessors) is_reached |= map_get_pointer(&is_hot, predecessor) != NULL;
+        if (!is_reached || block->is_cold) continue;
+        map_put_pointer(batch->pass->arena, &is_hot, block, block);
+        vector_push(batch->pass->arena, &hot, block);
+    }
+    return hot;
+}
+
+/* Whether the blocks form no cycle, and every one of them leads on to the latch. */
+static bool is_one_trace(const Batch *batch) {
+    FOR_EACH(Block *, block, &batch->hot) {
+        bool goes_on = false;
+        for (uint32_t i = 0; i < block->successor_count; i++) {
+            const Block *next = block->successors[i];
+            if (next->index <= block->index && block != loop_latch(batch->loop)) return false;
+            goes_on |= loop_contains(batch->loop, next) && (!batch->has_cold_paths || !next->is_cold);
+        }
+        if (block->loop != batch->loop || !goes_on) return false;
+    }
+    return true;
+}
+
+static bool can_buffer(const Batch *batch, const Window *window) {
+    const Stream *stream = window->stream;
+    if (!window->step || !stream->is_regular || !stream->always_runs || stream->place.space >= SPACE_CONSTANT) return false;
+    if (stream_is_disturbed(batch->pass->function, &batch->streams, stream)) return false;
+    if (!value_is(window->step, OP_CONSTANT)) return true;
+    int64_t step = constant_signed(window->step), stride = step < 0 ? -step : step;
+    if (step < -MAX_CONSTANT_STEP || step > MAX_CONSTANT_STEP) return false;
+    /* Where the trips' elements overlap, they must line up. */
+    if (!step || stride >= stream->place.size) return true;
+    return stream->element_size && stride % stream->element_size == 0;
+}
+
+/* Every conflict of a buffered stream needs a check before the loop, or a guard on each load within it. */
+static void choose_buffers(Batch *batch, bool may_guard) {
+    bool can_check = batch->pass->options->level >= 3;
+    uint32_t checks = 0;
+    FOR_EACH_WINDOW(window, batch) window->is_buffered = window->is_guarded = false;
+    FOR_EACH_WINDOW(window, batch) {
+        window->is_buffered = can_buffer(batch, window);
+        FOR_EACH_WINDOW(other, batch) {
+            if (!window->is_buffered || !streams_conflict(batch->pass->function, window->stream, other->stream)) continue;
+            bool is_comparable = value_type(window->stream->place.address) == value_type(other->stream->place.address);
+            bool is_guardable = may_guard && is_comparable && !other->stream->stores;
+            bool is_counted = other < window && other->is_buffered;
+            window->is_buffered = can_check && (can_check_apart(window->stream, other->stream) ? is_counted || ++checks <= MAX_CHECKS : is_guardable);
+        }
+    }
+    FOR_EACH_WINDOW(window, batch)
+        FOR_EACH_WINDOW(other, batch)
+            other->is_guarded |= window->is_buffered && other->stream->motion == MOTION_UNKNOWN &&
+                                 streams_conflict(batch->pass->function, window->stream, other->stream);
+}
+
+static bool has_something_to_guard(const Batch *batch) {
+    FOR_EACH_WINDOW(window, batch)
+        if (window->is_guarded) return true;
+    FOR_EACH(Block *, block, &batch->hot)
+        FOR_EACH_VALUE(value, block)
+            if (has_fast_path(value)) return true;
+    return batch->has_cold_paths || batch->has_side_exits;
+}
+
+/* Returns whether a batch can be made of these blocks. */
+static bool try_blocks(Batch *batch, BlockList blocks, bool speculates) {
+    Builder *builder = &batch->pass->builder;
+    batch->hot = blocks;
+    batch->speculates = speculates;
+    batch->has_cold_paths = blocks.count < batch->loop->blocks.count;
+    if (!is_one_trace(batch)) return false;
+    batch->streams = find_streams(batch->pass, batch->loop, &blocks);
+    if (!batch->streams.is_complete) batch->streams.list.count = 0;
+    batch->windows = NEW_ARRAY(batch->pass->arena, Window, batch->streams.list.count);
+    FOR_EACH_WINDOW(window, batch) {
+        window->stream = &batch->streams.list.items[window - batch->windows];
+        if (window->stream->motion <= MOTION_AFFINE) window->step = build_step(builder, batch->loop, window->stream->place.address);
+    }
+    choose_buffers(batch, speculates);
+    return !speculates || (has_something_to_guard(batch) && can_speculate(batch));
+}
+
+/* A rare path that may end the thread makes what follows it conditional. */
+static bool may_end_thread(const Loop *loop) {
+    FOR_EACH(Block *, block, &loop->blocks)
+        FOR_EACH_VALUE(value, block)
+            if (value_may_end_thread(value)) return true;
+    return false;
+}
+
+static uint32_t stream_bytes(const Window *window) {
+    uint32_t bytes = 0, counted[2] = {0, 0};
+    FOR_EACH(Value *, access, &window->stream->accesses) counted[value_is(access, OP_LOAD)] += access_size(&access->operation);
+    bytes = counted[0] > counted[1] ? counted[0] : counted[1];
+    if (!window->is_buffered || !value_is(window->step, OP_CONSTANT)) return bytes;
+    int64_t step = constant_signed(window->step), stride = step < 0 ? -step : step;
+    return stride < bytes ? (uint32_t)stride : bytes;
+}
+
+/* The bytes of registers that each further trip of a batch holds. */
+static uint32_t held_bytes(const Batch *batch, bool is_wide) {
+    uint32_t total = 0;
+    FOR_EACH_WINDOW(window, batch) {
+        uint32_t bytes = stream_bytes(window), element_size = window->stream->element_size;
+        if (element_size && element_size < 4 && !(is_wide && window->stray_bits)) bytes *= 4 / element_size;
+        /* A gathered element replaces the index that found it. */
+        if (window->is_buffered || window->stream->motion == MOTION_UNKNOWN) total += window->is_buffered ? bytes : bytes / 2;
+    }
+    return total;
+}
+
+static uint32_t most_trips(const Batch *batch, bool is_wide, uint32_t room, uint32_t limit) {
+    uint32_t held = held_bytes(batch, is_wide), max_size = held || batch->speculates ? MAX_BATCH_SIZE : MAX_PLAIN_SIZE;
+    if (!held) limit = batch->speculates ? SPECULATED_TRIPS : SHORT_TRIPS;
+    while (limit > 1 && (limit * batch->size > max_size || limit * held > 4 * room)) limit /= 2;
+    return limit;
+}
+
+/* The fewest trips that keep every widened stream aligned from one batch to the next; 0 if none is widened. */
+static uint32_t plan_wide_trips(Batch *batch, bool *is_all_wide) {
+    uint32_t trips = 0;
+    *is_all_wide = true;
+    FOR_EACH_WINDOW(window, batch) {
+        if (window->is_buffered) plan_widening(&batch->pass->builder, batch->loop, window);
+        *is_all_wide &= window->stray_bits || window->stream->motion == MOTION_FIXED;
+        if (!window->stray_bits) continue;
+        uint32_t needed = MAX_ACCESS_SIZE / alignment_of(value_possible_bits(window->step));
+        if (needed > trips) trips = needed;
+    }
+    return trips;
+}
+
+static void add_stage(Batch *batch, uint32_t trips, bool is_wide) {
+    if (trips > 1) batch->stages[batch->stage_count++] = (Stage){trips, is_wide};
+}
+
+static void plan_stages(Batch *batch, uint32_t room) {
+    uint32_t wish = batch->loop->header->unroll, widest = 0;
+    bool is_all_wide = false, is_bold = batch->pass->options->level >= 3;
+    uint32_t least_wide = is_bold ? plan_wide_trips(batch, &is_all_wide) : 0;
+    if (wish != UNROLL_DEFAULT && wish != UNROLL_FULLY) {
+        if ((uint64_t)wish * batch->size > MAX_PRAGMA_SIZE) return;
+        if (least_wide && wish % least_wide == 0) add_stage(batch, wish, true);
+        add_stage(batch, wish, false);
+        return;
+    }
+    if (least_wide) widest = most_trips(batch, true, room, least_wide >= MAX_TRIPS ? MAX_BYTE_TRIPS : MAX_TRIPS);
+    if (widest < least_wide) widest = 0;
+    add_stage(batch, widest, true);
+    uint32_t short_wide = least_wide > SHORT_TRIPS ? least_wide : SHORT_TRIPS;
+    if (is_all_wide && widest > 2 * short_wide) add_stage(batch, short_wide, true);
+
+    uint32_t trips = most_trips(batch, false, room, is_bold && widest < 2 ? MAX_TRIPS : SHORT_TRIPS);
+    /* The stage for misaligned data is not worth much code. */
+    while (widest > 1 && trips * batch->size > MAX_PLAIN_SIZE) trips /= 2;
+    add_stage(batch, trips, false);
+    if (trips > 2 * SHORT_TRIPS) add_stage(batch, SHORT_TRIPS, false);
+}
+
+const char *plan_batch(Batch *batch, uint32_t room) {
+    const Loop *loop = batch->loop;
+    LoopContents contents = loop_contents(loop);
+    if (contents.properties & IS_CONVERGENT) return "it holds a barrier or a warp operation";
+    if (!find_counter(loop, &batch->counter)) return "its trips cannot be counted beforehand";
+    batch->has_side_exits = contents.exit_count > 1 || batch->counter.other;
+
+    Block *preheader = loop_preheader(loop);
+    builder_move(&batch->pass->builder, preheader, preheader->last);
+    batch->pass->builder.location = loop_location(loop);
+    bool may_speculate = batch->pass->options->level >= 3 && !may_end_thread(loop);
+    if (!may_speculate || !try_blocks(batch, find_hot_blocks(batch), true)) {
+        if (batch->has_side_exits) return "it may leave early";
+        if (!try_blocks(batch, loop->blocks, false)) return "it holds another loop";
+    }
+    batch->size = blocks_size(&batch->hot);
+    if (batch->has_side_exits && batch->size > MAX_EXITING_SIZE) return "it may leave early";
+    plan_stages(batch, room);
+    return batch->stage_count ? NULL : "its body is too large, or registers are short";
+}

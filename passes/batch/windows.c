@@ -1,0 +1,143 @@
+/* A buffered stream's elements live in registers for the length of a batch. An element is loaded at the top of the batch
+ * if a trip reads it before any writes it, and stored at the end if any writes it. `vectorize` joins those accesses later,
+ * by the alignment that they are given here. */
+#include "ir/analysis/range.h"
+#include "passes/batch/batch.h"
+#include "passes/edit/access.h"
+
+Window *window_of(const Batch *batch, const Value *access) {
+    if (!opcode_has(value_opcode(access), IS_ACCESS)) return NULL;
+    FOR_EACH_WINDOW(window, batch) {
+        const Place *place = &window->stream->place;
+        if (place->address == operand(access, 0) && place->space == access->operation.space) return window;
+    }
+    return NULL;
+}
+
+static bool comes_before(const Value *a, const Value *b) {
+    if (a->block != b->block) return a->block->index < b->block->index;
+    while (a && a != b) a = a->next;
+    return a;
+}
+
+/* Whether the two may also be the very same array, as in out[i] = f(in[i]) called in place. */
+static bool may_coincide(const Window *reader, const Window *writer) {
+    const Stream *in = reader->stream, *out = writer->stream;
+    if (!reader->is_buffered || !writer->is_buffered || in->stores || out->loads || reader->step != writer->step) return false;
+    return out->motion == MOTION_AFFINE && in->place.offset == out->place.offset && in->place.size == out->place.size &&
+           (!value_is(writer->step, OP_CONSTANT) || constant_signed(writer->step) >= out->place.size) &&
+           comes_before(vector_last(&in->accesses), out->accesses.items[0]);
+}
+
+static void require_pair_apart(Checks *checks, const Window *a, const Window *b) {
+    Builder *builder = checks->builder;
+    Value *is_safe = build_are_apart(checks, a->stream, b->stream);
+    if (may_coincide(a, b) || may_coincide(b, a)) {
+        Value *first = build_first(builder, checks->loop, a->stream->place.address);
+        Value *is_same = build_binary(builder, OP_EQ, first, build_first(builder, checks->loop, b->stream->place.address));
+        is_safe = build_binary(builder, OP_OR, is_safe, is_same);
+    }
+    require(checks, is_safe);
+}
+
+void require_windows_apart(Batch *batch, Checks *checks) {
+    Builder *builder = checks->builder;
+    const Function *function = builder->function;
+    FOR_EACH_WINDOW(window, batch) {
+        const Stream *stream = window->stream;
+        if (!window->is_buffered) continue;
+        require_no_wrap(checks, stream->place.address, true);
+        /* With a step that is not constant, each trip has its own elements. */
+        if (stream->stores && !value_is(window->step, OP_CONSTANT)) {
+            Value *size = value_constant(builder->function, value_type(window->step), stream->place.size);
+            require(checks, build_binary(builder, OP_LE_U, size, build_unary(builder, OP_ABS, window->step)));
+        }
+        FOR_EACH_WINDOW(other, batch) {
+            if (!streams_conflict(function, stream, other->stream) || (other->is_buffered && other < window)) continue;
+            if (other->is_guarded)
+                window->span = build_stream_span(checks, stream);
+            else
+                require_pair_apart(checks, window, other);
+        }
+    }
+}
+
+static Value *current_value(void *copier, Value *phi) {
+    return copy_of(copier, phi);
+}
+
+void open_windows(Batch *batch, Copier *copier) {
+    FOR_EACH_WINDOW(window, batch) {
+        if (!window->is_buffered) continue;
+        window->cells.count = 0;
+        window->address = build_in_trip(&batch->top, batch->loop, window->stream->place.address, current_value, copier);
+    }
+}
+
+void advance_windows(Batch *batch) {
+    batch->trip++;
+    FOR_EACH_WINDOW(window, batch)
+        if (window->is_buffered && !value_is(window->step, OP_CONSTANT))
+            window->address = build_binary(&batch->top, OP_POINTER_ADD, window->address, window->step);
+}
+
+static WindowCell *cell_for(Batch *batch, Window *window, const Value *access, unsigned lane) {
+    int64_t offset = access->immediate + lane * access_element_size(&access->operation);
+    if (value_is(window->step, OP_CONSTANT)) offset += batch->trip * constant_signed(window->step);
+    for (uint32_t i = window->cells.count; i-- && window->cells.items[i].address == window->address;)
+        if (window->cells.items[i].offset == offset) return &window->cells.items[i];
+
+    WindowCell cell = {window->address, offset, element_access(access, lane), .location = access->location};
+    unsigned alignment = alignment_of(window->misalignment + (uint64_t)offset);
+    if (batch->is_wide && window->stray_bits && alignment > cell.access.alignment) cell.access.alignment = alignment;
+    vector_push(batch->pass->arena, &window->cells, cell);
+    return &vector_last(&window->cells);
+}
+
+/* A load from anywhere sees stale memory if it hits a stream whose stores are held back. */
+static void guard_load(Batch *batch, Copier *copier, const Window *window, const Value *load) {
+    Builder *builder = copier->builder;
+    Value *address = copy_of(copier, operand(load, 0));
+    FOR_EACH_WINDOW(other, batch) {
+        if (!other->is_buffered || !streams_conflict(builder->function, window->stream, other->stream)) continue;
+        /* The load hits the span if it starts less than its own size before it, or within it. */
+        int64_t size = access_size(&load->operation);
+        Value *low = build_with_constant(&batch->top, OP_POINTER_ADD, other->span.low, (uint64_t)(1 - size - load->immediate));
+        Value *length = build_with_constant(&batch->top, OP_ADD, build_binary(&batch->top, OP_SUB, other->span.high, other->span.low), (uint64_t)(size - 1));
+        add_guard(batch, batch->is_right, build_binary(builder, OP_LE_U, length, build_binary(builder, OP_SUB, address, low)));
+    }
+}
+
+bool access_through_window(Batch *batch, Copier *copier, Value *access) {
+    Window *window = window_of(batch, access);
+    if (window && window->is_guarded) guard_load(batch, copier, window, access);
+    if (!window || !window->is_buffered) return false;
+    Value *lanes[MAX_LANES];
+    copier->builder->location = batch->top.location = access->location;
+    for (unsigned lane = 0; lane < access_lanes(&access->operation); lane++) {
+        WindowCell *cell = cell_for(batch, window, access, lane);
+        if (value_is(access, OP_STORE)) {
+            cell->value = build_bitcast(copier->builder, cell->access.source, copy_of(copier, operand(access, 1 + lane)));
+            cell->location = access->location;
+            cell->is_dirty = true;
+            continue;
+        }
+        if (!cell->value) cell->value = build_load(&batch->top, cell->access, cell->address, cell->offset);
+        lanes[lane] = build_bytes_as(copier->builder, &access->operation, cell->value, 0);
+        if (lanes[lane]->block && !lanes[lane]->variable) lanes[lane]->variable = access->variable;
+    }
+    if (value_is(access, OP_STORE)) return true;
+    if (!access->operation.lanes) copier_bind(copier, access, lanes[0]);
+    FOR_EACH_USE(use, access)
+        if (access->operation.lanes) copier_bind(copier, use->user, lanes[use->user->immediate]);
+    return true;
+}
+
+void store_windows(Batch *batch) {
+    Builder *builder = &batch->pass->builder;
+    FOR_EACH_WINDOW(window, batch)
+        FOR_EACH(WindowCell, cell, &window->cells) {
+            builder->location = cell.location;
+            if (cell.is_dirty) build_store(builder, cell.access, cell.address, cell.offset, cell.value);
+        }
+}

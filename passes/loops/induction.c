@@ -1,0 +1,223 @@
+/* Affine values are recognized by their structure, in modular arithmetic. Only an extension needs more: its operand must
+ * not wrap, which overflow flags prove or a check of its last value confirms. */
+#include "passes/loops/induction.h"
+
+#include "ir/analysis/range.h"
+#include "passes/edit/edges.h"
+
+enum { MAX_AFFINE_NODES = 40 };
+
+/* The addition or subtraction that advances a header's phi by an invariant, or NULL. */
+static Value *advance_of(const Loop *loop, const Value *phi) {
+    if (phi->block != loop->header) return NULL;
+    Value *next = phi_operand_from(phi, loop_latch(loop));
+    if (!value_is(next, OP_ADD) && !value_is(next, OP_POINTER_ADD) && !value_is(next, OP_SUB)) return NULL;
+    if (operand(next, 0) == phi) return loop_is_invariant(loop, operand(next, 1)) ? next : NULL;
+    return value_is(next, OP_ADD) && operand(next, 1) == phi && loop_is_invariant(loop, operand(next, 0)) ? next : NULL;
+}
+
+static bool is_affine_within(const Loop *loop, const Value *value, int *nodes_left) {
+    if (loop_is_invariant(loop, value)) return true;
+    if (--*nodes_left < 0) return false;
+    switch (value_opcode(value)) {
+    case OP_PHI: return advance_of(loop, value);
+    case OP_EXTEND_S:
+    case OP_EXTEND_U:
+    case OP_TRUNCATE: return is_affine_within(loop, operand(value, 0), nodes_left);
+    case OP_SHL: return loop_is_invariant(loop, operand(value, 1)) && is_affine_within(loop, operand(value, 0), nodes_left);
+    case OP_MUL:
+    case OP_MUL_WIDE_S:
+    case OP_MUL_WIDE_U:
+        if (!loop_is_invariant(loop, operand(value, 0)) && !loop_is_invariant(loop, operand(value, 1))) return false;
+        /* fall through */
+    case OP_ADD:
+    case OP_SUB:
+    case OP_POINTER_ADD:
+        return is_affine_within(loop, operand(value, 0), nodes_left) && is_affine_within(loop, operand(value, 1), nodes_left);
+    default: return false;
+    }
+}
+
+bool is_affine(const Loop *loop, const Value *value) {
+    int nodes_left = MAX_AFFINE_NODES;
+    return is_affine_within(loop, value, &nodes_left);
+}
+
+Value *build_in_trip(Builder *builder, const Loop *loop, Value *value, PhiValue *phi_value, void *context) {
+    if (loop_is_invariant(loop, value)) return value;
+    if (value_is(value, OP_PHI)) return phi_value(context, value);
+    Value *operands[2] = {NULL, NULL};
+    for (uint32_t i = 0; i < value->operand_count; i++)
+        operands[i] = build_in_trip(builder, loop, operand(value, i), phi_value, context);
+    return build_operation(builder, value->operation, operands[0], operands[1], NULL);
+}
+
+static Value *value_on_entry(void *loop, Value *phi) {
+    return phi_operand_from(phi, loop_preheader(loop));
+}
+
+Value *build_first(Builder *builder, const Loop *loop, Value *value) {
+    return build_in_trip(builder, loop, value, value_on_entry, (void *)loop);
+}
+
+static bool extends_signed(const Value *value) {
+    return value_is(value, OP_EXTEND_S) || value_is(value, OP_MUL_WIDE_S);
+}
+
+/* Three values in range are less than 2^31 apart, so the step of an extended index is its own sign extension. */
+Value *build_step(Builder *builder, const Loop *loop, Value *value) {
+    if (loop_is_invariant(loop, value)) return value_constant(builder->function, value_type(value), 0);
+    if (value_is(value, OP_PHI)) {
+        Value *next = advance_of(loop, value), *step = operand(next, operand(next, 0) == value);
+        return value_is(next, OP_SUB) ? build_with_constant(builder, OP_MUL, step, UINT64_MAX) : step;
+    }
+    Opcode opcode = value_opcode(value);
+    if (opcode == OP_ADD || opcode == OP_POINTER_ADD || opcode == OP_SUB)
+        return build_binary(builder, opcode == OP_SUB ? OP_SUB : OP_ADD, build_step(builder, loop, operand(value, 0)),
+                            build_step(builder, loop, operand(value, 1)));
+    uint32_t moving = loop_is_invariant(loop, operand(value, 0)) && value->operand_count == 2;
+    Value *step = build_step(builder, loop, operand(value, moving));
+    if (opcode == OP_TRUNCATE) return build_unary(builder, opcode, step);
+    if (opcode == OP_MUL || opcode == OP_SHL) return build_binary(builder, opcode, step, operand(value, !moving));
+    step = build_unary(builder, OP_EXTEND_S, step);
+    if (value->operand_count == 1) return step;
+    Value *factor = build_unary(builder, extends_signed(value) ? OP_EXTEND_S : OP_EXTEND_U, operand(value, !moving));
+    return build_binary(builder, OP_MUL, step, factor);
+}
+
+/* Whether the affine value follows its line without wrapping, read as signed. */
+static bool is_exact(const Loop *loop, const Value *value) {
+    if (loop_is_invariant(loop, value)) return true;
+    if (value_is(value, OP_PHI)) return value_has_flag(advance_of(loop, value), FLAG_NO_SIGNED_WRAP);
+    if (value_type(value) != value->operation.source) return !value_is(value, OP_TRUNCATE);
+    return !value_is(value, OP_POINTER_ADD) && value_never_wraps(value, true) && is_exact(loop, operand(value, 0)) &&
+           is_exact(loop, operand(value, 1));
+}
+
+static bool match_test(const Loop *loop, Value *test, Counter *counter) {
+    Opcode relation = value_opcode(test);
+    if (relation < OP_EQ || relation > OP_LE_U) return false;
+    bool swap = false;
+    counter->relation = counter->stays_if ? relation : comparison_inverse(relation, &swap);
+    uint32_t moving = loop_is_invariant(loop, operand(test, 0));
+    counter->tested = operand(test, moving);
+    counter->limit = operand(test, !moving);
+    counter->limit_is_first = moving != swap;
+    return counter->relation != OP_EQ && loop_is_invariant(loop, counter->limit) &&
+           !loop_is_invariant(loop, counter->tested) && is_affine(loop, counter->tested);
+}
+
+bool find_counter(const Loop *loop, Counter *counter) {
+    const Block *latch = loop_latch(loop);
+    if (!loop_exit_of(loop, latch)) return false;
+    Value *condition = operand(latch->last, 0);
+    *counter = (Counter){.stays_if = latch->successors[0] == loop->header};
+    if (!value_is(condition, counter->stays_if ? OP_AND : OP_OR)) return match_test(loop, condition, counter);
+    for (uint32_t i = 0; i < 2; i++) {
+        counter->other = operand(condition, !i);
+        if (match_test(loop, operand(condition, i), counter)) return true;
+    }
+    return false;
+}
+
+void require(Checks *checks, Value *condition) {
+    checks->holds = build_binary(checks->builder, OP_AND, checks->holds, condition);
+}
+
+void commit_checks(Checks *checks) {
+    Builder *builder = checks->builder;
+    if (value_is_constant(checks->holds, true)) return;
+    Block *next = block_new(builder->function, NULL);
+    build_branch(builder, checks->holds, next, checks->otherwise);
+    builder_advance(builder, next, NULL);
+    checks->holds = build_predicate(builder, true);
+}
+
+/* Requires an i64 to be below 2^32, and returns it as an i32. */
+static Value *require_narrow(Checks *checks, Value *value) {
+    if (value_type(value) == IR_I32) return value;
+    require(checks, build_with_constant(checks->builder, OP_LE_U, value, UINT32_MAX));
+    return build_unary(checks->builder, OP_TRUNCATE, value);
+}
+
+/* The step that passes the limit must not wrap round to the near side of it. */
+static void require_clean_exit(Checks *checks, const Counter *counter, Value *stride) {
+    Builder *builder = checks->builder;
+    bool is_signed = counter->relation == OP_LT_S || counter->relation == OP_LE_S;
+    bool is_strict = counter->relation == OP_LT_S || counter->relation == OP_LT_U;
+    if ((is_strict && value_is_constant(stride, 1)) || (is_signed && is_exact(checks->loop, counter->tested))) return;
+    ValueType type = value_type(stride);
+    uint64_t top = is_signed ? (uint64_t)type_range(type).high : UINT64_MAX;
+    Value *edge = value_constant(builder->function, type, counter->limit_is_first ? ~top : top);
+    Value *room = counter->limit_is_first ? build_binary(builder, OP_SUB, counter->limit, edge)
+                                          : build_binary(builder, OP_SUB, edge, counter->limit);
+    require(checks, build_binary(builder, OP_LE_U, stride, room));
+}
+
+static Value *count_to_limit(Checks *checks, const Counter *counter, Value *first, Value *step, uint32_t least) {
+    Builder *builder = checks->builder;
+    Value *low = counter->limit_is_first ? counter->limit : first, *high = counter->limit_is_first ? first : counter->limit;
+    Value *stride = counter->limit_is_first ? build_with_constant(builder, OP_MUL, step, UINT64_MAX) : step;
+    require(checks, build_binary(builder, counter->relation, low, high));
+    require(checks, build_binary(builder, OP_LT_S, value_constant(builder->function, value_type(step), 0), stride));
+    Value *distance = build_binary(builder, OP_SUB, high, low);
+    if (counter->relation == OP_LT_S || counter->relation == OP_LT_U)
+        distance = build_with_constant(builder, OP_ADD, distance, UINT64_MAX);
+    if (!value_is(stride, OP_CONSTANT)) {
+        /* A short loop should not pay for the division. */
+        require(checks, build_binary(builder, OP_LE_U, stride, build_with_constant(builder, OP_SHR_U, distance, least > 3)));
+        commit_checks(checks);
+    }
+    require_clean_exit(checks, counter, stride);
+    Value *trips = build_binary(builder, OP_DIV_U, require_narrow(checks, distance), require_narrow(checks, stride));
+    return build_with_constant(builder, OP_ADD, trips, 1);
+}
+
+static Value *count_to_equality(Checks *checks, const Counter *counter, Value *first, Value *step) {
+    Builder *builder = checks->builder;
+    Value *zero = value_constant(builder->function, value_type(step), 0), *is_falling = build_binary(builder, OP_LT_S, step, zero);
+    Value *distance = build_select(builder, is_falling, build_binary(builder, OP_SUB, first, counter->limit),
+                                   build_binary(builder, OP_SUB, counter->limit, first));
+    distance = require_narrow(checks, distance);
+    Value *stride = require_narrow(checks, build_unary(builder, OP_ABS, step));
+    require(checks, build_with_constant(builder, OP_NE, stride, 0));
+    require(checks, build_with_constant(builder, OP_EQ, build_binary(builder, OP_REM_U, distance, stride), 0));
+    return build_binary(builder, OP_DIV_U, distance, stride);
+}
+
+Checks begin_checks(Pass *pass, const Loop *loop, const Counter *counter, uint32_t least) {
+    Builder *builder = &pass->builder;
+    Checks checks = {.builder = builder, .loop = loop, .holds = build_predicate(builder, true)};
+    checks.otherwise = split_before(pass, loop_preheader(loop)->last);
+    builder->location = loop_location(loop);
+    Value *first = build_first(builder, loop, counter->tested), *step = build_step(builder, loop, counter->tested);
+    checks.last_trip = counter->relation == OP_NE ? count_to_equality(&checks, counter, first, step)
+                                                  : count_to_limit(&checks, counter, first, step, least);
+    require(&checks, build_binary(builder, OP_LE_S, build_i32(builder, least - 1), checks.last_trip));
+    commit_checks(&checks);
+    checks.has_one_exit = !counter->other && loop_contents(loop).exit_count == 1;
+    require_no_wrap(&checks, counter->tested, checks.has_one_exit);
+    return checks;
+}
+
+static void require_in_range(Checks *checks, Value *index, bool is_signed) {
+    Builder *builder = checks->builder;
+    Value *first = build_unary(builder, is_signed ? OP_EXTEND_S : OP_EXTEND_U, build_first(builder, checks->loop, index));
+    Value *travel = build_binary(builder, OP_MUL_WIDE_S, build_step(builder, checks->loop, index), checks->last_trip);
+    Value *last = build_binary(builder, OP_ADD, first, travel);
+    if (is_signed) last = build_with_constant(builder, OP_ADD, last, 1U << 31);
+    require(checks, build_with_constant(builder, OP_LE_U, last, UINT32_MAX));
+}
+
+void require_no_wrap(Checks *checks, Value *value, bool is_always_used) {
+    const Loop *loop = checks->loop;
+    if (loop_is_invariant(loop, value) || value_is(value, OP_PHI)) return;
+    bool extends = value_type(value) == IR_I64 && value->operation.source == IR_I32;
+    for (uint32_t i = 0; i < value->operand_count; i++) {
+        Value *input = operand(value, i);
+        require_no_wrap(checks, input, is_always_used);
+        if (!extends || loop_is_invariant(loop, input)) continue;
+        bool is_proved = is_always_used && is_exact(loop, input) && (extends_signed(value) || value_is_non_negative(input));
+        if (!is_proved) require_in_range(checks, input, extends_signed(value));
+    }
+}

@@ -1,0 +1,203 @@
+/* Keeps memory at a fixed address in registers while a loop runs: accumulators, and state behind a pointer.
+ *
+ * That is right if nothing else in the loop touches those bytes and the loop does not synchronize, since another thread
+ * that touched them meanwhile would be in a data race. What cannot be proved is checked before the loop, and a copy of it
+ * as written runs when the check fails. Where another access may only read the bytes, or a store is conditional, the
+ * stores stay and only the loads go. */
+#include "ir/analysis/dominance.h"
+#include "ir/ssa.h"
+#include "passes/edit/access.h"
+
+#include "passes/edit/edges.h"
+#include "passes/loops/streams.h"
+#include "passes/loops/version.h"
+
+enum { MAX_CHECKS = 24, MAX_REGISTERS = 24, MAX_VERSIONED_SIZE = 600, LEAST_TRIPS = 3, MAX_USES_SEARCHED = 32 };
+
+typedef struct Cell {
+    int64_t offset;
+    Operation access; /* of this one element */
+    SsaVariable *variable;
+    bool is_stored, is_always_stored;
+} Cell;
+
+typedef struct Candidate {
+    const Stream *stream;
+    VECTOR(Cell) cells;
+    bool keeps_stores;
+} Candidate;
+
+typedef struct StreamPair {
+    const Stream *a, *b;
+} StreamPair;
+
+typedef struct Promoter {
+    Pass *pass;
+    const Loop *loop;
+    Streams streams;
+    Counter counter;
+    bool can_check;
+    VECTOR(Candidate) candidates;
+    VECTOR(StreamPair) pairs;
+    uint32_t registers;
+} Promoter;
+
+static Cell *find_cell(const Candidate *candidate, int64_t offset) {
+    for (uint32_t i = 0; i < candidate->cells.count; i++)
+        if (candidate->cells.items[i].offset == offset) return &candidate->cells.items[i];
+    return NULL;
+}
+
+/* Whether the program is sure to have touched these bytes by the end of the first trip, so that loading them is safe. */
+static bool is_safe_to_load(const Loop *loop, const Stream *stream, int64_t offset) {
+    const Use *use = stream->place.address->uses;
+    for (unsigned i = 0; use && i < MAX_USES_SEARCHED; use = use->next, i++) {
+        const Value *access = use->user;
+        if (!is_plain_access(access) || use_index(use) || (access->block->index && !access->block->dominator)) continue;
+        if (offset < access->immediate || offset >= access->immediate + access_size(&access->operation)) continue;
+        if (loop_contains(loop, access->block) ? loop_always_runs(loop, access->block) : block_dominates(access->block, loop->header))
+            return true;
+    }
+    return false;
+}
+
+static bool find_cells(const Promoter *promoter, Candidate *candidate) {
+    FOR_EACH(Value *, access, &candidate->stream->accesses) {
+        bool is_store = value_is(access, OP_STORE), always_runs = loop_always_runs(promoter->loop, access->block);
+        for (unsigned lane = 0; lane < access_lanes(&access->operation); lane++) {
+            int64_t offset = access->immediate + lane * access_element_size(&access->operation);
+            if (!find_cell(candidate, offset)) {
+                if (!always_runs && !is_safe_to_load(promoter->loop, candidate->stream, offset)) return false;
+                vector_push(promoter->pass->arena, &candidate->cells, (Cell){offset, element_access(access, lane), .variable = NULL});
+            }
+            Cell *cell = find_cell(candidate, offset);
+            cell->is_stored |= is_store;
+            cell->is_always_stored |= is_store && always_runs;
+        }
+    }
+    FOR_EACH(Cell, cell, &candidate->cells) candidate->keeps_stores |= cell.is_stored && !cell.is_always_stored;
+    return true;
+}
+
+static bool is_paired(const Promoter *promoter, const Stream *a, const Stream *b) {
+    FOR_EACH(StreamPair, pair, &promoter->pairs)
+        if (pair.a == b && pair.b == a) return true;
+    return false;
+}
+
+/* Returns why the stream stays in memory, or NULL. */
+static const char *examine(Promoter *promoter, Candidate *candidate) {
+    const Stream *stream = candidate->stream;
+    const Function *function = promoter->pass->function;
+    if (stream_is_disturbed(function, &promoter->streams, stream)) return "the loop synchronizes or calls a function";
+    if (!stream->is_regular) return "it is atomic, or accessed in pieces of different sizes";
+    if (!find_cells(promoter, candidate)) return "the loop may never access it";
+    if (promoter->registers + candidate->cells.count > MAX_REGISTERS) return "it would take too many registers";
+    const StreamList *all = &promoter->streams.list;
+    for (const Stream *other = all->items; other < all->items + all->count; other++) {
+        if (!streams_conflict(function, stream, other) || (promoter->can_check && can_check_apart(stream, other))) continue;
+        if (other->stores) return "a store in the loop may overlap it, and no check can tell";
+        candidate->keeps_stores = true;
+    }
+    for (const Stream *other = all->items; other < all->items + all->count; other++)
+        if (streams_conflict(function, stream, other) && (other->stores || !candidate->keeps_stores) && !is_paired(promoter, stream, other))
+            vector_push(promoter->pass->arena, &promoter->pairs, (StreamPair){stream, other});
+    return promoter->pairs.count > MAX_CHECKS ? "it would take too many checks" : NULL;
+}
+
+static void choose_candidates(Promoter *promoter) {
+    const StreamList *all = &promoter->streams.list;
+    for (const Stream *stream = all->items; stream < all->items + all->count; stream++) {
+        if (stream->motion != MOTION_FIXED || stream->place.is_read_only) continue;
+        Candidate candidate = {.stream = stream};
+        uint32_t pair_count = promoter->pairs.count;
+        const char *reason = examine(promoter, &candidate);
+        if (reason && stream->loads && stream->stores && !promoter->loop->header->is_cold)
+            remark(promoter->pass->function, false, stream->accesses.items[0]->location, NULL,
+                   "this location stays in memory during the loop: %s", reason);
+        if (reason || (candidate.keeps_stores && !stream->loads)) {
+            promoter->pairs.count = pair_count;
+            continue;
+        }
+        promoter->registers += candidate.cells.count;
+        vector_push(promoter->pass->arena, &promoter->candidates, candidate);
+    }
+}
+
+/* Leaves the loop itself as the version that runs when the checks hold. */
+static void version_loop(Promoter *promoter, Copier *copier) {
+    Pass *pass = promoter->pass;
+    const Loop *loop = promoter->loop;
+    close_loop(pass, loop);
+    Checks checks = begin_checks(pass, loop, &promoter->counter, LEAST_TRIPS);
+    FOR_EACH(StreamPair, pair, &promoter->pairs) require(&checks, build_are_apart(&checks, pair.a, pair.b));
+    add_fallback(&checks, copier);
+}
+
+static void rewrite_access(Builder *builder, SsaBuilder *ssa, const Candidate *candidate, Value *access) {
+    builder_move(builder, access->block, access);
+    builder->location = access->location;
+    Value *lanes[MAX_LANES];
+    for (unsigned lane = 0; lane < access_lanes(&access->operation); lane++) {
+        const Cell *cell = find_cell(candidate, access->immediate + lane * access_element_size(&access->operation));
+        if (value_is(access, OP_LOAD))
+            lanes[lane] = build_bytes_as(builder, &access->operation, ssa_read(ssa, cell->variable, access->block), 0);
+        else
+            ssa_write(ssa, cell->variable, access->block, build_bitcast(builder, cell->access.source, operand(access, 1 + lane)));
+    }
+    if (value_is(access, OP_LOAD))
+        replace_load(access, lanes);
+    else if (!candidate->keeps_stores)
+        value_remove(access);
+}
+
+static void promote(Promoter *promoter, SsaBuilder *ssa, const Candidate *candidate, const BlockList *exits) {
+    Builder *builder = &promoter->pass->builder;
+    Block *preheader = loop_preheader(promoter->loop);
+    Value *address = candidate->stream->place.address;
+    Location location = candidate->stream->accesses.items[0]->location;
+    remark(builder->function, true, location, NULL, "this location is kept in a register during the loop%s%s",
+           candidate->keeps_stores ? ", though still stored" : "", promoter->pairs.count ? ", after a check for overlap" : "");
+    builder_move(builder, preheader, preheader->last);
+    builder->location = location;
+    for (Cell *cell = candidate->cells.items; cell < candidate->cells.items + candidate->cells.count; cell++) {
+        cell->variable = ssa_new_variable(ssa, cell->access.source, NULL);
+        ssa_write(ssa, cell->variable, preheader, build_load(builder, cell->access, address, cell->offset));
+    }
+    FOR_EACH(Value *, access, &candidate->stream->accesses) rewrite_access(builder, ssa, candidate, access);
+    if (candidate->keeps_stores) return;
+    FOR_EACH(Block *, exit, exits) {
+        builder_move(builder, exit, exit->last);
+        FOR_EACH(Cell, cell, &candidate->cells)
+            if (cell.is_stored) build_store(builder, cell.access, address, cell.offset, ssa_read(ssa, cell.variable, exit));
+    }
+}
+
+static bool promote_in(Pass *pass, Copier *copier, const Loop *loop) {
+    Promoter promoter = {.pass = pass, .loop = loop, .streams = find_streams(pass, loop, &loop->blocks)};
+    if (!promoter.streams.is_complete) return false;
+    promoter.can_check = can_version(pass, loop, MAX_VERSIONED_SIZE) && find_counter(loop, &promoter.counter);
+    choose_candidates(&promoter);
+    if (!promoter.candidates.count) return false;
+    if (promoter.pairs.count) version_loop(&promoter, copier);
+
+    BlockList exits = {0};
+    FOR_EACH(Block *, block, &loop->blocks) {
+        const Block *exit = loop_exit_of(loop, block);
+        if (exit) vector_push(pass->arena, &exits, block_split_edge(block, successor_index(block, exit)));
+    }
+    SsaBuilder ssa;
+    ssa_initialize(&ssa, pass->function, pass->arena);
+    FOR_EACH(Candidate, candidate, &promoter.candidates) promote(&promoter, &ssa, &candidate, &exits);
+    ssa_finish(&ssa);
+    return true;
+}
+
+bool promote_memory(Pass *pass) {
+    LoopList loops = prepare_loops(pass);
+    Copier copier = {.builder = &pass->builder, .arena = pass->arena};
+    Map changed = {0};
+    FOR_EACH(Loop *, loop, &loops)
+        if (!map_get_pointer(&changed, loop) && promote_in(pass, &copier, loop)) mark_nest_changed(pass, &changed, loop);
+    return changed.count;
+}

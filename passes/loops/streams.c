@@ -1,0 +1,129 @@
+/* A stream's span runs from its address in the first trip to that in the last, whichever way it moves. */
+#include "passes/loops/streams.h"
+
+#include "ir/analysis/dominance.h"
+#include "ir/analysis/range.h"
+
+enum { MAX_STREAMS = 32, MAX_ACCESSES = 64, MAX_TABLE_SIZE = 1 << 20 };
+
+static Motion motion_of(const Loop *loop, const Value *address) {
+    if (loop_is_invariant(loop, address)) return MOTION_FIXED;
+    if (is_affine(loop, address)) return MOTION_AFFINE;
+    bool is_indexed = value_is(address, OP_POINTER_ADD) && loop_is_invariant(loop, operand(address, 0));
+    return is_indexed && range_is_within(value_range(operand(address, 1)), -MAX_TABLE_SIZE, MAX_TABLE_SIZE)
+               ? MOTION_BOUNDED : MOTION_UNKNOWN;
+}
+
+static bool elements_line_up(const Value *a, const Value *b) {
+    int64_t distance = b->immediate - a->immediate;
+    if (distance >= access_size(&a->operation) || -distance >= access_size(&b->operation)) return true;
+    int64_t size = access_element_size(&a->operation);
+    return size == access_element_size(&b->operation) && distance % size == 0;
+}
+
+static void add_access(Arena *arena, Stream *stream, Value *access) {
+    Place place = access_place(access), *whole = &stream->place;
+    int64_t end = whole->offset + whole->size;
+    if (place.offset + place.size > end) end = place.offset + place.size;
+    if (place.offset < whole->offset) whole->offset = place.offset;
+    whole->size = (uint32_t)(end - whole->offset);
+    whole->is_read_only &= place.is_read_only;
+    stream->loads |= !value_is(access, OP_STORE);
+    stream->stores |= !value_is(access, OP_LOAD);
+    if (stream->element_size != access_element_size(&access->operation)) stream->element_size = 0;
+    stream->is_regular &= is_plain_access(access) && stream->accesses.count < MAX_ACCESSES && end - whole->offset < INT32_MAX;
+    for (uint32_t i = 0; i < stream->accesses.count && stream->is_regular; i++)
+        stream->is_regular = elements_line_up(stream->accesses.items[i], access);
+    vector_push(arena, &stream->accesses, access);
+}
+
+static Stream *stream_for(Arena *arena, StreamList *list, const Loop *loop, const Value *access) {
+    for (Stream *stream = list->items; stream < list->items + list->count; stream++)
+        if (stream->place.address == operand(access, 0) && stream->place.space == access->operation.space) return stream;
+    if (list->count == MAX_STREAMS) return NULL;
+    vector_push(arena, list, (Stream){.place = access_place(access), .motion = motion_of(loop, operand(access, 0)),
+                                      .is_regular = true, .always_runs = true,
+                                      .element_size = access_element_size(&access->operation)});
+    return &vector_last(list);
+}
+
+/* An atomic whose result is unused tells the thread nothing, so it orders nothing. */
+static bool is_reduction(const Value *value) {
+    return opcode_has(value_opcode(value), IS_ATOMIC) && !value->uses && value->operation.ordering <= ORDER_RELAXED &&
+           !value_is(value, OP_ATOMIC_EXCHANGE) && !value_is(value, OP_ATOMIC_COMPARE_EXCHANGE);
+}
+
+Streams find_streams(Pass *pass, const Loop *loop, const BlockList *blocks) {
+    Streams streams = {0};
+    FOR_EACH(Block *, block, blocks) {
+        bool always_runs = block->loop == loop && block_dominates(block, loop_latch(loop));
+        FOR_EACH_VALUE(value, block) {
+            if (opcode_has(value_opcode(value), IS_PURE)) continue;
+            if (!is_plain_access(value) && !is_reduction(value)) {
+                if (value_properties(value) & (READS_MEMORY | WRITES_MEMORY | ORDERS_MEMORY) || value_may_end_thread(value))
+                    vector_push(pass->arena, &streams.others, value);
+                continue;
+            }
+            Stream *stream = stream_for(pass->arena, &streams.list, loop, value);
+            if (!stream) return streams;
+            add_access(pass->arena, stream, value);
+            stream->always_runs &= always_runs;
+        }
+    }
+    streams.is_complete = true;
+    return streams;
+}
+
+bool streams_conflict(const Function *function, const Stream *a, const Stream *b) {
+    return a != b && (a->stores || b->stores) && places_may_share_object(function, &a->place, &b->place);
+}
+
+bool stream_is_disturbed(const Function *function, const Streams *streams, const Stream *stream) {
+    FOR_EACH(Value *, other, &streams->others)
+        if (value_may_end_thread(other) || value_may_disturb(function, other, &stream->place)) return true;
+    return false;
+}
+
+bool can_check_apart(const Stream *a, const Stream *b) {
+    return a->motion != MOTION_UNKNOWN && b->motion != MOTION_UNKNOWN &&
+           value_type(a->place.address) == value_type(b->place.address);
+}
+
+Span build_stream_span(Checks *checks, const Stream *stream) {
+    Builder *builder = checks->builder;
+    const Loop *loop = checks->loop;
+    Value *address = stream->place.address, *low = address, *high = address;
+    Range reach = {stream->place.offset, stream->place.offset + stream->place.size};
+    if (stream->motion == MOTION_BOUNDED) {
+        Range offset = value_range(operand(address, 1));
+        reach = (Range){reach.low + offset.low, reach.high + offset.high};
+        low = high = operand(address, 0);
+    } else if (stream->motion == MOTION_AFFINE) {
+        require_no_wrap(checks, address, stream->always_runs && checks->has_one_exit);
+        Value *first = build_first(builder, loop, address), *step = build_step(builder, loop, address);
+        Value *trips = value_type(step) == IR_I64 ? build_unary(builder, OP_EXTEND_S, checks->last_trip) : checks->last_trip;
+        Value *last = build_binary(builder, OP_POINTER_ADD, first, build_binary(builder, OP_MUL, trips, step));
+        Value *is_falling = build_with_constant(builder, OP_LT_S, step, 0);
+        low = build_select(builder, is_falling, last, first);
+        high = build_select(builder, is_falling, first, last);
+        /* Where the loop may leave early, its bound may lie beyond the end of the address space. */
+        if (!stream->always_runs || !checks->has_one_exit) {
+            Value *magnitude = build_unary(builder, OP_ABS, step);
+            bool is_wide = value_type(step) == IR_I64;
+            require(checks, build_with_constant(builder, OP_LE_U, magnitude, is_wide ? INT32_MAX : INT16_MAX));
+            if (!is_wide) require(checks, build_with_constant(builder, OP_LE_U, trips, INT16_MAX));
+        }
+    }
+    return (Span){build_with_constant(builder, OP_POINTER_ADD, low, (uint64_t)reach.low),
+                  build_with_constant(builder, OP_POINTER_ADD, high, (uint64_t)reach.high)};
+}
+
+/* Signed, as a span that is only a bound may start below address zero. */
+Value *build_spans_apart(Builder *builder, Span a, Span b) {
+    return build_binary(builder, OP_OR, build_binary(builder, OP_LE_S, a.high, b.low), build_binary(builder, OP_LE_S, b.high, a.low));
+}
+
+Value *build_are_apart(Checks *checks, const Stream *a, const Stream *b) {
+    Span first = build_stream_span(checks, a);
+    return build_spans_apart(checks->builder, first, build_stream_span(checks, b));
+}
