@@ -43,6 +43,7 @@ bool rotate_loops(Pass *pass);
 bool unroll_loops(Pass *pass);
 bool hoist_invariants(Pass *pass);
 bool promote_memory(Pass *pass);
+bool gather_atomics(Pass *pass);
 bool narrow_loop_divisions(Pass *pass);
 
 /* batch/ */

@@ -50,7 +50,7 @@ static const uint8_t main_order[] = {
     /* Before any loop is copied, so that all its copies round alike. */
     PASS_CONTRACT,
     /* Versions of loops. */
-    PASS_PROMOTE, PASS_ACCESSES, PASS_NARROW, PASS_HOIST, PASS_DIVIDE, PASS_BATCH,
+    PASS_PROMOTE, PASS_ACCESSES, PASS_ATOMICS, PASS_NARROW, PASS_HOIST, PASS_DIVIDE, PASS_BATCH,
     /* Towards the machine. */
     PASS_ADDRESSES, PASS_HOIST, PASS_DIVIDE, PASS_VECTORIZE, PASS_SINK, PASS_SIMPLIFY};
 
@@ -102,7 +102,10 @@ static bool run_once(Pipeline *pipeline, PassId id) {
                  .is_enabled = pipeline->is_enabled[id]};
     builder_initialize(&pass.builder, function, pass.arena);
     function_order_blocks(function);
+    uint32_t block_count = function->blocks.count;
     bool changed = pass_table[id].run(&pass);
+    /* A pass that found nothing to do may still have added empty blocks around loops. */
+    if (function->blocks.count != block_count) pipeline->last_seen[PASS_SIMPLIFY] = 0;
     arena_rewind(&context->scratch, mark);
 
     pipeline->version += changed;

@@ -8,7 +8,7 @@ enum { STEPS_PER_VALUE = 64 };
 
 typedef struct Liveness {
     Arena *arena;
-    uint32_t *live_in; /* registers, by block index */
+    uint32_t *live_in;            /* registers, by block index */
     uint32_t *seen_in, *seen_out; /* the latest value that was found live there, by block index */
     BlockList work;
     int64_t steps_left;
@@ -28,7 +28,7 @@ static void mark_live_out(Liveness *liveness, const Value *value, Block *block) 
 }
 
 static void trace(Liveness *liveness, const Value *value) {
-    FOR_EACH_USE(use, value) {
+    FOR_EACH_USE (use, value) {
         if (value_is(use->user, OP_PHI))
             mark_live_out(liveness, value, use_block(use));
         else if (use->user->block != value->block)
@@ -40,7 +40,7 @@ static void trace(Liveness *liveness, const Value *value) {
         liveness->seen_in[block->index] = value->id + 1;
         liveness->live_in[block->index] += register_count(value);
         liveness->steps_left--;
-        FOR_EACH(Block *, predecessor, &block->predecessors) mark_live_out(liveness, value, predecessor);
+        FOR_EACH (Block *, predecessor, &block->predecessors) mark_live_out(liveness, value, predecessor);
     }
 }
 
@@ -66,11 +66,14 @@ static uint32_t block_peak(const Block *block, uint32_t from_elsewhere, uint64_t
 Pressure function_pressure(Function *function, Arena *arena) {
     function_order_blocks(function);
     uint32_t count = function->blocks.count, *tables = NEW_ARRAY(arena, uint32_t, 3 * count);
-    Liveness liveness = {.arena = arena, .live_in = tables, .seen_in = tables + count,
-                         .seen_out = tables + 2 * count, .steps_left = (int64_t)STEPS_PER_VALUE * function->value_count};
+    Liveness liveness = {.arena = arena,
+                         .live_in = tables,
+                         .seen_in = tables + count,
+                         .seen_out = tables + 2 * count,
+                         .steps_left = (int64_t)STEPS_PER_VALUE * function->value_count};
     uint64_t *is_live = bits_new(arena, function->value_count);
-    FOR_EACH(Block *, block, &function->blocks)
-        FOR_EACH_VALUE(value, block) {
+    FOR_EACH (Block *, block, &function->blocks)
+        FOR_EACH_VALUE (value, block) {
             if (liveness.steps_left < 0) return (Pressure){liveness.live_in, UINT16_MAX};
             if (!register_count(value)) continue;
             trace(&liveness, value);
@@ -78,10 +81,10 @@ Pressure function_pressure(Function *function, Arena *arena) {
         }
 
     Pressure pressure = {.on_entry = liveness.live_in};
-    FOR_EACH(Block *, block, &function->blocks) {
+    FOR_EACH (Block *, block, &function->blocks) {
         uint32_t peak = block_peak(block, pressure.on_entry[block->index], is_live);
         if (peak > pressure.peak) pressure.peak = peak;
-        FOR_EACH_PHI(phi, block) pressure.on_entry[block->index] += register_count(phi);
+        FOR_EACH_PHI (phi, block) pressure.on_entry[block->index] += register_count(phi);
     }
     return pressure;
 }

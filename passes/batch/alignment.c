@@ -1,7 +1,7 @@
 /* Decides whether a stream is aligned by a test that is the same for all threads and all trips of outer loops.
  *
- * The test is not of the address but of its ingredients: `a + 4 * (row * n)` is aligned for every row if `a` and `4 * n`
- * are. So a warp never splits over it, and it can be hoisted out of a nest. */
+ * The test is not of the address but of its ingredients: `a + 4 * (row * n)` is aligned for every row if `a` and `4 *
+ * n` are. So a warp never splits over it, and it can be hoisted out of a nest. */
 #include "ir/analysis/range.h"
 #include "passes/batch/batch.h"
 #include "passes/edit/access.h"
@@ -19,7 +19,8 @@ typedef struct Ingredients {
 static bool is_steady(const Value *value, int *steps_left) {
     Opcode opcode = value_opcode(value);
     if (value_is_floating(value)) return true;
-    if (--*steps_left < 0 || opcode_has(opcode, IS_PER_THREAD) || (opcode >= OP_BLOCK_X && opcode <= OP_BLOCK_Z)) return false;
+    if (--*steps_left < 0 || opcode_has(opcode, IS_PER_THREAD) || (opcode >= OP_BLOCK_X && opcode <= OP_BLOCK_Z))
+        return false;
     if (!opcode_has(opcode, IS_PURE) && opcode != OP_LOAD && opcode != OP_EXTRACT) return false;
     for (uint32_t i = 0; i < value->operand_count; i++)
         if (!is_steady(operand(value, i), steps_left)) return false;
@@ -43,7 +44,8 @@ static bool add_counter(Ingredients *ingredients, Value *phi, uint64_t factor, b
         if ((!value_is(next, OP_ADD) && !value_is(next, OP_POINTER_ADD)) || operand(next, 0) != phi) continue;
         uint64_t before = ingredients->constant;
         if (!add_ingredient(ingredients, operand(next, 1), factor, false)) return false;
-        return (ingredients->constant - before) % MAX_ACCESS_SIZE == 0 && add_ingredient(ingredients, operand(phi, !i), factor, is_pointer);
+        return (ingredients->constant - before) % MAX_ACCESS_SIZE == 0 &&
+               add_ingredient(ingredients, operand(phi, !i), factor, is_pointer);
     }
     return false;
 }
@@ -58,7 +60,8 @@ static bool add_product(Ingredients *ingredients, Value *product, uint64_t facto
 
 static bool add_ingredient(Ingredients *ingredients, Value *value, uint64_t factor, bool is_pointer) {
     if (value_is(value, OP_CONSTANT)) ingredients->constant += factor * value->bits;
-    if (value_is(value, OP_CONSTANT) || alignment_of(factor) * alignment_of(value_possible_bits(value)) >= MAX_ACCESS_SIZE)
+    if (value_is(value, OP_CONSTANT) ||
+        alignment_of(factor) * alignment_of(value_possible_bits(value)) >= MAX_ACCESS_SIZE)
         return true;
     if (--ingredients->steps_left < 0) return false;
     int steps_left = MAX_STEPS;
@@ -79,22 +82,24 @@ static bool add_ingredient(Ingredients *ingredients, Value *value, uint64_t fact
         if (!value_is(operand(value, 1), OP_CONSTANT)) return add_product(ingredients, value, factor);
         return add_ingredient(ingredients, operand(value, 0), factor * operand(value, 1)->bits, false);
     default:
-        if (value_is_scaled(value, &scale)) return add_ingredient(ingredients, operand(value, 0), factor * (uint64_t)scale, false);
+        if (value_is_scaled(value, &scale))
+            return add_ingredient(ingredients, operand(value, 0), factor * (uint64_t)scale, false);
         /* A pointer from anywhere is likely to be the start of an allocation. */
         return (is_pointer || is_steady(value, &steps_left)) && add_tested(ingredients, value, factor);
     }
 }
 
 static bool has_neighbours(const Stream *stream) {
-    FOR_EACH(Value *, a, &stream->accesses)
-        FOR_EACH(Value *, b, &stream->accesses)
-            if (value_opcode(a) == value_opcode(b) && a->immediate + access_size(&a->operation) == b->immediate) return true;
+    FOR_EACH (Value *, a, &stream->accesses)
+        FOR_EACH (Value *, b, &stream->accesses)
+            if (value_opcode(a) == value_opcode(b) && a->immediate + access_size(&a->operation) == b->immediate)
+                return true;
     return false;
 }
 
 static bool gains_from_widening(const Window *window) {
     const Stream *stream = window->stream;
-    FOR_EACH(Value *, access, &stream->accesses)
+    FOR_EACH (Value *, access, &stream->accesses)
         if (access_size(&access->operation) == MAX_ACCESS_SIZE) return false;
     if (stream->motion != MOTION_AFFINE || !stream->element_size) return false;
     if (!value_is(window->step, OP_CONSTANT))

@@ -18,7 +18,7 @@
 enum {
     FULL_BLOCK_REGISTERS = 64, /* what a thread may have for a block of 1,024 to launch */
     REGISTER_FILE = 65536,
-    RESERVED_REGISTERS = 12,   /* for the stack pointer, addresses and passing results */
+    RESERVED_REGISTERS = 12, /* for the stack pointer, addresses and passing results */
     CALLED_FUNCTION_ROOM = 12,
 };
 
@@ -39,7 +39,7 @@ typedef struct Emitter {
 } Emitter;
 
 static SsaVariable *variable_carrying(const Emitter *emitter, const Value *source) {
-    FOR_EACH(Carried, carried, &emitter->carried)
+    FOR_EACH (Carried, carried, &emitter->carried)
         if (carried.source == source) return carried.variable;
     return NULL;
 }
@@ -53,12 +53,14 @@ static void declare_variables(Emitter *emitter, Block *preheader) {
     Batch *batch = emitter->batch;
     const Block *latch = loop_latch(batch->loop);
     ssa_initialize(&batch->ssa, batch->pass->function, batch->pass->arena);
-    FOR_EACH_PHI(phi, batch->loop->header) carry(emitter, phi_operand_from(phi, latch), phi);
-    FOR_EACH_PHI(phi, emitter->exit)
-        if (!variable_carrying(emitter, phi_operand_from(phi, latch))) carry(emitter, phi_operand_from(phi, latch), NULL);
-    FOR_EACH(Carried, carried, &emitter->carried)
+    FOR_EACH_PHI (phi, batch->loop->header) carry(emitter, phi_operand_from(phi, latch), phi);
+    FOR_EACH_PHI (phi, emitter->exit)
+        if (!variable_carrying(emitter, phi_operand_from(phi, latch)))
+            carry(emitter, phi_operand_from(phi, latch), NULL);
+    FOR_EACH (Carried, carried, &emitter->carried)
         ssa_write(&batch->ssa, carried.variable, preheader,
-                  carried.phi ? phi_operand_from(carried.phi, preheader) : value_undefined(batch->pass->function, carried.variable->type));
+                  carried.phi ? phi_operand_from(carried.phi, preheader)
+                              : value_undefined(batch->pass->function, carried.variable->type));
     emitter->trips_left = ssa_new_variable(&batch->ssa, IR_I32, NULL);
     batch->is_right = ssa_new_variable(&batch->ssa, IR_PREDICATE, NULL);
     batch->goes_on = ssa_new_variable(&batch->ssa, IR_PREDICATE, NULL);
@@ -85,24 +87,20 @@ static void continue_if(const Emitter *emitter, Value *condition, Block *otherwi
 }
 
 static void bind_carried(const Emitter *emitter) {
-    FOR_EACH(Carried, carried, &emitter->carried)
+    FOR_EACH (Carried, carried, &emitter->carried)
         if (carried.phi) copier_bind(emitter->copier, carried.phi, read_here(emitter, carried.variable));
 }
 
 /* Copies a trip, short of binding the phis for the next. */
 static void copy_body(const Emitter *emitter) {
     copy_blocks(emitter->copier, &emitter->batch->loop->blocks);
-    Block *end = emitter->copier->continuation;
-    /* If the trip is bound to leave the loop, nothing reaches what follows. */
-    builder_advance(emitter->builder, end ? end : new_block(emitter, NULL), NULL);
+    builder_advance(emitter->builder, emitter->copier->continuation, NULL);
 }
 
 static void write_carried(const Emitter *emitter) {
-    FOR_EACH(Carried, carried, &emitter->carried) {
-        Value *value = emitter->copier->continuation ? copy_of(emitter->copier, carried.source)
-                                                     : value_undefined(emitter->builder->function, carried.variable->type);
-        ssa_write(&emitter->batch->ssa, carried.variable, emitter->builder->block, value);
-    }
+    FOR_EACH (Carried, carried, &emitter->carried)
+        ssa_write(&emitter->batch->ssa, carried.variable, emitter->builder->block,
+                  copy_of(emitter->copier, carried.source));
 }
 
 static Value *with_sense(Builder *builder, Value *condition, bool sense) {
@@ -114,14 +112,17 @@ static Block *choose_in_batch(Copier *copier, const Block *block) {
     const Loop *loop = batch->loop;
     if (block == loop_latch(loop)) {
         const Counter *counter = &batch->counter;
-        if (counter->other) add_guard(batch, batch->goes_on, with_sense(copier->builder, copy_of(copier, counter->other), counter->stays_if));
+        if (counter->other)
+            add_guard(batch, batch->goes_on,
+                      with_sense(copier->builder, copy_of(copier, counter->other), counter->stays_if));
         return loop->header;
     }
     for (uint32_t way = 0; way < 2; way++) {
         const Block *avoided = block->successors[!way];
         bool leaves = !loop_contains(loop, avoided);
         if (!leaves && !(batch->has_cold_paths && avoided->is_cold)) continue;
-        add_guard(batch, leaves ? batch->goes_on : batch->is_right, with_sense(copier->builder, copy_of(copier, operand(block->last, 0)), !way));
+        add_guard(batch, leaves ? batch->goes_on : batch->is_right,
+                  with_sense(copier->builder, copy_of(copier, operand(block->last, 0)), !way));
         return block->successors[way];
     }
     return NULL;
@@ -194,7 +195,8 @@ static void emit_batch(const Emitter *emitter, Stage stage) {
     builder->location = loop_location(batch->loop);
     Value *is_right = read_here(emitter, batch->is_right), *goes_on = read_here(emitter, batch->goes_on);
     /* A batch that meets an exit, or fails where one may be near, is left to the loop as written. */
-    if (batch->has_side_exits) continue_if(emitter, build_binary(builder, OP_AND, is_right, goes_on), emitter->as_written);
+    if (batch->has_side_exits)
+        continue_if(emitter, build_binary(builder, OP_AND, is_right, goes_on), emitter->as_written);
     Block *replay = batch->speculates && !batch->has_side_exits ? new_block(emitter, NULL) : NULL;
     if (replay) continue_if(emitter, is_right, replay);
     store_windows(batch);
@@ -210,13 +212,13 @@ static Value *build_is_aligned(Batch *batch) {
     Builder *builder = &batch->pass->builder;
     Value *stray_bits = build_i32(builder, 0);
     FOR_EACH_WINDOW(window, batch)
-        if (window->stray_bits) stray_bits = build_binary(builder, OP_OR, stray_bits, window->stray_bits);
+    if (window->stray_bits) stray_bits = build_binary(builder, OP_OR, stray_bits, window->stray_bits);
     return build_with_constant(builder, OP_EQ, build_with_constant(builder, OP_AND, stray_bits, 15), 0);
 }
 
 static void leave_if_done(const Emitter *emitter, Value *left, Block *otherwise) {
     Builder *builder = emitter->builder;
-    FOR_EACH_PHI(phi, emitter->exit) {
+    FOR_EACH_PHI (phi, emitter->exit) {
         SsaVariable *variable = variable_carrying(emitter, phi_operand_from(phi, loop_latch(emitter->batch->loop)));
         value_append_operand(builder->function, phi, read_here(emitter, variable));
     }
@@ -248,7 +250,8 @@ static void emit_stage(const Emitter *emitter, Stage stage, Value *is_aligned) {
 static void emit_stages(Batch *batch, Copier *copier) {
     Pass *pass = batch->pass;
     const Loop *loop = batch->loop;
-    Emitter emitter = {.batch = batch, .builder = &pass->builder, .copier = copier, .exit = loop_exit_of(loop, loop_latch(loop))};
+    Emitter emitter = {
+        .batch = batch, .builder = &pass->builder, .copier = copier, .exit = loop_exit_of(loop, loop_latch(loop))};
     Value *is_aligned = build_is_aligned(batch);
     close_loop(pass, loop);
     declare_variables(&emitter, loop_preheader(loop));
@@ -257,7 +260,8 @@ static void emit_stages(Batch *batch, Copier *copier) {
     emitter.as_written = checks.otherwise;
     require_windows_apart(batch, &checks);
     commit_checks(&checks);
-    ssa_write(&batch->ssa, emitter.trips_left, pass->builder.block, build_with_constant(&pass->builder, OP_ADD, checks.last_trip, 1));
+    ssa_write(&batch->ssa, emitter.trips_left, pass->builder.block,
+              build_with_constant(&pass->builder, OP_ADD, checks.last_trip, 1));
 
     builder_initialize(&batch->top, pass->function, pass->arena);
     copier->client = batch;
@@ -265,8 +269,9 @@ static void emit_stages(Batch *batch, Copier *copier) {
     for (uint32_t i = 0; i < batch->stage_count; i++) emit_stage(&emitter, batch->stages[i], is_aligned);
     build_jump(&pass->builder, emitter.as_written);
     uint32_t entrance = block_predecessor_index(loop->header, emitter.as_written);
-    FOR_EACH(Carried, carried, &emitter.carried)
-        if (carried.phi) value_set_operand(carried.phi, entrance, ssa_read(&batch->ssa, carried.variable, emitter.as_written));
+    FOR_EACH (Carried, carried, &emitter.carried)
+        if (carried.phi)
+            value_set_operand(carried.phi, entrance, ssa_read(&batch->ssa, carried.variable, emitter.as_written));
     ssa_finish(&batch->ssa);
     loop->header->unroll = UNROLL_NEVER;
 }
@@ -275,15 +280,18 @@ static void explain(const Batch *batch) {
     uint32_t buffered = 0;
     FOR_EACH_WINDOW(window, batch) buffered += window->is_buffered;
     remark(batch->pass->function, true, loop_location(batch->loop), NULL, "loop runs %u trips at a time%s%s%s",
-           batch->stages[0].trips, buffered ? ", loads first" : "", batch->stages[0].is_wide ? ", 128 bits wide where aligned" : "",
+           batch->stages[0].trips, buffered ? ", loads first" : "",
+           batch->stages[0].is_wide ? ", 128 bits wide where aligned" : "",
            batch->speculates ? ", with one test for its rare cases" : "");
 }
 
 /* What the user's options allow, and no more than lets a full block launch. */
 static uint32_t register_limit(const Pass *pass) {
     const Function *function = pass->function;
-    uint32_t limit = FULL_BLOCK_REGISTERS, given = function->max_registers ? function->max_registers : pass->options->max_registers;
-    if (function->max_threads && function->min_blocks) given = REGISTER_FILE / function->max_threads / function->min_blocks;
+    uint32_t limit = FULL_BLOCK_REGISTERS,
+             given = function->max_registers ? function->max_registers : pass->options->max_registers;
+    if (function->max_threads && function->min_blocks)
+        given = REGISTER_FILE / function->max_threads / function->min_blocks;
     return given && given < limit ? given : limit;
 }
 
@@ -295,14 +303,17 @@ bool batch_loops(Pass *pass) {
     /* A function that may not fit the limit as it is gets no higher peak than it has. */
     bool fits = pressure.peak + RESERVED_REGISTERS / 2 <= limit;
     uint32_t ceiling = fits ? limit : pressure.peak == UINT16_MAX ? 0 : pressure.peak;
-    Copier copier = {.builder = &pass->builder, .arena = pass->arena};
+    Copier copier = {.builder = &pass->builder, .arena = pass->arena, .keeps_paths = true};
     Map changed = {0};
-    FOR_EACH(Loop *, loop, &loops) {
+    FOR_EACH (Loop *, loop, &loops) {
         if (map_get_pointer(&changed, loop) || loop->header->unroll == UNROLL_NEVER || loop->header->is_cold) continue;
-        uint32_t used = pressure.on_entry[loop->header->index] + RESERVED_REGISTERS, room = ceiling > used ? ceiling - used : 0;
+        uint32_t used = pressure.on_entry[loop->header->index] + RESERVED_REGISTERS,
+                 room = ceiling > used ? ceiling - used : 0;
         Batch batch = {.pass = pass, .loop = loop};
-        const char *reason = plan_batch(&batch, !function->is_kernel && room > CALLED_FUNCTION_ROOM ? CALLED_FUNCTION_ROOM : room);
-        if (reason && loop->is_innermost) remark(function, false, loop_location(loop), NULL, "loop runs one trip at a time: %s", reason);
+        const char *reason =
+            plan_batch(&batch, !function->is_kernel && room > CALLED_FUNCTION_ROOM ? CALLED_FUNCTION_ROOM : room);
+        if (reason && loop->is_innermost)
+            remark(function, false, loop_location(loop), NULL, "loop runs one trip at a time: %s", reason);
         if (reason) continue;
         explain(&batch);
         emit_stages(&batch, &copier);

@@ -23,7 +23,7 @@ typedef struct Window {
     bool is_buffered; /* loaded before the batch and stored after it; else its accesses stay where they are */
     bool is_guarded;  /* its loads are tested, one by one, against the buffered stores */
     Value *step;
-    Value *stray_bits;    /* zero in its low four bits if the stream is aligned; NULL if it is not to be widened */
+    Value *stray_bits;     /* zero in its low four bits if the stream is aligned; NULL if it is not to be widened */
     uint64_t misalignment; /* of the address, when it is so */
 
     /* While a batch is built. */

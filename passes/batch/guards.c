@@ -7,7 +7,8 @@
 
 bool has_fast_path(const Value *value) {
     return (value_is(value, OP_FSQRT) || value_is(value, OP_FRECIPROCAL) || value_is(value, OP_FDIV)) &&
-           value_type(value) == IR_F32 && value->operation.rounding == ROUND_NEAREST && !value_has_flag(value, FLAG_SATURATE);
+           value_type(value) == IR_F32 && value->operation.rounding == ROUND_NEAREST &&
+           !value_has_flag(value, FLAG_SATURATE);
 }
 
 /* The values that may be wrong in a batch that fails. */
@@ -24,8 +25,10 @@ static bool is_tainted(const Taint *taint, const Value *value) {
 static bool catches_taint(const Taint *taint, const Value *value) {
     const Batch *batch = taint->batch;
     const Window *window = window_of(batch, value);
-    if (has_fast_path(value) || (window && (window->is_guarded || (window->is_buffered && window->stream->stores)))) return true;
-    if (value_is(value, OP_PHI) && value->block != batch->loop->header && (batch->has_cold_paths || taint->has_branch)) return true;
+    if (has_fast_path(value) || (window && (window->is_guarded || (window->is_buffered && window->stream->stores))))
+        return true;
+    if (value_is(value, OP_PHI) && value->block != batch->loop->header && (batch->has_cold_paths || taint->has_branch))
+        return true;
     for (uint32_t i = 0; i < value->operand_count; i++)
         if (is_tainted(taint, operand(value, i))) return true;
     return false;
@@ -34,8 +37,8 @@ static bool catches_taint(const Taint *taint, const Value *value) {
 static void spread_taint(Taint *taint) {
     for (uint32_t before = UINT32_MAX; before != taint->values.count;) {
         before = taint->values.count;
-        FOR_EACH(Block *, block, &taint->batch->hot)
-            FOR_EACH_VALUE(value, block) {
+        FOR_EACH (Block *, block, &taint->batch->hot)
+            FOR_EACH_VALUE (value, block) {
                 if (is_tainted(taint, value) || !catches_taint(taint, value)) continue;
                 map_put_pointer(taint->batch->pass->arena, &taint->values, value, value);
                 taint->has_branch |= value_is(value, OP_BRANCH);
@@ -56,8 +59,8 @@ static bool is_harmless(const Taint *taint, const Value *value) {
 bool can_speculate(const Batch *batch) {
     Taint taint = {.batch = batch};
     spread_taint(&taint);
-    FOR_EACH(Block *, block, &batch->hot)
-        FOR_EACH_VALUE(value, block)
+    FOR_EACH (Block *, block, &batch->hot)
+        FOR_EACH_VALUE (value, block)
             if (!is_harmless(&taint, value)) return false;
     return true;
 }
@@ -98,7 +101,8 @@ static bool is_guarded_root(const Batch *batch, const Value *value) {
 }
 
 static void guard_magnitude(Batch *batch, const Value *original, Value *copy, float low, float high) {
-    if (!is_guarded_root(batch, original)) guard_range(batch, build_unary(&batch->pass->builder, OP_FABS, copy), low, high);
+    if (!is_guarded_root(batch, original))
+        guard_range(batch, build_unary(&batch->pass->builder, OP_FABS, copy), low, high);
 }
 
 /* One Newton step from the hardware's estimate, with exact residuals, rounds correctly as long as nothing overflows or
@@ -110,7 +114,8 @@ Value *build_fast_path(Batch *batch, const Value *value, Value *a, Value *b) {
         guard_range(batch, a, 0x1p-100F, 0x1p100F);
         Value *inverse = build_flagged(builder, OP_RSQRT_APPROX, FLAG_FLUSH, a, NULL);
         Value *root = build_binary(builder, OP_FMUL, a, inverse);
-        return fused(builder, residual(builder, root, root, a), build_binary(builder, OP_FMUL, inverse, number(builder, 0.5F)), root);
+        return fused(builder, residual(builder, root, root, a),
+                     build_binary(builder, OP_FMUL, inverse, number(builder, 0.5F)), root);
     }
     if (value_is(value, OP_FRECIPROCAL)) {
         guard_magnitude(batch, operand(value, 0), a, 0x1p-100F, 0x1p100F);

@@ -20,9 +20,10 @@ enum {
 static BlockList find_hot_blocks(const Batch *batch) {
     BlockList hot = {0};
     Map is_hot = {0};
-    FOR_EACH(Block *, block, &batch->loop->blocks) {
+    FOR_EACH (Block *, block, &batch->loop->blocks) {
         bool is_reached = block == batch->loop->header;
-        FOR_EACH(Block *, predecessor, &block->predecessors) is_reached |= map_get_pointer(&is_hot, predecessor) != NULL;
+        FOR_EACH (Block *, predecessor, &block->predecessors)
+            is_reached |= map_get_pointer(&is_hot, predecessor) != NULL;
         if (!is_reached || block->is_cold) continue;
         map_put_pointer(batch->pass->arena, &is_hot, block, block);
         vector_push(batch->pass->arena, &hot, block);
@@ -32,7 +33,7 @@ static BlockList find_hot_blocks(const Batch *batch) {
 
 /* Whether the blocks form no cycle, and every one of them leads on to the latch. */
 static bool is_one_trace(const Batch *batch) {
-    FOR_EACH(Block *, block, &batch->hot) {
+    FOR_EACH (Block *, block, &batch->hot) {
         bool goes_on = false;
         for (uint32_t i = 0; i < block->successor_count; i++) {
             const Block *next = block->successors[i];
@@ -46,7 +47,8 @@ static bool is_one_trace(const Batch *batch) {
 
 static bool can_buffer(const Batch *batch, const Window *window) {
     const Stream *stream = window->stream;
-    if (!window->step || !stream->is_regular || !stream->always_runs || stream->place.space >= SPACE_CONSTANT) return false;
+    if (!window->step || !stream->is_regular || !stream->always_runs || stream->place.space >= SPACE_CONSTANT)
+        return false;
     if (stream_is_disturbed(batch->pass->function, &batch->streams, stream)) return false;
     if (!value_is(window->step, OP_CONSTANT)) return true;
     int64_t step = constant_signed(window->step), stride = step < 0 ? -step : step;
@@ -64,24 +66,27 @@ static void choose_buffers(Batch *batch, bool may_guard) {
     FOR_EACH_WINDOW(window, batch) {
         window->is_buffered = can_buffer(batch, window);
         FOR_EACH_WINDOW(other, batch) {
-            if (!window->is_buffered || !streams_conflict(batch->pass->function, window->stream, other->stream)) continue;
+            if (!window->is_buffered || !streams_conflict(batch->pass->function, window->stream, other->stream))
+                continue;
             bool is_comparable = value_type(window->stream->place.address) == value_type(other->stream->place.address);
             bool is_guardable = may_guard && is_comparable && !other->stream->stores;
             bool is_counted = other < window && other->is_buffered;
-            window->is_buffered = can_check && (can_check_apart(window->stream, other->stream) ? is_counted || ++checks <= MAX_CHECKS : is_guardable);
+            window->is_buffered =
+                can_check &&
+                (can_check_apart(window->stream, other->stream) ? is_counted || ++checks <= MAX_CHECKS : is_guardable);
         }
     }
     FOR_EACH_WINDOW(window, batch)
-        FOR_EACH_WINDOW(other, batch)
-            other->is_guarded |= window->is_buffered && other->stream->motion == MOTION_UNKNOWN &&
-                                 streams_conflict(batch->pass->function, window->stream, other->stream);
+    FOR_EACH_WINDOW(other, batch)
+    other->is_guarded |= window->is_buffered && other->stream->motion == MOTION_UNKNOWN &&
+                         streams_conflict(batch->pass->function, window->stream, other->stream);
 }
 
 static bool has_something_to_guard(const Batch *batch) {
     FOR_EACH_WINDOW(window, batch)
-        if (window->is_guarded) return true;
-    FOR_EACH(Block *, block, &batch->hot)
-        FOR_EACH_VALUE(value, block)
+    if (window->is_guarded) return true;
+    FOR_EACH (Block *, block, &batch->hot)
+        FOR_EACH_VALUE (value, block)
             if (has_fast_path(value)) return true;
     return batch->has_cold_paths || batch->has_side_exits;
 }
@@ -98,7 +103,8 @@ static bool try_blocks(Batch *batch, BlockList blocks, bool speculates) {
     batch->windows = NEW_ARRAY(batch->pass->arena, Window, batch->streams.list.count);
     FOR_EACH_WINDOW(window, batch) {
         window->stream = &batch->streams.list.items[window - batch->windows];
-        if (window->stream->motion <= MOTION_AFFINE) window->step = build_step(builder, batch->loop, window->stream->place.address);
+        if (window->stream->motion <= MOTION_AFFINE)
+            window->step = build_step(builder, batch->loop, window->stream->place.address);
     }
     choose_buffers(batch, speculates);
     return !speculates || (has_something_to_guard(batch) && can_speculate(batch));
@@ -106,15 +112,16 @@ static bool try_blocks(Batch *batch, BlockList blocks, bool speculates) {
 
 /* A rare path that may end the thread makes what follows it conditional. */
 static bool may_end_thread(const Loop *loop) {
-    FOR_EACH(Block *, block, &loop->blocks)
-        FOR_EACH_VALUE(value, block)
+    FOR_EACH (Block *, block, &loop->blocks)
+        FOR_EACH_VALUE (value, block)
             if (value_may_end_thread(value)) return true;
     return false;
 }
 
 static uint32_t stream_bytes(const Window *window) {
     uint32_t bytes = 0, counted[2] = {0, 0};
-    FOR_EACH(Value *, access, &window->stream->accesses) counted[value_is(access, OP_LOAD)] += access_size(&access->operation);
+    FOR_EACH (Value *, access, &window->stream->accesses)
+        counted[value_is(access, OP_LOAD)] += access_size(&access->operation);
     bytes = counted[0] > counted[1] ? counted[0] : counted[1];
     if (!window->is_buffered || !value_is(window->step, OP_CONSTANT)) return bytes;
     int64_t step = constant_signed(window->step), stride = step < 0 ? -step : step;
@@ -128,7 +135,8 @@ static uint32_t held_bytes(const Batch *batch, bool is_wide) {
         uint32_t bytes = stream_bytes(window), element_size = window->stream->element_size;
         if (element_size && element_size < 4 && !(is_wide && window->stray_bits)) bytes *= 4 / element_size;
         /* A gathered element replaces the index that found it. */
-        if (window->is_buffered || window->stream->motion == MOTION_UNKNOWN) total += window->is_buffered ? bytes : bytes / 2;
+        if (window->is_buffered || window->stream->motion == MOTION_UNKNOWN)
+            total += window->is_buffered ? bytes : bytes / 2;
     }
     return total;
 }

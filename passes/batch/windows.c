@@ -1,6 +1,6 @@
-/* A buffered stream's elements live in registers for the length of a batch. An element is loaded at the top of the batch
- * if a trip reads it before any writes it, and stored at the end if any writes it. `vectorize` joins those accesses later,
- * by the alignment that they are given here. */
+/* A buffered stream's elements live in registers for the length of a batch. An element is loaded at the top of the
+ * batch if a trip reads it before any writes it, and stored at the end if any writes it. `vectorize` joins those
+ * accesses later, by the alignment that they are given here. */
 #include "ir/analysis/range.h"
 #include "passes/batch/batch.h"
 #include "passes/edit/access.h"
@@ -23,7 +23,8 @@ static bool comes_before(const Value *a, const Value *b) {
 /* Whether the two may also be the very same array, as in out[i] = f(in[i]) called in place. */
 static bool may_coincide(const Window *reader, const Window *writer) {
     const Stream *in = reader->stream, *out = writer->stream;
-    if (!reader->is_buffered || !writer->is_buffered || in->stores || out->loads || reader->step != writer->step) return false;
+    if (!reader->is_buffered || !writer->is_buffered || in->stores || out->loads || reader->step != writer->step)
+        return false;
     return out->motion == MOTION_AFFINE && in->place.offset == out->place.offset && in->place.size == out->place.size &&
            (!value_is(writer->step, OP_CONSTANT) || constant_signed(writer->step) >= out->place.size) &&
            comes_before(vector_last(&in->accesses), out->accesses.items[0]);
@@ -34,7 +35,8 @@ static void require_pair_apart(Checks *checks, const Window *a, const Window *b)
     Value *is_safe = build_are_apart(checks, a->stream, b->stream);
     if (may_coincide(a, b) || may_coincide(b, a)) {
         Value *first = build_first(builder, checks->loop, a->stream->place.address);
-        Value *is_same = build_binary(builder, OP_EQ, first, build_first(builder, checks->loop, b->stream->place.address));
+        Value *is_same =
+            build_binary(builder, OP_EQ, first, build_first(builder, checks->loop, b->stream->place.address));
         is_safe = build_binary(builder, OP_OR, is_safe, is_same);
     }
     require(checks, is_safe);
@@ -77,8 +79,8 @@ void open_windows(Batch *batch, Copier *copier) {
 void advance_windows(Batch *batch) {
     batch->trip++;
     FOR_EACH_WINDOW(window, batch)
-        if (window->is_buffered && !value_is(window->step, OP_CONSTANT))
-            window->address = build_binary(&batch->top, OP_POINTER_ADD, window->address, window->step);
+    if (window->is_buffered && !value_is(window->step, OP_CONSTANT))
+        window->address = build_binary(&batch->top, OP_POINTER_ADD, window->address, window->step);
 }
 
 static WindowCell *cell_for(Batch *batch, Window *window, const Value *access, unsigned lane) {
@@ -102,9 +104,13 @@ static void guard_load(Batch *batch, Copier *copier, const Window *window, const
         if (!other->is_buffered || !streams_conflict(builder->function, window->stream, other->stream)) continue;
         /* The load hits the span if it starts less than its own size before it, or within it. */
         int64_t size = access_size(&load->operation);
-        Value *low = build_with_constant(&batch->top, OP_POINTER_ADD, other->span.low, (uint64_t)(1 - size - load->immediate));
-        Value *length = build_with_constant(&batch->top, OP_ADD, build_binary(&batch->top, OP_SUB, other->span.high, other->span.low), (uint64_t)(size - 1));
-        add_guard(batch, batch->is_right, build_binary(builder, OP_LE_U, length, build_binary(builder, OP_SUB, address, low)));
+        Value *low =
+            build_with_constant(&batch->top, OP_POINTER_ADD, other->span.low, (uint64_t)(1 - size - load->immediate));
+        Value *length = build_with_constant(&batch->top, OP_ADD,
+                                            build_binary(&batch->top, OP_SUB, other->span.high, other->span.low),
+                                            (uint64_t)(size - 1));
+        add_guard(batch, batch->is_right,
+                  build_binary(builder, OP_LE_U, length, build_binary(builder, OP_SUB, address, low)));
     }
 }
 
@@ -117,7 +123,8 @@ bool access_through_window(Batch *batch, Copier *copier, Value *access) {
     for (unsigned lane = 0; lane < access_lanes(&access->operation); lane++) {
         WindowCell *cell = cell_for(batch, window, access, lane);
         if (value_is(access, OP_STORE)) {
-            cell->value = build_bitcast(copier->builder, cell->access.source, copy_of(copier, operand(access, 1 + lane)));
+            cell->value =
+                build_bitcast(copier->builder, cell->access.source, copy_of(copier, operand(access, 1 + lane)));
             cell->location = access->location;
             cell->is_dirty = true;
             continue;
@@ -128,7 +135,7 @@ bool access_through_window(Batch *batch, Copier *copier, Value *access) {
     }
     if (value_is(access, OP_STORE)) return true;
     if (!access->operation.lanes) copier_bind(copier, access, lanes[0]);
-    FOR_EACH_USE(use, access)
+    FOR_EACH_USE (use, access)
         if (access->operation.lanes) copier_bind(copier, use->user, lanes[use->user->immediate]);
     return true;
 }
@@ -136,8 +143,8 @@ bool access_through_window(Batch *batch, Copier *copier, Value *access) {
 void store_windows(Batch *batch) {
     Builder *builder = &batch->pass->builder;
     FOR_EACH_WINDOW(window, batch)
-        FOR_EACH(WindowCell, cell, &window->cells) {
-            builder->location = cell.location;
-            if (cell.is_dirty) build_store(builder, cell.access, cell.address, cell.offset, cell.value);
-        }
+    FOR_EACH (WindowCell, cell, &window->cells) {
+        builder->location = cell.location;
+        if (cell.is_dirty) build_store(builder, cell.access, cell.address, cell.offset, cell.value);
+    }
 }

@@ -83,7 +83,7 @@ static Block *only_successor(Copier *copier, const Block *block) {
     Block *chosen = copier->choose ? copier->choose(copier, block) : NULL;
     if (chosen) return chosen;
     const Value *condition = copy_of(copier, operand(block->last, 0));
-    return value_is(condition, OP_CONSTANT) ? block->successors[!condition->bits] : NULL;
+    return value_is(condition, OP_CONSTANT) && !copier->keeps_paths ? block->successors[!condition->bits] : NULL;
 }
 
 static void copy_terminator(Copier *copier, const Block *block) {

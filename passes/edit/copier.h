@@ -33,6 +33,7 @@ struct Copier {
     Block *(*choose)(Copier *copier, const Block *block);
     bool (*intercept)(Copier *copier, Value *value);
     void *client;
+    bool keeps_paths; /* even a decided branch is copied, so that a trip is sure to reach its end */
 };
 
 /* The blocks are in order, their dominators have been found, and only the first is entered from elsewhere. */

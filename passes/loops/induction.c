@@ -1,5 +1,5 @@
-/* Affine values are recognized by their structure, in modular arithmetic. Only an extension needs more: its operand must
- * not wrap, which overflow flags prove or a check of its last value confirms. */
+/* Affine values are recognized by their structure, in modular arithmetic. Only an extension needs more: its operand
+ * must not wrap, which overflow flags prove or a check of its last value confirms. */
 #include "passes/loops/induction.h"
 
 #include "ir/analysis/range.h"
@@ -24,7 +24,8 @@ static bool is_affine_within(const Loop *loop, const Value *value, int *nodes_le
     case OP_EXTEND_S:
     case OP_EXTEND_U:
     case OP_TRUNCATE: return is_affine_within(loop, operand(value, 0), nodes_left);
-    case OP_SHL: return loop_is_invariant(loop, operand(value, 1)) && is_affine_within(loop, operand(value, 0), nodes_left);
+    case OP_SHL:
+        return loop_is_invariant(loop, operand(value, 1)) && is_affine_within(loop, operand(value, 0), nodes_left);
     case OP_MUL:
     case OP_MUL_WIDE_S:
     case OP_MUL_WIDE_U:
@@ -33,7 +34,8 @@ static bool is_affine_within(const Loop *loop, const Value *value, int *nodes_le
     case OP_ADD:
     case OP_SUB:
     case OP_POINTER_ADD:
-        return is_affine_within(loop, operand(value, 0), nodes_left) && is_affine_within(loop, operand(value, 1), nodes_left);
+        return is_affine_within(loop, operand(value, 0), nodes_left) &&
+               is_affine_within(loop, operand(value, 1), nodes_left);
     default: return false;
     }
 }
@@ -156,7 +158,8 @@ static void require_clean_exit(Checks *checks, const Counter *counter, Value *st
 
 static Value *count_to_limit(Checks *checks, const Counter *counter, Value *first, Value *step, uint32_t least) {
     Builder *builder = checks->builder;
-    Value *low = counter->limit_is_first ? counter->limit : first, *high = counter->limit_is_first ? first : counter->limit;
+    Value *low = counter->limit_is_first ? counter->limit : first,
+          *high = counter->limit_is_first ? first : counter->limit;
     Value *stride = counter->limit_is_first ? build_with_constant(builder, OP_MUL, step, UINT64_MAX) : step;
     require(checks, build_binary(builder, counter->relation, low, high));
     require(checks, build_binary(builder, OP_LT_S, value_constant(builder->function, value_type(step), 0), stride));
@@ -165,7 +168,8 @@ static Value *count_to_limit(Checks *checks, const Counter *counter, Value *firs
         distance = build_with_constant(builder, OP_ADD, distance, UINT64_MAX);
     if (!value_is(stride, OP_CONSTANT)) {
         /* A short loop should not pay for the division. */
-        require(checks, build_binary(builder, OP_LE_U, stride, build_with_constant(builder, OP_SHR_U, distance, least > 3)));
+        require(checks,
+                build_binary(builder, OP_LE_U, stride, build_with_constant(builder, OP_SHR_U, distance, least > 3)));
         commit_checks(checks);
     }
     require_clean_exit(checks, counter, stride);
@@ -175,7 +179,8 @@ static Value *count_to_limit(Checks *checks, const Counter *counter, Value *firs
 
 static Value *count_to_equality(Checks *checks, const Counter *counter, Value *first, Value *step) {
     Builder *builder = checks->builder;
-    Value *zero = value_constant(builder->function, value_type(step), 0), *is_falling = build_binary(builder, OP_LT_S, step, zero);
+    Value *zero = value_constant(builder->function, value_type(step), 0),
+          *is_falling = build_binary(builder, OP_LT_S, step, zero);
     Value *distance = build_select(builder, is_falling, build_binary(builder, OP_SUB, first, counter->limit),
                                    build_binary(builder, OP_SUB, counter->limit, first));
     distance = require_narrow(checks, distance);
@@ -202,7 +207,8 @@ Checks begin_checks(Pass *pass, const Loop *loop, const Counter *counter, uint32
 
 static void require_in_range(Checks *checks, Value *index, bool is_signed) {
     Builder *builder = checks->builder;
-    Value *first = build_unary(builder, is_signed ? OP_EXTEND_S : OP_EXTEND_U, build_first(builder, checks->loop, index));
+    Value *first =
+        build_unary(builder, is_signed ? OP_EXTEND_S : OP_EXTEND_U, build_first(builder, checks->loop, index));
     Value *travel = build_binary(builder, OP_MUL_WIDE_S, build_step(builder, checks->loop, index), checks->last_trip);
     Value *last = build_binary(builder, OP_ADD, first, travel);
     if (is_signed) last = build_with_constant(builder, OP_ADD, last, 1U << 31);
@@ -217,7 +223,8 @@ void require_no_wrap(Checks *checks, Value *value, bool is_always_used) {
         Value *input = operand(value, i);
         require_no_wrap(checks, input, is_always_used);
         if (!extends || loop_is_invariant(loop, input)) continue;
-        bool is_proved = is_always_used && is_exact(loop, input) && (extends_signed(value) || value_is_non_negative(input));
+        bool is_proved =
+            is_always_used && is_exact(loop, input) && (extends_signed(value) || value_is_non_negative(input));
         if (!is_proved) require_in_range(checks, input, extends_signed(value));
     }
 }

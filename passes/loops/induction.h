@@ -29,14 +29,14 @@ bool find_counter(const Loop *loop, Counter *counter);
 typedef struct Checks {
     Builder *builder;
     const Loop *loop;
-    Block *otherwise; /* where a failure leads; it has no phis */
-    Value *holds;     /* the conditions since the last branch */
-    Value *last_trip; /* an i32, not negative: the trip count less one */
+    Block *otherwise;  /* where a failure leads; it has no phis */
+    Value *holds;      /* the conditions since the last branch */
+    Value *last_trip;  /* an i32, not negative: the trip count less one */
     bool has_one_exit; /* else the count is only a bound */
 } Checks;
 
-/* Cuts the preheader in two, and counts the trips. The check fails unless there are at least `least`, itself at least 3.
- * Its second half, the way into the loop, is `otherwise`. */
+/* Cuts the preheader in two, and counts the trips. The check fails unless there are at least `least`, itself at
+ * least 3. Its second half, the way into the loop, is `otherwise`. */
 Checks begin_checks(Pass *pass, const Loop *loop, const Counter *counter, uint32_t least);
 
 void require(Checks *checks, Value *condition);

@@ -10,7 +10,8 @@ static bool is_division(const Value *value) {
 /* Whether checks before the loop can show the value to be below 2^32. */
 static bool can_narrow(const Loop *loop, const Value *value, unsigned depth) {
     if (is_affine(loop, value)) return true;
-    return depth && is_division(value) && loop_is_invariant(loop, operand(value, 1)) && can_narrow(loop, operand(value, 0), depth - 1);
+    return depth && is_division(value) && loop_is_invariant(loop, operand(value, 1)) &&
+           can_narrow(loop, operand(value, 0), depth - 1);
 }
 
 static void require_fits(Checks *checks, Value *value) {
@@ -43,21 +44,22 @@ bool narrow_loop_divisions(Pass *pass) {
     LoopList loops = prepare_loops(pass);
     Copier copier = {.builder = &pass->builder, .arena = pass->arena};
     bool changed = false;
-    FOR_EACH(Loop *, loop, &loops) {
+    FOR_EACH (Loop *, loop, &loops) {
         if (!loop->is_innermost) continue;
         ValueList divisions = {0};
-        FOR_EACH(Block *, block, &loop->blocks)
-            FOR_EACH_VALUE(value, block)
-                if (is_division(value) && can_narrow(loop, value, MAX_DEPTH)) vector_push(pass->arena, &divisions, value);
+        FOR_EACH (Block *, block, &loop->blocks)
+            FOR_EACH_VALUE (value, block)
+                if (is_division(value) && can_narrow(loop, value, MAX_DEPTH))
+                    vector_push(pass->arena, &divisions, value);
         Counter counter;
         if (!divisions.count || !can_version(pass, loop, MAX_VERSIONED_SIZE) || !find_counter(loop, &counter)) continue;
 
         remark(pass->function, true, loop_location(loop), NULL, "loop divides in 32 bits when its indices fit");
         close_loop(pass, loop);
         Checks checks = begin_checks(pass, loop, &counter, LEAST_TRIPS);
-        FOR_EACH(Value *, division, &divisions) require_narrow_division(&checks, division);
+        FOR_EACH (Value *, division, &divisions) require_narrow_division(&checks, division);
         add_fallback(&checks, &copier);
-        FOR_EACH(Value *, division, &divisions) narrow_division(&pass->builder, division);
+        FOR_EACH (Value *, division, &divisions) narrow_division(&pass->builder, division);
         changed = true;
     }
     return changed;

@@ -1,8 +1,8 @@
 /* Keeps memory at a fixed address in registers while a loop runs: accumulators, and state behind a pointer.
  *
  * That is right if nothing else in the loop touches those bytes and the loop does not synchronize, since another thread
- * that touched them meanwhile would be in a data race. What cannot be proved is checked before the loop, and a copy of it
- * as written runs when the check fails. Where another access may only read the bytes, or a store is conditional, the
+ * that touched them meanwhile would be in a data race. What cannot be proved is checked before the loop, and a copy of
+ * it as written runs when the check fails. Where another access may only read the bytes, or a store is conditional, the
  * stores stay and only the loads go. */
 #include "ir/analysis/dominance.h"
 #include "ir/ssa.h"
@@ -48,39 +48,42 @@ static Cell *find_cell(const Candidate *candidate, int64_t offset) {
     return NULL;
 }
 
-/* Whether the program is sure to have touched these bytes by the end of the first trip, so that loading them is safe. */
+/* Whether the program is sure to have touched these bytes by the end of the first trip, so that loading them is safe.
+ */
 static bool is_safe_to_load(const Loop *loop, const Stream *stream, int64_t offset) {
     const Use *use = stream->place.address->uses;
     for (unsigned i = 0; use && i < MAX_USES_SEARCHED; use = use->next, i++) {
         const Value *access = use->user;
         if (!is_plain_access(access) || use_index(use) || (access->block->index && !access->block->dominator)) continue;
         if (offset < access->immediate || offset >= access->immediate + access_size(&access->operation)) continue;
-        if (loop_contains(loop, access->block) ? loop_always_runs(loop, access->block) : block_dominates(access->block, loop->header))
+        if (loop_contains(loop, access->block) ? loop_always_runs(loop, access->block)
+                                               : block_dominates(access->block, loop->header))
             return true;
     }
     return false;
 }
 
 static bool find_cells(const Promoter *promoter, Candidate *candidate) {
-    FOR_EACH(Value *, access, &candidate->stream->accesses) {
+    FOR_EACH (Value *, access, &candidate->stream->accesses) {
         bool is_store = value_is(access, OP_STORE), always_runs = loop_always_runs(promoter->loop, access->block);
         for (unsigned lane = 0; lane < access_lanes(&access->operation); lane++) {
             int64_t offset = access->immediate + lane * access_element_size(&access->operation);
             if (!find_cell(candidate, offset)) {
                 if (!always_runs && !is_safe_to_load(promoter->loop, candidate->stream, offset)) return false;
-                vector_push(promoter->pass->arena, &candidate->cells, (Cell){offset, element_access(access, lane), .variable = NULL});
+                vector_push(promoter->pass->arena, &candidate->cells,
+                            (Cell){offset, element_access(access, lane), .variable = NULL});
             }
             Cell *cell = find_cell(candidate, offset);
             cell->is_stored |= is_store;
             cell->is_always_stored |= is_store && always_runs;
         }
     }
-    FOR_EACH(Cell, cell, &candidate->cells) candidate->keeps_stores |= cell.is_stored && !cell.is_always_stored;
+    FOR_EACH (Cell, cell, &candidate->cells) candidate->keeps_stores |= cell.is_stored && !cell.is_always_stored;
     return true;
 }
 
 static bool is_paired(const Promoter *promoter, const Stream *a, const Stream *b) {
-    FOR_EACH(StreamPair, pair, &promoter->pairs)
+    FOR_EACH (StreamPair, pair, &promoter->pairs)
         if (pair.a == b && pair.b == a) return true;
     return false;
 }
@@ -95,12 +98,14 @@ static const char *examine(Promoter *promoter, Candidate *candidate) {
     if (promoter->registers + candidate->cells.count > MAX_REGISTERS) return "it would take too many registers";
     const StreamList *all = &promoter->streams.list;
     for (const Stream *other = all->items; other < all->items + all->count; other++) {
-        if (!streams_conflict(function, stream, other) || (promoter->can_check && can_check_apart(stream, other))) continue;
+        if (!streams_conflict(function, stream, other) || (promoter->can_check && can_check_apart(stream, other)))
+            continue;
         if (other->stores) return "a store in the loop may overlap it, and no check can tell";
         candidate->keeps_stores = true;
     }
     for (const Stream *other = all->items; other < all->items + all->count; other++)
-        if (streams_conflict(function, stream, other) && (other->stores || !candidate->keeps_stores) && !is_paired(promoter, stream, other))
+        if (streams_conflict(function, stream, other) && (other->stores || !candidate->keeps_stores) &&
+            !is_paired(promoter, stream, other))
             vector_push(promoter->pass->arena, &promoter->pairs, (StreamPair){stream, other});
     return promoter->pairs.count > MAX_CHECKS ? "it would take too many checks" : NULL;
 }
@@ -130,7 +135,7 @@ static void version_loop(Promoter *promoter, Copier *copier) {
     const Loop *loop = promoter->loop;
     close_loop(pass, loop);
     Checks checks = begin_checks(pass, loop, &promoter->counter, LEAST_TRIPS);
-    FOR_EACH(StreamPair, pair, &promoter->pairs) require(&checks, build_are_apart(&checks, pair.a, pair.b));
+    FOR_EACH (StreamPair, pair, &promoter->pairs) require(&checks, build_are_apart(&checks, pair.a, pair.b));
     add_fallback(&checks, copier);
 }
 
@@ -143,7 +148,8 @@ static void rewrite_access(Builder *builder, SsaBuilder *ssa, const Candidate *c
         if (value_is(access, OP_LOAD))
             lanes[lane] = build_bytes_as(builder, &access->operation, ssa_read(ssa, cell->variable, access->block), 0);
         else
-            ssa_write(ssa, cell->variable, access->block, build_bitcast(builder, cell->access.source, operand(access, 1 + lane)));
+            ssa_write(ssa, cell->variable, access->block,
+                      build_bitcast(builder, cell->access.source, operand(access, 1 + lane)));
     }
     if (value_is(access, OP_LOAD))
         replace_load(access, lanes);
@@ -157,19 +163,21 @@ static void promote(Promoter *promoter, SsaBuilder *ssa, const Candidate *candid
     Value *address = candidate->stream->place.address;
     Location location = candidate->stream->accesses.items[0]->location;
     remark(builder->function, true, location, NULL, "this location is kept in a register during the loop%s%s",
-           candidate->keeps_stores ? ", though still stored" : "", promoter->pairs.count ? ", after a check for overlap" : "");
+           candidate->keeps_stores ? ", though still stored" : "",
+           promoter->pairs.count ? ", after a check for overlap" : "");
     builder_move(builder, preheader, preheader->last);
     builder->location = location;
     for (Cell *cell = candidate->cells.items; cell < candidate->cells.items + candidate->cells.count; cell++) {
         cell->variable = ssa_new_variable(ssa, cell->access.source, NULL);
         ssa_write(ssa, cell->variable, preheader, build_load(builder, cell->access, address, cell->offset));
     }
-    FOR_EACH(Value *, access, &candidate->stream->accesses) rewrite_access(builder, ssa, candidate, access);
+    FOR_EACH (Value *, access, &candidate->stream->accesses) rewrite_access(builder, ssa, candidate, access);
     if (candidate->keeps_stores) return;
-    FOR_EACH(Block *, exit, exits) {
+    FOR_EACH (Block *, exit, exits) {
         builder_move(builder, exit, exit->last);
-        FOR_EACH(Cell, cell, &candidate->cells)
-            if (cell.is_stored) build_store(builder, cell.access, address, cell.offset, ssa_read(ssa, cell.variable, exit));
+        FOR_EACH (Cell, cell, &candidate->cells)
+            if (cell.is_stored)
+                build_store(builder, cell.access, address, cell.offset, ssa_read(ssa, cell.variable, exit));
     }
 }
 
@@ -182,13 +190,13 @@ static bool promote_in(Pass *pass, Copier *copier, const Loop *loop) {
     if (promoter.pairs.count) version_loop(&promoter, copier);
 
     BlockList exits = {0};
-    FOR_EACH(Block *, block, &loop->blocks) {
+    FOR_EACH (Block *, block, &loop->blocks) {
         const Block *exit = loop_exit_of(loop, block);
         if (exit) vector_push(pass->arena, &exits, block_split_edge(block, successor_index(block, exit)));
     }
     SsaBuilder ssa;
     ssa_initialize(&ssa, pass->function, pass->arena);
-    FOR_EACH(Candidate, candidate, &promoter.candidates) promote(&promoter, &ssa, &candidate, &exits);
+    FOR_EACH (Candidate, candidate, &promoter.candidates) promote(&promoter, &ssa, &candidate, &exits);
     ssa_finish(&ssa);
     return true;
 }
@@ -197,7 +205,8 @@ bool promote_memory(Pass *pass) {
     LoopList loops = prepare_loops(pass);
     Copier copier = {.builder = &pass->builder, .arena = pass->arena};
     Map changed = {0};
-    FOR_EACH(Loop *, loop, &loops)
-        if (!map_get_pointer(&changed, loop) && promote_in(pass, &copier, loop)) mark_nest_changed(pass, &changed, loop);
+    FOR_EACH (Loop *, loop, &loops)
+        if (!map_get_pointer(&changed, loop) && promote_in(pass, &copier, loop))
+            mark_nest_changed(pass, &changed, loop);
     return changed.count;
 }

@@ -102,7 +102,7 @@ Location loop_location(const Loop *loop) {
 
 uint32_t blocks_size(const BlockList *blocks) {
     uint32_t size = 0;
-    FOR_EACH(Block *, block, blocks)
+    FOR_EACH (Block *, block, blocks)
         for (const Value *value = block_first_after_phis(block); value; value = value->next) {
             if (opcode_has(value_opcode(value), IS_EXPENSIVE))
                 size += EXPENSIVE_SIZE;
@@ -114,9 +114,9 @@ uint32_t blocks_size(const BlockList *blocks) {
 
 LoopContents loop_contents(const Loop *loop) {
     LoopContents contents = {.size = blocks_size(&loop->blocks)};
-    FOR_EACH(Block *, block, &loop->blocks) {
+    FOR_EACH (Block *, block, &loop->blocks) {
         contents.exit_count += loop_exit_of(loop, block) != NULL;
-        FOR_EACH_VALUE(value, block) contents.properties |= value_properties(value);
+        FOR_EACH_VALUE (value, block) contents.properties |= value_properties(value);
     }
     return contents;
 }

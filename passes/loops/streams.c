@@ -11,7 +11,8 @@ static Motion motion_of(const Loop *loop, const Value *address) {
     if (is_affine(loop, address)) return MOTION_AFFINE;
     bool is_indexed = value_is(address, OP_POINTER_ADD) && loop_is_invariant(loop, operand(address, 0));
     return is_indexed && range_is_within(value_range(operand(address, 1)), -MAX_TABLE_SIZE, MAX_TABLE_SIZE)
-               ? MOTION_BOUNDED : MOTION_UNKNOWN;
+               ? MOTION_BOUNDED
+               : MOTION_UNKNOWN;
 }
 
 static bool elements_line_up(const Value *a, const Value *b) {
@@ -31,7 +32,8 @@ static void add_access(Arena *arena, Stream *stream, Value *access) {
     stream->loads |= !value_is(access, OP_STORE);
     stream->stores |= !value_is(access, OP_LOAD);
     if (stream->element_size != access_element_size(&access->operation)) stream->element_size = 0;
-    stream->is_regular &= is_plain_access(access) && stream->accesses.count < MAX_ACCESSES && end - whole->offset < INT32_MAX;
+    stream->is_regular &=
+        is_plain_access(access) && stream->accesses.count < MAX_ACCESSES && end - whole->offset < INT32_MAX;
     for (uint32_t i = 0; i < stream->accesses.count && stream->is_regular; i++)
         stream->is_regular = elements_line_up(stream->accesses.items[i], access);
     vector_push(arena, &stream->accesses, access);
@@ -39,11 +41,15 @@ static void add_access(Arena *arena, Stream *stream, Value *access) {
 
 static Stream *stream_for(Arena *arena, StreamList *list, const Loop *loop, const Value *access) {
     for (Stream *stream = list->items; stream < list->items + list->count; stream++)
-        if (stream->place.address == operand(access, 0) && stream->place.space == access->operation.space) return stream;
+        if (stream->place.address == operand(access, 0) && stream->place.space == access->operation.space)
+            return stream;
     if (list->count == MAX_STREAMS) return NULL;
-    vector_push(arena, list, (Stream){.place = access_place(access), .motion = motion_of(loop, operand(access, 0)),
-                                      .is_regular = true, .always_runs = true,
-                                      .element_size = access_element_size(&access->operation)});
+    vector_push(arena, list,
+                (Stream){.place = access_place(access),
+                         .motion = motion_of(loop, operand(access, 0)),
+                         .is_regular = true,
+                         .always_runs = true,
+                         .element_size = access_element_size(&access->operation)});
     return &vector_last(list);
 }
 
@@ -55,12 +61,13 @@ static bool is_reduction(const Value *value) {
 
 Streams find_streams(Pass *pass, const Loop *loop, const BlockList *blocks) {
     Streams streams = {0};
-    FOR_EACH(Block *, block, blocks) {
+    FOR_EACH (Block *, block, blocks) {
         bool always_runs = block->loop == loop && block_dominates(block, loop_latch(loop));
-        FOR_EACH_VALUE(value, block) {
+        FOR_EACH_VALUE (value, block) {
             if (opcode_has(value_opcode(value), IS_PURE)) continue;
             if (!is_plain_access(value) && !is_reduction(value)) {
-                if (value_properties(value) & (READS_MEMORY | WRITES_MEMORY | ORDERS_MEMORY) || value_may_end_thread(value))
+                if (value_properties(value) & (READS_MEMORY | WRITES_MEMORY | ORDERS_MEMORY) ||
+                    value_may_end_thread(value))
                     vector_push(pass->arena, &streams.others, value);
                 continue;
             }
@@ -79,7 +86,7 @@ bool streams_conflict(const Function *function, const Stream *a, const Stream *b
 }
 
 bool stream_is_disturbed(const Function *function, const Streams *streams, const Stream *stream) {
-    FOR_EACH(Value *, other, &streams->others)
+    FOR_EACH (Value *, other, &streams->others)
         if (value_may_end_thread(other) || value_may_disturb(function, other, &stream->place)) return true;
     return false;
 }
@@ -101,7 +108,8 @@ Span build_stream_span(Checks *checks, const Stream *stream) {
     } else if (stream->motion == MOTION_AFFINE) {
         require_no_wrap(checks, address, stream->always_runs && checks->has_one_exit);
         Value *first = build_first(builder, loop, address), *step = build_step(builder, loop, address);
-        Value *trips = value_type(step) == IR_I64 ? build_unary(builder, OP_EXTEND_S, checks->last_trip) : checks->last_trip;
+        Value *trips =
+            value_type(step) == IR_I64 ? build_unary(builder, OP_EXTEND_S, checks->last_trip) : checks->last_trip;
         Value *last = build_binary(builder, OP_POINTER_ADD, first, build_binary(builder, OP_MUL, trips, step));
         Value *is_falling = build_with_constant(builder, OP_LT_S, step, 0);
         low = build_select(builder, is_falling, last, first);
@@ -120,7 +128,8 @@ Span build_stream_span(Checks *checks, const Stream *stream) {
 
 /* Signed, as a span that is only a bound may start below address zero. */
 Value *build_spans_apart(Builder *builder, Span a, Span b) {
-    return build_binary(builder, OP_OR, build_binary(builder, OP_LE_S, a.high, b.low), build_binary(builder, OP_LE_S, b.high, a.low));
+    return build_binary(builder, OP_OR, build_binary(builder, OP_LE_S, a.high, b.low),
+                        build_binary(builder, OP_LE_S, b.high, a.low));
 }
 
 Value *build_are_apart(Checks *checks, const Stream *a, const Stream *b) {

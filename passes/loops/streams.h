@@ -5,7 +5,7 @@
 #include "passes/loops/induction.h"
 
 typedef enum Motion {
-    MOTION_FIXED,   /* the address is invariant */
+    MOTION_FIXED, /* the address is invariant */
     MOTION_AFFINE,
     MOTION_BOUNDED, /* an invariant plus an offset of small range, as in a table */
     MOTION_UNKNOWN,
@@ -17,8 +17,8 @@ typedef struct Stream {
     Motion motion;
     ValueList accesses; /* in block order */
     bool loads, stores;
-    bool is_regular;      /* all plain, and any two elements are the same bytes or apart */
-    bool always_runs;     /* each access, in every trip that reaches the latch */
+    bool is_regular;       /* all plain, and any two elements are the same bytes or apart */
+    bool always_runs;      /* each access, in every trip that reaches the latch */
     uint32_t element_size; /* 0 if they differ */
 } Stream;
 

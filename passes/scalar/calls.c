@@ -49,7 +49,8 @@ void summarize_function(Summary *summaries, Function *function) {
         for (Value *value = block->first; value; value = value->next) {
             size++;
             if (opcode_has(value_opcode(value), IS_PURE)) continue;
-            bool is_private = is_plain_access(value) && (address_slot(operand(value, 0)) || access_place(value).is_read_only);
+            bool is_private =
+                is_plain_access(value) && (address_slot(operand(value, 0)) || access_place(value).is_read_only);
             if (!is_private) properties |= value_properties(value);
         }
     summaries[function->index].size = size;

@@ -106,11 +106,19 @@ static bool thread_jumps(Pass *pass, Block *block) {
     return changed;
 }
 
+/* What only rare blocks lead to is rare. */
+static void spread_coldness(Block *block) {
+    FOR_EACH (Block *, predecessor, &block->predecessors)
+        if (predecessor->index < block->index && !predecessor->is_cold) return;
+    block->is_cold = block->index > 0;
+}
+
 bool simplify_flow(Pass *pass) {
     Function *function = pass->function;
     bool changed = false;
     FOR_EACH (Block *, block, &function->blocks) changed |= fold_branch(block);
     function_order_blocks(function);
+    FOR_EACH (Block *, block, &function->blocks) spread_coldness(block);
     for (uint32_t i = 0, count = function->blocks.count; i < count; i++)
         changed |= thread_jumps(pass, function->blocks.items[i]);
     function_order_blocks(function);

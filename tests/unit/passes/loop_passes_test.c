@@ -41,9 +41,64 @@ START_TEST(leaves_a_load_in_a_loop_with_a_barrier) {
     const char *text =
         optimized(3, counted("", "%n", "%x: f32 = load.global %in\n barrier\n %new: f32 = fadd %sum, %x"));
     ck_assert(strstr(text, "phi") < strstr(text, "load.global"));
-    assert_count(text, "barrier", 1);
+    assert_count(text, "  barrier", 1);
+}
+END_TEST
+
+static const char *const accumulating = "%x: f32 = load.global %at\n %old: f32 = load.global %out\n"
+                                        "%new: f32 = fadd %old, %x\n store.global %out, %new";
+
+START_TEST(promotes_behind_a_check_and_keeps_the_loop_as_written) {
+    const char *text = after_passes("simplify rotate promote", counted("", "%n", accumulating));
+    assert_contains(text, "after a check for overlap");
+    assert_contains(text, "as_written");
+}
+END_TEST
+
+START_TEST(keeps_the_stores_where_it_may_not_check) {
+    const char *text = optimized(2, counted("", "%n", accumulating));
+    assert_contains(text, "though still stored");
+    assert_lacks(text, "as_written");
+}
+END_TEST
+
+START_TEST(batches_and_widens_loads) {
+    const char *text = optimized(3, counted("", "%n", summing));
+    assert_contains(text, "16 trips at a time, loads first, 128 bits wide");
+    assert_count(text, "load.global.v4", 5);
+    assert_contains(text, "max_registers 64");
+    assert_lacks(optimized(2, counted("", "%n", summing)), ".v4");
+}
+END_TEST
+
+START_TEST(tests_a_batch_of_square_roots_at_once) {
+    const char *text =
+        optimized(3, counted("", "%n", "%x: f32 = load.global %at\n %r: f32 = fsqrt %x\n %new: f32 = fadd %sum, %r"));
+    assert_contains(text, "rsqrt_approx");
+    assert_contains(text, "replay");
+}
+END_TEST
+
+START_TEST(does_not_speculate_towards_an_address) {
+    const char *text = optimized(
+        3, counted("", "%n",
+                   "%x: f32 = load.global %at\n %r: f32 = fsqrt %x\n %j: i64 = float_to_s %r\n"
+                   "%there: i64 = pointer_add %out, %j\n %y: f32 = load.global %there\n %new: f32 = fadd %sum, %y"));
+    assert_lacks(text, "rsqrt_approx");
+}
+END_TEST
+
+START_TEST(divides_by_an_invariant_through_its_reciprocal) {
+    const char *text =
+        after_passes("simplify rotate divide",
+                     counted("", "%n", "%q: i32 = div_s %i, %n\n %x: f32 = s_to_float %q\n %new: f32 = fadd %sum, %x"));
+    ck_assert(strstr(text, "div_u") < strstr(text, "phi"));
+    assert_contains(text, "mul_high_u");
 }
 END_TEST
 
 TEST_SUITE("loop passes", unrolls_a_constant_loop_into_offsets, obeys_a_request_not_to_unroll,
-           hoists_a_load_behind_the_guard_only, leaves_a_load_in_a_loop_with_a_barrier)
+           hoists_a_load_behind_the_guard_only, leaves_a_load_in_a_loop_with_a_barrier,
+           promotes_behind_a_check_and_keeps_the_loop_as_written, keeps_the_stores_where_it_may_not_check,
+           batches_and_widens_loads, tests_a_batch_of_square_roots_at_once, does_not_speculate_towards_an_address,
+           divides_by_an_invariant_through_its_reciprocal)
