@@ -102,7 +102,7 @@ static void compile(Job *job, bool is_first) {
     Arena *arena = session_arena(session);
     show_step(session, "(built in) compile -arch %s %s", architecture_name(arena, "compute_", job->target.architecture),
               job->unit->path);
-    job->input.skip_host_bodies = !job->options.extended_lambdas;
+    job->input.skip_host_bodies = true;
     try_compiling(job, is_first);
     job->input.skip_host_bodies = false;
     if (may_retry(job)) try_compiling(job, is_first);

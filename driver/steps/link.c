@@ -32,42 +32,52 @@ static Strings read_module_ids(Arena *arena, const char *path) {
     return ids;
 }
 
-static FatImage run_nvlink(Session *session, Strings objects, Architecture architecture, const char *list_path) {
+/* The device link for one architecture. */
+typedef struct {
+    Architecture architecture;
+    const char *cubin, *module_list;
+    Tool *nvlink;
+} DeviceLink;
+
+static DeviceLink start_nvlink(Session *session, Strings objects, Architecture architecture) {
     Arena *arena = session_arena(session);
-    const char *cubin = temporary_path(session, "linked.cubin");
+    DeviceLink link = {architecture, temporary_path(session, "linked.cubin"), temporary_path(session, "modules"), NULL};
     Strings command = {0};
     strings_add(arena, &command, toolkit_program(session, "nvlink"), "-m64",
                 architecture_name(arena, "--arch=sm_", architecture), "-cpu-arch=X86_64",
-                arena_format(arena, "--register-link-binaries=%s", list_path), session->compile.debug ? "-g" : NULL,
-                given(session, OPTION_RESOURCE_USAGE) ? "-v" : NULL);
+                arena_format(arena, "--register-link-binaries=%s", link.module_list),
+                session->compile.debug ? "-g" : NULL, given(session, OPTION_RESOURCE_USAGE) ? "-v" : NULL);
     strings_append(arena, &command, session->options.values[OPTION_XNVLINK]);
     strings_append(arena, &command, objects);
     add_libraries(session, &command);
-    strings_add(arena, &command, "-o", cubin);
-    tool_run(session, command, NULL);
-    FatImage image = {.architecture = architecture.number, .architecture_suffix = architecture.suffix};
-    image.data = file_read(arena, cubin, &image.size);
-    return image;
+    strings_add(arena, &command, "-o", link.cubin);
+    link.nvlink = tool_start(session, command, NULL);
+    return link;
+}
+
+/* Returns the ids of the modules that were linked. */
+static Strings link_fat_binary(Session *session, Strings objects, Buffer *out) {
+    Arena *arena = session_arena(session);
+    VECTOR(DeviceLink) links = {0};
+    FOR_EACH (Target, target, &session->targets)
+        FOR_EACH (Architecture, architecture, &target.cubins)
+            vector_push(arena, &links, start_nvlink(session, objects, architecture));
+    if (!links.count) vector_push(arena, &links, start_nvlink(session, objects, session->targets.items->architecture));
+    VECTOR(FatImage) images = {0};
+    FOR_EACH (DeviceLink, link, &links) {
+        tool_finish(session, link.nvlink);
+        FatImage image = {.architecture = link.architecture.number, .architecture_suffix = link.architecture.suffix};
+        image.data = file_read(arena, link.cubin, &image.size);
+        if (image.data) vector_push(arena, &images, image);
+    }
+    fatbin_write(out, images.items, images.count, "", session->compile.debug);
+    return read_module_ids(arena, links.items->module_list);
 }
 
 const char *link_device_code(Session *session, Strings objects) {
-    Arena *arena = session_arena(session);
-    Buffer fat_binary = {.arena = arena}, assembly = {.arena = arena};
-    if (given(session, OPTION_EMULATE)) {
-        write_linked_registration(&assembly, NULL, (Strings){0});
-        return assemble(session, "device_link.o", &assembly);
-    }
-    const char *list_path = temporary_path(session, "modules");
-    VECTOR(FatImage) images = {0};
-    FOR_EACH (Target, target, &session->targets)
-        FOR_EACH (Architecture, architecture, &target.cubins)
-            vector_push(arena, &images, run_nvlink(session, objects, architecture, list_path));
-    if (!images.count)
-        vector_push(arena, &images, run_nvlink(session, objects, session->targets.items->architecture, list_path));
-
-    fatbin_write(&fat_binary, images.items, images.items->data ? images.count : 0, "", session->compile.debug);
-    write_linked_registration(&assembly, write_temporary(session, "fatbin", &fat_binary),
-                              read_module_ids(arena, list_path));
+    Buffer fat_binary = {.arena = session_arena(session)}, assembly = {.arena = session_arena(session)};
+    Strings module_ids = given(session, OPTION_EMULATE) ? (Strings){0} : link_fat_binary(session, objects, &fat_binary);
+    write_linked_registration(&assembly, write_temporary(session, "fatbin", &fat_binary), module_ids);
     return assemble(session, "device_link.o", &assembly);
 }
 

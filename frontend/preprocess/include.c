@@ -100,7 +100,7 @@ static File *find_compiled_toolkit_header(Preprocessor *preprocessor, const char
         compiled = name;
     for (size_t i = 0; i < COUNT_OF(bringing_complex); i++)
         if (starts_with(name, bringing_complex[i])) compiled = "cuComplex.h";
-    const char *directory = compiled ? oracle->toolkit_headers(oracle) : NULL;
+    const char *directory = compiled && !library_has_header(compiled) ? oracle->toolkit_headers(oracle) : NULL;
     File *file = directory ? find_file(preprocessor, directory, strlen(directory), compiled) : NULL;
     if (file) file->of_toolkit = true;
     return file;
