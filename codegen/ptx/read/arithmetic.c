@@ -173,6 +173,20 @@ bool translate_bit_field(Reader *reader, Instruction *instruction) {
     return output(reader, instruction, build_binary(builder, OP_SUB, build_binary(builder, OP_XOR, field, sign), sign));
 }
 
+bool translate_bit_mask(Reader *reader, Instruction *instruction) {
+    bool wraps = take_keyword(instruction, "wrap");
+    if (!wraps && !take_keyword(instruction, "clamp")) return false;
+    expect_operands(reader, instruction, 3);
+    Builder *builder = &reader->builder;
+    Value *position = read_operand(reader, &instruction->operands[1], PTX_U32),
+          *length = read_operand(reader, &instruction->operands[2], PTX_U32);
+    if (wraps)
+        position = build_with_constant(builder, OP_AND, position, 31),
+        length = build_with_constant(builder, OP_AND, length, 31);
+    Value *mask = build_not(builder, build_binary(builder, OP_SHL, build_i32(builder, UINT32_MAX), length));
+    return output(reader, instruction, build_binary(builder, OP_SHL, mask, position));
+}
+
 bool translate_find_bit(Reader *reader, Instruction *instruction) {
     PtxType type = instruction->types[0];
     bool as_shift = take_keyword(instruction, "shiftamt");

@@ -15,7 +15,7 @@ static Opcode find_comparison(const char *condition, PtxType type, bool *swap) {
     }
     char text[sizeof "setp.ltu"] = "setp.";
     if (strlen(condition) > 3) return OPCODE_COUNT;
-    memcpy(text + strlen("setp."), condition, strlen(condition));
+    memcpy(text + strlen("setp."), condition, strlen(condition) + 1);
     if ((*swap = *condition == 'g')) text[strlen("setp.")] = 'l';
     return ptx_find_spelling(text, type.letter == 'h' ? 'f' : type.letter);
 }

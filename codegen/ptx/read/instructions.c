@@ -15,7 +15,7 @@ static const Stem stems[] = {
     {"abs", translate_unary}, {"activemask", translate_spelled}, {"add", translate_add}, {"addc", translate_add},
     {"alloca", NULL}, {"and", translate_spelled}, {"applypriority", NULL}, {"atom", translate_atomic},
     {"bar", translate_barrier}, {"barrier", translate_barrier}, {"bfe", translate_bit_field}, {"bfi", translate_bit_field},
-    {"bfind", translate_find_bit}, {"bmsk", NULL}, {"bra", NULL}, {"brev", translate_spelled}, {"brkpt", NULL}, {"brx", NULL},
+    {"bfind", translate_find_bit}, {"bmsk", translate_bit_mask}, {"bra", NULL}, {"brev", translate_spelled}, {"brkpt", NULL}, {"brx", NULL},
     {"call", NULL}, {"clusterlaunchcontrol", NULL}, {"clz", translate_spelled}, {"cnot", translate_unary},
     {"copysign", translate_copy_sign}, {"cos", translate_spelled}, {"cp", NULL}, {"createpolicy", NULL},
     {"cvt", translate_convert}, {"cvta", translate_address_conversion}, {"discard", NULL}, {"div", translate_spelled},
@@ -38,7 +38,7 @@ static const Stem stems[] = {
     {"tanh", translate_spelled}, {"tcgen05", NULL}, {"tensormap", NULL}, {"testp", translate_test}, {"tex", NULL},
     {"tld4", NULL}, {"trap", translate_spelled}, {"txq", NULL}, {"vabsdiff", NULL}, {"vabsdiff2", NULL}, {"vabsdiff4", NULL},
     {"vadd", NULL}, {"vadd2", NULL}, {"vadd4", NULL}, {"vavrg2", NULL}, {"vavrg4", NULL}, {"vmad", NULL}, {"vmax", NULL},
-    {"vmax2", NULL}, {"vmax4", NULL}, {"vmin", NULL}, {"vmin2", NULL}, {"vmin4", NULL}, {"vote", translate_spelled},
+    {"vmax2", NULL}, {"vmax4", NULL}, {"vmin", NULL}, {"vmin2", NULL}, {"vmin4", NULL}, {"vote", translate_vote},
     {"vset", NULL}, {"vset2", NULL}, {"vset4", NULL}, {"vshl", NULL}, {"vshr", NULL}, {"vsub", NULL}, {"vsub2", NULL},
     {"vsub4", NULL}, {"wgmma", NULL}, {"wmma", NULL}, {"xor", translate_spelled},
 };

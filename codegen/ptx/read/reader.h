@@ -189,7 +189,7 @@ void read_instruction(Reader *reader);
 
 /* arithmetic.c */
 Translator translate_add, translate_multiply, translate_unary, translate_difference, translate_bit_field,
-    translate_find_bit, translate_logic3, translate_funnel, translate_copy_sign;
+    translate_bit_mask, translate_find_bit, translate_logic3, translate_funnel, translate_copy_sign;
 
 /* comparisons.c */
 Translator translate_compare, translate_select, translate_test;
@@ -201,7 +201,7 @@ Translator translate_move, translate_convert, translate_address_conversion;
 Translator translate_load, translate_store, translate_atomic, translate_prefetch, translate_fence;
 
 /* threads.c */
-Translator translate_barrier, translate_shuffle, translate_match;
+Translator translate_barrier, translate_shuffle, translate_vote, translate_match;
 
 /* control.c: these read their own operands */
 void read_branch(Reader *reader, Value *condition);

@@ -68,6 +68,14 @@ bool translate_shuffle(Reader *reader, Instruction *instruction) {
     return true;
 }
 
+/* Both vote.sync.all and vote.all.sync are in use. */
+bool translate_vote(Reader *reader, Instruction *instruction) {
+    if (!take_keyword(instruction, "sync")) return false;
+    const char *key = arena_format(reader->arena, "vote.sync%s", instruction->key + strlen("vote"));
+    memcpy(instruction->key, key, strlen(key) + 1);
+    return translate_spelled(reader, instruction);
+}
+
 bool translate_match(Reader *reader, Instruction *instruction) {
     if (instruction->second_result.kind && instruction->operands[0].kind != OPERAND_SYMBOL) return false;
     if (!translate_spelled(reader, instruction)) return false;
