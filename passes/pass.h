@@ -47,4 +47,5 @@ bool gather_atomics(Pass *pass);
 bool narrow_loop_divisions(Pass *pass);
 
 /* batch/ */
+bool merge_blocks(Pass *pass);
 bool batch_loops(Pass *pass);

@@ -50,7 +50,7 @@ static const uint8_t main_order[] = {
     /* Before any loop is copied, so that all its copies round alike. */
     PASS_CONTRACT,
     /* Versions of loops. */
-    PASS_PROMOTE, PASS_ACCESSES, PASS_ATOMICS, PASS_NARROW, PASS_HOIST, PASS_DIVIDE, PASS_BATCH,
+    PASS_MERGE_BLOCKS, PASS_PROMOTE, PASS_ACCESSES, PASS_ATOMICS, PASS_NARROW, PASS_HOIST, PASS_DIVIDE, PASS_BATCH,
     /* Towards the machine. */
     PASS_ADDRESSES, PASS_HOIST, PASS_DIVIDE, PASS_VECTORIZE, PASS_SINK, PASS_SIMPLIFY};
 

@@ -12,12 +12,11 @@
 #include "passes/batch/batch.h"
 
 #include "ir/analysis/pressure.h"
+#include "passes/batch/registers.h"
 #include "passes/edit/dead.h"
 #include "passes/edit/edges.h"
 
 enum {
-    FULL_BLOCK_REGISTERS = 64, /* what a thread may have for a block of 1,024 to launch */
-    REGISTER_FILE = 65536,
     RESERVED_REGISTERS = 12, /* for the stack pointer, addresses and passing results */
     CALLED_FUNCTION_ROOM = 12,
 };
@@ -285,16 +284,6 @@ static void explain(const Batch *batch) {
            batch->speculates ? ", with one test for its rare cases" : "");
 }
 
-/* What the user's options allow, and no more than lets a full block launch. */
-static uint32_t register_limit(const Pass *pass) {
-    const Function *function = pass->function;
-    uint32_t limit = FULL_BLOCK_REGISTERS,
-             given = function->max_registers ? function->max_registers : pass->options->max_registers;
-    if (function->max_threads && function->min_blocks)
-        given = REGISTER_FILE / function->max_threads / function->min_blocks;
-    return given && given < limit ? given : limit;
-}
-
 bool batch_loops(Pass *pass) {
     Function *function = pass->function;
     LoopList loops = prepare_loops(pass);
@@ -319,7 +308,6 @@ bool batch_loops(Pass *pass) {
         emit_stages(&batch, &copier);
         mark_nest_changed(pass, &changed, loop);
     }
-    bool has_own_limit = function->max_threads || function->max_registers || limit < FULL_BLOCK_REGISTERS;
-    if (changed.count && fits && function->is_kernel && !has_own_limit) function->max_registers = limit;
+    if (changed.count && fits) keep_launchable(pass);
     return changed.count || remove_dead_values(pass);
 }

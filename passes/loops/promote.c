@@ -12,7 +12,7 @@
 #include "passes/loops/streams.h"
 #include "passes/loops/version.h"
 
-enum { MAX_CHECKS = 24, MAX_REGISTERS = 24, MAX_VERSIONED_SIZE = 600, LEAST_TRIPS = 3, MAX_USES_SEARCHED = 32 };
+enum { MAX_CHECKS = 40, MAX_REGISTERS = 24, MAX_VERSIONED_SIZE = 600, LEAST_TRIPS = 3, MAX_USES_SEARCHED = 32 };
 
 typedef struct Cell {
     int64_t offset;

@@ -1,0 +1,252 @@
+/* Lets one thread do the work of its namesakes in several blocks, instruction by instruction, while they return at once.
+ * What they have in common is then computed and loaded once, and a thread has several loads in flight.
+ *
+ * This is legal because the kernel has no barrier, warp operation, atomic, fence, volatile access or shared memory: its
+ * threads cannot communicate, so in a program without data races any interleaving of them gives the same result.
+ *
+ * Threads of a group must take the same path. So the block index may decide only the guards at the start of the kernel,
+ * which have no effects. Every thread evaluates its whole group's guards, and so all of them reach the same verdict: if
+ * each would pass, the first does all the work; if not, or if the grid is too small to spare the blocks, each runs the
+ * kernel as written. This holds for every launch shape. */
+#include "ir/analysis/alias.h"
+#include "ir/analysis/dominance.h"
+#include "ir/analysis/pressure.h"
+#include "passes/batch/registers.h"
+#include "passes/edit/access.h"
+#include "passes/edit/copier.h"
+#include "passes/edit/edges.h"
+#include "passes/loops/shape.h"
+#include "support/bits.h"
+
+enum {
+    GROUP_SIZE = 4,
+    MAX_PRESSURE = 18,
+    MAX_STRAIGHT_SIZE = 64,
+    MAX_LOOPING_SIZE = 120,
+    /* The threads that each multiprocessor must still have afterwards. */
+    STRAIGHT_THREADS = 2048,
+    LOOPING_THREADS = 384,
+};
+
+typedef struct Merger {
+    Pass *pass;
+    Opcode index;  /* OP_BLOCK_X or OP_BLOCK_Y */
+    bool has_loops;
+    Block *body;   /* the first block after the guards */
+    Value *member; /* stands for the block index in the copy */
+    Value *passes; /* whether that block's thread passes the guards */
+    Block *as_written;
+    Value *is_first;
+} Merger;
+
+static bool is_independent(const Value *value) {
+    if (is_plain_access(value)) return value->operation.space == SPACE_GLOBAL || value->operation.space >= SPACE_CONSTANT;
+    return !(value_properties(value) & ~IS_TERMINATOR) || opcode_has(value_opcode(value), IS_PURE);
+}
+
+static bool just_returns(const Block *block) {
+    return value_is(block->first, OP_RETURN);
+}
+
+static bool is_guard(const Block *block) {
+    if (block->successor_count != 2 || just_returns(block->successors[0]) == just_returns(block->successors[1])) return false;
+    for (const Value *value = block->first; value != block->last; value = value->next) {
+        bool reads_parameter = value_is(value, OP_LOAD) && value->operation.space == SPACE_PARAMETER && !operand(value, 0)->block;
+        if (!opcode_has(value_opcode(value), IS_PURE) && !reads_parameter) return false;
+    }
+    return block->successors[just_returns(block->successors[0])]->predecessors.count == 1;
+}
+
+static Block *past_guard(const Block *guard) {
+    return guard->successors[just_returns(guard->successors[0])];
+}
+
+/* Adds to the list everything that depends on what is in it. */
+static uint64_t *find_dependents(Pass *pass, ValueList *found) {
+    uint64_t *is_found = bits_new(pass->arena, pass->function->value_count);
+    FOR_EACH(Value *, value, found) {
+        bits_set(is_found, value->id);
+        FOR_EACH_USE(use, value) {
+            if (bits_test(is_found, use->user->id)) continue;
+            bits_set(is_found, use->user->id);
+            vector_push(pass->arena, found, use->user);
+        }
+    }
+    return is_found;
+}
+
+/* Straight code gains from more loads in flight, and a loop from a load that the group shares. */
+static bool gains_along(const Merger *merger, Opcode index) {
+    ValueList varying = {0};
+    const BlockList *blocks = &merger->pass->function->blocks;
+    FOR_EACH(Block *, block, blocks)
+        FOR_EACH_VALUE(value, block)
+            if (value_is(value, index)) vector_push(merger->pass->arena, &varying, value);
+    const uint64_t *varies = find_dependents(merger->pass, &varying);
+    bool gains = false;
+    FOR_EACH(Block *, block, blocks)
+        FOR_EACH_VALUE(value, block) {
+            bool differs = bits_test(varies, value->id);
+            if (value_is(value, OP_BRANCH) && differs && block_dominates(merger->body, block)) return false;
+            if (value_is(value, OP_LOAD) && value->operation.space == SPACE_GLOBAL)
+                gains |= merger->has_loops ? !differs && block->loop && block->loop->is_innermost : differs;
+        }
+    return gains && varying.count;
+}
+
+static bool choose_direction(Merger *merger) {
+    Function *function = merger->pass->function;
+    if (!function->is_kernel || function->slots.count || function->max_threads || function->cluster_size[0]) return false;
+    if (function->blocks.count > MAX_STRAIGHT_SIZE || register_limit(merger->pass) < FULL_BLOCK_REGISTERS) return false;
+    merger->has_loops = function_find_loops(function, merger->pass->arena).count;
+    if (blocks_size(&function->blocks) > (merger->has_loops ? MAX_LOOPING_SIZE : MAX_STRAIGHT_SIZE)) return false;
+    FOR_EACH(Block *, block, &function->blocks)
+        FOR_EACH_VALUE(value, block)
+            if (!is_independent(value)) return false;
+    for (merger->body = function_entry(function); is_guard(merger->body);) merger->body = past_guard(merger->body);
+
+    /* Along x, a loop's threads mostly walk rows of their own, and more of those at once would overflow the cache. */
+    merger->index = gains_along(merger, OP_BLOCK_Y) ? OP_BLOCK_Y : OP_BLOCK_X;
+    if (merger->index == OP_BLOCK_X && (merger->has_loops || !gains_along(merger, OP_BLOCK_X))) return false;
+    return function_pressure(function, merger->pass->arena).peak <= MAX_PRESSURE;
+}
+
+static Value *build_is_large_grid(const Merger *merger) {
+    Builder *builder = &merger->pass->builder;
+    Value *threads = build_binary(builder, OP_MUL, build_nullary(builder, OP_BLOCK_SIZE_X), build_nullary(builder, OP_BLOCK_SIZE_Y));
+    Value *blocks = build_binary(builder, OP_MUL, build_nullary(builder, OP_GRID_SIZE_X), build_nullary(builder, OP_GRID_SIZE_Y));
+    uint32_t least = GROUP_SIZE * MULTIPROCESSORS * (merger->has_loops ? LOOPING_THREADS : STRAIGHT_THREADS);
+    return build_binary(builder, OP_LE_U, build_i32(builder, least), build_binary(builder, OP_MUL, threads, blocks));
+}
+
+/* Sets the block indices of this block's group, and returns whether they are all in the grid. Long-running groups start
+ * together, which spreads them evenly. Short ones alternate with the blocks that return, which hides the cost of those. */
+static Value *build_group(Merger *merger, Value **members) {
+    Builder *builder = &merger->pass->builder;
+    Value *index = build_nullary(builder, merger->index), *first = index, *distance = build_i32(builder, 1);
+    Value *count = build_nullary(builder, merger->index == OP_BLOCK_X ? OP_GRID_SIZE_X : OP_GRID_SIZE_Y);
+    if (merger->has_loops) {
+        distance = build_with_constant(builder, OP_DIV_U, count, GROUP_SIZE);
+        for (unsigned part = GROUP_SIZE / 2; part; part /= 2)
+            first = build_binary(builder, OP_MIN_U, first, build_binary(builder, OP_SUB, first, build_with_constant(builder, OP_MUL, distance, part)));
+    } else {
+        first = build_with_constant(builder, OP_AND, index, -(uint64_t)GROUP_SIZE);
+    }
+    for (unsigned i = 0; i < GROUP_SIZE; i++) members[i] = i ? build_binary(builder, OP_ADD, members[i - 1], distance) : first;
+    merger->is_first = build_binary(builder, OP_EQ, index, first);
+    return build_binary(builder, OP_LT_U, index, build_with_constant(builder, OP_AND, count, -(uint64_t)GROUP_SIZE));
+}
+
+static void branch_on_verdict(Merger *merger) {
+    Builder *builder = &merger->pass->builder;
+    Block *merged = block_new(builder->function, NULL), *work = block_new(builder->function, "merged");
+    Block *idle = block_new(builder->function, "idle");
+    build_branch(builder, merger->passes, merged, merger->as_written);
+    builder_advance(builder, merged, NULL);
+    build_branch(builder, merger->is_first, work, idle);
+    builder_advance(builder, idle, NULL);
+    build_return(builder, NULL, 0);
+    builder_advance(builder, work, NULL);
+}
+
+static Block *pass_guard(Copier *copier, const Block *block) {
+    Merger *merger = copier->client;
+    if (!merger->body) return NULL;
+    Value *condition = copy_of(copier, operand(block->last, 0));
+    if (just_returns(block->successors[0])) condition = build_not(copier->builder, condition);
+    merger->passes = build_binary(copier->builder, OP_AND, merger->passes, condition);
+    if (past_guard(block) == merger->body) branch_on_verdict(merger), merger->body = NULL;
+    return past_guard(block);
+}
+
+static bool replace_index(Copier *copier, Value *value) {
+    const Merger *merger = copier->client;
+    if (value_is(value, merger->index)) copier_bind(copier, value, merger->member);
+    return value_is(value, merger->index);
+}
+
+typedef struct Instances {
+    Value *of[GROUP_SIZE];
+} Instances;
+
+static Value *instance_of(const Map *instances, Value *value, unsigned member) {
+    const Instances *found = map_get_pointer(instances, value);
+    return found ? found->of[member] : value;
+}
+
+static void repeat_value(Pass *pass, Map *instances, Value *value, Value *before) {
+    Builder *builder = &pass->builder;
+    builder_move(builder, value->block, before);
+    if (value_is(value, OP_BRANCH)) {
+        Value *condition = operand(value, 0), *all = condition;
+        for (unsigned member = 1; member < GROUP_SIZE; member++)
+            all = build_binary(builder, OP_AND, all, instance_of(instances, condition, member));
+        value_set_operand(value, 0, all);
+        return;
+    }
+    Instances *made = NEW(pass->arena, Instances);
+    for (unsigned member = 1; member < GROUP_SIZE; member++) {
+        Value *operands[1 + MAX_LANES];
+        for (uint32_t i = 0; i < value->operand_count && !value_is(value, OP_PHI); i++)
+            operands[i] = instance_of(instances, operand(value, i), member);
+        made->of[member] = value_is(value, OP_PHI) ? block_add_phi(value->block, value_type(value)) : build_copy_of(builder, value, operands);
+    }
+    map_put_pointer(pass->arena, instances, value, made);
+}
+
+/* Follows each value that depends on the block index with one for each other member. */
+static void repeat_for_members(Merger *merger, Value *const *members) {
+    Pass *pass = merger->pass;
+    ValueList varying = {0}, ordered = {0};
+    vector_push(pass->arena, &varying, merger->member);
+    const uint64_t *varies = find_dependents(pass, &varying);
+    function_order_blocks(pass->function);
+    FOR_EACH(Block *, block, &pass->function->blocks)
+        FOR_EACH_VALUE(value, block)
+            if (bits_test(varies, value->id) && value != merger->member) vector_push(pass->arena, &ordered, value);
+
+    Map instances = {0};
+    map_put_pointer(pass->arena, &instances, merger->member, arena_copy(pass->arena, members, sizeof(Instances)));
+    FOR_EACH(Value *, value, &ordered) {
+        Value *before = value->next ? value->next : value;
+        while (value_is(before, OP_EXTRACT)) before = before->next;
+        repeat_value(pass, &instances, value, before);
+    }
+    FOR_EACH(Value *, phi, &ordered)
+        for (unsigned member = 1; member < GROUP_SIZE && value_is(phi, OP_PHI); member++)
+            for (uint32_t i = 0; i < phi->operand_count; i++)
+                value_append_operand(pass->function, instance_of(&instances, phi, member), instance_of(&instances, operand(phi, i), member));
+    value_replace(merger->member, members[0]);
+}
+
+bool merge_blocks(Pass *pass) {
+    Merger merger = {.pass = pass};
+    if (!choose_direction(&merger)) return false;
+    Function *function = pass->function;
+    Builder *builder = &pass->builder;
+    remark(function, true, function->location, NULL, "in a large grid, one block does the work of %d", GROUP_SIZE);
+
+    Block *entry = function_entry(function);
+    merger.as_written = split_before(pass, entry->first);
+    if (merger.body == entry) merger.body = NULL;
+    BlockList kernel = {.count = function->blocks.count - 1};
+    kernel.items = arena_copy(pass->arena, function->blocks.items, kernel.count * sizeof *kernel.items);
+    kernel.items[0] = merger.as_written;
+
+    Value *members[GROUP_SIZE], *is_whole = build_group(&merger, members);
+    Block *group = block_new(function, "group");
+    build_branch(builder, build_binary(builder, OP_AND, build_is_large_grid(&merger), is_whole), group, merger.as_written);
+    builder_move(builder, group, NULL);
+    /* A phi is opaque, so nothing folds on the strength of what is true of the first member only. */
+    merger.member = block_add_phi(group, IR_I32);
+    value_append_operand(function, merger.member, members[0]);
+    merger.passes = build_predicate(builder, true);
+    if (!merger.body) branch_on_verdict(&merger);
+
+    Copier copier = {.builder = builder, .arena = pass->arena, .choose = pass_guard, .intercept = replace_index, .client = &merger};
+    copier_begin(&copier, &kernel);
+    copy_blocks(&copier, &kernel);
+    repeat_for_members(&merger, members);
+    keep_launchable(pass);
+    return true;
+}

@@ -1,0 +1,15 @@
+/* The register budget of passes that trade registers for speed. An optimization must never cost a launch. */
+#pragma once
+
+#include "passes/pass.h"
+
+enum {
+    FULL_BLOCK_REGISTERS = 64, /* what a thread may have for a block of 1,024 to launch */
+    MULTIPROCESSORS = 132,     /* of an H100, for judging whether a grid fills the device */
+};
+
+/* What the user's options allow, and no more than lets a full block launch. */
+uint32_t register_limit(const Pass *pass);
+
+/* Holds a kernel that fitted the limit before it was changed to that limit. */
+void keep_launchable(Pass *pass);
