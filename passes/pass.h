@@ -41,6 +41,7 @@ bool vectorize_accesses(Pass *pass);
 /* loops/ */
 bool rotate_loops(Pass *pass);
 bool unroll_loops(Pass *pass);
+bool unroll_as_asked(Pass *pass);
 bool hoist_invariants(Pass *pass);
 bool promote_memory(Pass *pass);
 bool gather_atomics(Pass *pass);

@@ -1,5 +1,5 @@
-/* Lets one thread do the work of its namesakes in several blocks, instruction by instruction, while they return at once.
- * What they have in common is then computed and loaded once, and a thread has several loads in flight.
+/* Lets one thread do the work of its namesakes in several blocks, instruction by instruction, while they return at
+ * once. What they have in common is then computed and loaded once, and a thread has several loads in flight.
  *
  * This is legal because the kernel has no barrier, warp operation, atomic, fence, volatile access or shared memory: its
  * threads cannot communicate, so in a program without data races any interleaving of them gives the same result.
@@ -30,7 +30,7 @@ enum {
 
 typedef struct Merger {
     Pass *pass;
-    Opcode index;  /* OP_BLOCK_X or OP_BLOCK_Y */
+    Opcode index; /* OP_BLOCK_X or OP_BLOCK_Y */
     bool has_loops;
     Block *body;   /* the first block after the guards */
     Value *member; /* stands for the block index in the copy */
@@ -40,7 +40,8 @@ typedef struct Merger {
 } Merger;
 
 static bool is_independent(const Value *value) {
-    if (is_plain_access(value)) return value->operation.space == SPACE_GLOBAL || value->operation.space >= SPACE_CONSTANT;
+    if (is_plain_access(value))
+        return value->operation.space == SPACE_GLOBAL || value->operation.space >= SPACE_CONSTANT;
     return !(value_properties(value) & ~IS_TERMINATOR) || opcode_has(value_opcode(value), IS_PURE);
 }
 
@@ -49,9 +50,11 @@ static bool just_returns(const Block *block) {
 }
 
 static bool is_guard(const Block *block) {
-    if (block->successor_count != 2 || just_returns(block->successors[0]) == just_returns(block->successors[1])) return false;
+    if (block->successor_count != 2 || just_returns(block->successors[0]) == just_returns(block->successors[1]))
+        return false;
     for (const Value *value = block->first; value != block->last; value = value->next) {
-        bool reads_parameter = value_is(value, OP_LOAD) && value->operation.space == SPACE_PARAMETER && !operand(value, 0)->block;
+        bool reads_parameter =
+            value_is(value, OP_LOAD) && value->operation.space == SPACE_PARAMETER && !operand(value, 0)->block;
         if (!opcode_has(value_opcode(value), IS_PURE) && !reads_parameter) return false;
     }
     return block->successors[just_returns(block->successors[0])]->predecessors.count == 1;
@@ -64,9 +67,9 @@ static Block *past_guard(const Block *guard) {
 /* Adds to the list everything that depends on what is in it. */
 static uint64_t *find_dependents(Pass *pass, ValueList *found) {
     uint64_t *is_found = bits_new(pass->arena, pass->function->value_count);
-    FOR_EACH(Value *, value, found) {
+    FOR_EACH (Value *, value, found) {
         bits_set(is_found, value->id);
-        FOR_EACH_USE(use, value) {
+        FOR_EACH_USE (use, value) {
             if (bits_test(is_found, use->user->id)) continue;
             bits_set(is_found, use->user->id);
             vector_push(pass->arena, found, use->user);
@@ -79,13 +82,13 @@ static uint64_t *find_dependents(Pass *pass, ValueList *found) {
 static bool gains_along(const Merger *merger, Opcode index) {
     ValueList varying = {0};
     const BlockList *blocks = &merger->pass->function->blocks;
-    FOR_EACH(Block *, block, blocks)
-        FOR_EACH_VALUE(value, block)
+    FOR_EACH (Block *, block, blocks)
+        FOR_EACH_VALUE (value, block)
             if (value_is(value, index)) vector_push(merger->pass->arena, &varying, value);
     const uint64_t *varies = find_dependents(merger->pass, &varying);
     bool gains = false;
-    FOR_EACH(Block *, block, blocks)
-        FOR_EACH_VALUE(value, block) {
+    FOR_EACH (Block *, block, blocks)
+        FOR_EACH_VALUE (value, block) {
             bool differs = bits_test(varies, value->id);
             if (value_is(value, OP_BRANCH) && differs && block_dominates(merger->body, block)) return false;
             if (value_is(value, OP_LOAD) && value->operation.space == SPACE_GLOBAL)
@@ -96,12 +99,13 @@ static bool gains_along(const Merger *merger, Opcode index) {
 
 static bool choose_direction(Merger *merger) {
     Function *function = merger->pass->function;
-    if (!function->is_kernel || function->slots.count || function->max_threads || function->cluster_size[0]) return false;
+    if (!function->is_kernel || function->slots.count || function->max_threads || function->cluster_size[0])
+        return false;
     if (function->blocks.count > MAX_STRAIGHT_SIZE || register_limit(merger->pass) < FULL_BLOCK_REGISTERS) return false;
     merger->has_loops = function_find_loops(function, merger->pass->arena).count;
     if (blocks_size(&function->blocks) > (merger->has_loops ? MAX_LOOPING_SIZE : MAX_STRAIGHT_SIZE)) return false;
-    FOR_EACH(Block *, block, &function->blocks)
-        FOR_EACH_VALUE(value, block)
+    FOR_EACH (Block *, block, &function->blocks)
+        FOR_EACH_VALUE (value, block)
             if (!is_independent(value)) return false;
     for (merger->body = function_entry(function); is_guard(merger->body);) merger->body = past_guard(merger->body);
 
@@ -113,14 +117,17 @@ static bool choose_direction(Merger *merger) {
 
 static Value *build_is_large_grid(const Merger *merger) {
     Builder *builder = &merger->pass->builder;
-    Value *threads = build_binary(builder, OP_MUL, build_nullary(builder, OP_BLOCK_SIZE_X), build_nullary(builder, OP_BLOCK_SIZE_Y));
-    Value *blocks = build_binary(builder, OP_MUL, build_nullary(builder, OP_GRID_SIZE_X), build_nullary(builder, OP_GRID_SIZE_Y));
+    Value *threads =
+        build_binary(builder, OP_MUL, build_nullary(builder, OP_BLOCK_SIZE_X), build_nullary(builder, OP_BLOCK_SIZE_Y));
+    Value *blocks =
+        build_binary(builder, OP_MUL, build_nullary(builder, OP_GRID_SIZE_X), build_nullary(builder, OP_GRID_SIZE_Y));
     uint32_t least = GROUP_SIZE * MULTIPROCESSORS * (merger->has_loops ? LOOPING_THREADS : STRAIGHT_THREADS);
     return build_binary(builder, OP_LE_U, build_i32(builder, least), build_binary(builder, OP_MUL, threads, blocks));
 }
 
 /* Sets the block indices of this block's group, and returns whether they are all in the grid. Long-running groups start
- * together, which spreads them evenly. Short ones alternate with the blocks that return, which hides the cost of those. */
+ * together, which spreads them evenly. Short ones alternate with the blocks that return, which hides the cost of those.
+ */
 static Value *build_group(Merger *merger, Value **members) {
     Builder *builder = &merger->pass->builder;
     Value *index = build_nullary(builder, merger->index), *first = index, *distance = build_i32(builder, 1);
@@ -128,11 +135,14 @@ static Value *build_group(Merger *merger, Value **members) {
     if (merger->has_loops) {
         distance = build_with_constant(builder, OP_DIV_U, count, GROUP_SIZE);
         for (unsigned part = GROUP_SIZE / 2; part; part /= 2)
-            first = build_binary(builder, OP_MIN_U, first, build_binary(builder, OP_SUB, first, build_with_constant(builder, OP_MUL, distance, part)));
+            first = build_binary(
+                builder, OP_MIN_U, first,
+                build_binary(builder, OP_SUB, first, build_with_constant(builder, OP_MUL, distance, part)));
     } else {
         first = build_with_constant(builder, OP_AND, index, -(uint64_t)GROUP_SIZE);
     }
-    for (unsigned i = 0; i < GROUP_SIZE; i++) members[i] = i ? build_binary(builder, OP_ADD, members[i - 1], distance) : first;
+    for (unsigned i = 0; i < GROUP_SIZE; i++)
+        members[i] = i ? build_binary(builder, OP_ADD, members[i - 1], distance) : first;
     merger->is_first = build_binary(builder, OP_EQ, index, first);
     return build_binary(builder, OP_LT_U, index, build_with_constant(builder, OP_AND, count, -(uint64_t)GROUP_SIZE));
 }
@@ -189,7 +199,8 @@ static void repeat_value(Pass *pass, Map *instances, Value *value, Value *before
         Value *operands[1 + MAX_LANES];
         for (uint32_t i = 0; i < value->operand_count && !value_is(value, OP_PHI); i++)
             operands[i] = instance_of(instances, operand(value, i), member);
-        made->of[member] = value_is(value, OP_PHI) ? block_add_phi(value->block, value_type(value)) : build_copy_of(builder, value, operands);
+        made->of[member] = value_is(value, OP_PHI) ? block_add_phi(value->block, value_type(value))
+                                                   : build_copy_of(builder, value, operands);
     }
     map_put_pointer(pass->arena, instances, value, made);
 }
@@ -201,21 +212,22 @@ static void repeat_for_members(Merger *merger, Value *const *members) {
     vector_push(pass->arena, &varying, merger->member);
     const uint64_t *varies = find_dependents(pass, &varying);
     function_order_blocks(pass->function);
-    FOR_EACH(Block *, block, &pass->function->blocks)
-        FOR_EACH_VALUE(value, block)
+    FOR_EACH (Block *, block, &pass->function->blocks)
+        FOR_EACH_VALUE (value, block)
             if (bits_test(varies, value->id) && value != merger->member) vector_push(pass->arena, &ordered, value);
 
     Map instances = {0};
     map_put_pointer(pass->arena, &instances, merger->member, arena_copy(pass->arena, members, sizeof(Instances)));
-    FOR_EACH(Value *, value, &ordered) {
+    FOR_EACH (Value *, value, &ordered) {
         Value *before = value->next ? value->next : value;
         while (value_is(before, OP_EXTRACT)) before = before->next;
         repeat_value(pass, &instances, value, before);
     }
-    FOR_EACH(Value *, phi, &ordered)
+    FOR_EACH (Value *, phi, &ordered)
         for (unsigned member = 1; member < GROUP_SIZE && value_is(phi, OP_PHI); member++)
             for (uint32_t i = 0; i < phi->operand_count; i++)
-                value_append_operand(pass->function, instance_of(&instances, phi, member), instance_of(&instances, operand(phi, i), member));
+                value_append_operand(pass->function, instance_of(&instances, phi, member),
+                                     instance_of(&instances, operand(phi, i), member));
     value_replace(merger->member, members[0]);
 }
 
@@ -229,13 +241,16 @@ bool merge_blocks(Pass *pass) {
     Block *entry = function_entry(function);
     merger.as_written = split_before(pass, entry->first);
     if (merger.body == entry) merger.body = NULL;
+    build_jump(builder, merger.as_written);
+    function_find_dominators(function);
+    block_drop_terminator(entry);
     BlockList kernel = {.count = function->blocks.count - 1};
-    kernel.items = arena_copy(pass->arena, function->blocks.items, kernel.count * sizeof *kernel.items);
-    kernel.items[0] = merger.as_written;
+    kernel.items = arena_copy(pass->arena, function->blocks.items + 1, kernel.count * sizeof *kernel.items);
 
     Value *members[GROUP_SIZE], *is_whole = build_group(&merger, members);
     Block *group = block_new(function, "group");
-    build_branch(builder, build_binary(builder, OP_AND, build_is_large_grid(&merger), is_whole), group, merger.as_written);
+    build_branch(builder, build_binary(builder, OP_AND, build_is_large_grid(&merger), is_whole), group,
+                 merger.as_written);
     builder_move(builder, group, NULL);
     /* A phi is opaque, so nothing folds on the strength of what is true of the first member only. */
     merger.member = block_add_phi(group, IR_I32);
@@ -243,7 +258,8 @@ bool merge_blocks(Pass *pass) {
     merger.passes = build_predicate(builder, true);
     if (!merger.body) branch_on_verdict(&merger);
 
-    Copier copier = {.builder = builder, .arena = pass->arena, .choose = pass_guard, .intercept = replace_index, .client = &merger};
+    Copier copier = {
+        .builder = builder, .arena = pass->arena, .choose = pass_guard, .intercept = replace_index, .client = &merger};
     copier_begin(&copier, &kernel);
     copy_blocks(&copier, &kernel);
     repeat_for_members(&merger, members);

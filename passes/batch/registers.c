@@ -6,12 +6,14 @@ enum { REGISTER_FILE = 65536 };
 uint32_t register_limit(const Pass *pass) {
     const Function *function = pass->function;
     uint32_t given = function->max_registers ? function->max_registers : pass->options->max_registers;
-    if (function->max_threads && function->min_blocks) given = REGISTER_FILE / function->max_threads / function->min_blocks;
+    if (function->max_threads && function->min_blocks)
+        given = REGISTER_FILE / function->max_threads / function->min_blocks;
     return given && given < FULL_BLOCK_REGISTERS ? given : FULL_BLOCK_REGISTERS;
 }
 
 void keep_launchable(Pass *pass) {
     Function *function = pass->function;
-    if (function->is_kernel && !function->max_threads && !function->max_registers && register_limit(pass) == FULL_BLOCK_REGISTERS)
+    if (function->is_kernel && !function->max_threads && !function->max_registers &&
+        register_limit(pass) == FULL_BLOCK_REGISTERS)
         function->max_registers = FULL_BLOCK_REGISTERS;
 }

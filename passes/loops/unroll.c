@@ -51,6 +51,42 @@ static void unroll_fully(Pass *pass, Copier *copier, const Loop *loop, Simulatio
     FOR_EACH (Block *, block, &loop->blocks) block_drop_terminator(block);
 }
 
+/* Each copy keeps its exits, and trip n always runs copy n modulo the factor, so this suits any loop at all. */
+static void unroll_with_exits(Pass *pass, Copier *copier, const Loop *loop, uint32_t factor) {
+    Block *preheader = loop_preheader(loop);
+    close_loop(pass, loop);
+    copier_begin(copier, &loop->blocks);
+    copier_enter_loop(copier, loop, preheader);
+    block_drop_terminator(preheader);
+    builder_move(&pass->builder, preheader, NULL);
+    Block *header = copier_open_loop(copier, loop, loop->header->label);
+    header->unroll = UNROLL_NEVER;
+    while (factor && copy_trip(copier, loop)) factor--;
+    if (!factor) {
+        build_jump(&pass->builder, header);
+        copier_close_loop(copier, loop, header);
+    }
+    FOR_EACH (Block *, block, &loop->blocks) block_drop_terminator(block);
+}
+
+bool unroll_as_asked(Pass *pass) {
+    LoopList loops = prepare_loops(pass);
+    Copier copier = {.builder = &pass->builder, .arena = pass->arena};
+    Map changed = {0};
+    FOR_EACH (Loop *, loop, &loops) {
+        uint32_t factor = loop->header->unroll;
+        if (map_get_pointer(&changed, loop) || factor <= UNROLL_NEVER || factor == UNROLL_FULLY) continue;
+        if ((uint64_t)factor * blocks_size(&loop->blocks) > PRAGMA_BUDGET ||
+            pass->function->value_count > FUNCTION_BUDGET)
+            continue;
+        remark(pass->function, true, loop_location(loop), NULL, "loop unrolled %u times, each copy with its own exits",
+               factor);
+        unroll_with_exits(pass, &copier, loop, factor);
+        mark_nest_changed(pass, &changed, loop);
+    }
+    return changed.count;
+}
+
 bool unroll_loops(Pass *pass) {
     LoopList loops = prepare_loops(pass);
     Copier copier = {.builder = &pass->builder, .arena = pass->arena, .choose = choose_by_trip};
