@@ -26,6 +26,12 @@ static Value *comparable(Reader *reader, const Operand *operand, PtxType type) {
     return type.letter == 'h' ? build_flagged(&reader->builder, OP_FROM_HALF, type.flags, value, NULL) : value;
 }
 
+/* `set` gives 1.0 to a float, and all ones to an integer. */
+static uint32_t truth_as(PtxType type) {
+    if (type.letter == 'h') return type.flags & FLAG_BFLOAT ? 0x3f80 : 0x3c00;
+    return type.letter == 'f' ? float_to_bits(1) : UINT32_MAX;
+}
+
 bool translate_compare(Reader *reader, Instruction *instruction) {
     Builder *builder = &reader->builder;
     bool sets_number = instruction->key[3] != 'p', swap = false;
@@ -38,7 +44,7 @@ bool translate_compare(Reader *reader, Instruction *instruction) {
     Opcode opcode = dot ? find_comparison(dot + 1, type, &swap) : OPCODE_COUNT;
     if (opcode == OPCODE_COUNT || type.flags & FLAG_PAIR || (type.letter == 'h' && instruction->operation.flags))
         return false;
-    if (sets_number && (instruction->types[0].bits != 32 || instruction->types[0].letter == 'h')) return false;
+    if (sets_number && (instruction->types[0].bits == 64 || instruction->types[0].flags & FLAG_PAIR)) return false;
     expect_operands(reader, instruction, combine == OPCODE_COUNT ? 3 : 4);
     reader->findings.has_composite |= type.letter == 'h';
     Value *a = comparable(reader, &instruction->operands[1 + swap], type),
@@ -52,7 +58,7 @@ bool translate_compare(Reader *reader, Instruction *instruction) {
     }
     if (fails) write_operand(reader, &instruction->second_result, PTX_PREDICATE, fails);
     if (sets_number) {
-        uint32_t truth = instruction->types[0].letter == 'f' ? float_to_bits(1) : UINT32_MAX;
+        uint32_t truth = truth_as(instruction->types[0]);
         return output(reader, instruction,
                       build_select(builder, holds, build_i32(builder, truth), build_i32(builder, 0)));
     }
