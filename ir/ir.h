@@ -160,7 +160,8 @@ struct Function {
 
     BlockList blocks; /* the entry, which has no predecessor, comes first; none in a declaration */
     VECTOR(Slot *) slots;
-    ValueList parameters; /* one for each piece */
+    VECTOR(const Variable *) variables; /* all that its source declares, if the module keeps remarks */
+    ValueList parameters;               /* one for each piece */
     uint32_t value_count;
     Map floating_values;
     bool is_ordered, has_dominators; /* any change of an edge clears these */

@@ -1,6 +1,8 @@
 /* The opcode table, and the spelling of operations with their modifiers. */
 #include "ir/operation.h"
 
+#include <stdlib.h>
+
 enum {
     FLOATING = IS_FLOATING,
     PURE = IS_PURE,
@@ -79,7 +81,11 @@ bool operation_parse_modifier(const char *text, size_t length, Operation *operat
             ((uint8_t *)operation)[modifier->field] = (uint8_t)modifier->value;
         return true;
     }
-    return false;
+    size_t stem = strlen("owner");
+    if (length <= stem || memcmp(text, "owner", stem) != 0) return false;
+    char *end;
+    operation->owner = (uint8_t)strtoul(text + stem, &end, 10);
+    return end == text + length;
 }
 
 bool operation_parse(const char *text, size_t length, Operation *operation) {
@@ -108,6 +114,7 @@ void operation_print(Buffer *out, const Operation *operation) {
         buffer_char(out, '.');
         buffer_text(out, modifier->text);
     }
+    if (operation->owner) buffer_format(out, ".owner%u", operation->owner);
 }
 
 ValueType operation_shape_type(const Operation *operation, char letter) {

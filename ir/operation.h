@@ -106,7 +106,9 @@ typedef struct Operation {
     uint8_t alignment; /* .align8: bytes, up to 128, that the accessed address is known to be a multiple of.
                           A load or store is always aligned to its own size, and this may say more. */
     uint8_t scope, ordering, cache;
-    uint8_t unused[3];
+    uint8_t owner; /* .owner1 and up: in a kernel that does several threads' work, whose access this is. Two owners
+ never share written bytes. Code generators ignore it. */
+    uint8_t unused[2];
 } Operation;
 
 static inline bool opcode_has(Opcode opcode, uint32_t properties) {

@@ -1,4 +1,5 @@
-/* The PTX printer, the reader and inline assembly. What instructions compute is checked by letting the builder fold them. */
+/* The PTX printer, the reader and inline assembly. What instructions compute is checked by letting the builder fold
+ * them. */
 #include "codegen/ptx/ptx.h"
 #include "tests/unit/ir/ir_helpers.h"
 
@@ -18,7 +19,11 @@ static const char *printed(Module *module) {
 }
 
 static const char *kernel_around(const char *statements) {
-    return arena_format(&test_context()->arena, HEADER ".entry k(.param .u64 out) {\n.reg .b64 %%o, d, e; .reg .b32 r, s; .reg .b16 h, g; .reg .pred p, q;\n%s\n}", statements);
+    return arena_format(
+        &test_context()->arena,
+        HEADER
+        ".entry k(.param .u64 out) {\n.reg .b64 %%o, d, e; .reg .b32 r, s; .reg .b16 h, g; .reg .pred p, q;\n%s\n}",
+        statements);
 }
 
 /* The statements leave their result in `r`. */
@@ -70,7 +75,9 @@ START_TEST(conversions_and_comparisons_compute_what_ptx_says) {
 }
 END_TEST
 
-static void read_statements(void *statements) { read_ptx(kernel_around(statements)); }
+static void read_statements(void *statements) {
+    read_ptx(kernel_around(statements));
+}
 
 static void assert_refused(const char *statements, const char *message) {
     test_context()->diagnostics.count = 0;
@@ -91,8 +98,9 @@ START_TEST(mistakes_are_reported_at_their_line) {
 END_TEST
 
 START_TEST(an_unmodelled_instruction_passes_through) {
-    const char *ptx = printed(read_ptx(kernel_around("mov.u32 s, %clusterid.x; wgmma.fence.sync.aligned; ld.param.u64 %o, [out];"
-                                                     "ldmatrix.sync.aligned.m8n8.x2.b16 {r, s}, [%o+16]; st.v2.u32 [%o], {s, r};")));
+    const char *ptx =
+        printed(read_ptx(kernel_around("mov.u32 s, %clusterid.x; wgmma.fence.sync.aligned; ld.param.u64 %o, [out];"
+                                       "ldmatrix.sync.aligned.m8n8.x2.b16 {r, s}, [%o+16]; st.v2.u32 [%o], {s, r};")));
     assert_contains(ptx, "mov.u32 %r0, %clusterid.x;");
     assert_contains(ptx, "wgmma.fence.sync.aligned ;");
     assert_contains(ptx, "ldmatrix.sync.aligned.m8n8.x2.b16 {%r1, %r0}, [%rd0+16];");
@@ -104,55 +112,68 @@ START_TEST(data_and_calls_survive_a_round_trip) {
     const char *ptx = printed(module_from_text(
         "global global @first size 11 align 1 data \"a\\0\\0\\0\\0\\0\\0\\0\\0\\0z\" address 1 @second+4\n"
         "global const @second size 16 align 8 address 8 @swap\n"
-        "function @swap(aggregate 8 align 4 (%a: i32 at 0, %b: i32 at 4)) -> aggregate 8 align 4 (i32 at 0, i32 at 4) { e: return %b, %a }\n"));
-    assert_contains(ptx, ".const .align 8 .u64 second[2] = {0, swap};\n.global .align 1 .b8 first[11] = {97, 0xFF(generic(second)+4), 0xFF00(");
+        "function @swap(aggregate 8 align 4 (%a: i32 at 0, %b: i32 at 4)) -> aggregate 8 align 4 (i32 at 0, i32 at 4) "
+        "{ e: return %b, %a }\n"));
+    assert_contains(ptx, ".const .align 8 .u64 second[2] = {0, swap};\n.global .align 1 .b8 first[11] = {97, "
+                         "0xFF(generic(second)+4), 0xFF00(");
     const char *again = module_text(read_ptx(ptx));
     assert_contains(again, "data \"a\\000\\000\\000\\000\\000\\000\\000\\000\\000z\" address 1 @second+4");
     assert_contains(again, "-> aggregate 8 align 4 (i32 at 0, i32 at 4)");
 }
 END_TEST
 
-static const char loop_with[] = "kernel @k(%%p: i64, %%n: i32) { entry: jump loop\n"
-                                "loop: %%a: i32 = phi entry 0, loop %s\n %%b: i32 = phi entry 1, loop %s\n %%next: i32 = add %%a, 1\n"
-                                "store %%p, %%b\n %%more: pred = lt_s %%next, %%n\n branch %%more, loop, done\n done: store %%p, %s\n return }";
+static const char loop_with[] =
+    "kernel @k(%%p: i64, %%n: i32) { entry: jump loop\n"
+    "loop: %%a: i32 = phi entry 0, loop %s\n %%b: i32 = phi entry 1, loop %s\n %%next: i32 = add %%a, 1\n"
+    "store %%p, %%b\n %%more: pred = lt_s %%next, %%n\n branch %%more, loop, done\n done: store %%p, %s\n return }";
 
 static const char *print_loop(const char *to_a, const char *to_b, const char *after) {
-    return strstr(printed(module_from_text(arena_format(&test_context()->arena, loop_with, to_a, to_b, after))), "_loop:");
+    return strstr(printed(module_from_text(arena_format(&test_context()->arena, loop_with, to_a, to_b, after))),
+                  "_loop:");
 }
 
 START_TEST(phis_cost_moves_only_where_ranges_overlap) {
     assert_lacks(print_loop("%next", "%b", "%next"), "mov");
-    assert_contains(print_loop("%next", "%b", "%a"), "@!%more_0 bra $else0;\n\tmov.u32 %a_0, %next_0;\n\tbra $L1_loop;");
-    assert_contains(print_loop("%b", "%a", "%n"), "mov.u32 %r0, %a_0;\n\tmov.u32 %a_0, %b_0;\n\tmov.u32 %b_0, %r0;\n\t@%more_0 bra");
+    assert_contains(print_loop("%next", "%b", "%a"),
+                    "@!%more_0 bra $else0;\n\tmov.u32 %a_0, %next_0;\n\tbra $L1_loop;");
+    assert_contains(print_loop("%b", "%a", "%n"),
+                    "mov.u32 %r0, %b_0;\n\tmov.u32 %b_0, %a_0;\n\tmov.u32 %a_0, %r0;\n\t@%more_0 bra");
 }
 END_TEST
 
 static const char *expanded(const char *instructions, bool everything) {
-    Module *module = module_from_text(arena_format(&test_context()->arena, "kernel @k(%%p: i64, %%a: i32) { e: %s return }", instructions));
+    Module *module = module_from_text(
+        arena_format(&test_context()->arena, "kernel @k(%%p: i64, %%a: i32) { e: %s return }", instructions));
     ptx_expand_assembly(module, everything);
     return module_text(module);
 }
 
 START_TEST(inline_assembly_joins_the_ir_when_it_stands_alone) {
-    const char *clamp = "%t: tuple = assembly \"{ .reg .pred p; setp.lt.s32 p, %0, %1; @p mov.s32 %0, %1; }\" \"r\" \"nr\" tie 1 0, 7, %a\n"
+    const char *clamp = "%t: tuple = assembly \"{ .reg .pred p; setp.lt.s32 p, %0, %1; @p mov.s32 %0, %1; }\" \"r\" "
+                        "\"nr\" tie 1 0, 7, %a\n"
                         "%x: i32 = extract %t, 0\n store %p, %x";
     assert_lacks(expanded(clamp, false), "assembly");
     assert_contains(expanded(clamp, false), "phi");
     const char *carry = "%t: tuple = assembly \"add.cc.u32 %0, %1, 1; addc.u32 %0, 0, 0;\" \"r\" \"r\" volatile, %a";
     assert_contains(expanded(carry, false), "addc");
     assert_lacks(expanded(carry, true), "addc");
-    const char *linked = "%t: tuple = assembly \"add.cc.u32 %0, %1, 1;\" \"r\" \"r\" volatile, %a\n %u: tuple = assembly \"addc.u32 %0, 0, 0;\" \"r\" \"\" volatile";
+    const char *linked = "%t: tuple = assembly \"add.cc.u32 %0, %1, 1;\" \"r\" \"r\" volatile, %a\n %u: tuple = "
+                         "assembly \"addc.u32 %0, 0, 0;\" \"r\" \"\" volatile";
     ck_assert_uint_eq(count_occurrences(expanded(linked, true), "assembly \"add"), 2);
-    assert_contains(expanded("assembly \".reg .pred shared_name;\" \"\" \"\" assembly \"@shared_name trap;\" \"\" \"\"", true), ".reg .pred");
+    assert_contains(
+        expanded("assembly \".reg .pred shared_name;\" \"\" \"\" assembly \"@shared_name trap;\" \"\" \"\"", true),
+        ".reg .pred");
 }
 END_TEST
 
 START_TEST(a_volatile_access_stays_between_fences) {
     const char *text = expanded("%t: tuple = assembly \"ld.global.cs.u32 %0, [%1];\" \"r\" \"l\" volatile, %p", false);
-    assert_contains(text, "assembly \"\" \"\" \"\" volatile memory\n    %0: i32 = load.global.cs %p\n    assembly \"\"");
+    assert_contains(text,
+                    "assembly \"\" \"\" \"\" volatile memory\n    %0: i32 = load.global.cs %p\n    assembly \"\"");
 }
 END_TEST
 
-TEST_SUITE("ptx", composite_instructions_compute_what_ptx_says, conversions_and_comparisons_compute_what_ptx_says, mistakes_are_reported_at_their_line,
-           an_unmodelled_instruction_passes_through, data_and_calls_survive_a_round_trip, phis_cost_moves_only_where_ranges_overlap,
+TEST_SUITE("ptx", composite_instructions_compute_what_ptx_says, conversions_and_comparisons_compute_what_ptx_says,
+           mistakes_are_reported_at_their_line, an_unmodelled_instruction_passes_through,
+           data_and_calls_survive_a_round_trip, phis_cost_moves_only_where_ranges_overlap,
            inline_assembly_joins_the_ir_when_it_stands_alone, a_volatile_access_stays_between_fences)
