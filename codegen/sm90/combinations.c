@@ -26,14 +26,30 @@ static bool is_valid_update(const MachineInstruction *instruction) {
            (function == FN_ADD && type == DATA_S32);
 }
 
+static bool negates_both(const MachineInstruction *add) {
+    return add->sources[0].flags & add->sources[1].flags & SM_NEGATED;
+}
+
+static bool writes_one_predicate_twice(const MachineOperand *results) {
+    for (unsigned i = 0; i + 1 < SM_RESULTS; i++)
+        if (results[i].kind == results[i + 1].kind && results[i].value == results[i + 1].value &&
+            sm_is_storage(results[i]))
+            return true;
+    return false;
+}
+
 bool is_valid_combination(const MachineInstruction *instruction) {
     MachineModifiers modifiers = instruction->modifiers;
     const MachineOperand *results = instruction->results, *sources = instruction->sources;
+    if (results[1].kind && writes_one_predicate_twice(results)) return false;
+    if (modifiers.type == DATA_BF16 && modifiers.flags & (MOD_FTZ | MOD_SATURATE)) return false;
     switch (instruction->opcode) {
     case SM_IADD3:
-    case SM_UIADD3: return sm_is_storage(results[1]) || !sm_is_storage(results[2]);
+    case SM_UIADD3: return !negates_both(instruction) && (sm_is_storage(results[1]) || !sm_is_storage(results[2]));
     case SM_LEA:
-    case SM_ULEA: return modifiers.flags & MOD_HIGH || !(modifiers.flags & MOD_SX32);
+    case SM_ULEA: return !negates_both(instruction) && (modifiers.flags & MOD_HIGH || !(modifiers.flags & MOD_SX32));
+    case SM_DSETP: return !modifiers.combine || (modifiers.function != FN_MIN && modifiers.function != FN_MAX);
+    case SM_HADD2_F32: return !sm_is_storage(sources[0]) && sources[0].flags & SM_NEGATED;
     case SM_MUFU:
         return !is_narrow(modifiers.type) ||
                (sources[0].kind != SM_IMMEDIATE && (modifiers.function == FN_EX2 || modifiers.function == FN_TANH));

@@ -23,6 +23,7 @@ function(add_sm90_test name)
   set_tests_properties(${name} PROPERTIES LABELS unit)
 endfunction()
 
+add_sm90_test(expand_test)
 add_sm90_test(listing_test)
 add_sm90_test(timing_test)
 

@@ -14,7 +14,7 @@ enum {
     MANY_BLOCKS = 1056,
     BLOCK_WORDS = RANDOM_BLOCK_SIZE * RANDOM_WORDS,
     LENGTH = 500,
-    REPORTS_PER_OPCODE = 6
+    REPORTS_PER_OPCODE = 4
 };
 
 typedef struct Checker {

@@ -90,7 +90,8 @@ Encoding encoding_of(MachineInstruction instruction, uint32_t index) {
 
 void assert_reads_as(const char *text, const MachineInstruction *expected, uint32_t index) {
     Scanner scanner = scanner_of_source(test_context(), source_of(text));
-    Encoding got = encoding_of(read_instruction(&scanner, &(Labels){0}), index), wanted = encoding_of(*expected, index);
+    Encoding got = encoding_of(listing_read_instruction(&scanner, &(Labels){0}), index),
+             wanted = encoding_of(*expected, index);
     ck_assert_msg(got.low == wanted.low && got.high == wanted.high, "'%s' is not '%s'", text, text_of(expected));
 }
 

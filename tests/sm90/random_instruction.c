@@ -50,7 +50,7 @@ static MachineOperand random_operand(Random *random, const MachineInstruction *i
             ? random_register(random, kind, width)
             : sm_constant(CUBIN_DRIVER_BANK,
                           CUBIN_PARAMETERS + 8 + 4 * width * random_below(random, RANDOM_CONSTANTS / width));
-    operand.flags = random_below(random, 256) & random_below(random, 256) & slot_accepted_flags(slot);
+    operand.flags = random_below(random, 2) ? random_below(random, 256) & slot_accepted_flags(slot) : 0;
     if (operand.flags & SM_LOW_HALVES) operand.flags &= ~SM_HIGH_HALVES;
     return operand;
 }

@@ -38,7 +38,7 @@ typedef struct Assembler {
 
 static int64_t read_alignment(Assembler *assembler) {
     Location location = scanner_location(&assembler->scanner);
-    int64_t alignment = read_integer(&assembler->scanner, 0, LARGEST_ALIGNMENT);
+    int64_t alignment = listing_read_integer(&assembler->scanner, 0, LARGEST_ALIGNMENT);
     if (alignment && !is_power_of_two(alignment))
         fail(assembler->context, location, "an alignment must be a power of two");
     return alignment;
@@ -46,7 +46,7 @@ static int64_t read_alignment(Assembler *assembler) {
 
 static const char *declare(Assembler *assembler, uintptr_t meaning) {
     Location location = scanner_location(&assembler->scanner);
-    const Name *name = read_name(&assembler->scanner, "a name");
+    const Name *name = listing_read_name(&assembler->scanner, "a name");
     if (map_get_pointer(&assembler->names, name))
         fail(assembler->context, location, "'%s' is declared twice", name->text);
     map_put_pointer(&assembler->context->arena, &assembler->names, name, (void *)meaning);
@@ -83,7 +83,7 @@ static void read_symbol(Assembler *assembler, CubinSymbol symbol) {
     Cubin *cubin = &assembler->module->cubin;
     symbol.name = declare(assembler, cubin->symbols.count + 1);
     if (symbol.kind != CUBIN_DRIVER_FUNCTION) {
-        symbol.size = read_integer(&assembler->scanner, 0, LARGEST_VARIABLE);
+        symbol.size = listing_read_integer(&assembler->scanner, 0, LARGEST_VARIABLE);
         symbol.alignment = read_alignment(assembler);
     }
     cubin_add_symbol(assembler->context, cubin, symbol, assembler->directive);
@@ -92,7 +92,7 @@ static void read_symbol(Assembler *assembler, CubinSymbol symbol) {
 static void read_bytes(Assembler *assembler) {
     latest_variable(assembler);
     Location location = scanner_location(&assembler->scanner);
-    const Name *digits = read_name(&assembler->scanner, "hexadecimal digits");
+    const Name *digits = listing_read_name(&assembler->scanner, "hexadecimal digits");
     for (uint32_t i = 0; i < digits->length; i += 2) {
         char pair[] = {digits->text[i], digits->text[i + 1], 0};
         if (!isxdigit((unsigned char)pair[0]) || !isxdigit((unsigned char)pair[1]))
@@ -106,10 +106,10 @@ static void read_pointer(Assembler *assembler) {
     int64_t size = (int64_t)latest_variable(assembler)->size;
     if (size > INT32_MAX) fail(assembler->context, assembler->directive, "an initialized variable must be under 2 GB");
     PendingPointer pending = {.variable = assembler->module->cubin.symbols.count - 1};
-    pending.pointer.offset = read_integer(scanner, 0, size - 8);
+    pending.pointer.offset = listing_read_integer(scanner, 0, size - 8);
     pending.location = scanner_location(scanner);
-    pending.target = read_name(scanner, "a name");
-    pending.pointer.addend = read_integer(scanner, INT64_MIN, INT64_MAX);
+    pending.target = listing_read_name(scanner, "a name");
+    pending.pointer.addend = listing_read_integer(scanner, INT64_MIN, INT64_MAX);
     vector_push(&assembler->context->arena, &assembler->pointers, pending);
 }
 
@@ -117,7 +117,7 @@ static void read_address(Assembler *assembler) {
     if (assembler->kernel)
         fail(assembler->context, assembler->directive, "addresses must come before the first kernel");
     Location location = scanner_location(&assembler->scanner);
-    uint32_t symbol = find_symbol(assembler, read_name(&assembler->scanner, "a name"), location);
+    uint32_t symbol = find_symbol(assembler, listing_read_name(&assembler->scanner, "a name"), location);
     if (assembler->module->cubin.symbols.items[symbol].slot)
         fail(assembler->context, location, "this address has a slot already");
     cubin_address_slot(assembler->context, &assembler->module->cubin, symbol, location);
@@ -150,22 +150,22 @@ static MachineKernel *current_kernel(Assembler *assembler) {
 }
 
 static void read_thread_counts(Assembler *assembler, uint32_t counts[3]) {
-    for (unsigned i = 0; i < 3; i++) counts[i] = read_integer(&assembler->scanner, 1, MOST_THREADS);
+    for (unsigned i = 0; i < 3; i++) counts[i] = listing_read_integer(&assembler->scanner, 1, MOST_THREADS);
 }
 
 static void read_kernel_directive(Assembler *assembler, const Name *name) {
     Scanner *scanner = &assembler->scanner;
     if (name_is(name, ".parameter")) {
         CubinKernel *kernel = &current_kernel(assembler)->description;
-        CubinParameter parameter = {.offset =
-                                        read_integer(scanner, cubin_parameter_size(kernel), LARGEST_PARAMETERS - 1)};
-        parameter.size = read_integer(scanner, 1, LARGEST_PARAMETERS - parameter.offset);
+        CubinParameter parameter = {
+            .offset = listing_read_integer(scanner, cubin_parameter_size(kernel), LARGEST_PARAMETERS - 1)};
+        parameter.size = listing_read_integer(scanner, 1, LARGEST_PARAMETERS - parameter.offset);
         vector_push(&assembler->context->arena, &kernel->parameters, parameter);
     } else if (name_is(name, ".shared")) {
-        current_kernel(assembler)->description.shared_size = read_integer(scanner, 0, LARGEST_SHARED);
+        current_kernel(assembler)->description.shared_size = listing_read_integer(scanner, 0, LARGEST_SHARED);
         current_kernel(assembler)->description.shared_alignment = read_alignment(assembler);
     } else if (name_is(name, ".stack")) {
-        current_kernel(assembler)->description.stack_size = read_integer(scanner, 0, LARGEST_STACK);
+        current_kernel(assembler)->description.stack_size = listing_read_integer(scanner, 0, LARGEST_STACK);
     } else if (name_is(name, ".max_threads")) {
         read_thread_counts(assembler, current_kernel(assembler)->description.max_threads);
     } else if (name_is(name, ".required_threads")) {
@@ -176,7 +176,7 @@ static void read_kernel_directive(Assembler *assembler, const Name *name) {
 }
 
 static void read_target(Assembler *assembler) {
-    const Name *target = read_name(&assembler->scanner, "an architecture");
+    const Name *target = listing_read_name(&assembler->scanner, "an architecture");
     assembler->module->cubin.specific = name_is(target, "sm_90a");
     if (!assembler->module->cubin.specific && !name_is(target, "sm_90"))
         fail(assembler->context, assembler->directive, "only sm_90 can be assembled, not '%s'", target->text);
@@ -207,7 +207,7 @@ static void read_directive(Assembler *assembler, const Name *name) {
 
 static void place_label(Assembler *assembler) {
     MachineKernel *kernel = current_kernel(assembler);
-    Label *label = read_label(&assembler->scanner, &assembler->labels);
+    Label *label = listing_read_label(&assembler->scanner, &assembler->labels);
     if (label->placed)
         fail(assembler->context, assembler->directive, "the label '%s' is placed twice", label->name->text);
     label->placed = true;
@@ -222,11 +222,11 @@ static void read_statement(Assembler *assembler) {
     assembler->directive = scanner_location(scanner);
     if (scanner_peek(scanner) != '.') {
         MachineKernel *kernel = current_kernel(assembler);
-        vector_push(&assembler->context->arena, &kernel->code, read_instruction(scanner, &assembler->labels));
+        vector_push(&assembler->context->arena, &kernel->code, listing_read_instruction(scanner, &assembler->labels));
         return;
     }
     const char *start = scanner->at;
-    const Name *name = read_name(scanner, "a directive");
+    const Name *name = listing_read_name(scanner, "a directive");
     if (scanner_peek(scanner) == ':') {
         scanner->at = start;
         place_label(assembler);

@@ -14,12 +14,12 @@ typedef struct Spelled {
     float single;
 } Spelled;
 
-Name *read_name(Scanner *scanner, const char *what) {
+Name *listing_read_name(Scanner *scanner, const char *what) {
     Word word = scanner_expect_word(scanner, what);
     return intern(scanner->context, word.text, word.length);
 }
 
-int64_t read_integer(Scanner *scanner, int64_t least, int64_t most) {
+int64_t listing_read_integer(Scanner *scanner, int64_t least, int64_t most) {
     Location location = scanner_location(scanner);
     int64_t value = (int64_t)scanner_integer(scanner);
     if (value < least || value > most)
@@ -27,9 +27,9 @@ int64_t read_integer(Scanner *scanner, int64_t least, int64_t most) {
     return value;
 }
 
-Label *read_label(Scanner *scanner, Labels *labels) {
+Label *listing_read_label(Scanner *scanner, Labels *labels) {
     Location location = scanner_location(scanner);
-    const Name *name = read_name(scanner, "a label");
+    const Name *name = listing_read_name(scanner, "a label");
     Label *label = map_get_pointer(&labels->by_name, name);
     if (label) return label;
     Arena *arena = &scanner->context->arena;
@@ -68,7 +68,7 @@ static bool read_register(Scanner *scanner, MachineOperand *operand) {
 }
 
 static MachineOperand read_word(Scanner *scanner) {
-    return sm_immediate(read_integer(scanner, INT32_MIN, UINT32_MAX));
+    return sm_immediate(listing_read_integer(scanner, INT32_MIN, UINT32_MAX));
 }
 
 /* Terms joined by `+`, up to `]`. */
@@ -91,7 +91,7 @@ static void read_terms(Scanner *scanner, MachineOperand parts[3]) {
 }
 
 static void read_constant(Scanner *scanner, Spelled *operand) {
-    unsigned bank = read_integer(scanner, 0, 31);
+    unsigned bank = listing_read_integer(scanner, 0, 31);
     scanner_expect(scanner, ']');
     scanner_expect(scanner, '[');
     Location location = scanner_location(scanner);
@@ -125,7 +125,7 @@ static void read_number(Scanner *scanner, Spelled *operand) {
 
 static MachineOperand read_special_register(Scanner *scanner) {
     Location location = scanner_location(scanner);
-    const Name *name = read_name(scanner, "a register");
+    const Name *name = listing_read_name(scanner, "a register");
     int number = special_register_number(name->text, name->length);
     if (number < 0) fail(scanner->context, location, "unknown special register '%s'", name->text);
     return sm_immediate(number);
@@ -160,7 +160,7 @@ static Spelled read_operand(Scanner *scanner, Labels *labels) {
     } else if (!read_register(scanner, operand.parts)) {
         scanner->at = start;
         if (scanner_peek(scanner) == '.')
-            operand.parts[0] = sm_target(read_label(scanner, labels)->number);
+            operand.parts[0] = sm_target(listing_read_label(scanner, labels)->number);
         else if (scanner_peek(scanner) == 'S')
             operand.parts[0] = read_special_register(scanner);
         else
@@ -252,7 +252,7 @@ static void check_encoding(Context *context, MachineInstruction instruction) {
     if (problem) fail(context, instruction.location, "%s", problem);
 }
 
-MachineInstruction read_instruction(Scanner *scanner, Labels *labels) {
+MachineInstruction listing_read_instruction(Scanner *scanner, Labels *labels) {
     Location location = scanner_location(scanner);
     MachineOperand guard = {0};
     if (scanner_accept(scanner, '@')) {
@@ -260,7 +260,7 @@ MachineInstruction read_instruction(Scanner *scanner, Labels *labels) {
         if (!read_register(scanner, &guard)) scanner_expected(scanner, "a predicate");
         if (negated) guard = sm_negate(guard);
     }
-    const char *mnemonic = read_name(scanner, "an instruction")->text;
+    const char *mnemonic = listing_read_name(scanner, "an instruction")->text;
     Spelled operands[SM_OPERANDS];
     unsigned count = 0;
     if (scanner_peek(scanner) != ';') {

@@ -18,9 +18,9 @@ typedef struct Labels {
     VECTOR(Label *) list;
 } Labels;
 
-Name *read_name(Scanner *scanner, const char *what);
-int64_t read_integer(Scanner *scanner, int64_t least, int64_t most);
-Label *read_label(Scanner *scanner, Labels *labels);
+Name *listing_read_name(Scanner *scanner, const char *what);
+int64_t listing_read_integer(Scanner *scanner, int64_t least, int64_t most);
+Label *listing_read_label(Scanner *scanner, Labels *labels);
 
 /* An instruction, up to its semicolon. */
-MachineInstruction read_instruction(Scanner *scanner, Labels *labels);
+MachineInstruction listing_read_instruction(Scanner *scanner, Labels *labels);

@@ -40,8 +40,8 @@ static uint32_t shuffle(Warp *warp, const Lanes values, Lanes results) {
     const MachineInstruction *instruction = warp->instruction;
     MachineFunction mode = instruction->modifiers.function;
     Lanes selectors, limits;
-    read_operand(warp, instruction->sources[1], 1, selectors);
-    read_operand(warp, instruction->sources[2], 1, limits);
+    read_lanes(warp, instruction->sources[1], 1, selectors);
+    read_lanes(warp, instruction->sources[2], 1, limits);
     uint32_t in_range = 0;
     FOR_LANES(lane, warp->enabled) {
         int self = (int)lane, selector = (int)(selectors[lane] & 31), segment = (int)(limits[lane] >> 8 & 31);
@@ -98,7 +98,7 @@ bool execute_collective(Warp *warp) {
     const MachineInstruction *instruction = warp->instruction;
     Lanes values, results;
     uint32_t holds = 0;
-    if (machine_info(instruction)->effects & EFFECT_COLLECTIVE) read_operand(warp, instruction->sources[0], 1, values);
+    if (machine_info(instruction)->effects & EFFECT_COLLECTIVE) read_lanes(warp, instruction->sources[0], 1, values);
     switch (instruction->opcode) {
     case SM_S2R:
     case SM_S2UR:
@@ -121,7 +121,7 @@ bool execute_collective(Warp *warp) {
         break;
     default: return false;
     }
-    write_operand(warp, instruction->results[0], results);
+    write_lanes(warp, instruction->results[0], results);
     write_predicate(warp, instruction->results[1], holds);
     return true;
 }

@@ -82,8 +82,8 @@ static void arrive(Warp *warp) {
     const MachineInstruction *instruction = warp->instruction;
     unsigned lane = __builtin_ctz(warp->enabled);
     Lanes numbers, counts;
-    read_operand(warp, instruction->sources[0], 1, numbers);
-    read_operand(warp, instruction->sources[1], 1, counts);
+    read_lanes(warp, instruction->sources[0], 1, numbers);
+    read_lanes(warp, instruction->sources[1], 1, counts);
     bool packed = instruction->sources[0].kind == SM_REGISTER && instruction->sources[1].kind == SM_REGISTER;
     unsigned number = numbers[lane] % NAMED_BARRIERS;
     NamedBarrier *barrier = &warp->block->barriers[number];
@@ -111,7 +111,7 @@ static void branch(Warp *warp, uint32_t lanes, uint32_t target) {
 
 static void branch_by_register(Warp *warp) {
     Lanes offsets;
-    read_operand(warp, warp->instruction->sources[1], 2, offsets);
+    read_lanes(warp, warp->instruction->sources[1], 2, offsets);
     for (uint32_t left = warp->enabled; left;) {
         uint64_t offset = offsets[__builtin_ctz(left)];
         if (offset % SM_INSTRUCTION_SIZE || offset >> 32)
@@ -125,7 +125,7 @@ static void branch_by_register(Warp *warp) {
 
 static void synchronize_warp(Warp *warp, MachineOperand mask) {
     Lanes masks;
-    read_operand(warp, mask, 1, masks);
+    read_lanes(warp, mask, 1, masks);
     FOR_LANES(lane, warp->enabled) warp->awaited[lane] = masks[lane];
     warp->at_warp_sync |= warp->enabled;
     park(warp, warp->enabled, warp->next);
@@ -152,7 +152,7 @@ bool execute_control(Warp *warp) {
     case SM_BRA:
     case SM_CALL: branch(warp, warp->enabled & read_predicate(warp, sources[1]), sources[0].value); break;
     case SM_BRA_DIV:
-        read_operand(warp, sources[1], 1, values);
+        read_lanes(warp, sources[1], 1, values);
         if ((values[0] & warp->alive) != warp->active) branch(warp, warp->enabled, sources[0].value);
         break;
     case SM_BRX:
@@ -167,7 +167,7 @@ bool execute_control(Warp *warp) {
     case SM_BSYNC: join(warp, sources[0].value); break;
     case SM_BREAK: warp->barriers[sources[0].value] &= ~(warp->enabled & read_predicate(warp, sources[1])); break;
     case SM_BMOV_RESTORE:
-        read_operand(warp, sources[1], 1, values);
+        read_lanes(warp, sources[1], 1, values);
         warp->barriers[sources[0].value] &= ~warp->enabled;
         FOR_LANES(lane, warp->enabled) warp->barriers[sources[0].value] |= values[lane] & 1U << lane;
         break;

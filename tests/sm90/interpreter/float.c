@@ -19,12 +19,13 @@ static ValueType float_type(MachineType type) {
     return type == DATA_F64 ? IR_F64 : IR_F32;
 }
 
-/* `signs` has a bit set for each sign bit of the operand. */
+/* `signs` has a bit set for each sign bit of the operand. A double's NaN keeps its sign. */
 static void read_source(FloatStep *step, unsigned index, uint64_t signs) {
     MachineOperand operand = step->instruction->sources[index];
     uint64_t *values = step->sources[index];
-    read_operand(step->warp, operand, signs >> 32 ? 2 : 1, values);
+    read_lanes(step->warp, operand, signs >> 32 ? 2 : 1, values);
     for (unsigned lane = 0; operand.flags && lane < WARP_SIZE; lane++) {
+        if (signs >> 32 && isnan(double_from_bits(values[lane]))) continue;
         if (operand.flags & SM_LOW_HALVES) values[lane] = (values[lane] & 0xffff) * 0x10001;
         if (operand.flags & SM_HIGH_HALVES) values[lane] = (values[lane] >> 16) * 0x10001;
         if (operand.flags & SM_ABSOLUTE) values[lane] &= ~signs;
@@ -48,10 +49,27 @@ static void apply(FloatStep *step, Operation operation) {
                    &(LaneOperands){step->results, step->sources[0], step->sources[1], step->sources[2]});
 }
 
+static uint64_t flush_half(uint64_t half) {
+    return half & 0x7c00 ? half : half & 0x8000;
+}
+
+static uint64_t saturate_half(uint64_t half) {
+    enum { ONE = 0x3c00, INFINITE = 0x7c00 };
+    return half > INFINITE ? 0 : half > ONE ? ONE : half;
+}
+
+static void map_halves(const FloatStep *step, Lanes values, uint64_t (*map)(uint64_t)) {
+    FOR_LANES(lane, step->warp->enabled)
+    values[lane] = map(values[lane] & 0xffff) | map(values[lane] >> 16 & 0xffff) << 16;
+}
+
 static void apply_to_halves(FloatStep *step, Opcode opcode) {
-    Operation operation = operation_of(step, opcode, IR_I32, IR_I32);
-    operation.flags |= FLAG_PAIR | (step->modifiers.type == DATA_BF16 ? FLAG_BFLOAT : 0);
-    apply(step, operation);
+    bool flushes = step->modifiers.flags & MOD_FTZ;
+    for (unsigned i = 0; flushes && i < COUNT_OF(step->sources); i++) map_halves(step, step->sources[i], flush_half);
+    unsigned flags = FLAG_PAIR | (step->modifiers.type == DATA_BF16 ? FLAG_BFLOAT : 0);
+    apply(step, (Operation){.opcode = opcode, .type = IR_I32, .source = IR_I32, .flags = flags});
+    if (flushes) map_halves(step, step->results, flush_half);
+    if (step->modifiers.flags & MOD_SATURATE) map_halves(step, step->results, saturate_half);
 }
 
 static uint64_t widen_half(uint64_t bits, MachineType type) {
@@ -69,7 +87,9 @@ static uint64_t narrow_to_half(const FloatStep *step, uint64_t bits, ValueType s
 static double value_of(const FloatStep *step, uint64_t bits, MachineType type) {
     if (type == DATA_F64) return double_from_bits(bits);
     float value = float_from_bits(is_half(type) ? widen_half(bits, type) : bits);
-    return step->modifiers.flags & MOD_FTZ && fabsf(value) < (type == DATA_F16 ? 0x1p-14F : 0x1p-126F) ? 0 : value;
+    return step->modifiers.flags & MOD_FTZ && fabsf(value) < (type == DATA_F16 ? 0x1p-14F : 0x1p-126F)
+               ? copysignf(0, value)
+               : value;
 }
 
 /* DSETP.MIN and .MAX tell whether to take A. */
@@ -125,12 +145,22 @@ static void minimum_or_maximum(FloatStep *step, bool halves) {
     }
 }
 
+/* A scaled product is rounded once. */
 static void multiply(FloatStep *step) {
     MachineFunction scale = step->modifiers.function;
-    int exponent = !scale ? 0 : scale <= FN_D2 ? (int)scale - FN_D8 - 3 : (int)scale - FN_M2 + 1;
-    FOR_LANES(lane, exponent ? step->warp->enabled : 0)
-    step->sources[0][lane] = float_to_bits(ldexpf(float_from_bits(step->sources[0][lane]), exponent));
-    apply(step, operation_of(step, OP_FMUL, IR_F32, IR_F32));
+    if (!scale) {
+        apply(step, operation_of(step, OP_FMUL, IR_F32, IR_F32));
+        return;
+    }
+    int exponent = scale <= FN_D2 ? (int)scale - FN_D8 - 3 : (int)scale - FN_M2 + 1;
+    FOR_LANES(lane, step->warp->enabled) {
+        double product =
+            value_of(step, step->sources[0][lane], DATA_F32) * value_of(step, step->sources[1][lane], DATA_F32);
+        step->sources[0][lane] = double_to_bits(ldexp(product, exponent));
+    }
+    apply(step, operation_of(step, OP_FLOAT_CONVERT, IR_F32, IR_F64));
+    FOR_LANES(lane, step->warp->enabled)
+    if (isnan(float_from_bits(step->results[lane]))) step->results[lane] = INT32_MAX;
 }
 
 static uint64_t transcendental(const FloatStep *step, uint64_t bits) {
@@ -265,6 +295,6 @@ bool execute_float(Warp *warp) {
     case SM_FCHK: write_predicate(warp, instruction->results[0], need_slow_division(&step)); return true;
     default: FOR_LANES(lane, warp->enabled) step.results[lane] = convert(&step, lane);
     }
-    write_operand(warp, instruction->results[0], step.results);
+    write_lanes(warp, instruction->results[0], step.results);
     return true;
 }

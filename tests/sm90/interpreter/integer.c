@@ -210,9 +210,9 @@ bool execute_integer(Warp *warp) {
     }
 
     Lanes a, b, c, results;
-    read_operand(warp, sources[0], 1, a);
-    read_operand(warp, sources[1], 1, b);
-    read_operand(warp, sources[2], opcode == SM_IMAD_WIDE || opcode == SM_IMAD_HI ? 2 : 1, c);
+    read_lanes(warp, sources[0], 1, a);
+    read_lanes(warp, sources[1], 1, b);
+    read_lanes(warp, sources[2], opcode == SM_IMAD_WIDE || opcode == SM_IMAD_HI ? 2 : 1, c);
     bool is_signed = instruction->modifiers.type == DATA_S32 || instruction->modifiers.type == DATA_S64;
     FOR_LANES(lane, warp->enabled) {
         Inputs in = {instruction, a[lane], b[lane], c[lane], {false}, is_signed, 0};
@@ -225,7 +225,7 @@ bool execute_integer(Warp *warp) {
         write_comparison(warp, carried[0], ~carried[0], sources[2]);
         return true;
     }
-    write_operand(warp, instruction->results[0], results);
+    write_lanes(warp, instruction->results[0], results);
     write_predicate(warp, instruction->results[1], carried[0]);
     write_predicate(warp, instruction->results[2], carried[1]);
     return true;

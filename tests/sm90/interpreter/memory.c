@@ -58,8 +58,8 @@ static void read_addresses(Warp *warp, Lanes addresses) {
     const MachineOperand *sources = warp->instruction->sources;
     unsigned space = machine_info(warp->instruction)->effects & EFFECT_GENERIC;
     Lanes uniform;
-    read_operand(warp, sources[0], 1, addresses);
-    read_operand(warp, sources[2].flags & SM_DESCRIPTOR ? (MachineOperand){0} : sources[2], 1, uniform);
+    read_lanes(warp, sources[0], 1, addresses);
+    read_lanes(warp, sources[2].flags & SM_DESCRIPTOR ? (MachineOperand){0} : sources[2], 1, uniform);
     FOR_LANES(lane, warp->enabled) {
         addresses[lane] += uniform[lane] + (int32_t)sources[1].value;
         if (space == EFFECT_SHARED) addresses[lane] = SHARED_WINDOW | (uint32_t)addresses[lane];
@@ -81,7 +81,7 @@ static void load_into(Warp *warp, unsigned lane, const void *memory) {
 static void load_constant(Warp *warp) {
     const MachineInstruction *instruction = warp->instruction;
     Lanes indices;
-    read_operand(warp, instruction->sources[1], 1, indices);
+    read_lanes(warp, instruction->sources[1], 1, indices);
     FOR_LANES(lane, warp->enabled) {
         uint16_t offset = indices[lane] + instruction->sources[0].value;
         load_into(warp, lane,
@@ -148,8 +148,8 @@ static void update(Warp *warp, const Lanes addresses) {
     if (instruction->opcode == SM_ATOMG_CAS) modifiers.function = FN_CAS;
     if (instruction->opcode == SM_ATOMS_INC) modifiers.function = FN_ADD;
     Lanes operands, replacements, results = {0};
-    read_operand(warp, instruction->opcode == SM_ATOMS_INC ? sm_immediate(1) : instruction->sources[3], 1, operands);
-    read_operand(warp, instruction->sources[4], 1, replacements);
+    read_lanes(warp, instruction->opcode == SM_ATOMS_INC ? sm_immediate(1) : instruction->sources[3], 1, operands);
+    read_lanes(warp, instruction->sources[4], 1, replacements);
     unsigned size = 4 * sm_type_width(modifiers.type);
     uint32_t done = 0;
     FOR_LANES(lane, warp->enabled) {
@@ -161,7 +161,7 @@ static void update(Warp *warp, const Lanes addresses) {
         if (modifiers.function == FN_SPIN) results[lane] = results[lane] == operands[lane];
         done |= 1U << lane;
     }
-    write_operand(warp, instruction->results[0], results);
+    write_lanes(warp, instruction->results[0], results);
     write_predicate(warp, instruction->results[1], done);
 }
 
@@ -217,10 +217,10 @@ static uint64_t run_driver_function(Thread thread, uint64_t function, uint64_t f
 void call_driver(Warp *warp) {
     enum { FIRST_ARGUMENT = 4, FIRST_KEPT = 16, RETURN_ADDRESS = 20, FIRST_KEPT_UNIFORM = 36, GARBAGE = 0x5d5d5d5d };
     Lanes functions, first, second, back, results;
-    read_operand(warp, warp->instruction->sources[0], 2, functions);
-    read_operand(warp, sm_register(FIRST_ARGUMENT, 2), 2, first);
-    read_operand(warp, sm_register(FIRST_ARGUMENT + 2, 2), 2, second);
-    read_operand(warp, sm_register(RETURN_ADDRESS, 2), 2, back);
+    read_lanes(warp, warp->instruction->sources[0], 2, functions);
+    read_lanes(warp, sm_register(FIRST_ARGUMENT, 2), 2, first);
+    read_lanes(warp, sm_register(FIRST_ARGUMENT + 2, 2), 2, second);
+    read_lanes(warp, sm_register(RETURN_ADDRESS, 2), 2, back);
     FOR_LANES(lane, warp->enabled) {
         if (back[lane] != (uint64_t)warp->next * SM_INSTRUCTION_SIZE)
             raise_fault(warp, lane, FAULT_ADDRESS, "a wrong return address");
@@ -232,5 +232,5 @@ void call_driver(Warp *warp) {
     }
     for (unsigned i = 0; i < FIRST_KEPT_UNIFORM; i++) warp->uniforms[i] = GARBAGE;
     for (unsigned i = 0; i < SM_PT; i++) write_predicate(warp, sm_predicate(i), GARBAGE);
-    write_operand(warp, sm_register(FIRST_ARGUMENT, 2), results);
+    write_lanes(warp, sm_register(FIRST_ARGUMENT, 2), results);
 }

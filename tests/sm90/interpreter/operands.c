@@ -22,7 +22,7 @@ const void *constant_at(Warp *warp, unsigned bank, uint32_t offset, unsigned siz
                                                                 : (const void *)&zero;
 }
 
-void read_operand(Warp *warp, MachineOperand operand, unsigned width, Lanes values) {
+void read_lanes(Warp *warp, MachineOperand operand, unsigned width, Lanes values) {
     uint64_t value = 0;
     if (operand.kind == SM_REGISTER && operand.value != SM_RZ) {
         const uint32_t *low = warp->registers[operand.value], *high = warp->registers[operand.value + 1];
@@ -40,7 +40,7 @@ void read_operand(Warp *warp, MachineOperand operand, unsigned width, Lanes valu
     for (unsigned lane = 0; lane < WARP_SIZE; lane++) values[lane] = value;
 }
 
-void write_operand(Warp *warp, MachineOperand operand, const Lanes values) {
+void write_lanes(Warp *warp, MachineOperand operand, const Lanes values) {
     if (!sm_is_storage(operand)) return;
     for (unsigned i = 0; i < operand.width; i++) {
         if (operand.kind == SM_UNIFORM)

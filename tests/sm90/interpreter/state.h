@@ -83,8 +83,8 @@ typedef struct ThreadBlock {
 _Noreturn void raise_fault(Warp *warp, unsigned lane, Fault fault, const char *format, ...) PRINTF_LIKE(4, 5);
 
 /* operands.c. Values are read without their modifiers; `width` matters only for constants. */
-void read_operand(Warp *warp, MachineOperand operand, unsigned width, Lanes values);
-void write_operand(Warp *warp, MachineOperand operand, const Lanes values);
+void read_lanes(Warp *warp, MachineOperand operand, unsigned width, Lanes values);
+void write_lanes(Warp *warp, MachineOperand operand, const Lanes values);
 uint32_t read_predicate(const Warp *warp, MachineOperand operand);
 void write_predicate(Warp *warp, MachineOperand operand, uint32_t lanes);
 const void *constant_at(Warp *warp, unsigned bank, uint32_t offset, unsigned size);
