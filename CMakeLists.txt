@@ -7,9 +7,10 @@ endif()
 set(CMAKE_C_FLAGS_RELEASE "-O2")
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON) # the program and the shared libraries are made of the same objects
 
 option(KCC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
-add_compile_options(-Wall -Wextra -Werror -ffp-contract=off)
+add_compile_options(-Wall -Wextra -Werror -ffp-contract=off -fno-semantic-interposition)
 add_compile_definitions(_GNU_SOURCE)
 include_directories(${PROJECT_SOURCE_DIR})
 if(KCC_SANITIZE)
@@ -51,6 +52,7 @@ target_link_libraries(kcc_core PUBLIC ${TREE_SITTER} m)
 
 add_subdirectory(emulator)
 add_subdirectory(driver)
+include(driver/install.cmake)
 
 enable_testing()
 add_subdirectory(tests EXCLUDE_FROM_ALL)

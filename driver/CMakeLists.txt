@@ -7,7 +7,8 @@ add_custom_command(
   DEPENDS kcc_emulator ${emulator_headers} embed.cmake
   VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS session.c settings.c options/*.c tools/*.c steps/*.c)
+add_compile_definitions(KCC_VERSION="${PROJECT_VERSION}")
+file(GLOB sources CONFIGURE_DEPENDS driver.c settings.c options/*.c tools/*.c steps/*.c)
 add_library(kcc_driver STATIC ${sources} emulator_files.s)
 target_link_libraries(kcc_driver PUBLIC kcc_core)
 if(EXISTS ${PROJECT_SOURCE_DIR}/codegen/sm90/backend.c)
@@ -15,10 +16,12 @@ if(EXISTS ${PROJECT_SOURCE_DIR}/codegen/sm90/backend.c)
 endif()
 
 add_executable(kcc main.c)
-target_compile_definitions(kcc PRIVATE KCC_VERSION="${PROJECT_VERSION}")
+
 target_link_libraries(kcc kcc_driver)
 set_target_properties(kcc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Loading shared libraries would take a tenth of a typical compilation.
 if(NOT KCC_SANITIZE)
   target_link_options(kcc PRIVATE -static)
 endif()
+
+add_subdirectory(library)

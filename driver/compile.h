@@ -22,6 +22,7 @@ typedef struct {
     Strings definitions, undefinitions; /* as for -D and -U */
     Strings preincludes, directories;
     MemoryHeaders headers;
+    Strings name_expressions; /* kernels and variables to compile and find the names of */
     PassOptions passes;
     BackendOptions backend;
 } CompileOptions;
@@ -42,7 +43,9 @@ typedef struct CompileInput {
     /* Called only if the file defines a kernel template. Returns the instances' mangled names. */
     Strings (*find_instances)(struct CompileInput *input);
 
-    TranslationUnit unit; /* filled in */
+    /* Filled in. */
+    TranslationUnit unit;
+    Strings lowered_names;
 } CompileInput;
 
 /* As nvcc with no options, but for sm_90. */

@@ -8,14 +8,14 @@
 #include "driver/tools/toolkit.h"
 
 typedef struct {
-    Session session;
+    Driver driver;
     Strings arguments;
     bool has_build;
 } Program;
 
 /* Build systems know nvcc by the last two lines. */
-static void write_version(Session *session, Buffer *out) {
-    uint32_t version = toolkit_runtime_version(session), major = version / 1000, minor = version % 1000 / 10;
+static void write_version(Driver *driver, Buffer *out) {
+    uint32_t version = toolkit_runtime_version(driver), major = version / 1000, minor = version % 1000 / 10;
     buffer_format(out,
                   "kcc " KCC_VERSION ", a CUDA compiler. It is not NVIDIA's, and stands in for:\n"
                   "nvcc: NVIDIA (R) Cuda compiler driver\nCuda compilation tools, release %u.%u, V%u.%u.0\n",
@@ -23,45 +23,54 @@ static void write_version(Session *session, Buffer *out) {
 }
 
 /* Returns whether the options ask a question, and not for a build. */
-static bool answer_question(Session *session) {
-    Buffer out = {.arena = session_arena(session)};
-    if (given(session, OPTION_HELP))
+static bool answer_question(Driver *driver) {
+    Buffer out = {.arena = driver_arena(driver)};
+    if (given(driver, OPTION_HELP))
         write_help(&out);
-    else if (option_is(&session->options, OPTION_HELP_AS, "man"))
+    else if (option_is(&driver->options, OPTION_HELP_AS, "man"))
         write_manual_page(&out);
-    else if (given(session, OPTION_HELP_AS))
+    else if (given(driver, OPTION_HELP_AS))
         write_completion(&out);
-    else if (given(session, OPTION_VERSION))
-        write_version(session, &out);
-    for (const uint32_t *number = known_architectures; *number; number++) {
-        if (given(session, OPTION_LIST_ARCH)) buffer_format(&out, "compute_%u\n", *number);
-        if (given(session, OPTION_LIST_CODE)) buffer_format(&out, "sm_%u\n", *number);
+    else if (given(driver, OPTION_VERSION))
+        write_version(driver, &out);
+    FOR_EACH_ARCHITECTURE(number) {
+        if (given(driver, OPTION_LIST_ARCH)) buffer_format(&out, "compute_%u\n", *number);
+        if (given(driver, OPTION_LIST_CODE)) buffer_format(&out, "sm_%u\n", *number);
     }
-    if (out.count) publish(session, NULL, &out);
+    if (out.count) publish(driver, option_value(&driver->options, OPTION_OUTPUT), &out);
     return out.count;
+}
+
+static void add_from_environment(Driver *driver, const char *variable, Strings *arguments) {
+    const char *text = getenv(variable);
+    if (text) split_words(driver_arena(driver), text, " \t\n", arguments);
 }
 
 static void read_command_line(void *argument) {
     Program *program = argument;
-    Session *session = &program->session;
-    options_parse(&session->context, &session->options, program->arguments);
-    if (answer_question(session)) return;
-    if (given(session, OPTION_VERBOSE) || given(session, OPTION_DRY_RUN)) toolkit_show(session);
-    if (!session->options.inputs.count) fail(&session->context, 0, "no input files; kcc --help lists the options");
-    session_settle(session);
-    build_notice_lone_kernel(session);
+    Driver *driver = &program->driver;
+    Strings arguments = {0};
+    add_from_environment(driver, "NVCC_PREPEND_FLAGS", &arguments);
+    strings_append(driver_arena(driver), &arguments, program->arguments);
+    add_from_environment(driver, "NVCC_APPEND_FLAGS", &arguments);
+    options_parse(&driver->context, &driver->options, arguments);
+    if (answer_question(driver)) return;
+    if (given(driver, OPTION_VERBOSE) || given(driver, OPTION_DRY_RUN)) toolkit_show(driver);
+    if (!driver->options.inputs.count) fail(&driver->context, 0, "no input files; kcc --help lists the options");
+    driver_settle(driver);
+    build_notice_lone_kernel(driver);
     program->has_build = true;
 }
 
-static void run_build(void *session) {
-    build_inputs(session);
+static void run_build(void *driver) {
+    build_inputs(driver);
 }
 
-static int build_and_report(Session *session) {
-    bool succeeded = context_run(&session->context, run_build, session);
-    session_flush(session);
-    tools_abandon(session);
-    return succeeded ? session->exit_status : EXIT_FAILURE;
+static int build_and_report(Driver *driver) {
+    bool succeeded = context_run(&driver->context, run_build, driver);
+    driver_flush(driver);
+    tools_abandon(driver);
+    return succeeded ? driver->exit_status : EXIT_FAILURE;
 }
 
 static bool wants_colour(void) {
@@ -71,12 +80,12 @@ static bool wants_colour(void) {
 
 int main(int count, char **arguments) {
     Program program = {.arguments = {(const char **)arguments + 1, (uint32_t)count - 1, 0}};
-    Session *session = &program.session;
-    context_initialize(&session->context);
-    session->context.colour = wants_colour();
-    bool understood = context_run(&session->context, read_command_line, &program);
+    Driver *driver = &program.driver;
+    context_initialize(&driver->context);
+    driver->context.colour = wants_colour();
+    bool understood = context_run(&driver->context, read_command_line, &program);
     if (understood && program.has_build)
-        return build_needs_workspace(session) ? run_in_workspace(session, build_and_report) : build_and_report(session);
-    session_flush(session);
+        return build_needs_workspace(driver) ? run_in_workspace(driver, build_and_report) : build_and_report(driver);
+    driver_flush(driver);
     return understood ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -46,8 +46,8 @@ void write_help(Buffer *out) {
     buffer_format(out, "\n%s:\n", refused_title);
     write_names(out, OPTION_REFUSED);
     buffer_text(out, "\nArchitectures:\n");
-    for (const uint32_t *number = known_architectures; *number; number++)
-        buffer_format(out, "  'compute_%u', 'sm_%u'\n", *number, *number);
+    FOR_EACH_ARCHITECTURE(number)
+    buffer_format(out, "  'compute_%u', 'sm_%u'\n", *number, *number);
 }
 
 static void write_roff(Buffer *out, const char *text) {

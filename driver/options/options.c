@@ -2,7 +2,6 @@
 #include "driver/options/options.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 #include "support/file.h"
 
@@ -91,18 +90,14 @@ static bool is_choice(const char *choices, const char *value) {
     return false;
 }
 
-static void parse_text(Parser *parser, const char *text) {
-    Strings words = {0};
-    if (text) split_words(&parser->context->arena, text, " \t\r\n", &words);
-    parse_arguments(parser, words);
-}
-
 static void parse_file(Parser *parser, const char *path) {
     const char *text = file_read(&parser->context->arena, path, NULL);
     if (!text) fail(parser->context, 0, "cannot read the options file '%s': %s", path, strerror(errno));
     if (++parser->depth > OPTIONS_FILE_DEPTH_LIMIT)
         fail(parser->context, 0, "options files nest deeper than the limit of %d", OPTIONS_FILE_DEPTH_LIMIT);
-    parse_text(parser, starts_with(text, "\xef\xbb\xbf") ? text + 3 : text);
+    Strings words = {0};
+    split_words(&parser->context->arena, starts_with(text, "\xef\xbb\xbf") ? text + 3 : text, " \t\r\n", &words);
+    parse_arguments(parser, words);
     parser->depth--;
 }
 
@@ -188,9 +183,7 @@ static _Noreturn void refuse_unknown(Context *context, const char *argument) {
 
 void options_parse(Context *context, Options *options, Strings arguments) {
     Parser parser = {.context = context, .options = options};
-    parse_text(&parser, getenv("NVCC_PREPEND_FLAGS"));
     parse_arguments(&parser, arguments);
-    parse_text(&parser, getenv("NVCC_APPEND_FLAGS"));
     if (!parser.unknown.count) return;
     if (!option_given(options, OPTION_FORWARD) && !option_given(options, OPTION_FORWARD_TO_COMPILER) &&
         !option_given(options, OPTION_FORWARD_TO_LINKER))

@@ -41,7 +41,6 @@ typedef struct {
     Strings for_nvcc;
 } Options;
 
-/* Also reads NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS. */
 void options_parse(Context *context, Options *options, Strings arguments);
 
 static inline bool option_given(const Options *options, OptionId id) {

@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-const uint32_t known_architectures[] = {75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121, 0};
-
 typedef struct {
     Context *context;
     Targets targets;
@@ -28,10 +26,10 @@ static Code parse_code(Planner *planner, const char *name) {
         code.architecture.number = (uint32_t)strtoul(strchr(name, '_') + 1, &end, 10);
         if (*end == 'a' || *end == 'f') code.architecture.suffix = *end++;
     }
-    const uint32_t *known = known_architectures;
-    while (*known && *known != code.architecture.number) known++;
+    bool is_known = false;
+    FOR_EACH_ARCHITECTURE(number) is_known |= *number == code.architecture.number;
     bool is_old = code.architecture.number >= 10 && code.architecture.number < known_architectures[0];
-    if (!end || *end || (!*known && !is_old) || (code.architecture.suffix && code.architecture.number < 90))
+    if (!end || *end || (!is_known && !is_old) || (code.architecture.suffix && code.architecture.number < 90))
         fail(planner->context, 0, "there is no GPU architecture '%s'; kcc --list-gpu-code lists them", name);
     if (is_old && !planner->too_old) planner->too_old = name;
     return code;
@@ -82,7 +80,7 @@ static void add_real(Planner *planner, uint32_t number) {
 
 static void add_all(Planner *planner, bool majors_only) {
     Architecture newest = {0};
-    for (const uint32_t *number = known_architectures; *number; number++) {
+    FOR_EACH_ARCHITECTURE(number) {
         if (*number % 10 == 0) newest.number = *number;
         if (!majors_only || *number % 10 == 0 || number == known_architectures) add_real(planner, *number);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/compile.h"
+#include "driver/options/architectures.h"
 #include "driver/options/options.h"
 
 enum { BUILTIN_ARCHITECTURE = 90 };
@@ -14,9 +15,6 @@ typedef struct {
 } Target;
 
 typedef VECTOR(Target) Targets;
-
-/* In ascending order, ending in 0. */
-extern const uint32_t known_architectures[];
 
 /* `native` lists the machine's GPUs, as "90,86", if -arch=native asks for them. The result is in ascending order, and
  * empty if the options name no architecture. */

@@ -38,13 +38,13 @@ static Strings find_instances(CompileInput *input) {
 
 /* The built-in backend has no use for the options of ptxas, so it stands aside for all but those that only ask for
  * talk. */
-static bool may_use_builtin(const Session *session, Architecture architecture) {
-    if (given(session, OPTION_BACKEND)) return option_is(&session->options, OPTION_BACKEND, "builtin");
-    if (session->phase == PHASE_SASS) return true;
-    FOR_EACH (const char *, option, &session->options.values[OPTION_XPTXAS])
+static bool may_use_builtin(const Driver *driver, Architecture architecture) {
+    if (given(driver, OPTION_BACKEND)) return option_is(&driver->options, OPTION_BACKEND, "builtin");
+    if (driver->phase == PHASE_SASS) return true;
+    FOR_EACH (const char *, option, &driver->options.values[OPTION_XPTXAS])
         if (strcmp(option, "-v") != 0 && strcmp(option, "--verbose") != 0 && strcmp(option, "-O3") != 0) return false;
-    return false && architecture.number == BUILTIN_ARCHITECTURE && !session->compile.debug &&
-           !session->compile.relocatable;
+    return false && architecture.number == BUILTIN_ARCHITECTURE && !driver->compile.debug &&
+           !driver->compile.relocatable;
 }
 
 /* Static names get the module's id, since the device link puts those of all files side by side. */
@@ -55,7 +55,7 @@ static void list_symbol(Job *job, DeviceSymbol symbol, const Name **name) {
         *name = intern_string(job->stage,
                               arena_format(&job->stage->arena, "__kcc_static%s_%s", unit->module_id, symbol.symbol));
     symbol.device_name = (*name)->text;
-    vector_push(session_arena(unit->session), &unit->symbols, symbol);
+    vector_push(driver_arena(unit->driver), &unit->symbols, symbol);
 }
 
 static void list_symbols(Job *job) {
@@ -84,7 +84,7 @@ static void run_compiler(void *argument) {
 }
 
 static void try_compiling(Job *job, bool is_first) {
-    job->stage = session_new_stage(job->unit->session);
+    job->stage = driver_new_stage(job->unit->driver);
     job->stage->hide_warnings |= !is_first;
     context_run(job->stage, run_compiler, job);
 }
@@ -92,51 +92,51 @@ static void try_compiling(Job *job, bool is_first) {
 /* Whether the front end failed, in a way that a more thorough preprocessing could mend. */
 static bool may_retry(const Job *job) {
     return job->stage->error_count && job->input.unit.library && !job->ptx.module && !job->stage->internal_error &&
-           !job->unit->session->context.error_count;
+           !job->unit->driver->context.error_count;
 }
 
 /* The first try skips host functions. The last asks the host compiler for all of the system's macros, one of which may
  * be the name that nothing declares. */
 static void compile(Job *job, bool is_first) {
-    Session *session = job->unit->session;
-    Arena *arena = session_arena(session);
-    show_step(session, "(built in) compile -arch %s %s", architecture_name(arena, "compute_", job->target.architecture),
+    Driver *driver = job->unit->driver;
+    Arena *arena = driver_arena(driver);
+    show_step(driver, "(built in) compile -arch %s %s", architecture_name(arena, "compute_", job->target.architecture),
               job->unit->path);
     job->input.skip_host_bodies = true;
     try_compiling(job, is_first);
     job->input.skip_host_bodies = false;
     if (may_retry(job)) try_compiling(job, is_first);
     job->input.expand_system_macros = true;
-    if (may_retry(job) && !job->stage->unsupported && has_host_compiler(session)) try_compiling(job, is_first);
-    session_collect_diagnostics(session, job->stage);
+    if (may_retry(job) && !job->stage->unsupported && has_host_compiler(driver)) try_compiling(job, is_first);
+    driver_collect_diagnostics(driver, job->stage);
     add_dependencies(job->unit, job->input.unit.files);
 }
 
 static Buffer read_input(Unit *unit) {
-    Buffer contents = {.arena = session_arena(unit->session)};
+    Buffer contents = {.arena = driver_arena(unit->driver)};
     size_t size;
     const char *data = unit->text ? unit->text : file_read(contents.arena, unit->path, &size);
-    if (!data) fail(&unit->session->context, 0, "cannot read '%s': %s", unit->path, strerror(errno));
+    if (!data) fail(&unit->driver->context, 0, "cannot read '%s': %s", unit->path, strerror(errno));
     buffer_bytes(&contents, data, unit->text ? strlen(data) : size);
     return contents;
 }
 
 static Job *new_job(Unit *unit, Target target) {
-    Session *session = unit->session;
-    Job *job = NEW(session_arena(session), Job);
+    Driver *driver = unit->driver;
+    Job *job = NEW(driver_arena(driver), Job);
     InputLanguage language = unit->kind == FILE_PTX ? INPUT_PTX : unit->kind == FILE_IR ? INPUT_IR : INPUT_CUDA;
     *job = (Job){.input = {.language = language,
                            .path = unit->path,
                            .text = unit->text,
-                           .oracle = &session->oracle,
-                           .find_instances = find_instances},
+                           .oracle = &driver->oracle,
+                           .find_instances = driver->is_embedded ? NULL : find_instances},
                  .unit = unit,
                  .target = target,
-                 .options = session->compile,
+                 .options = driver->compile,
                  .ptx.path = unit->path};
     job->options.architecture = target.architecture;
-    if (language == INPUT_PTX && !session->names_architecture) job->options.architecture.number = 0;
-    FOR_EACH (Architecture, cubin, &target.cubins) job->input.for_builtin_backend |= may_use_builtin(session, cubin);
+    if (language == INPUT_PTX && !driver->names_architecture) job->options.architecture.number = 0;
+    FOR_EACH (Architecture, cubin, &target.cubins) job->input.for_builtin_backend |= may_use_builtin(driver, cubin);
     return job;
 }
 
@@ -162,24 +162,23 @@ static bool has_inline_assembly(const Module *module) {
 
 static void make_ptx(Job *job) {
     if (job->ptx.text.arena) return;
-    Session *session = job->unit->session;
+    Driver *driver = job->unit->driver;
     /* An early version suits more drivers, but the user's own instructions may need the toolkit's. */
-    if (has_inline_assembly(job->ptx.module)) job->options.ptx_version = toolkit_ptx_version(session);
-    session_run_stage(session, job->stage, print_ptx, job);
-    const char *infix = session->targets.count > 1
-                            ? architecture_name(session_arena(session), ".compute_", job->target.architecture)
-                            : "";
-    if (session->phase != PHASE_PTX)
-        keep(session, job->unit->path, arena_format(session_arena(session), "%s.ptx", infix), &job->ptx.text);
+    if (has_inline_assembly(job->ptx.module)) job->options.ptx_version = toolkit_ptx_version(driver);
+    driver_run_stage(driver, job->stage, print_ptx, job);
+    const char *infix =
+        driver->targets.count > 1 ? architecture_name(driver_arena(driver), ".compute_", job->target.architecture) : "";
+    if (driver->phase != PHASE_PTX)
+        keep(driver, job->unit->path, arena_format(driver_arena(driver), "%s.ptx", infix), &job->ptx.text);
 }
 
 static void run_builtin(void *argument) {
     Job *job = argument;
-    const Session *session = job->unit->session;
+    const Driver *driver = job->unit->driver;
     job->stage->phase = "the backend";
     job->result.arena = &job->stage->arena;
 #ifndef HAS_BACKEND
-    (void)session;
+    (void)driver;
     fail_unsupported(job->stage, 0, "the built-in backend is not supported");
 #else
     BackendOutput output = backend_compile(job->ptx.module, &job->options.backend);
@@ -187,26 +186,26 @@ static void run_builtin(void *argument) {
         backend_print_listing(job->stage, &output, &job->result);
     else
         backend_write_cubin(job->stage, &output, &job->result);
-    Strings words = session->options.values[OPTION_XPTXAS];
-    if (given(session, OPTION_RESOURCE_USAGE) || strings_contain(words, "-v") || strings_contain(words, "--verbose"))
+    Strings words = driver->options.values[OPTION_XPTXAS];
+    if (given(driver, OPTION_RESOURCE_USAGE) || strings_contain(words, "-v") || strings_contain(words, "--verbose"))
         backend_print_usage(&output, &job->stage->diagnostics);
 #endif
 }
 
 /* Returns whether the built-in backend made the cubin. It uses the module up, so any PTX is printed first. */
 static bool try_builtin(Job *job, Architecture architecture) {
-    Session *session = job->unit->session;
-    if (job->uses_builtin || !may_use_builtin(session, architecture)) return false;
-    if (job->target.embeds_ptx || job->target.cubins.count > 1 || given(session, OPTION_KEEP)) make_ptx(job);
+    Driver *driver = job->unit->driver;
+    if (job->uses_builtin || !may_use_builtin(driver, architecture)) return false;
+    if (job->target.embeds_ptx || job->target.cubins.count > 1 || given(driver, OPTION_KEEP)) make_ptx(job);
     Module *module = job->ptx.module;
     uint32_t virtual_architecture = module->architecture;
     module->architecture = architecture.number;
-    bool is_demanded = given(session, OPTION_BACKEND) || job->wants_listing;
+    bool is_demanded = given(driver, OPTION_BACKEND) || job->wants_listing;
     job->uses_builtin = is_demanded;
 #ifdef HAS_BACKEND
     job->uses_builtin = is_demanded || !backend_find_unsupported(module, &(Location){0});
 #endif
-    if (job->uses_builtin) session_run_stage(session, job->stage, run_builtin, job);
+    if (job->uses_builtin) driver_run_stage(driver, job->stage, run_builtin, job);
     module->architecture = virtual_architecture;
     return job->uses_builtin;
 }
@@ -215,18 +214,18 @@ static PendingCubin start_cubin(Job *job, Architecture architecture) {
     PendingCubin cubin = {job, architecture, NULL};
     if (job->ptx.module && try_builtin(job, architecture)) return cubin;
     make_ptx(job);
-    cubin.ptxas = ptxas_start(job->unit->session, &job->ptx, architecture);
+    cubin.ptxas = ptxas_start(job->unit->driver, &job->ptx, architecture);
     return cubin;
 }
 
 static Buffer finish_cubin(PendingCubin cubin) {
-    return cubin.ptxas ? ptxas_finish(cubin.job->unit->session, &cubin.job->ptx, cubin.ptxas) : cubin.job->result;
+    return cubin.ptxas ? ptxas_finish(cubin.job->unit->driver, &cubin.job->ptx, cubin.ptxas) : cubin.job->result;
 }
 
 /* PTX that goes to ptxas goes as it was written. */
 static Job *start_job(Unit *unit, Target target, bool is_first) {
     Job *job = new_job(unit, target);
-    if (unit->kind == FILE_PTX && unit->session->phase >= PHASE_CUBIN && !given(unit->session, OPTION_BACKEND))
+    if (unit->kind == FILE_PTX && unit->driver->phase >= PHASE_CUBIN && !given(unit->driver, OPTION_BACKEND))
         job->ptx.text = read_input(unit);
     else
         compile(job, is_first);
@@ -234,11 +233,11 @@ static Job *start_job(Unit *unit, Target target, bool is_first) {
 }
 
 static Buffer make_fat_binary(Unit *unit) {
-    Session *session = unit->session;
-    Arena *arena = session_arena(session);
+    Driver *driver = unit->driver;
+    Arena *arena = driver_arena(driver);
     VECTOR(FatImage) images = {0};
     VECTOR(PendingCubin) cubins = {0};
-    FOR_EACH (Target, target, &session->targets) {
+    FOR_EACH (Target, target, &driver->targets) {
         Job *job = start_job(unit, target, target_index == 0);
         FOR_EACH (Architecture, architecture, &target.cubins)
             vector_push(arena, &cubins, start_cubin(job, architecture));
@@ -250,15 +249,15 @@ static Buffer make_fat_binary(Unit *unit) {
     }
     FOR_EACH (PendingCubin, pending, &cubins) {
         Buffer cubin = finish_cubin(pending);
-        keep(session, unit->path,
+        keep(driver, unit->path,
              arena_format(arena, "%s.cubin", architecture_name(arena, ".sm_", pending.architecture)), &cubin);
         vector_push(
             arena, &images,
             (FatImage){false, pending.architecture.number, pending.architecture.suffix, cubin.items, cubin.count});
     }
     Buffer fat_binary = {.arena = arena};
-    fatbin_write(&fat_binary, images.items, images.count, quote_command(arena, ptxas_options(session)),
-                 session->compile.debug);
+    fatbin_write(&fat_binary, images.items, images.count, quote_command(arena, ptxas_options(driver)),
+                 driver->compile.debug);
     return fat_binary;
 }
 
@@ -281,33 +280,35 @@ static void assemble_listing(void *argument) {
 
 static Buffer make_from_listing(Unit *unit, Phase phase) {
     if (phase != PHASE_CUBIN && phase != PHASE_SASS)
-        fail(&unit->session->context, 0, "only a cubin or a listing can be made from '%s'", unit->path);
-    Job job = {.unit = unit, .stage = session_new_stage(unit->session), .wants_listing = phase == PHASE_SASS};
-    session_run_stage(unit->session, job.stage, assemble_listing, &job);
+        fail(&unit->driver->context, 0, "only a cubin or a listing can be made from '%s'", unit->path);
+    Job job = {.unit = unit, .stage = driver_new_stage(unit->driver), .wants_listing = phase == PHASE_SASS};
+    driver_run_stage(unit->driver, job.stage, assemble_listing, &job);
     return job.result;
 }
 
-static Target only_target(Session *session, Phase phase) {
-    Target target = vector_last(&session->targets);
-    if (phase != PHASE_CHECK && (session->targets.count > 1 || (phase >= PHASE_SASS && target.cubins.count > 1)))
-        fail(&session->context, 0, "this output holds one architecture, but the options name several");
+static Target only_target(Driver *driver, Phase phase) {
+    Target target = vector_last(&driver->targets);
+    if (phase != PHASE_CHECK && (driver->targets.count > 1 || (phase >= PHASE_SASS && target.cubins.count > 1)))
+        fail(&driver->context, 0, "this output holds one architecture, but the options name several");
     if (phase < PHASE_SASS) return (Target){.architecture = target.architecture};
     target.embeds_ptx = false;
-    if (!target.cubins.count) vector_push(session_arena(session), &target.cubins, target.architecture);
+    if (!target.cubins.count) vector_push(driver_arena(driver), &target.cubins, target.architecture);
     return target;
 }
 
 Buffer device_side_make(Unit *unit, Phase phase) {
-    Session *session = unit->session;
+    Driver *driver = unit->driver;
     if (unit->kind == FILE_SASS) return make_from_listing(unit, phase);
     if (phase == PHASE_FATBIN) return make_fat_binary(unit);
-    if (phase == PHASE_SASS && option_is(&session->options, OPTION_BACKEND, "ptxas"))
-        fail(&session->context, 0,
+    if (phase == PHASE_SASS && option_is(&driver->options, OPTION_BACKEND, "ptxas"))
+        fail(&driver->context, 0,
              "--emit=sass lists the built-in backend's code; for that of ptxas, run nvdisasm on the cubin");
-    Job *job = start_job(unit, only_target(session, phase), true);
+    Job *job = start_job(unit, only_target(driver, phase), true);
     job->wants_listing = phase == PHASE_SASS;
-    if (phase == PHASE_IR) session_run_stage(session, job->stage, print_ir, job);
-    if (phase == PHASE_PTX) make_ptx(job);
+    if (phase == PHASE_IR) driver_run_stage(driver, job->stage, print_ir, job);
+    if (phase == PHASE_PTX || unit->wants_ptx) make_ptx(job);
+    unit->ptx = job->ptx.text;
+    unit->lowered_names = job->input.lowered_names;
     if (phase >= PHASE_SASS) return finish_cubin(start_cubin(job, job->target.cubins.items[0]));
     return phase == PHASE_PTX ? job->ptx.text : job->result;
 }

@@ -13,8 +13,8 @@ typedef struct {
     HostSource source;
 } Rewriting;
 
-static bool is_pedantic(const Session *session) {
-    FOR_EACH (const char *, option, &session->options.values[OPTION_XCOMPILER])
+static bool is_pedantic(const Driver *driver) {
+    FOR_EACH (const char *, option, &driver->options.values[OPTION_XCOMPILER])
         if (strstr(option, "pedantic")) return true;
     return false;
 }
@@ -22,31 +22,31 @@ static bool is_pedantic(const Session *session) {
 static void preprocess_for_host(void *argument) {
     Rewriting *rewriting = argument;
     Unit *unit = rewriting->unit;
-    Session *session = unit->session;
+    Driver *driver = unit->driver;
     unit->host.stage->hide_warnings = true; /* the device side and the host compiler give them */
     unit->host.stage->phase = "the host rewriting";
     PreprocessOptions source = {.path = unit->path,
                                 .text = unit->text,
-                                .oracle = &session->oracle,
+                                .oracle = &driver->oracle,
                                 .for_host = true,
-                                .plain_line_marks = is_pedantic(session)};
-    rewriting->tokens = compile_preprocess(unit->host.stage, &session->compile, source);
+                                .plain_line_marks = is_pedantic(driver)};
+    rewriting->tokens = compile_preprocess(unit->host.stage, &driver->compile, source);
 }
 
 static void rewrite(void *argument) {
     Rewriting *rewriting = argument;
-    Session *session = rewriting->unit->session;
-    HostOptions options = {.is_emulated = given(session, OPTION_EMULATE),
-                           .extended_lambdas = session->compile.extended_lambdas,
-                           .plain_line_marks = is_pedantic(session)};
+    Driver *driver = rewriting->unit->driver;
+    HostOptions options = {.is_emulated = given(driver, OPTION_EMULATE),
+                           .extended_lambdas = driver->compile.extended_lambdas,
+                           .plain_line_marks = is_pedantic(driver)};
     preprocess_for_host(rewriting);
     rewriting->source = host_rewrite(rewriting->unit->host.stage, &rewriting->tokens, &options);
 }
 
 bool defines_main(Unit *unit) {
     Rewriting rewriting = {.unit = unit};
-    unit->host.stage = session_new_stage(unit->session);
-    session_run_stage(unit->session, unit->host.stage, preprocess_for_host, &rewriting);
+    unit->host.stage = driver_new_stage(unit->driver);
+    driver_run_stage(unit->driver, unit->host.stage, preprocess_for_host, &rewriting);
     for (const Token *token = rewriting.tokens.tokens.begin; token->kind != TOKEN_END; token = token_skip(token))
         if (token_is(token, "main")) return true;
     return false;
@@ -54,9 +54,9 @@ bool defines_main(Unit *unit) {
 
 /* Macros such as NDEBUG and _FILE_OFFSET_BITS must come before the prelude. The rest follow it, so that it can be
  * shared. */
-static void write_definitions(const Session *session, bool configuring, Buffer *out) {
+static void write_definitions(const Driver *driver, bool configuring, Buffer *out) {
     Buffer lines = {.arena = out->arena};
-    compile_write_definitions(&lines, &session->compile);
+    compile_write_definitions(&lines, &driver->compile);
     char *position;
     for (char *line = strtok_r(buffer_string(&lines), "\n", &position); line; line = strtok_r(NULL, "\n", &position)) {
         const char *name = strchr(line, ' ') + 1;
@@ -67,37 +67,37 @@ static void write_definitions(const Session *session, bool configuring, Buffer *
 }
 
 static void prepare(Unit *unit) {
-    Session *session = unit->session;
-    Arena *arena = session_arena(session);
+    Driver *driver = unit->driver;
+    Arena *arena = driver_arena(driver);
     HostSide *host = &unit->host;
     Rewriting rewriting = {.unit = unit};
-    host->stage = session_new_stage(session);
-    session_run_stage(session, host->stage, rewrite, &rewriting);
+    host->stage = driver_new_stage(driver);
+    driver_run_stage(driver, host->stage, rewrite, &rewriting);
     add_dependencies(unit, rewriting.tokens.files);
 
     Buffer prelude = {.arena = arena};
     buffer_text(&prelude, "#line 1 \"<kcc>\"\n");
-    write_definitions(session, true, &prelude);
+    write_definitions(driver, true, &prelude);
     buffer_bytes(&prelude, rewriting.source.prelude.items, rewriting.source.prelude.count);
     host->prelude.prelude = prelude;
     host->text.arena = arena;
-    write_definitions(session, false, &host->text);
+    write_definitions(driver, false, &host->text);
     buffer_bytes(&host->text, rewriting.source.text.items, rewriting.source.text.count);
 
     /* Link-time optimization would leave no assembly to read. */
-    host->command = host_compile_command(session, false);
+    host->command = host_compile_command(driver, false);
     vector_push(arena, &host->command, "-fno-lto");
 }
 
 static Tool *start_compiler(Unit *unit, Strings actions) {
-    Session *session = unit->session;
-    Arena *arena = session_arena(session);
+    Driver *driver = unit->driver;
+    Arena *arena = driver_arena(driver);
     HostSide *host = &unit->host;
     Strings command = {0};
     Buffer text = {.arena = arena};
     strings_append(arena, &command, host->command);
-    add_user_folders(session, &command);
-    add_runtime_folders(session, &command);
+    add_user_folders(driver, &command);
+    add_runtime_folders(driver, &command);
     const char *slash = strrchr(unit->path, '/');
     if (slash)
         strings_add(arena, &command, "-iquote", arena_string(arena, unit->path, (size_t)(slash + 1 - unit->path)));
@@ -108,15 +108,15 @@ static Tool *start_compiler(Unit *unit, Strings actions) {
     buffer_bytes(&text, host->text.items, host->text.count);
     strings_append(arena, &command, actions);
     strings_add(arena, &command, "-x", "c++", "-");
-    return tool_start(session, command, &text);
+    return tool_start(driver, command, &text);
 }
 
 static void compile_to_assembly(Unit *unit) {
-    Session *session = unit->session;
-    Arena *arena = session_arena(session);
+    Driver *driver = unit->driver;
+    Arena *arena = driver_arena(driver);
     Strings actions = {0};
-    if (given(session, OPTION_MD) && session->workspace) {
-        unit->host.rule_path = temporary_path(session, "rule");
+    if (given(driver, OPTION_MD) && driver->workspace) {
+        unit->host.rule_path = temporary_path(driver, "rule");
         strings_add(arena, &actions, "-MD", "-MT", "rule", "-MF", unit->host.rule_path);
     }
     strings_add(arena, &actions, "-S", "-o", "-");
@@ -124,28 +124,28 @@ static void compile_to_assembly(Unit *unit) {
 }
 
 void host_side_start(Unit *unit) {
-    Session *session = unit->session;
-    Arena *arena = session_arena(session);
+    Driver *driver = unit->driver;
+    Arena *arena = driver_arena(driver);
     HostSide *host = &unit->host;
     prepare(unit);
     /* When only the kernel instances are wanted, the host code need not be good. */
-    if (session->phase < PHASE_OBJECT) strings_add(arena, &host->command, "-O0", "-g0", "-w");
-    if (!given(session, OPTION_EMULATE)) {
+    if (driver->phase < PHASE_OBJECT) strings_add(arena, &host->command, "-O0", "-g0", "-w");
+    if (!given(driver, OPTION_EMULATE)) {
         Strings command = {0};
         strings_append(arena, &command, host->command);
-        add_runtime_folders(session, &command);
-        host->prelude = header_cache_find(session, command, host->prelude.prelude);
+        add_runtime_folders(driver, &command);
+        host->prelude = header_cache_find(driver, command, host->prelude.prelude);
     }
     Buffer whole = {.arena = arena};
     buffer_bytes(&whole, host->prelude.prelude.items, host->prelude.prelude.count);
     buffer_bytes(&whole, host->text.items, host->text.count);
-    keep(session, unit->path, ".host.cpp", &whole);
+    keep(driver, unit->path, ".host.cpp", &whole);
     compile_to_assembly(unit);
 }
 
 /* The emulator's headers and the cache's files are kcc's own business. */
 static void add_system_headers(Unit *unit, Strings headers) {
-    const char *workspace = unit->session->workspace, *cached = unit->host.prelude.header;
+    const char *workspace = unit->driver->workspace, *cached = unit->host.prelude.header;
     FOR_EACH (const char *, header, &headers) {
         if ((workspace && starts_with(header, workspace)) || (cached && starts_with(header, cached)) ||
             header[0] == '<')
@@ -160,32 +160,32 @@ static void read_assembly(void *argument) {
 }
 
 void host_side_finish(Unit *unit) {
-    Session *session = unit->session;
+    Driver *driver = unit->driver;
     HostSide *host = &unit->host;
     if (host->is_finished) return;
     if (!host->compiler) host_side_start(unit);
-    if (!tool_wait(session, host->compiler) && host->prelude.is_ready) {
+    if (!tool_wait(driver, host->compiler) && host->prelude.is_ready) {
         host->prelude =
             (CachedPrelude){.prelude = host->prelude.prelude}; /* the cache may have been deleted meanwhile */
         compile_to_assembly(unit);
     }
-    tool_finish(session, host->compiler);
+    tool_finish(driver, host->compiler);
     host->is_finished = true;
-    session_run_stage(session, host->stage, read_assembly, host);
-    header_cache_fill(session, &host->prelude);
-    const char *rule = host->rule_path ? file_read(session_arena(session), host->rule_path, NULL) : NULL;
+    driver_run_stage(driver, host->stage, read_assembly, host);
+    header_cache_fill(driver, &host->prelude);
+    const char *rule = host->rule_path ? file_read(driver_arena(driver), host->rule_path, NULL) : NULL;
     if (!rule) return;
     if (host->prelude.is_ready) add_system_headers(unit, host->prelude.dependencies);
-    add_system_headers(unit, read_prerequisites(session_arena(session), rule));
+    add_system_headers(unit, read_prerequisites(driver_arena(driver), rule));
 }
 
 void host_side_list_headers(Unit *unit) {
-    Session *session = unit->session;
+    Driver *driver = unit->driver;
     prepare(unit);
-    if (!given(session, OPTION_M)) return;
+    if (!given(driver, OPTION_M)) return;
     Strings actions = {0};
-    strings_add(session_arena(session), &actions, "-M", "-MT", "rule");
+    strings_add(driver_arena(driver), &actions, "-M", "-MT", "rule");
     Tool *compiler = start_compiler(unit, actions);
-    tool_finish(session, compiler);
-    add_system_headers(unit, read_prerequisites(session_arena(session), buffer_string(&compiler->output)));
+    tool_finish(driver, compiler);
+    add_system_headers(unit, read_prerequisites(driver_arena(driver), buffer_string(&compiler->output)));
 }

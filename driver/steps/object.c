@@ -6,20 +6,20 @@
 #include "support/file.h"
 
 void add_dependencies(Unit *unit, Strings paths) {
-    Arena *arena = session_arena(unit->session);
+    Arena *arena = driver_arena(unit->driver);
     FOR_EACH (const char *, path, &paths)
         if (!strings_contain(unit->dependencies, path))
             vector_push(arena, &unit->dependencies, arena_string(arena, path, strlen(path)));
 }
 
-const char *assemble(Session *session, const char *name, const Buffer *assembly) {
-    Arena *arena = session_arena(session);
-    const char *object = temporary_path(session, name);
-    Strings command = host_command(session);
-    FOR_EACH (const char *, option, &session->options.values[OPTION_XCOMPILER])
+const char *assemble(Driver *driver, const char *name, const Buffer *assembly) {
+    Arena *arena = driver_arena(driver);
+    const char *object = temporary_path(driver, name);
+    Strings command = host_command(driver);
+    FOR_EACH (const char *, option, &driver->options.values[OPTION_XCOMPILER])
         if (starts_with(option, "-Wa,")) vector_push(arena, &command, option);
     strings_add(arena, &command, "-c", "-x", "assembler", "-", "-o", object);
-    tool_run(session, command, assembly);
+    tool_run(driver, command, assembly);
     return object;
 }
 
@@ -27,7 +27,7 @@ const char *assemble(Session *session, const char *name, const Buffer *assembly)
 static const char *make_module_id(Unit *unit) {
     uint64_t hash = 0;
     for (uint32_t i = 0; i < unit->host.text.count; i++) hash = hash_mix(hash, (unsigned char)unit->host.text.items[i]);
-    return arena_format(session_arena(unit->session), "_%016jx", (uintmax_t)hash);
+    return arena_format(driver_arena(unit->driver), "_%016jx", (uintmax_t)hash);
 }
 
 typedef struct {
@@ -41,50 +41,50 @@ static void register_device_code(void *argument) {
 }
 
 static const char *make_cuda_object(Unit *unit, const char *name) {
-    Session *session = unit->session;
+    Driver *driver = unit->driver;
     host_side_start(unit);
-    if (session->compile.relocatable) unit->module_id = make_module_id(unit);
+    if (driver->compile.relocatable) unit->module_id = make_module_id(unit);
     Buffer fat_binary = device_side_make(unit, PHASE_FATBIN);
-    keep(session, unit->path, ".fatbin", &fat_binary);
+    keep(driver, unit->path, ".fatbin", &fat_binary);
     host_side_finish(unit);
     Registering registering = {&unit->host,
-                               {unit->symbols, write_temporary(session, "fatbin", &fat_binary), unit->module_id}};
+                               {unit->symbols, write_temporary(driver, "fatbin", &fat_binary), unit->module_id}};
     if (unit->symbols.count || unit->host.assembly.kernels.count || unit->module_id)
-        session_run_stage(session, unit->host.stage, register_device_code, &registering);
-    return assemble(session, name, &unit->host.assembly.text);
+        driver_run_stage(driver, unit->host.stage, register_device_code, &registering);
+    return assemble(driver, name, &unit->host.assembly.text);
 }
 
 /* Starts the host compiler on the source as it is. A CUDA file is seen as nvcc's device pass would see it. */
 static Tool *start_plain(Unit *unit, Strings actions) {
-    Session *session = unit->session;
-    Arena *arena = session_arena(session);
-    Strings command = host_compile_command(session, unit->kind == FILE_C);
+    Driver *driver = unit->driver;
+    Arena *arena = driver_arena(driver);
+    Strings command = host_compile_command(driver, unit->kind == FILE_C);
     if (unit->kind == FILE_CUDA)
         strings_add(arena, &command, "-D__CUDACC__", "-include", "cuda_runtime.h",
-                    arena_format(arena, "-D__CUDA_ARCH__=%u0", vector_last(&session->targets).architecture.number));
-    add_preprocessor_options(session, &command);
+                    arena_format(arena, "-D__CUDA_ARCH__=%u0", vector_last(&driver->targets).architecture.number));
+    add_preprocessor_options(driver, &command);
     strings_append(arena, &command, actions);
     strings_add(arena, &command, "-x", unit->kind == FILE_C ? "c" : "c++", unit->path);
     Buffer input = {.arena = arena};
     if (unit->text) buffer_text(&input, unit->text);
-    return tool_start(session, command, unit->text ? &input : NULL);
+    return tool_start(driver, command, unit->text ? &input : NULL);
 }
 
 const char *make_object(Unit *unit) {
-    Session *session = unit->session;
-    Arena *arena = session_arena(session);
+    Driver *driver = unit->driver;
+    Arena *arena = driver_arena(driver);
     const char *name = derive_name(arena, unit->path, ".o");
     if (unit->kind == FILE_CUDA) return make_cuda_object(unit, name);
     if (unit->kind != FILE_C && unit->kind != FILE_CXX)
-        fail(&session->context, 0, "'%s' has no host code to make an object file from; use -cubin or -fatbin",
+        fail(&driver->context, 0, "'%s' has no host code to make an object file from; use -cubin or -fatbin",
              unit->path);
 
-    const char *object = temporary_path(session, name), *rule_path = temporary_path(session, "rule");
+    const char *object = temporary_path(driver, name), *rule_path = temporary_path(driver, "rule");
     Strings actions = {0};
-    if (given(session, OPTION_MD) || given(session, OPTION_MMD))
-        strings_add(arena, &actions, given(session, OPTION_MD) ? "-MD" : "-MMD", "-MT", "rule", "-MF", rule_path);
+    if (given(driver, OPTION_MD) || given(driver, OPTION_MMD))
+        strings_add(arena, &actions, given(driver, OPTION_MD) ? "-MD" : "-MMD", "-MT", "rule", "-MF", rule_path);
     strings_add(arena, &actions, "-c", "-o", object);
-    tool_finish(session, start_plain(unit, actions));
+    tool_finish(driver, start_plain(unit, actions));
     const char *rule = file_read(arena, rule_path, NULL);
     if (rule) add_dependencies(unit, read_prerequisites(arena, rule));
     return object;
@@ -92,7 +92,7 @@ const char *make_object(Unit *unit) {
 
 static Buffer run_plain(Unit *unit, const char *action) {
     Tool *compiler = start_plain(unit, (Strings){&action, 1, 1});
-    tool_finish(unit->session, compiler);
+    tool_finish(unit->driver, compiler);
     return compiler->output;
 }
 
@@ -109,21 +109,21 @@ typedef struct {
 static void list_device_headers(void *argument) {
     Listing *listing = argument;
     Unit *unit = listing->unit;
-    PreprocessOptions source = {.path = unit->path, .text = unit->text, .oracle = &unit->session->oracle};
+    PreprocessOptions source = {.path = unit->path, .text = unit->text, .oracle = &unit->driver->oracle};
     add_dependencies(unit, compile_preprocess(listing->stage, &listing->options, source).files);
 }
 
 void list_headers(Unit *unit) {
-    Session *session = unit->session;
+    Driver *driver = unit->driver;
     if (unit->kind != FILE_CUDA) {
-        Buffer rule = run_plain(unit, given(session, OPTION_M) ? "-M" : "-MM");
-        add_dependencies(unit, read_prerequisites(session_arena(session), buffer_string(&rule)));
+        Buffer rule = run_plain(unit, given(driver, OPTION_M) ? "-M" : "-MM");
+        add_dependencies(unit, read_prerequisites(driver_arena(driver), buffer_string(&rule)));
         return;
     }
-    FOR_EACH (Target, target, &session->targets) {
-        Listing listing = {unit, session_new_stage(session), session->compile};
+    FOR_EACH (Target, target, &driver->targets) {
+        Listing listing = {unit, driver_new_stage(driver), driver->compile};
         listing.options.architecture = target.architecture;
-        session_run_stage(session, listing.stage, list_device_headers, &listing);
+        driver_run_stage(driver, listing.stage, list_device_headers, &listing);
     }
     host_side_list_headers(unit);
 }

@@ -19,7 +19,7 @@ typedef struct {
 } HostSide;
 
 typedef struct {
-    Session *session;
+    Driver *driver;
     const char *path;
     const char *text; /* if it is not to be read from the path */
     FileKind kind;
@@ -27,6 +27,11 @@ typedef struct {
     const char *module_id; /* for relocatable device code */
     DeviceSymbols symbols;
     HostSide host;
+
+    /* For the library, which may want both PTX and a cubin from one compilation. */
+    bool wants_ptx;
+    Buffer ptx;
+    Strings lowered_names;
 } Unit;
 
 /* host_side.c */
@@ -41,17 +46,17 @@ Buffer device_side_make(Unit *unit, Phase phase);
 
 /* object.c: returns the object's path in the workspace */
 const char *make_object(Unit *unit);
-const char *assemble(Session *session, const char *name, const Buffer *assembly);
+const char *assemble(Driver *driver, const char *name, const Buffer *assembly);
 Buffer preprocess_only(Unit *unit);
 void list_headers(Unit *unit);
 
 /* fallback.c: nvcc makes what this phase asks for. Returns its path in the workspace. */
-bool falls_back(const Session *session);
+bool falls_back(const Driver *driver);
 const char *make_with_nvcc(Unit *unit, Phase phase);
 
 /* link.c: each returns a path in the workspace */
-const char *link_device_code(Session *session, Strings objects);
-const char *link_program(Session *session, Strings objects);
-const char *make_archive(Session *session, Strings objects);
+const char *link_device_code(Driver *driver, Strings objects);
+const char *link_program(Driver *driver, Strings objects);
+const char *make_archive(Driver *driver, Strings objects);
 
 void add_dependencies(Unit *unit, Strings paths);

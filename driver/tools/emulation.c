@@ -18,19 +18,19 @@ bool emulator_has_header(const char *name) {
     return false;
 }
 
-static const char *unpack(Session *session, const char *folder, const EmbeddedFile *file) {
-    const char *path = arena_format(session_arena(session), "%s/%s", folder, file->name);
-    write_or_fail(session, path, file->begin, (size_t)(file->end - file->begin));
+static const char *unpack(Driver *driver, const char *folder, const EmbeddedFile *file) {
+    const char *path = arena_format(driver_arena(driver), "%s/%s", folder, file->name);
+    write_or_fail(driver, path, file->begin, (size_t)(file->end - file->begin));
     return path;
 }
 
-const char *emulator_headers(Session *session) {
-    const char *folder = arena_format(session_arena(session), "%s/emulator", session->workspace);
+const char *emulator_headers(Driver *driver) {
+    const char *folder = arena_format(driver_arena(driver), "%s/emulator", driver->workspace);
     if (mkdir(folder, 0700) == 0)
-        for (const EmbeddedFile *file = emulator_files + 1; file->name; file++) unpack(session, folder, file);
+        for (const EmbeddedFile *file = emulator_files + 1; file->name; file++) unpack(driver, folder, file);
     return folder;
 }
 
-const char *emulator_library(Session *session) {
-    return unpack(session, session->workspace, emulator_files);
+const char *emulator_library(Driver *driver) {
+    return unpack(driver, driver->workspace, emulator_files);
 }

@@ -1,10 +1,10 @@
 /* The emulator's headers and runtime library, which are embedded in kcc and unpacked for the host compiler. */
 #pragma once
 
-#include "driver/session.h"
+#include "driver/driver.h"
 
 bool emulator_has_header(const char *name);
 
 /* Both return a path in the workspace. */
-const char *emulator_headers(Session *session);
-const char *emulator_library(Session *session);
+const char *emulator_headers(Driver *driver);
+const char *emulator_library(Driver *driver);

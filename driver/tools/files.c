@@ -44,47 +44,47 @@ static int supervise(pid_t child, const sigset_t *awaited) {
     return status;
 }
 
-int run_in_workspace(Session *session, int (*work)(Session *session)) {
+int run_in_workspace(Driver *driver, int (*work)(Driver *driver)) {
     const char *parent = getenv("TMPDIR");
-    char *folder = arena_format(session_arena(session), "%s/kcc-XXXXXX", parent && *parent ? parent : "/tmp");
+    char *folder = arena_format(driver_arena(driver), "%s/kcc-XXXXXX", parent && *parent ? parent : "/tmp");
     sigset_t awaited = interruptions(), before;
     sigaddset(&awaited, SIGCHLD);
-    session_flush(session);
+    driver_flush(driver);
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &awaited, &before);
-    session->workspace = mkdtemp(folder);
-    pid_t child = session->workspace ? fork() : -1;
+    driver->workspace = mkdtemp(folder);
+    pid_t child = driver->workspace ? fork() : -1;
     if (child == 0) {
         sigprocmask(SIG_SETMASK, &before, NULL);
         setenv("TMPDIR", folder, true); /* for the tools' own temporary files */
-        return work(session);
+        return work(driver);
     }
-    if (child < 0) report(&session->context, SEVERITY_ERROR, 0, "cannot work in '%s': %s", folder, strerror(errno));
+    if (child < 0) report(&driver->context, SEVERITY_ERROR, 0, "cannot work in '%s': %s", folder, strerror(errno));
     int status = child < 0 ? W_EXITCODE(1, 0) : supervise(child, &awaited);
-    if (session->workspace) remove_tree(folder);
-    session_flush(session);
+    if (driver->workspace) remove_tree(folder);
+    driver_flush(driver);
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (WIFSIGNALED(status)) raise(WTERMSIG(status));
     return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
 }
 
-const char *temporary_path(Session *session, const char *name) {
-    const char *folder = arena_format(session_arena(session), "%s/%u", session->workspace, session->temporary_count++);
+const char *temporary_path(Driver *driver, const char *name) {
+    const char *folder = arena_format(driver_arena(driver), "%s/%u", driver->workspace, driver->temporary_count++);
     mkdir(folder, 0700); /* a failure shows when the file is written */
-    return arena_format(session_arena(session), "%s/%s", folder, name);
+    return arena_format(driver_arena(driver), "%s/%s", folder, name);
 }
 
-static _Noreturn void fail_to_write(Session *session, const char *path) {
-    fail(&session->context, 0, "cannot write '%s': %s", path, strerror(errno));
+static _Noreturn void fail_to_write(Driver *driver, const char *path) {
+    fail(&driver->context, 0, "cannot write '%s': %s", path, strerror(errno));
 }
 
-void write_or_fail(Session *session, const char *path, const void *data, size_t size) {
-    if (!file_write(path, data, size)) fail_to_write(session, path);
+void write_or_fail(Driver *driver, const char *path, const void *data, size_t size) {
+    if (!file_write(path, data, size)) fail_to_write(driver, path);
 }
 
-const char *write_temporary(Session *session, const char *name, const Buffer *contents) {
-    const char *path = temporary_path(session, name);
-    write_or_fail(session, path, contents->items, contents->count);
+const char *write_temporary(Driver *driver, const char *name, const Buffer *contents) {
+    const char *path = temporary_path(driver, name);
+    write_or_fail(driver, path, contents->items, contents->count);
     return path;
 }
 
@@ -96,27 +96,27 @@ const char *derive_name(Arena *arena, const char *path, const char *suffix) {
     return buffer_string(&derived);
 }
 
-static const char *in_folder(Session *session, OptionId folder, const char *name) {
-    if (!given(session, folder) || !name || name[0] == '/') return name;
-    return arena_format(session_arena(session), "%s/%s", option_value(&session->options, folder), name);
+static const char *in_folder(Driver *driver, OptionId folder, const char *name) {
+    if (!given(driver, folder) || !name || name[0] == '/') return name;
+    return arena_format(driver_arena(driver), "%s/%s", option_value(&driver->options, folder), name);
 }
 
-const char *output_path(Session *session, const char *default_name) {
-    const char *name = option_value(&session->options, OPTION_OUTPUT);
-    return in_folder(session, OPTION_OUTPUT_DIRECTORY, name ? name : default_name);
+const char *output_path(Driver *driver, const char *default_name) {
+    const char *name = option_value(&driver->options, OPTION_OUTPUT);
+    return in_folder(driver, OPTION_OUTPUT_DIRECTORY, name ? name : default_name);
 }
 
-static void protect_inputs(Session *session, const char *path, const struct stat *output) {
-    FOR_EACH (const char *, input, &session->files_read) {
+static void protect_inputs(Driver *driver, const char *path, const struct stat *output) {
+    FOR_EACH (const char *, input, &driver->files_read) {
         struct stat status;
         if (stat(input, &status) == 0 && status.st_dev == output->st_dev && status.st_ino == output->st_ino)
-            fail(&session->context, 0, "the output '%s' would overwrite the input '%s'", path, input);
+            fail(&driver->context, 0, "the output '%s' would overwrite the input '%s'", path, input);
     }
 }
 
-static bool replace_file(Session *session, const char *path, const Buffer *contents, mode_t mode) {
+static bool replace_file(Driver *driver, const char *path, const Buffer *contents, mode_t mode) {
     const char *slash = strrchr(path, '/');
-    Buffer beside = {.arena = session_arena(session)};
+    Buffer beside = {.arena = driver_arena(driver)};
     buffer_bytes(&beside, path, slash ? (size_t)(slash + 1 - path) : 0);
     buffer_text(&beside, ".kcc-");
     buffer_unsigned(&beside, (uint64_t)getpid());
@@ -135,11 +135,11 @@ static bool replace_file(Session *session, const char *path, const Buffer *conte
     return done;
 }
 
-static void publish_with_mode(Session *session, const char *path, const Buffer *contents, mode_t mode) {
-    if (given(session, OPTION_DRY_RUN)) return;
+static void publish_with_mode(Driver *driver, const char *path, const Buffer *contents, mode_t mode) {
+    if (given(driver, OPTION_DRY_RUN)) return;
     if (!path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
         if (!file_write_descriptor(STDOUT_FILENO, contents->items, contents->count))
-            fail_to_write(session, "standard output");
+            fail_to_write(driver, "standard output");
         return;
     }
     struct stat status;
@@ -147,31 +147,31 @@ static void publish_with_mode(Session *session, const char *path, const Buffer *
     if (lstat(path, &status) == 0) {
         if (S_ISLNK(status.st_mode) && stat(path, &status) == 0 && realpath(path, resolved)) path = resolved;
         if (!S_ISREG(status.st_mode)) { /* /dev/null or a pipe cannot be replaced */
-            write_or_fail(session, path, contents->items, contents->count);
+            write_or_fail(driver, path, contents->items, contents->count);
             return;
         }
-        protect_inputs(session, path, &status);
+        protect_inputs(driver, path, &status);
     }
-    if (!replace_file(session, path, contents, mode)) fail_to_write(session, path);
+    if (!replace_file(driver, path, contents, mode)) fail_to_write(driver, path);
 }
 
-void publish(Session *session, const char *path, const Buffer *contents) {
-    publish_with_mode(session, path, contents, 0666);
+void publish(Driver *driver, const char *path, const Buffer *contents) {
+    publish_with_mode(driver, path, contents, 0666);
 }
 
-void publish_file(Session *session, const char *path, const char *temporary) {
-    if (given(session, OPTION_DRY_RUN)) return;
+void publish_file(Driver *driver, const char *path, const char *temporary) {
+    if (given(driver, OPTION_DRY_RUN)) return;
     struct stat status;
     size_t size;
-    char *data = file_read(session_arena(session), temporary, &size);
+    char *data = file_read(driver_arena(driver), temporary, &size);
     if (!data || stat(temporary, &status) != 0)
-        fail(&session->context, 0, "cannot read '%s': %s", temporary, strerror(errno));
-    publish_with_mode(session, path, &(Buffer){.items = data, .count = (uint32_t)size},
+        fail(&driver->context, 0, "cannot read '%s': %s", temporary, strerror(errno));
+    publish_with_mode(driver, path, &(Buffer){.items = data, .count = (uint32_t)size},
                       status.st_mode & S_IXUSR ? 0777 : 0666);
 }
 
-void keep(Session *session, const char *source, const char *suffix, const Buffer *contents) {
-    if (!given(session, OPTION_KEEP) && !given(session, OPTION_SAVE_TEMPS)) return;
-    publish(session, in_folder(session, OPTION_KEEP_DIRECTORY, derive_name(session_arena(session), source, suffix)),
+void keep(Driver *driver, const char *source, const char *suffix, const Buffer *contents) {
+    if (!given(driver, OPTION_KEEP) && !given(driver, OPTION_SAVE_TEMPS)) return;
+    publish(driver, in_folder(driver, OPTION_KEEP_DIRECTORY, derive_name(driver_arena(driver), source, suffix)),
             contents);
 }

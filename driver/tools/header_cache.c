@@ -64,8 +64,8 @@ static bool is_current(Arena *arena, CachedPrelude *entry) {
 
 /* The prelude was compiled without the user's folders, so none of them may hold a header that would take the place of
  * one in it, such as limits.h or sys/types.h. */
-static bool is_shadowed(Session *session, const CachedPrelude *entry) {
-    Context *context = &session->context;
+static bool is_shadowed(Driver *driver, const CachedPrelude *entry) {
+    Context *context = &driver->context;
     Map names = {0};
     FOR_EACH (const char *, path, &entry->dependencies) {
         const char *name = strrchr(path, '/') + 1, *folder = name - 1;
@@ -75,7 +75,7 @@ static bool is_shadowed(Session *session, const CachedPrelude *entry) {
             map_put_pointer(&context->arena, &names, intern(context, folder, strcspn(folder, "/")), path);
     }
     bool shadowed = false;
-    FOR_EACH (const char *, folder, &session->compile.directories) {
+    FOR_EACH (const char *, folder, &driver->compile.directories) {
         DIR *listing = opendir(folder);
         for (const struct dirent *item; listing && !shadowed && (item = readdir(listing));) {
             const char *cached = map_get_pointer(&names, intern_string(context, item->d_name));
@@ -90,14 +90,14 @@ static bool is_shadowed(Session *session, const CachedPrelude *entry) {
     return shadowed;
 }
 
-CachedPrelude header_cache_find(Session *session, Strings command, Buffer prelude) {
-    Arena *arena = session_arena(session);
+CachedPrelude header_cache_find(Driver *driver, Strings command, Buffer prelude) {
+    Arena *arena = driver_arena(driver);
     CachedPrelude entry = {.command = command, .prelude = prelude};
     const char *folder = cache_folder(arena);
-    if (!folder || strstr(command.items[0], "clang") || given(session, OPTION_DRY_RUN)) return entry;
+    if (!folder || strstr(command.items[0], "clang") || given(driver, OPTION_DRY_RUN)) return entry;
     entry.header = arena_format(arena, "%s/%s/prelude.h", folder, entry_name(arena, command, &prelude));
     if (!is_current(arena, &entry)) return entry;
-    entry.is_ready = !is_shadowed(session, &entry);
+    entry.is_ready = !is_shadowed(driver, &entry);
     if (entry.is_ready)
         utimensat(AT_FDCWD, beside(arena, entry.header, ""), NULL, 0);
     else
@@ -134,15 +134,15 @@ static void make_folders(char *path) {
 }
 
 typedef struct {
-    Session *session;
+    Driver *driver;
     CachedPrelude entry;
 } Filling;
 
 /* One lock serves the whole cache, so that a parallel build precompiles one prelude at a time. */
 static void fill(void *argument) {
     Filling *filling = argument;
-    Session *session = filling->session;
-    Arena *arena = session_arena(session);
+    Driver *driver = filling->driver;
+    Arena *arena = driver_arena(driver);
     CachedPrelude *entry = &filling->entry;
     const char *place = beside(arena, entry->header, ""), *folder = beside(arena, place, "");
     char *draft = arena_format(arena, "%s/draft/prelude.h", folder);
@@ -155,24 +155,24 @@ static void fill(void *argument) {
     remove_tree(beside(arena, draft, ""));
     make_folders(draft);
     setenv("TMPDIR", beside(arena, draft, ""), true);
-    write_or_fail(session, draft, entry->prelude.items, entry->prelude.count);
+    write_or_fail(driver, draft, entry->prelude.items, entry->prelude.count);
     strings_add(arena, &entry->command, "-x", "c++-header", draft, "-o", beside(arena, draft, "/prelude.h.gch"), "-MD",
                 "-MF", "/dev/stdout");
-    Tool *compiler = tool_start(session, entry->command, &(Buffer){0});
-    tool_finish(session, compiler);
+    Tool *compiler = tool_start(driver, entry->command, &(Buffer){0});
+    tool_finish(driver, compiler);
     Buffer stamp = {.arena = arena};
     Strings headers = read_prerequisites(arena, buffer_string(&compiler->output));
     for (uint32_t i = 1; i < headers.count; i++) {
         if (headers.items[i][0] != '/') return; /* it would mean another file in another folder */
         write_stamp_line(&stamp, headers.items[i]);
     }
-    write_or_fail(session, beside(arena, draft, "/stamp"), stamp.items, stamp.count);
+    write_or_fail(driver, beside(arena, draft, "/stamp"), stamp.items, stamp.count);
     remove_tree(place);
     rename(beside(arena, draft, ""), place);
     evict(arena, folder);
 }
 
-void header_cache_fill(Session *session, const CachedPrelude *entry) {
+void header_cache_fill(Driver *driver, const CachedPrelude *entry) {
     if (!entry->header || entry->is_ready || fork() != 0) return;
     /* It holds none of the build's pipes open, and outlives an interrupt of the build. */
     int nowhere = open("/dev/null", O_RDWR);
@@ -180,7 +180,7 @@ void header_cache_fill(Session *session, const CachedPrelude *entry) {
     close_range(3, ~0U, 0);
     setsid();
     setpriority(PRIO_PROCESS, 0, LOWEST_PRIORITY);
-    session->running.count = 0;
-    context_run(&session->context, fill, &(Filling){session, *entry});
+    driver->running.count = 0;
+    context_run(&driver->context, fill, &(Filling){driver, *entry});
     _exit(0);
 }

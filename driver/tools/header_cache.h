@@ -1,7 +1,7 @@
 /* Precompiled preludes for g++, kept under the user's cache folder. docs/usage.md describes the cache. */
 #pragma once
 
-#include "driver/session.h"
+#include "driver/driver.h"
 
 typedef struct {
     const char *header; /* the prelude as a file, with its precompiled form beside it; NULL if there is no cache */
@@ -12,7 +12,7 @@ typedef struct {
 } CachedPrelude;
 
 /* `command` is the host compiler with every option that bears on the prelude. */
-CachedPrelude header_cache_find(Session *session, Strings command, Buffer prelude);
+CachedPrelude header_cache_find(Driver *driver, Strings command, Buffer prelude);
 
 /* Precompiles the prelude in a background process of the lowest priority, unless another has begun to. */
-void header_cache_fill(Session *session, const CachedPrelude *entry);
+void header_cache_fill(Driver *driver, const CachedPrelude *entry);

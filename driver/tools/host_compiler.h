@@ -1,21 +1,21 @@
 /* Commands for g++ or clang++, and the questions that the preprocessor puts to them. */
 #pragma once
 
-#include "driver/session.h"
+#include "driver/driver.h"
 
-bool has_host_compiler(Session *session);
+bool has_host_compiler(Driver *driver);
 
 /* The compiler alone. Fails, saying what to install, if it is missing. */
-Strings host_command(Session *session);
+Strings host_command(Driver *driver);
 
 /* The compiler with the options that bear on the code it makes; `is_c` leaves out those for C++. */
-Strings host_compile_command(Session *session, bool is_c);
+Strings host_compile_command(Driver *driver, bool is_c);
 
 /* The user's header folders, which come first, and those of the toolkit or the emulator. */
-void add_user_folders(Session *session, Strings *command);
-void add_runtime_folders(Session *session, Strings *command);
+void add_user_folders(Driver *driver, Strings *command);
+void add_runtime_folders(Driver *driver, Strings *command);
 
 /* For a source that the host compiler reads as it is: all folders, -D, -U and -include. */
-void add_preprocessor_options(Session *session, Strings *command);
+void add_preprocessor_options(Driver *driver, Strings *command);
 
 HostOracle host_oracle(void);

@@ -5,9 +5,9 @@
 
 #include "driver/tools/toolkit.h"
 
-Strings ptxas_options(Session *session) {
-    Arena *arena = session_arena(session);
-    const CompileOptions *compile = &session->compile;
+Strings ptxas_options(Driver *driver) {
+    Arena *arena = driver_arena(driver);
+    const CompileOptions *compile = &driver->compile;
     Strings options = {0};
     if (compile->relocatable) vector_push(arena, &options, "--compile-only");
     if (!compile->contract) vector_push(arena, &options, "--fmad=false");
@@ -20,18 +20,18 @@ Strings ptxas_options(Session *session) {
     return options;
 }
 
-Tool *ptxas_start(Session *session, const Ptx *ptx, Architecture architecture) {
-    Arena *arena = session_arena(session);
+Tool *ptxas_start(Driver *driver, const Ptx *ptx, Architecture architecture) {
+    Arena *arena = driver_arena(driver);
     Strings command = {0};
-    strings_add(arena, &command, toolkit_program(session, "ptxas"), architecture_name(arena, "-arch=sm_", architecture),
+    strings_add(arena, &command, toolkit_program(driver, "ptxas"), architecture_name(arena, "-arch=sm_", architecture),
                 "-m64");
-    strings_append(arena, &command, ptxas_options(session));
-    if (given(session, OPTION_RESOURCE_USAGE)) vector_push(arena, &command, "-v");
-    if (session->context.hide_warnings) vector_push(arena, &command, "-w");
-    if (session->context.warnings_are_errors) vector_push(arena, &command, "-Werror");
-    strings_append(arena, &command, session->options.values[OPTION_XPTXAS]);
+    strings_append(arena, &command, ptxas_options(driver));
+    if (given(driver, OPTION_RESOURCE_USAGE)) vector_push(arena, &command, "-v");
+    if (driver->context.hide_warnings) vector_push(arena, &command, "-w");
+    if (driver->context.warnings_are_errors) vector_push(arena, &command, "-Werror");
+    strings_append(arena, &command, driver->options.values[OPTION_XPTXAS]);
     strings_add(arena, &command, "-", "-o", "/dev/stdout");
-    return tool_start(session, command, &ptx->text);
+    return tool_start(driver, command, &ptx->text);
 }
 
 static Location origin_of_line(const Ptx *ptx, unsigned line) {
@@ -54,7 +54,7 @@ static Location origin_of_symbol(const Ptx *ptx, const char *message) {
 
 /* "ptxas -, line 25; error   : message", or the same without a line. Returns whether it was an error at a known place.
  */
-static bool restate_error(Session *session, const Ptx *ptx, const char *line) {
+static bool restate_error(Driver *driver, const Ptx *ptx, const char *line) {
     const char *place = strstr(line, ", line "), *error = strstr(line, "error   : ");
     if (!error) error = strstr(line, "fatal   : ");
     if (!error) return false;
@@ -62,7 +62,7 @@ static bool restate_error(Session *session, const Ptx *ptx, const char *line) {
     unsigned number = 0;
     if (place) sscanf(place, ", line %u", &number);
     if (!ptx->module) {
-        if (number) buffer_format(&session->context.diagnostics, "%s:%u: error: %s\n", ptx->path, number, message);
+        if (number) buffer_format(&driver->context.diagnostics, "%s:%u: error: %s\n", ptx->path, number, message);
         return number;
     }
     Location location = number ? origin_of_line(ptx, number) : origin_of_symbol(ptx, message);
@@ -70,18 +70,18 @@ static bool restate_error(Session *session, const Ptx *ptx, const char *line) {
     return location;
 }
 
-Buffer ptxas_finish(Session *session, const Ptx *ptx, Tool *tool) {
-    tool_wait(session, tool);
-    Buffer rest = {.arena = session_arena(session)};
+Buffer ptxas_finish(Driver *driver, const Ptx *ptx, Tool *tool) {
+    tool_wait(driver, tool);
+    Buffer rest = {.arena = driver_arena(driver)};
     char *position;
     for (char *line = strtok_r(buffer_string(&tool->errors), "\n", &position); line;
          line = strtok_r(NULL, "\n", &position)) {
         /* Variables that point at each other can only be declared that way. */
         if (ptx->module && strstr(line, "ignoring extern qualifier")) continue;
-        if (!restate_error(session, ptx, line)) buffer_format(&rest, "%s\n", line);
+        if (!restate_error(driver, ptx, line)) buffer_format(&rest, "%s\n", line);
     }
     tool->errors = rest;
-    if (ptx->module) session_collect_diagnostics(session, ptx->module->context);
-    tool_finish(session, tool);
+    if (ptx->module) driver_collect_diagnostics(driver, ptx->module->context);
+    tool_finish(driver, tool);
     return tool->output;
 }

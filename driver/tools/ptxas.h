@@ -12,9 +12,9 @@ typedef struct {
 } Ptx;
 
 /* The options that the PTX needs wherever it is assembled, in the driver too. */
-Strings ptxas_options(Session *session);
+Strings ptxas_options(Driver *driver);
 
-Tool *ptxas_start(Session *session, const Ptx *ptx, Architecture architecture);
+Tool *ptxas_start(Driver *driver, const Ptx *ptx, Architecture architecture);
 
 /* Returns the cubin. */
-Buffer ptxas_finish(Session *session, const Ptx *ptx, Tool *tool);
+Buffer ptxas_finish(Driver *driver, const Ptx *ptx, Tool *tool);

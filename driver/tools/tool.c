@@ -1,4 +1,4 @@
-/* Tools run beside kcc's own work, and their messages join the session's diagnostics in a fixed order. */
+/* Tools run beside kcc's own work, and their messages join the driver's diagnostics in a fixed order. */
 #include "driver/tools/tool.h"
 
 #include <stdlib.h>
@@ -23,13 +23,13 @@ const char *quote_command(Arena *arena, Strings command) {
     return buffer_string(&line);
 }
 
-static bool shows_steps(const Session *session) {
-    return given(session, OPTION_VERBOSE) || given(session, OPTION_DRY_RUN);
+static bool shows_steps(const Driver *driver) {
+    return given(driver, OPTION_VERBOSE) || given(driver, OPTION_DRY_RUN);
 }
 
-void show_step(Session *session, const char *format, ...) {
-    if (!shows_steps(session)) return;
-    Buffer *out = &session->context.diagnostics;
+void show_step(Driver *driver, const char *format, ...) {
+    if (!shows_steps(driver)) return;
+    Buffer *out = &driver->context.diagnostics;
     va_list arguments;
     va_start(arguments, format);
     buffer_text(out, "#$ ");
@@ -51,9 +51,9 @@ const char *find_program(Arena *arena, const char *name) {
     return NULL;
 }
 
-Tool *tool_start(Session *session, Strings command, const Buffer *input) {
-    Arena *arena = session_arena(session);
-    if (shows_steps(session)) show_step(session, "%s", quote_command(arena, command));
+Tool *tool_start(Driver *driver, Strings command, const Buffer *input) {
+    Arena *arena = driver_arena(driver);
+    if (shows_steps(driver)) show_step(driver, "%s", quote_command(arena, command));
     Tool *tool = NEW(arena, Tool);
     const char **arguments = NEW_ARRAY(arena, const char *, command.count + 1);
     memcpy(arguments, command.items, command.count * sizeof *arguments);
@@ -63,25 +63,25 @@ Tool *tool_start(Session *session, Strings command, const Buffer *input) {
         tool->process.input = input->count ? input->items : "";
         tool->process.input_size = input->count;
     }
-    if (given(session, OPTION_DRY_RUN)) return tool;
-    process_start(&session->context, &tool->process);
-    vector_push(arena, &session->running, &tool->process);
+    if (given(driver, OPTION_DRY_RUN)) return tool;
+    process_start(&driver->context, &tool->process);
+    vector_push(arena, &driver->running, &tool->process);
     return tool;
 }
 
-bool tool_wait(Session *session, Tool *tool) {
-    for (uint32_t i = 0; i < session->running.count; i++) {
-        if (session->running.items[i] != &tool->process) continue;
-        Process *last = vector_pop(&session->running);
-        session->running.items[i] = last;
+bool tool_wait(Driver *driver, Tool *tool) {
+    for (uint32_t i = 0; i < driver->running.count; i++) {
+        if (driver->running.items[i] != &tool->process) continue;
+        Process *last = vector_pop(&driver->running);
+        driver->running.items[i] = last;
         tool->status = process_wait(&tool->process);
     }
     return tool->status == 0;
 }
 
-void tool_finish(Session *session, Tool *tool) {
-    Context *context = &session->context;
-    bool succeeded = tool_wait(session, tool), has_spoken = tool->errors.count;
+void tool_finish(Driver *driver, Tool *tool) {
+    Context *context = &driver->context;
+    bool succeeded = tool_wait(driver, tool), has_spoken = tool->errors.count;
     buffer_bytes(&context->diagnostics, tool->errors.items, tool->errors.count);
     tool->errors.count = 0;
     if (succeeded) return;
@@ -92,13 +92,13 @@ void tool_finish(Session *session, Tool *tool) {
     unwind(context);
 }
 
-void tool_run(Session *session, Strings command, const Buffer *input) {
-    Tool *tool = tool_start(session, command, input);
-    tool_wait(session, tool);
+void tool_run(Driver *driver, Strings command, const Buffer *input) {
+    Tool *tool = tool_start(driver, command, input);
+    tool_wait(driver, tool);
     buffer_bytes(&tool->errors, tool->output.items, tool->output.count);
-    tool_finish(session, tool);
+    tool_finish(driver, tool);
 }
 
-void tools_abandon(Session *session) {
-    while (session->running.count) tool_wait(session, (Tool *)vector_last(&session->running));
+void tools_abandon(Driver *driver) {
+    while (driver->running.count) tool_wait(driver, (Tool *)vector_last(&driver->running));
 }

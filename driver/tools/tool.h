@@ -1,32 +1,32 @@
-/* Running other programs for a session: -v and --dryrun, their messages, and their failures. */
+/* Running other programs for a driver: -v and --dryrun, their messages, and their failures. */
 #pragma once
 
-#include "driver/session.h"
+#include "driver/driver.h"
 #include "support/process.h"
 
 typedef struct {
-    Process process; /* first, so that the session's list of running processes finds the tool */
+    Process process; /* first, so that the driver's list of running processes finds the tool */
     Buffer output, errors;
     int status;
 } Tool;
 
 /* `input` may be NULL. Both output streams are captured. Under --dryrun the tool succeeds with no output. */
-Tool *tool_start(Session *session, Strings command, const Buffer *input);
+Tool *tool_start(Driver *driver, Strings command, const Buffer *input);
 
 /* Returns whether it succeeded, and reports nothing. */
-bool tool_wait(Session *session, Tool *tool);
+bool tool_wait(Driver *driver, Tool *tool);
 
 /* Waits, passes its messages on, and fails if it did. */
-void tool_finish(Session *session, Tool *tool);
+void tool_finish(Driver *driver, Tool *tool);
 
 /* Runs a tool whose output is files, so that whatever it prints is passed on. */
-void tool_run(Session *session, Strings command, const Buffer *input);
+void tool_run(Driver *driver, Strings command, const Buffer *input);
 
 /* Waits for the tools that a failed step left running, whose results nobody wants. */
-void tools_abandon(Session *session);
+void tools_abandon(Driver *driver);
 
 /* Under -v or --dryrun, prints `#$ ` and the line, as nvcc does. */
-void show_step(Session *session, const char *format, ...) PRINTF_LIKE(2, 3);
+void show_step(Driver *driver, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* The words as a shell would have to be given them. */
 const char *quote_command(Arena *arena, Strings command);

@@ -16,12 +16,12 @@ static const char *find_folder(Arena *arena, const char *root, const char *const
     return NULL;
 }
 
-static bool try_root(Session *session, const char *root) {
+static bool try_root(Driver *driver, const char *root) {
     static const char *const headers[] = {"targets/x86_64-linux/include", "include", NULL};
     static const char *const libraries[] = {"targets/x86_64-linux/lib", "lib64", "lib", "lib/x86_64-linux-gnu", NULL};
-    Arena *arena = session_arena(session);
+    Arena *arena = driver_arena(driver);
     if (!root || !*root || access(arena_format(arena, "%s/bin/ptxas", root), X_OK) != 0) return false;
-    Toolkit *toolkit = &session->toolkit;
+    Toolkit *toolkit = &driver->toolkit;
     toolkit->root = root;
     toolkit->headers = find_folder(arena, root, headers, "cuda_runtime_api.h");
     toolkit->libraries = find_folder(arena, root, libraries, "libcudart_static.a");
@@ -37,25 +37,25 @@ static const char *root_on_path(Arena *arena) {
     return arena_string(arena, resolved, strlen(resolved) - strlen("/bin/ptxas"));
 }
 
-const Toolkit *toolkit_find(Session *session) {
-    if (session->toolkit.was_sought) return &session->toolkit;
-    session->toolkit.was_sought = true;
-    if (!try_root(session, getenv("CUDA_HOME")) && !try_root(session, root_on_path(session_arena(session))) &&
-        !try_root(session, getenv("CUDA_PATH")) && !try_root(session, "/usr/local/cuda"))
-        try_root(session, "/opt/cuda");
-    return &session->toolkit;
+const Toolkit *toolkit_find(Driver *driver) {
+    if (driver->toolkit.was_sought) return &driver->toolkit;
+    driver->toolkit.was_sought = true;
+    if (!try_root(driver, getenv("CUDA_HOME")) && !try_root(driver, root_on_path(driver_arena(driver))) &&
+        !try_root(driver, getenv("CUDA_PATH")) && !try_root(driver, "/usr/local/cuda"))
+        try_root(driver, "/opt/cuda");
+    return &driver->toolkit;
 }
 
-const Toolkit *toolkit_require(Session *session) {
-    if (!toolkit_find(session)->root)
-        fail(&session->context, 0,
+const Toolkit *toolkit_require(Driver *driver) {
+    if (!toolkit_find(driver)->root)
+        fail(&driver->context, 0,
              "cannot find the CUDA toolkit: install it and put its bin folder on PATH or set CUDA_HOME, "
              "or use --emulate, which needs none");
-    return &session->toolkit;
+    return &driver->toolkit;
 }
 
-const char *toolkit_program(Session *session, const char *name) {
-    return arena_format(session_arena(session), "%s/bin/%s", toolkit_require(session)->root, name);
+const char *toolkit_program(Driver *driver, const char *name) {
+    return arena_format(driver_arena(driver), "%s/bin/%s", toolkit_require(driver)->root, name);
 }
 
 /* The version stands near the top of a very long header. */
@@ -71,41 +71,41 @@ static uint32_t read_runtime_version(Arena *arena, const char *headers) {
     return line ? (uint32_t)strtoul(line + strlen(marker), NULL, 10) : 0;
 }
 
-uint32_t toolkit_runtime_version(Session *session) {
-    Toolkit *toolkit = &session->toolkit;
-    if (!toolkit->runtime_version && !given(session, OPTION_EMULATE) && toolkit_find(session)->root)
-        toolkit->runtime_version = read_runtime_version(session_arena(session), toolkit->headers);
+uint32_t toolkit_runtime_version(Driver *driver) {
+    Toolkit *toolkit = &driver->toolkit;
+    if (!toolkit->runtime_version && !given(driver, OPTION_EMULATE) && toolkit_find(driver)->root)
+        toolkit->runtime_version = read_runtime_version(driver_arena(driver), toolkit->headers);
     return toolkit->runtime_version ? toolkit->runtime_version : DEFAULT_RUNTIME_VERSION;
 }
 
 /* CUDA 13.1 has PTX 9.1. From 12.6 on, the twelves lag by one. */
-uint32_t toolkit_ptx_version(Session *session) {
-    uint32_t version = toolkit_runtime_version(session), major = version / 1000, minor = version % 1000 / 10;
+uint32_t toolkit_ptx_version(Driver *driver) {
+    uint32_t version = toolkit_runtime_version(driver), major = version / 1000, minor = version % 1000 / 10;
     return (major - 4) * 10 + minor - (major == 12 && minor >= 6);
 }
 
-const char *toolkit_native_architectures(Session *session) {
-    if (!toolkit_find(session)->root) return "";
-    const char *query = toolkit_program(session, "__nvcc_device_query");
-    Tool *tool = tool_start(session, (Strings){&query, 1, 1}, NULL);
-    return tool_wait(session, tool) ? buffer_string(&tool->output) : "";
+const char *toolkit_native_architectures(Driver *driver) {
+    if (!toolkit_find(driver)->root) return "";
+    const char *query = toolkit_program(driver, "__nvcc_device_query");
+    Tool *tool = tool_start(driver, (Strings){&query, 1, 1}, NULL);
+    return tool_wait(driver, tool) ? buffer_string(&tool->output) : "";
 }
 
-Strings toolkit_library_options(Session *session) {
-    Arena *arena = session_arena(session);
-    const char *folder = toolkit_require(session)->libraries;
+Strings toolkit_library_options(Driver *driver) {
+    Arena *arena = driver_arena(driver);
+    const char *folder = toolkit_require(driver)->libraries;
     Strings options = {0};
     strings_add(arena, &options, arena_format(arena, "-L%s/stubs", folder), arena_format(arena, "-L%s", folder));
     return options;
 }
 
-void toolkit_show(Session *session) {
-    const Toolkit *toolkit = toolkit_find(session);
+void toolkit_show(Driver *driver) {
+    const Toolkit *toolkit = toolkit_find(driver);
     if (!toolkit->root) return;
     const char *path = getenv("PATH");
-    show_step(session, "TOP=%s", toolkit->root);
-    show_step(session, "PATH=%s/bin:%s", toolkit->root, path ? path : "");
-    show_step(session, "INCLUDES=\"-I%s\"", toolkit->headers);
-    show_step(session, "SYSTEM_INCLUDES=\"-isystem\" \"%s/cccl\"", toolkit->headers);
-    show_step(session, "LIBRARIES=%s", quote_command(session_arena(session), toolkit_library_options(session)));
+    show_step(driver, "TOP=%s", toolkit->root);
+    show_step(driver, "PATH=%s/bin:%s", toolkit->root, path ? path : "");
+    show_step(driver, "INCLUDES=\"-I%s\"", toolkit->headers);
+    show_step(driver, "SYSTEM_INCLUDES=\"-isystem\" \"%s/cccl\"", toolkit->headers);
+    show_step(driver, "LIBRARIES=%s", quote_command(driver_arena(driver), toolkit_library_options(driver)));
 }

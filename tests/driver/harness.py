@@ -34,7 +34,13 @@ class DriverTest(unittest.TestCase):
 
     def execute(self, *command: str, succeeds: bool = True) -> "subprocess.CompletedProcess[str]":
         result = subprocess.run(
-            command, cwd=self.folder, env=self.environment, capture_output=True, text=True, errors="replace", check=False
+            command,
+            cwd=self.folder,
+            env=self.environment,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
         )
         self.assertEqual(result.returncode == 0, succeeds, result.stdout[-2000:] + result.stderr[-2000:])
         self.assertGreaterEqual(result.returncode, 0, "ended by a signal")

@@ -66,7 +66,11 @@ class Architectures(DriverTest):
         self.assertEqual(self.images("-arch=sm_80"), ["compute_80", "sm_80"])
         self.assertEqual(self.images("-arch", "compute_80", "-code=sm_86,sm_89"), ["sm_86", "sm_89"])
         self.assertEqual(
-            self.images('-gencode=arch=compute_80,code="sm_80,compute_80"', "--generate-code", "arch=compute_90,code=[compute_90]"),
+            self.images(
+                '-gencode=arch=compute_80,code="sm_80,compute_80"',
+                "--generate-code",
+                "arch=compute_90,code=[compute_90]",
+            ),
             ["compute_80", "compute_90", "sm_80"],
         )
 

@@ -58,7 +58,7 @@ class WithToolkit(DriverTest):
         self.assertEqual((self.folder / "k.cubin").read_bytes()[:4], b"\x7fELF")
 
     def test_same_bytes_from_an_awkward_path(self) -> None:
-        name = "it's \"$HOME\" é/k.cu"
+        name = 'it\'s "$HOME" é/k.cu'
         self.write(name, PROGRAM)
         objects = []
         for _ in range(2):
@@ -73,7 +73,7 @@ class WithToolkit(DriverTest):
     def test_header_cache(self) -> None:
         cache = self.folder / "cache"
         self.environment["KCC_CACHE_DIR"] = str(cache)
-        self.write("k.cu", PROGRAM + "static_assert(sizeof(LIMIT) == 4, \"\");\n")
+        self.write("k.cu", PROGRAM + 'static_assert(sizeof(LIMIT) == 4, "");\n')
         self.kcc("-c", "-DLIMIT=1", "k.cu", "-o", "cold.o")
         deadline = time.monotonic() + 120
         while not list(cache.glob("prelude-*/stamp")) and time.monotonic() < deadline:

@@ -29,9 +29,10 @@ typedef struct {
     const char *includes, *macros;
 } MacroAnswer;
 
-typedef struct Session {
-    HostOracle oracle; /* first, so that its functions find the session */
+typedef struct Driver {
+    HostOracle oracle; /* first, so that its functions find the driver */
     Context context;   /* its diagnostics collect those of every step and tool */
+    bool is_embedded;  /* in the library, which never runs a host compiler */
     Options options;
     Phase phase;
     CompileOptions compile;
@@ -47,25 +48,25 @@ typedef struct Session {
     VECTOR(struct Process *) running;
     VECTOR(MacroAnswer) macro_answers;
     int exit_status; /* of the program that -run runs */
-} Session;
+} Driver;
 
-static inline Arena *session_arena(Session *session) {
-    return &session->context.arena;
+static inline Arena *driver_arena(Driver *driver) {
+    return &driver->context.arena;
 }
-static inline bool given(const Session *session, OptionId id) {
-    return option_given(&session->options, id);
+static inline bool given(const Driver *driver, OptionId id) {
+    return option_given(&driver->options, id);
 }
 
 /* settings.c: fills in the phase, the targets and the options for compiling. */
-void session_settle(Session *session);
+void driver_settle(Driver *driver);
 
-/* A context for one run of the preprocessor and all that follows from it. It lives until session_end_stages. */
-Context *session_new_stage(Session *session);
-void session_end_stages(Session *session);
+/* A context for one run of the preprocessor and all that follows from it. It lives until driver_end_stages. */
+Context *driver_new_stage(Driver *driver);
+void driver_end_stages(Driver *driver);
 
-/* Runs work in a stage and passes its diagnostics on. If it fails, so does the session. */
-void session_run_stage(Session *session, Context *stage, void (*work)(void *argument), void *argument);
-void session_collect_diagnostics(Session *session, Context *stage);
+/* Runs work in a stage and passes its diagnostics on. If it fails, so does the driver. */
+void driver_run_stage(Driver *driver, Context *stage, void (*work)(void *argument), void *argument);
+void driver_collect_diagnostics(Driver *driver, Context *stage);
 
 /* Writes the diagnostics so far to standard error. */
-void session_flush(Session *session);
+void driver_flush(Driver *driver);

@@ -1,0 +1,45 @@
+/* Stages. Each has a context of its own, because names remember their macros and declarations. */
+#include "driver/driver.h"
+
+#include <unistd.h>
+
+#include "driver/tools/tool.h"
+#include "support/file.h"
+
+Context *driver_new_stage(Driver *driver) {
+    Context *stage = NEW(driver_arena(driver), Context);
+    vector_push(driver_arena(driver), &driver->stages, stage);
+    context_initialize(stage);
+    stage->colour = driver->context.colour;
+    stage->hide_warnings = driver->context.hide_warnings;
+    stage->warnings_are_errors = driver->context.warnings_are_errors;
+    return stage;
+}
+
+void driver_end_stages(Driver *driver) {
+    tools_abandon(driver);
+    while (driver->stages.count) context_release(vector_pop(&driver->stages));
+}
+
+void driver_collect_diagnostics(Driver *driver, Context *stage) {
+    Context *context = &driver->context;
+    buffer_bytes(&context->diagnostics, stage->diagnostics.items, stage->diagnostics.count);
+    stage->diagnostics.count = 0;
+    context->unsupported |= stage->unsupported;
+    context->internal_error |= stage->internal_error;
+
+    context->error_count += stage->error_count;
+    if (stage->error_count) unwind(context);
+}
+
+void driver_run_stage(Driver *driver, Context *stage, void (*work)(void *argument), void *argument) {
+    context_run(stage, work, argument);
+    driver_collect_diagnostics(driver, stage);
+}
+
+void driver_flush(Driver *driver) {
+    Buffer *diagnostics = &driver->context.diagnostics;
+    file_write_descriptor(STDERR_FILENO, driver->printed_ir.items, driver->printed_ir.count);
+    file_write_descriptor(STDERR_FILENO, diagnostics->items, diagnostics->count);
+    diagnostics->count = driver->printed_ir.count = 0;
+}
