@@ -1,5 +1,5 @@
 // Checks each unary float function on all 2^32 arguments against its double version, which ulps.cu checks against
-// MPFR. It needs a GPU.
+// MPFR. Arguments with no bound in ulps are left out. It needs a GPU.
 #include <stdio.h>
 
 __device__ unsigned long long worst; // the error in the upper half, and its argument in the lower
@@ -10,12 +10,13 @@ __device__ unsigned distance(float got, float want) {
 }
 
 #define OTHER(...)
-#define UNARY(name, ...) \
+#define UNARY(name, float_bound, double_bound, low, high, absolute, ...) \
     __global__ void name##_kernel() { \
         unsigned long long largest = 0; \
         for (unsigned i = 0; i < 256; i++) { \
             unsigned bits = (blockIdx.x * 256 + i) * 256 + threadIdx.x; \
             float x = __uint_as_float(bits); \
+            if (absolute) continue; \
             largest = max(largest, (unsigned long long)distance(name##f(x), name((double)x)) << 32 | bits); \
         } \
         if (largest >> 32 > worst >> 32) atomicMax(&worst, largest); \

@@ -40,12 +40,12 @@ def least_squares(points: list[Real], values: list[Real], weights: list[Real], t
     for _ in range(2 * terms - 1):
         moments.append(mp.fsum(weights))
         right.append(mp.fdot(weights, values))
-        weights = [weight * point for weight, point in zip(weights, points)]
+        weights = [weight * point for weight, point in zip(weights, points, strict=True)]
     rows = [moments[i : i + terms] + [right[i]] for i in range(terms)]
     for pivot in reversed(range(terms)):
         for i in range(pivot):
             factor = rows[i][pivot] / rows[pivot][pivot]
-            rows[i] = [a - factor * b for a, b in zip(rows[i], rows[pivot])]
+            rows[i] = [a - factor * b for a, b in zip(rows[i], rows[pivot], strict=True)]
     result: list[Real] = []
     for i, row in enumerate(rows):
         result.append(mp.fdiv(row[-1] - mp.fdot(row[:i], result), row[i], prec=bits))
@@ -57,10 +57,12 @@ def solve(fit: Fit, bits: int, terms: int = 2, nodes: int = 90) -> list[Real]:
     middle, radius = mp.mpf(fit.high + fit.low) / 2, mp.mpf(fit.high - fit.low) / 2
     points = [middle + radius * mp.cospi((i + mp.mpf(0.5)) / nodes) for i in range(nodes)]
     values = [fit.function(t) for t in points]
-    scales = [abs(fit.weight(t) if fit.weight else 1 / value) * 2**bits for t, value in zip(points, values)]
+    scales = [
+        abs(fit.weight(t) if fit.weight else 1 / value) * 2**bits for t, value in zip(points, values, strict=True)
+    ]
 
     def errors(coefficients: list[Real]) -> list[Real]:
-        return [abs(mp.polyval(coefficients[::-1], t) - v) * s for t, v, s in zip(points, values, scales)]
+        return [abs(mp.polyval(coefficients[::-1], t) - v) * s for t, v, s in zip(points, values, scales, strict=True)]
 
     while True:
         weights = [scale**2 for scale in scales]
@@ -68,7 +70,7 @@ def solve(fit: Fit, bits: int, terms: int = 2, nodes: int = 90) -> list[Real]:
             error = errors(least_squares(points, values, weights, terms, mp.prec))
             if max(error) > 4 * fit.tolerance or max(error) < fit.tolerance / 4:
                 break
-            weights = [weight * e for weight, e in zip(weights, error)]
+            weights = [weight * e for weight, e in zip(weights, error, strict=True)]
         if max(error) <= fit.tolerance:
             coefficients = least_squares(points, values, weights, terms, bits)
             print(f"{fit.name}: {terms} terms, error {float(max(errors(coefficients))):.2f}", file=sys.stderr)
@@ -120,18 +122,18 @@ def erfcx_fit(name: str, pivot: int, tolerance: float) -> Fit:
     return Fit(name, excess, -1, 1, one, tolerance)
 
 
-def erfinv_center(name: str, limit: float) -> Fit:
-    """erfinv(x) = x + x * p(w), where w = -log(1 - x^2)"""
+def erfinv_center(name: str, base: Real, offset: int, low: float, high: float) -> Fit:
+    """erfinv(x) = x + x * p(t), where 1 - x^2 = base^(t - offset)"""
 
-    def ratio(w: Real) -> Real:
-        x = mp.sqrt(-mp.expm1(-w))
+    def ratio(t: Real) -> Real:
+        x = mp.sqrt(1 - base ** (t - offset))
         return mp.erfinv(x) / x
 
-    return Fit(name, lambda w: ratio(w) - 1, 0, limit, lambda w: 1 / ratio(w), 0.3)
+    return Fit(name, lambda t: ratio(t) - 1, low, high, lambda t: 1 / ratio(t), 0.3)
 
 
 def erfinv_tail(name: str, low: float, high: float) -> Fit:
-    """erfinv(x) = sqrt(w) + p(w^(-1/4) - 1/2)"""
+    """erfinv(x) = sqrt(w) + p(w^(-1/4) - 1/2), where w = -log(1 - x^2)"""
 
     def excess(t: Real) -> Real:
         root = (t + 0.5) ** -2
@@ -144,6 +146,12 @@ def erfinv_tail(name: str, low: float, high: float) -> Fit:
 def erf_tail(name: str, base: Real, high: float) -> Fit:
     """erf(x) = 1 - base^p(x - 1)"""
     return Fit(name, lambda t: mp.log(mp.erfc(t + 1), base), 0, high - 1, lambda t: mp.erfc(t + 1), 0.2)
+
+
+def stirling(t: Real) -> Real:
+    """lgamma(x) = (x - 1/2) log(x) - x + log(2 pi) / 2 + p(1 / x^2) / x"""
+    x = 1 / mp.sqrt(t)
+    return x * (mp.loggamma(x) - (x - 0.5) * mp.log(x) + x - mp.log(2 * mp.pi) / 2)
 
 
 def common_fits(f: str, bits: int) -> Iterator[Fit]:
@@ -160,6 +168,9 @@ def common_fits(f: str, bits: int) -> Iterator[Fit]:
     yield symmetric("sinh" + f, mp.sinh, identity, 3, 1, tolerance=0.5)
     yield symmetric("tanh" + f, mp.tanh, identity, 3, 0.625 if f else 0.875)
     yield symmetric("erf" + f, mp.erf, identity, 1, 1)
+    yield Fit("lgamma_near_1" + f, lambda t: mp.loggamma(1 + t) / t, -0.5, 0.5, tolerance=0.3)
+    yield Fit("lgamma_near_2" + f, lambda t: mp.loggamma(2 + t) / t, -0.5, 1, tolerance=0.3)
+    yield Fit("stirling" + f, stirling, 0, 1 / 64, mp.sqrt)
 
 
 def float_fits() -> Iterator[Fit]:
@@ -171,14 +182,8 @@ def float_fits() -> Iterator[Fit]:
     yield symmetric("powf", lambda s: 2 * mp.atanh(s) / mp.ln2, times(2 / mp.ln2, 300), 3, 0.1716, tolerance=0.002)
     yield erf_tail("erff_tail", 2, 4)
     yield erfcx_fit("erfcxf", 2, 0.4)
-    yield erfinv_center("erfinvf", 5)
-    yield erfinv_tail("erfinvf_tail", 5, 103)
-
-
-def stirling(t: Real) -> Real:
-    """lgamma(x) = (x - 1/2) log(x) - x + log(2 pi) / 2 + p(1 / x^2) / x"""
-    x = 1 / mp.sqrt(t)
-    return x * (mp.loggamma(x) - (x - 0.5) * mp.log(x) + x - mp.log(2 * mp.pi) / 2)
+    yield erfinv_center("erfinvf", 2, 3, -4, 3)
+    yield erfinv_tail("erfinvf_tail", 4.85, 103)
 
 
 def double_fits() -> Iterator[Fit]:
@@ -192,12 +197,9 @@ def double_fits() -> Iterator[Fit]:
     yield symmetric("pow", log_ratio, lambda u: u + u**3 / 12, 5, 0.3432, tolerance=0.0003)
     yield erf_tail("erf_tail", mp.e, 6)
     yield erfcx_fit("erfcx", 4, 0.3)
-    yield erfinv_center("erfinv", 6.25)
+    yield erfinv_center("erfinv", 1 / mp.e, 0, 0, 6.25)
     yield erfinv_tail("erfinv_tail", 6.25, 30)
     yield erfinv_tail("erfinv_far", 30, 745)
-    yield Fit("lgamma_near_1", lambda t: mp.loggamma(1 + t) / t, -0.5, 0.5, tolerance=0.3)
-    yield Fit("lgamma_near_2", lambda t: mp.loggamma(2 + t) / t, -0.5, 1, tolerance=0.3)
-    yield Fit("stirling", stirling, 0, 1 / 64, mp.sqrt)
     yield remainder("reciprocal_gamma", lambda t: mp.rgamma(1 + t), one, 1, (-0.5, 0.5))
 
 

@@ -1,4 +1,5 @@
 // After a grid synchronization every block sees what the others wrote before it, round after round.
+// needs: gpu
 #include <cooperative_groups.h>
 #include "check.h"
 #define BLOCKS 12

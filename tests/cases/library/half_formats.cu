@@ -51,7 +51,7 @@ template <class T> void check_format() {
   static float x[N];
   static int n[N];
   static unsigned got[N * R], want[N * R];
-  const float special[] = {0, -0.0f, 1, -1, INFINITY, -INFINITY, NAN, 65504};
+  const float special[] = {-0.0f, 0x1p-24f, 1, -1, INFINITY, -INFINITY, NAN, 65504};  // the host does not order zeros
   for (int i = 0; i < N; i++) {
     x[i] = ldexpf((int)rnd() >> rnd() % 24, rnd() % 48 - 48), n[i] = (int)rnd() >> rnd() % 32;
     values[i] = i < 64 ? special[i / 8] : ldexpf((int)rnd(), rnd() % 44 - 56);

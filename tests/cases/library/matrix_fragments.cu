@@ -1,4 +1,5 @@
 // wmma computes 2 * (A * B + C) in each element type and shape, from global and from shared memory.
+// needs: gpu
 #include <mma.h>
 #include "check.h"
 using namespace nvcuda::wmma;

@@ -1,4 +1,5 @@
 // Texels written through surfaces come back through textures: filtered, layered, gathered and in narrow types.
+// needs: gpu
 #include "check.h"
 
 __global__ void fill(cudaSurfaceObject_t plane, cudaSurfaceObject_t layers, cudaSurfaceObject_t volume) {

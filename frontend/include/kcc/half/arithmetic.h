@@ -33,12 +33,12 @@
     __device__ V __hfma##P(V a, V b, V c) {                                                                \
         return from(__kcc_##N##_fma##P(__kcc_bits(a), __kcc_bits(b), __kcc_bits(c)));                      \
     }                                                                                                      \
-    KCC_HALF_ROUNDED_BINARY(N, V, P, MODE, from, add, ADDS, __hfma##P(a, from(ONE *LANES), b))             \
+    KCC_HALF_ROUNDED_BINARY(N, V, P, MODE, from, add, ADDS, __hfma##P(a, from((ONE) * (LANES)), b))        \
     KCC_HALF_ROUNDED_BINARY(N, V, P, MODE, from, sub, ADDS, __hfma##P(b, from((ONE | 0x8000) * LANES), a)) \
     KCC_HALF_ROUNDED_BINARY(N, V, P, MODE, from, mul, ADDS, __hfma##P(a, b, from(0x8000 * LANES)))         \
     KCC_HALF_BINARY(N, V, MODE, from, __hmin##P, "half_min", 800, __kcc_min_emulated(a, b))                \
     KCC_HALF_BINARY(N, V, MODE, from, __hmax##P, "half_max", 800, __kcc_max_emulated(a, b))                \
-    __device__ V __kcc_saturate(V a) { return __hmin##P(__hmax##P(a, from(0)), from(ONE * LANES)); }       \
+    __device__ V __kcc_saturate(V a) { return __hmin##P(__hmax##P(a, from(0)), from((ONE) * (LANES))); }   \
     __device__ V __hfma##P##_sat(V a, V b, V c) { return __kcc_saturate(__hfma##P(a, b, c)); }             \
     __device__ V __hfma##P##_relu(V a, V b, V c) { return __hmax##P##_nan(__hfma##P(a, b, c), from(0)); }  \
     __device__ V __hneg##P(V a) { return from(__kcc_bits(a) ^ 0x8000 * LANES); }                           \
@@ -49,8 +49,8 @@
     KCC_HALF_OPERATOR(V, -, -=, __hsub##P)                                                                 \
     KCC_HALF_OPERATOR(V, *, *=, __hmul##P)                                                                 \
     KCC_HALF_OPERATOR(V, /, /=, divide)                                                                    \
-    KCC_HALF_STEP(V, ++, __hadd##P, from(ONE *LANES))                                                      \
-    KCC_HALF_STEP(V, --, __hsub##P, from(ONE *LANES))
+    KCC_HALF_STEP(V, ++, __hadd##P, from((ONE) * (LANES)))                                                 \
+    KCC_HALF_STEP(V, --, __hsub##P, from((ONE) * (LANES)))
 
 /* A function that is computed in float from x (and y), lane by lane. */
 #define KCC_HALF_FUNCTION(N, T, T2, name, expression) \

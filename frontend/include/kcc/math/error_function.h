@@ -55,9 +55,8 @@ KCC_ERROR_FUNCTIONS(double, , 4, __kcc_rcp_normal, 0x1p40)
 
 /* `complement` is 1 - x^2, which erfcinv knows better than x does. */
 __device__ float __kcc_erfinvf(float x, float complement) {
-    float w = -__kcc_logf(complement);
-    if (!(w > 5)) return x == 0 ? x : fmaf(__kcc_fit_erfinvf(w), x, x);
-    float root = __kcc_sqrtf_normal(w);
+    if (!(complement < 0x1p-7f)) return x == 0 ? x : fmaf(__kcc_fit_erfinvf(__kcc_log2f_unit(complement) + 3), x, x);
+    float w = -__kcc_logf(complement), root = __kcc_sqrtf_normal(w);
     return copysignf(complement == 0 ? w : root + __kcc_fit_erfinvf_tail(__kcc_rsqrtf_unit(root) - 0.5f), x);
 }
 

@@ -2,8 +2,9 @@
 
 /* 2^(x * (high + low) + shift). n stays where its power is normal; r takes the excess, and overflows or underflows. */
 __device__ float __kcc_exponentialf(float x, float high, float low, float shift) {
-    float bias = KCC_ROUNDER_F + 127 + shift;
-    float biased = fminf(fmaxf(fmaf(x, high, bias), KCC_ROUNDER_F + 1), KCC_ROUNDER_F + 254);
+    float bias = KCC_ROUNDER_F + 127 + shift,
+          place_in_range = __kcc_fmaf_saturated(x, high * (1.0f / 253), (126 + shift) * (1.0f / 253));
+    float biased = fmaf(place_in_range, 253.0f, KCC_ROUNDER_F + 1);
     return __kcc_exp2f_unit(fmaf(x, low, fmaf(x, high, bias - biased))) *
            __uint_as_float(__float_as_uint(biased) << 23);
 }

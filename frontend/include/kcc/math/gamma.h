@@ -1,28 +1,30 @@
 /* The gamma function: a recurrence brings a small argument to a polynomial, Stirling's series serves from 8 up,
- * and reflection covers the negative side. The float versions round the double ones. */
+ * and reflection covers the negative side. tgammaf rounds tgamma. */
 
-/* lgamma(x) - (x - 1/2) * (log(x) - 1) */
-__device__ double __kcc_stirling_rest(double x) {
-    double r = 1 / x;
-    return fma(__kcc_fit_stirling(r * r), r, 0x1.acfe390c97d69p-2);
-}
-
-__device__ double __kcc_lgamma_positive(double x) {
-    if (!(x < 8)) return fma(x - 0.5, log(x) - 1, __kcc_stirling_rest(x));
-    if (x < 1.5) {
-        double t = x < 0.5 ? x : x - 1;
-        return fma(__kcc_fit_lgamma_near_1(t), t, x < 0.5 ? -log(x) : 0);
+/* Stirling's rest is lgamma(x) - (x - 1/2) * (log(x) - 1). */
+#define KCC_LOG_GAMMA(T, F, logarithm)                                                                       \
+    __device__ T __kcc_stirling_rest##F(T x) {                                                               \
+        T r = 1 / x;                                                                                         \
+        return fma##F(__kcc_fit_stirling##F(r * r), r, 0x1.acfe390c97d69p-2##F);                             \
+    }                                                                                                        \
+    __device__ T __kcc_lgamma_positive##F(T x) {                                                             \
+        if (!(x < 8)) return fma##F(x - 0.5##F, logarithm(x) - 1, __kcc_stirling_rest##F(x));                \
+        if (x < 1.5##F) {                                                                                    \
+            T t = x < 0.5##F ? x : x - 1;                                                                    \
+            return fma##F(__kcc_fit_lgamma_near_1##F(t), t, x < 0.5##F ? -logarithm(x) : 0);                 \
+        }                                                                                                    \
+        T product = 1;                                                                                       \
+        while (x >= 3) product *= --x;                                                                       \
+        return fma##F(__kcc_fit_lgamma_near_2##F(x - 2), x - 2, logarithm(product));                         \
+    }                                                                                                        \
+    __device__ T lgamma##F(T x) {                                                                            \
+        T positive = __kcc_lgamma_positive##F(fabs##F(x));                                                   \
+        if (!(x < -0x1p-60##F)) return positive;                                                             \
+        return x == trunc##F(x) ? KCC_INFINITY : logarithm((T)KCC_PI / fabs##F(x * sinpi##F(x))) - positive; \
     }
-    double product = 1;
-    while (x >= 3) product *= --x;
-    return fma(__kcc_fit_lgamma_near_2(x - 2), x - 2, log(product));
-}
 
-__device__ double lgamma(double x) {
-    double positive = __kcc_lgamma_positive(fabs(x));
-    if (!(x < -0x1p-60)) return positive;
-    return x == trunc(x) ? KCC_INFINITY : log(KCC_PI / fabs(x * sinpi(x))) - positive;
-}
+KCC_LOG_GAMMA(float, f, __kcc_logf)
+KCC_LOG_GAMMA(double, , log)
 
 /* gamma(x)^power, for x >= 8 and a power of 1/2 or -1/2, which stays in range where gamma itself does not. */
 __device__ double __kcc_gamma_root(double x, double power) {
@@ -45,5 +47,4 @@ __device__ double tgamma(double x) {
     return above / (below * fma(__kcc_fit_reciprocal_gamma(t), t, 1.0));
 }
 
-__device__ float lgammaf(float x) { return (float)lgamma((double)x); }
 __device__ float tgammaf(float x) { return (float)tgamma((double)x); }

@@ -8,6 +8,8 @@ __device__ float __kcc_rsqrtf_unit(float) __kcc_operation("rsqrt_approx.ftz");
 __device__ double __kcc_rcp_unit(double) __kcc_operation("reciprocal_approx.ftz");
 __device__ double __kcc_rsqrt_unit(double) __kcc_operation("rsqrt_approx.ftz");
 
+__device__ float __kcc_fmaf_saturated(float, float, float) __kcc_operation("fma.sat");
+
 #define KCC_INFINITY __builtin_huge_valf()
 #define KCC_NAN __builtin_nanf("")
 

@@ -165,6 +165,70 @@ __device__ double __kcc_fit_erf(double t) {
         0x1.06eba8214db68p-3);
 }
 
+__device__ double __kcc_fit_lgamma_near_1(double t) {
+    return fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(0x1.9e7c46d31090fp-3, t,
+        -0x1.c90464ad72a69p-3), t,
+        -0x1.f6da85eb3e727p-4), t,
+        0x1.33a5077b932cap-3), t,
+        0x1.ee5eed36308bap-4), t,
+        -0x1.24cd6cd7501bbp-3), t,
+        0x1.66c6912c328ccp-6), t,
+        -0x1.f8a898bb4650cp-7), t,
+        0x1.bee042c956727p-5), t,
+        -0x1.e82f7e011ff89p-5), t,
+        0x1.c26582bbf1c6dp-5), t,
+        -0x1.d965bc9150b3ap-5), t,
+        0x1.0031038838638p-4), t,
+        -0x1.118391717d19bp-4), t,
+        0x1.2494db597dcdcp-4), t,
+        -0x1.3b1597f099b16p-4), t,
+        0x1.556ad61b34ac8p-4), t,
+        -0x1.748c949a8f16ap-4), t,
+        0x1.9a01e4b297aa7p-4), t,
+        -0x1.c8066d79238d1p-4), t,
+        0x1.010b36a82dee8p-3), t,
+        -0x1.2703a1e38cf7cp-3), t,
+        0x1.5b40cb1033681p-3), t,
+        -0x1.a8b9c17a97b1ap-3), t,
+        0x1.151322ac7d58ap-2), t,
+        -0x1.9a4d55beab31ep-2), t,
+        0x1.a51a6625307d4p-1), t,
+        -0x1.2788cfc6fb619p-1);
+}
+
+__device__ double __kcc_fit_lgamma_near_2(double t) {
+    return fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(-0x1.2cca76bcbe9afp-28, t,
+        0x1.075d5716f49b6p-25), t,
+        -0x1.b457dcf4e9c84p-24), t,
+        0x1.ef91e6dd54e71p-23), t,
+        -0x1.f0680e0b4984p-22), t,
+        0x1.fea7fa67b5562p-21), t,
+        -0x1.10a19e42a31efp-19), t,
+        0x1.2583c6fa0f8afp-18), t,
+        -0x1.3ccea9e4faa08p-17), t,
+        0x1.5810d15b3fe56p-16), t,
+        -0x1.78ddb88d157p-15), t,
+        0x1.a1278a340e178p-14), t,
+        -0x1.d3fd4fb02400dp-13), t,
+        0x1.0b36b004804cfp-11), t,
+        -0x1.38ac5c2743c6p-10), t,
+        0x1.7add6eac0d982p-9), t,
+        -0x1.e404fc21985e4p-8), t,
+        0x1.51322ac7d98b3p-6), t,
+        -0x1.13e001a5575d7p-4), t,
+        0x1.4a34cc4a60fa4p-2), t,
+        0x1.b0ee6072093cep-2);
+}
+
+__device__ double __kcc_fit_stirling(double t) {
+    return fma(fma(fma(fma(fma(-0x1.ac0c4c929c19cp-10, t,
+        0x1.b6883e8f6574bp-11), t,
+        -0x1.380cf3da887b3p-11), t,
+        0x1.a019fa0fae01ep-11), t,
+        -0x1.6c16c16b25907p-9), t,
+        0x1.5555555555544p-4);
+}
+
 __device__ double __kcc_fit_exp(double t) {
     return fma(fma(fma(fma(fma(fma(fma(fma(fma(0x1.ade5aab04255p-26, t,
         0x1.28af45ff32c44p-22), t,
@@ -330,70 +394,6 @@ __device__ double __kcc_fit_erfinv_far(double t) {
         0x1.8dab6dd9869p-1), t,
         -0x1.37210cb41f82ep-3), t,
         -0x1.481f8b6f2278bp-3);
-}
-
-__device__ double __kcc_fit_lgamma_near_1(double t) {
-    return fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(0x1.9e7c46d31090fp-3, t,
-        -0x1.c90464ad72a69p-3), t,
-        -0x1.f6da85eb3e727p-4), t,
-        0x1.33a5077b932cap-3), t,
-        0x1.ee5eed36308bap-4), t,
-        -0x1.24cd6cd7501bbp-3), t,
-        0x1.66c6912c328ccp-6), t,
-        -0x1.f8a898bb4650cp-7), t,
-        0x1.bee042c956727p-5), t,
-        -0x1.e82f7e011ff89p-5), t,
-        0x1.c26582bbf1c6dp-5), t,
-        -0x1.d965bc9150b3ap-5), t,
-        0x1.0031038838638p-4), t,
-        -0x1.118391717d19bp-4), t,
-        0x1.2494db597dcdcp-4), t,
-        -0x1.3b1597f099b16p-4), t,
-        0x1.556ad61b34ac8p-4), t,
-        -0x1.748c949a8f16ap-4), t,
-        0x1.9a01e4b297aa7p-4), t,
-        -0x1.c8066d79238d1p-4), t,
-        0x1.010b36a82dee8p-3), t,
-        -0x1.2703a1e38cf7cp-3), t,
-        0x1.5b40cb1033681p-3), t,
-        -0x1.a8b9c17a97b1ap-3), t,
-        0x1.151322ac7d58ap-2), t,
-        -0x1.9a4d55beab31ep-2), t,
-        0x1.a51a6625307d4p-1), t,
-        -0x1.2788cfc6fb619p-1);
-}
-
-__device__ double __kcc_fit_lgamma_near_2(double t) {
-    return fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(fma(-0x1.2cca76bcbe9afp-28, t,
-        0x1.075d5716f49b6p-25), t,
-        -0x1.b457dcf4e9c84p-24), t,
-        0x1.ef91e6dd54e71p-23), t,
-        -0x1.f0680e0b4984p-22), t,
-        0x1.fea7fa67b5562p-21), t,
-        -0x1.10a19e42a31efp-19), t,
-        0x1.2583c6fa0f8afp-18), t,
-        -0x1.3ccea9e4faa08p-17), t,
-        0x1.5810d15b3fe56p-16), t,
-        -0x1.78ddb88d157p-15), t,
-        0x1.a1278a340e178p-14), t,
-        -0x1.d3fd4fb02400dp-13), t,
-        0x1.0b36b004804cfp-11), t,
-        -0x1.38ac5c2743c6p-10), t,
-        0x1.7add6eac0d982p-9), t,
-        -0x1.e404fc21985e4p-8), t,
-        0x1.51322ac7d98b3p-6), t,
-        -0x1.13e001a5575d7p-4), t,
-        0x1.4a34cc4a60fa4p-2), t,
-        0x1.b0ee6072093cep-2);
-}
-
-__device__ double __kcc_fit_stirling(double t) {
-    return fma(fma(fma(fma(fma(-0x1.ac0c4c929c19cp-10, t,
-        0x1.b6883e8f6574bp-11), t,
-        -0x1.380cf3da887b3p-11), t,
-        0x1.a019fa0fae01ep-11), t,
-        -0x1.6c16c16b25907p-9), t,
-        0x1.5555555555544p-4);
 }
 
 __device__ double __kcc_fit_reciprocal_gamma(double t) {

@@ -98,6 +98,40 @@ __device__ float __kcc_fit_erff(float t) {
         0x1.06eba8p-3f);
 }
 
+__device__ float __kcc_fit_lgamma_near_1f(float t) {
+    return fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(-0x1.5401a6p-3f, t,
+        0x1.707e5ap-3f), t,
+        -0x1.e0b636p-5f), t,
+        0x1.0af98ep-4f), t,
+        -0x1.de0ec4p-4f), t,
+        0x1.0c8cdep-3f), t,
+        -0x1.26102ap-3f), t,
+        0x1.5a615p-3f), t,
+        -0x1.a8c54cp-3f), t,
+        0x1.1516b6p-2f), t,
+        -0x1.9a4d2ep-2f), t,
+        0x1.a51a62p-1f), t,
+        -0x1.2788dp-1f);
+}
+
+__device__ float __kcc_fit_lgamma_near_2f(float t) {
+    return fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(0x1.cbf082p-15f, t,
+        -0x1.e361a4p-13f), t,
+        0x1.1be076p-11f), t,
+        -0x1.39e31cp-10f), t,
+        0x1.79d9ep-9f), t,
+        -0x1.e3f77cp-8f), t,
+        0x1.5135dp-6f), t,
+        -0x1.13dff4p-4f), t,
+        0x1.4a34cap-2f), t,
+        0x1.b0ee6p-2f);
+}
+
+__device__ float __kcc_fit_stirlingf(float t) {
+    return fmaf(-0x1.6a1b3cp-9f, t,
+        0x1.555546p-4f);
+}
+
 __device__ float __kcc_fit_logf(float t) {
     return fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(-0x1.325544p-4f, t,
         0x1.06ba7ap-3f), t,
@@ -168,27 +202,27 @@ __device__ float __kcc_fit_erfcxf(float t) {
 }
 
 __device__ float __kcc_fit_erfinvf(float t) {
-    return fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(-0x1.2eb242p-27f, t,
-        0x1.db99d4p-23f), t,
-        -0x1.09dbf8p-19f), t,
-        0x1.0ce354p-18f), t,
-        0x1.753528p-15f), t,
-        -0x1.0b0bp-13f), t,
-        -0x1.31fb7ep-9f), t,
-        0x1.7a6df6p-7f), t,
-        0x1.db2a0cp-3f), t,
-        -0x1.d203b8p-4f);
+    return fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(0x1.7d5c2ep-32f, t,
+        0x1.a8334p-29f), t,
+        -0x1.bedb92p-26f), t,
+        -0x1.16896cp-21f), t,
+        -0x1.cb9ad2p-21f), t,
+        0x1.a71146p-15f), t,
+        0x1.1b6738p-11f), t,
+        -0x1.29a446p-10f), t,
+        -0x1.6212c8p-3f), t,
+        0x1.9692aep-2f);
 }
 
 __device__ float __kcc_fit_erfinvf_tail(float t) {
-    return fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(0x1.962758p+8f, t,
-        0x1.fb487ep+5f), t,
-        -0x1.0dd8fcp+5f), t,
-        -0x1.2f0c56p+3f), t,
-        -0x1.181dc6p+0f), t,
-        -0x1.0a1746p+0f), t,
-        0x1.6ed6e4p-2f), t,
-        0x1.8d9c86p-1f), t,
-        -0x1.3721d4p-3f), t,
+    return fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(0x1.977982p+8f, t,
+        0x1.fcc70ep+5f), t,
+        -0x1.0e6658p+5f), t,
+        -0x1.2f500cp+3f), t,
+        -0x1.17cecap+0f), t,
+        -0x1.0a105ap+0f), t,
+        0x1.6ed4cep-2f), t,
+        0x1.8d9c7ap-1f), t,
+        -0x1.3721d2p-3f), t,
         -0x1.481f86p-3f);
 }
