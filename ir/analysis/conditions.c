@@ -1,17 +1,7 @@
 /* Walks up the dominator tree, collecting the conditions of the edges that must have been taken. */
 #include "ir/analysis/conditions.h"
 
-enum { MAX_DOMINATORS = 12, MAX_FACTS = 16 };
-
-typedef struct Fact {
-    const Value *predicate;
-    bool holds;
-} Fact;
-
-typedef struct Facts {
-    Fact items[MAX_FACTS];
-    uint32_t count;
-} Facts;
+enum { MAX_DOMINATORS = 10 };
 
 static void add_fact(Facts *facts, const Value *predicate, bool holds) {
     if (facts->count == MAX_FACTS) return;
@@ -21,7 +11,8 @@ static void add_fact(Facts *facts, const Value *predicate, bool holds) {
     add_fact(facts, operand(predicate, 1), holds);
 }
 
-static void collect_facts(Facts *facts, const Block *block) {
+void collect_facts(Facts *facts, const Block *block) {
+    facts->block = block;
     facts->count = 0;
     for (unsigned steps = 0; block && steps < MAX_DOMINATORS; steps++) {
         if (block->predecessors.count != 1) {
@@ -84,7 +75,7 @@ static Range restrict_range(Range range, const Value *value, Relation known) {
     return both.low <= both.high ? both : range;
 }
 
-static Range range_given(const Facts *facts, const Value *value) {
+Range range_given(const Facts *facts, const Value *value) {
     Range range = value_range(value);
     if (value_is(value, OP_CONSTANT)) return range;
     for (uint32_t i = 0; i < facts->count; i++) {
@@ -112,24 +103,8 @@ static Truth decide(const Facts *facts, Relation asked) {
     return compare_ranges(asked.opcode, range_given(facts, asked.a), range_given(facts, asked.b));
 }
 
-Truth predicate_at(const Block *block, const Value *predicate) {
-    Facts facts;
-    collect_facts(&facts, block);
-    for (uint32_t i = 0; i < facts.count; i++)
-        if (facts.items[i].predicate == predicate) return truth_of(facts.items[i].holds);
-    return is_integer_comparison(predicate) ? decide(&facts, relation_of((Fact){predicate, true})) : TRUTH_UNKNOWN;
-}
-
-Truth comparison_at(const Block *block, Opcode comparison, const Value *a, const Value *b) {
-    Truth anywhere = compare_ranges(comparison, value_range(a), value_range(b));
-    if (anywhere) return anywhere;
-    Facts facts;
-    collect_facts(&facts, block);
-    return decide(&facts, (Relation){comparison, a, b});
-}
-
-Range range_in_block(const Block *block, const Value *value) {
-    Facts facts;
-    collect_facts(&facts, block);
-    return range_given(&facts, value);
+Truth decide_predicate(const Facts *facts, const Value *predicate) {
+    for (uint32_t i = 0; i < facts->count; i++)
+        if (facts->items[i].predicate == predicate) return truth_of(facts->items[i].holds);
+    return is_integer_comparison(predicate) ? decide(facts, relation_of((Fact){predicate, true})) : TRUTH_UNKNOWN;
 }

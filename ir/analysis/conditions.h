@@ -3,7 +3,21 @@
 
 #include "ir/analysis/range.h"
 
-/* These look at a bounded number of dominators, and need the dominators to have been found. */
-Truth predicate_at(const Block *block, const Value *predicate);
-Truth comparison_at(const Block *block, Opcode comparison, const Value *a, const Value *b);
-Range range_in_block(const Block *block, const Value *value);
+enum { MAX_FACTS = 12 };
+
+typedef struct Fact {
+    const Value *predicate;
+    bool holds;
+} Fact;
+
+typedef struct Facts {
+    const Block *block;
+    Fact items[MAX_FACTS];
+    uint32_t count;
+} Facts;
+
+/* Looks at a bounded number of the block's dominators, which must have been found. */
+void collect_facts(Facts *facts, const Block *block);
+
+Truth decide_predicate(const Facts *facts, const Value *predicate);
+Range range_given(const Facts *facts, const Value *value);

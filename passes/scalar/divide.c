@@ -65,7 +65,9 @@ static Value *divide_signed(Builder *builder, Value *x, uint64_t magnitude) {
 
 static Value *divide_by_constant(Builder *builder, const Division *division) {
     Value *x = division->dividend;
-    Range range = range_in_block(division->value->block, x);
+    Facts facts;
+    collect_facts(&facts, division->value->block);
+    Range range = range_given(&facts, x);
     int64_t divisor = constant_signed(division->divisor);
     if (!division->is_signed || (range.low >= 0 && divisor > 0))
         return divide_unsigned(builder, x, division->divisor->bits, range);

@@ -11,6 +11,7 @@ enum { MAX_ROUNDS = 6, MAX_PHIS_COMPARED = 16 };
 typedef struct Simplifier {
     Pass *pass;
     uint64_t *is_dead; /* by block index */
+    Facts facts;
     bool changed;
     bool has_more; /* another round would find something */
 } Simplifier;
@@ -74,7 +75,9 @@ static void replace(Simplifier *simplifier, Value *value, Value *replacement) {
 
 static void decide_operand(Simplifier *simplifier, Value *user, uint32_t index) {
     const Value *condition = operand(user, index);
-    Truth truth = condition->block ? predicate_at(user->block, condition) : TRUTH_UNKNOWN;
+    if (!condition->block) return;
+    if (simplifier->facts.block != user->block) collect_facts(&simplifier->facts, user->block);
+    Truth truth = decide_predicate(&simplifier->facts, condition);
     if (!truth) return;
     value_set_operand(user, index, value_constant(user->block->function, IR_PREDICATE, truth == TRUTH_TRUE));
     simplifier->changed = true;
@@ -110,6 +113,7 @@ static void simplify_value(Simplifier *simplifier, Value *value) {
 static void simplify_values(Simplifier *simplifier) {
     Function *function = simplifier->pass->function;
     function_find_dominators(function);
+    simplifier->facts.block = NULL;
     simplifier->is_dead = bits_new(simplifier->pass->arena, function->blocks.count);
     builder_move(&simplifier->pass->builder, function_entry(function), NULL);
     for (Block *block = function_entry(function); block; block = next_in_dominator_tree(block)) {
