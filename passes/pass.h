@@ -26,6 +26,7 @@ bool convert_branches(Pass *pass);
 bool contract_multiplies(Pass *pass);
 bool expand_divisions(Pass *pass);
 bool sink_values(Pass *pass);
+bool rescale_indices(Pass *pass);
 
 /* memory/ */
 bool read_parameters_in_place(Pass *pass);

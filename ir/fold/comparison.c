@@ -61,6 +61,15 @@ static Value *fold_unsigned_zero(const Term *term) {
     return NULL;
 }
 
+/* mul_wide(x, 4) < 0  =>  x < 0 */
+static Value *compare_sign(const Term *term) {
+    bool is_first = value_is_constant(term->b, 0);
+    Value *product = is_first ? term->a : term->b, *zero = build_i32(term->builder, 0);
+    if (is_unsigned_order(term->opcode) || !value_is_constant(is_first ? term->b : term->a, 0)) return NULL;
+    if (!is_with_constant(product, OP_MUL_WIDE_S) || constant_signed(operand(product, 1)) <= 0) return NULL;
+    return build_binary(term->builder, term->opcode, is_first ? operand(product, 0) : zero, is_first ? zero : operand(product, 0));
+}
+
 Value *fold_comparison(const Term *term) {
     Value *a = term->a, *b = term->b, *simpler = NULL;
     Opcode opcode = term->opcode;
@@ -70,6 +79,7 @@ Value *fold_comparison(const Term *term) {
     Truth truth = compare_ranges(opcode, value_range(a), value_range(b));
     if (truth) return constant_result(term, truth == TRUTH_TRUE);
     if (value_type(a) == IR_I64) simpler = compare_unextended(term);
+    if (!simpler && value_type(a) == IR_I64) simpler = compare_sign(term);
     if (!simpler && is_unsigned_order(opcode)) simpler = fold_unsigned_zero(term);
     if (!simpler && is_equality(opcode) && is_constant(b)) simpler = fold_equality_with_constant(term);
     return simpler;

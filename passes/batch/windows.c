@@ -57,7 +57,7 @@ void require_windows_apart(Batch *batch, Checks *checks) {
         FOR_EACH_WINDOW(other, batch) {
             if (!streams_conflict(function, stream, other->stream) || (other->is_buffered && other < window)) continue;
             if (other->is_guarded)
-                window->span = build_stream_span(checks, stream);
+                window->span = build_stream_span(checks, stream, 1);
             else
                 require_pair_apart(checks, window, other);
         }
@@ -108,7 +108,7 @@ static void guard_load(Batch *batch, Copier *copier, const Window *window, const
             build_with_constant(&batch->top, OP_POINTER_ADD, other->span.low, (uint64_t)(1 - size - load->immediate));
         Value *length = build_with_constant(&batch->top, OP_ADD,
                                             build_binary(&batch->top, OP_SUB, other->span.high, other->span.low),
-                                            (uint64_t)(size - 1));
+                                            (uint64_t)size);
         add_guard(batch, batch->is_right,
                   build_binary(builder, OP_LE_U, length, build_binary(builder, OP_SUB, address, low)));
     }

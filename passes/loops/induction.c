@@ -122,6 +122,18 @@ bool find_counter(const Loop *loop, Counter *counter) {
     return false;
 }
 
+static Value *value_in_last_trip(void *context, Value *phi) {
+    const Checks *checks = context;
+    Builder *builder = checks->builder;
+    Value *trips = value_type(phi) == IR_I64 ? build_unary(builder, OP_EXTEND_S, checks->last_trip) : checks->last_trip;
+    Value *travel = build_binary(builder, OP_MUL, trips, build_step(builder, checks->loop, phi));
+    return build_binary(builder, OP_ADD, build_first(builder, checks->loop, phi), travel);
+}
+
+Value *build_last(Checks *checks, Value *value) {
+    return build_in_trip(checks->builder, checks->loop, value, value_in_last_trip, checks);
+}
+
 void require(Checks *checks, Value *condition) {
     checks->holds = build_binary(checks->builder, OP_AND, checks->holds, condition);
 }

@@ -39,6 +39,9 @@ typedef struct Checks {
  * least 3. Its second half, the way into the loop, is `otherwise`. */
 Checks begin_checks(Pass *pass, const Loop *loop, const Counter *counter, uint32_t least);
 
+/* What an affine value is in the last trip. */
+Value *build_last(Checks *checks, Value *value);
+
 void require(Checks *checks, Value *condition);
 
 /* Requires what makes an affine value exact. Overflow flags prove it only for a value that every trip relies on. */

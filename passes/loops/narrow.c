@@ -24,11 +24,9 @@ static void require_narrow_division(Checks *checks, Value *division) {
     require_fits(checks, operand(division, 1));
     if (is_division(dividend) && !loop_is_invariant(checks->loop, dividend)) return;
     require_no_wrap(checks, dividend, false);
-    Value *first = build_first(builder, checks->loop, dividend), *step = build_step(builder, checks->loop, dividend);
-    Value *travel = build_binary(builder, OP_MUL, build_unary(builder, OP_EXTEND_S, checks->last_trip), step);
-    require_fits(checks, first);
-    require_fits(checks, build_unary(builder, OP_ABS, step));
-    require_fits(checks, build_binary(builder, OP_ADD, first, travel));
+    require_fits(checks, build_first(builder, checks->loop, dividend));
+    require_fits(checks, build_unary(builder, OP_ABS, build_step(builder, checks->loop, dividend)));
+    require_fits(checks, build_last(checks, dividend));
 }
 
 static void narrow_division(Builder *builder, Value *division) {

@@ -96,43 +96,37 @@ bool can_check_apart(const Stream *a, const Stream *b) {
            value_type(a->place.address) == value_type(b->place.address);
 }
 
-Span build_stream_span(Checks *checks, const Stream *stream) {
+Span build_stream_span(Checks *checks, const Stream *stream, unsigned granule) {
     Builder *builder = checks->builder;
-    const Loop *loop = checks->loop;
     Value *address = stream->place.address, *low = address, *high = address;
-    Range reach = {stream->place.offset, stream->place.offset + stream->place.size};
+    Range reach = {stream->place.offset, stream->place.offset + stream->place.size - granule};
     if (stream->motion == MOTION_BOUNDED) {
         Range offset = value_range(operand(address, 1));
         reach = (Range){reach.low + offset.low, reach.high + offset.high};
         low = high = operand(address, 0);
     } else if (stream->motion == MOTION_AFFINE) {
-        require_no_wrap(checks, address, stream->always_runs && checks->has_one_exit);
-        Value *first = build_first(builder, loop, address), *step = build_step(builder, loop, address);
-        Value *trips =
-            value_type(step) == IR_I64 ? build_unary(builder, OP_EXTEND_S, checks->last_trip) : checks->last_trip;
-        Value *last = build_binary(builder, OP_POINTER_ADD, first, build_binary(builder, OP_MUL, trips, step));
-        Value *is_falling = build_with_constant(builder, OP_LT_S, step, 0);
-        low = build_select(builder, is_falling, last, first);
-        high = build_select(builder, is_falling, first, last);
-        /* Where the loop may leave early, its bound may lie beyond the end of the address space. */
-        if (!stream->always_runs || !checks->has_one_exit) {
-            Value *magnitude = build_unary(builder, OP_ABS, step);
-            bool is_wide = value_type(step) == IR_I64;
-            require(checks, build_with_constant(builder, OP_LE_U, magnitude, is_wide ? INT32_MAX : INT16_MAX));
-            if (!is_wide) require(checks, build_with_constant(builder, OP_LE_U, trips, INT16_MAX));
-        }
+        bool is_reached = stream->always_runs && checks->has_one_exit, is_wide = value_type(address) == IR_I64;
+        require_no_wrap(checks, address, is_reached);
+        Value *step = build_step(builder, checks->loop, address);
+        bool is_falling = value_range(step).high < 0;
+        low = build_first(builder, checks->loop, address);
+        high = build_last(checks, address);
+        if (is_falling) low = high, high = build_first(builder, checks->loop, address);
+        if (!is_falling) require(checks, build_binary(builder, OP_LE_S, value_constant(builder->function, value_type(step), 0), step));
+        /* An end that the loop may never reach could lie beyond the end of the address space. */
+        if (!is_reached) require(checks, build_with_constant(builder, OP_LE_U, build_unary(builder, OP_ABS, step), is_wide ? INT32_MAX : INT16_MAX));
+        if (!is_reached && !is_wide) require(checks, build_with_constant(builder, OP_LE_U, checks->last_trip, INT16_MAX));
     }
     return (Span){build_with_constant(builder, OP_POINTER_ADD, low, (uint64_t)reach.low),
                   build_with_constant(builder, OP_POINTER_ADD, high, (uint64_t)reach.high)};
 }
 
-/* Signed, as a span that is only a bound may start below address zero. */
-Value *build_spans_apart(Builder *builder, Span a, Span b) {
-    return build_binary(builder, OP_OR, build_binary(builder, OP_LE_S, a.high, b.low),
-                        build_binary(builder, OP_LE_S, b.high, a.low));
-}
-
+/* Elements are aligned to their size, so two of one size are the same or apart. The comparison is signed, as a span
+ * that is only a bound may start below address zero. */
 Value *build_are_apart(Checks *checks, const Stream *a, const Stream *b) {
-    Span first = build_stream_span(checks, a);
-    return build_spans_apart(checks->builder, first, build_stream_span(checks, b));
+    Builder *builder = checks->builder;
+    unsigned granule = a->element_size && a->element_size == b->element_size ? a->element_size : 1;
+    Span first = build_stream_span(checks, a, granule), second = build_stream_span(checks, b, granule);
+    Value *is_below = build_binary(builder, OP_LT_S, first.high, second.low);
+    return build_binary(builder, OP_OR, is_below, build_binary(builder, OP_LT_S, second.high, first.low));
 }

@@ -41,10 +41,9 @@ bool can_check_apart(const Stream *a, const Stream *b);
 /* Whether no byte is touched by both, over all the loop's trips. */
 Value *build_are_apart(Checks *checks, const Stream *a, const Stream *b);
 
-/* Bytes from `low` up to `high`. */
+/* The addresses of the lowest and the highest `granule` bytes that a stream touches. */
 typedef struct Span {
     Value *low, *high;
 } Span;
 
-Span build_stream_span(Checks *checks, const Stream *stream);
-Value *build_spans_apart(Builder *builder, Span a, Span b);
+Span build_stream_span(Checks *checks, const Stream *stream, unsigned granule);
