@@ -50,4 +50,5 @@ bool narrow_loop_divisions(Pass *pass);
 
 /* batch/ */
 bool merge_blocks(Pass *pass);
+bool jam_loops(Pass *pass);
 bool batch_loops(Pass *pass);

@@ -9,7 +9,7 @@ typedef struct Place {
     Value *object;
     int64_t offset;
     uint32_t size;
-    uint8_t space;
+    uint8_t space, owner;
     bool is_read_only; /* nothing writes it during the launch */
 } Place;
 

@@ -21,87 +21,6 @@ enum {
     CALLED_FUNCTION_ROOM = 12,
 };
 
-/* A value that passes from stage to stage: what a header's phi gets next, or what the loop leaves behind. */
-typedef struct Carried {
-    Value *source; /* in the loop */
-    Value *phi;    /* of the header, or NULL */
-    SsaVariable *variable;
-} Carried;
-
-typedef struct Emitter {
-    Batch *batch;
-    Builder *builder;
-    Copier *copier;
-    VECTOR(Carried) carried;
-    SsaVariable *trips_left;
-    Block *exit, *as_written;
-} Emitter;
-
-static SsaVariable *variable_carrying(const Emitter *emitter, const Value *source) {
-    FOR_EACH (Carried, carried, &emitter->carried)
-        if (carried.source == source) return carried.variable;
-    return NULL;
-}
-
-static void carry(Emitter *emitter, Value *source, Value *phi) {
-    SsaVariable *variable = ssa_new_variable(&emitter->batch->ssa, value_type(source), (phi ? phi : source)->variable);
-    vector_push(emitter->batch->pass->arena, &emitter->carried, (Carried){source, phi, variable});
-}
-
-static void declare_variables(Emitter *emitter, Block *preheader) {
-    Batch *batch = emitter->batch;
-    const Block *latch = loop_latch(batch->loop);
-    ssa_initialize(&batch->ssa, batch->pass->function, batch->pass->arena);
-    FOR_EACH_PHI (phi, batch->loop->header) carry(emitter, phi_operand_from(phi, latch), phi);
-    FOR_EACH_PHI (phi, emitter->exit)
-        if (!variable_carrying(emitter, phi_operand_from(phi, latch)))
-            carry(emitter, phi_operand_from(phi, latch), NULL);
-    FOR_EACH (Carried, carried, &emitter->carried)
-        ssa_write(&batch->ssa, carried.variable, preheader,
-                  carried.phi ? phi_operand_from(carried.phi, preheader)
-                              : value_undefined(batch->pass->function, carried.variable->type));
-    emitter->trips_left = ssa_new_variable(&batch->ssa, IR_I32, NULL);
-    batch->is_right = ssa_new_variable(&batch->ssa, IR_PREDICATE, NULL);
-    batch->goes_on = ssa_new_variable(&batch->ssa, IR_PREDICATE, NULL);
-}
-
-static Value *read_here(const Emitter *emitter, SsaVariable *variable) {
-    return ssa_read(&emitter->batch->ssa, variable, emitter->builder->block);
-}
-
-static Block *new_block(const Emitter *emitter, const char *label) {
-    return block_new(emitter->builder->function, label);
-}
-
-static void jump_and_follow(const Emitter *emitter, Block *block) {
-    build_jump(emitter->builder, block);
-    builder_advance(emitter->builder, block, NULL);
-}
-
-/* Goes on in a new block where the condition holds. */
-static void continue_if(const Emitter *emitter, Value *condition, Block *otherwise) {
-    Block *next = new_block(emitter, NULL);
-    build_branch(emitter->builder, condition, next, otherwise);
-    builder_advance(emitter->builder, next, NULL);
-}
-
-static void bind_carried(const Emitter *emitter) {
-    FOR_EACH (Carried, carried, &emitter->carried)
-        if (carried.phi) copier_bind(emitter->copier, carried.phi, read_here(emitter, carried.variable));
-}
-
-/* Copies a trip, short of binding the phis for the next. */
-static void copy_body(const Emitter *emitter) {
-    copy_blocks(emitter->copier, &emitter->batch->loop->blocks);
-    builder_advance(emitter->builder, emitter->copier->continuation, NULL);
-}
-
-static void write_carried(const Emitter *emitter) {
-    FOR_EACH (Carried, carried, &emitter->carried)
-        ssa_write(&emitter->batch->ssa, carried.variable, emitter->builder->block,
-                  copy_of(emitter->copier, carried.source));
-}
-
 static Value *with_sense(Builder *builder, Value *condition, bool sense) {
     return sense ? condition : build_not(builder, condition);
 }
@@ -112,7 +31,7 @@ static Block *choose_in_batch(Copier *copier, const Block *block) {
     if (block == loop_latch(loop)) {
         const Counter *counter = &batch->counter;
         if (counter->other)
-            add_guard(batch, batch->goes_on,
+            add_guard(batch,
                       with_sense(copier->builder, copy_of(copier, counter->other), counter->stays_if));
         return loop->header;
     }
@@ -120,7 +39,7 @@ static Block *choose_in_batch(Copier *copier, const Block *block) {
         const Block *avoided = block->successors[!way];
         bool leaves = !loop_contains(loop, avoided);
         if (!leaves && !(batch->has_cold_paths && avoided->is_cold)) continue;
-        add_guard(batch, leaves ? batch->goes_on : batch->is_right,
+        add_guard(batch,
                   with_sense(copier->builder, copy_of(copier, operand(block->last, 0)), !way));
         return block->successors[way];
     }
@@ -141,69 +60,75 @@ static bool intercept_in_batch(Copier *copier, Value *value) {
     return true;
 }
 
-/* The counter's own test is known to pass; any other exit is real. */
 static Block *choose_in_replay(Copier *copier, const Block *block) {
     const Batch *batch = copier->client;
-    return block == loop_latch(batch->loop) ? batch->loop->header : NULL;
+    return stay_at_latch(batch->loop, block);
+}
+
+/* Copies a trip, short of binding the phis for the next. */
+static void copy_body(Batch *batch) {
+    Copier *copier = batch->emitted.copier;
+    copy_blocks(copier, &batch->loop->blocks);
+    builder_advance(copier->builder, copier->continuation, NULL);
 }
 
 /* Runs a failed batch's trips one at a time, as written. */
-static void emit_replay(const Emitter *emitter, Block *start, uint32_t trips, Block *done) {
-    Builder *builder = emitter->builder;
-    SsaBuilder *ssa = &emitter->batch->ssa;
-    SsaVariable *count = ssa_new_variable(ssa, IR_I32, NULL);
-    Block *header = new_block(emitter, "replay");
+static void emit_replay(Batch *batch, Block *start, uint32_t trips, Block *done) {
+    Builder *builder = &batch->pass->builder;
+    Stages *stages = &batch->emitted;
+    SsaVariable *count = ssa_new_variable(&stages->ssa, IR_I32, NULL);
+    Block *header = block_new(builder->function, "replay");
     start->is_cold = header->is_cold = true;
     header->unroll = UNROLL_NEVER;
     builder_advance(builder, start, NULL);
-    ssa_write(ssa, count, start, build_i32(builder, trips));
-    jump_and_follow(emitter, header);
-    Value *next = build_with_constant(builder, OP_ADD, read_here(emitter, count), UINT64_MAX);
-    bind_carried(emitter);
-    emitter->copier->choose = choose_in_replay;
-    emitter->copier->intercept = NULL;
-    copy_body(emitter);
-    write_carried(emitter);
-    ssa_write(ssa, count, builder->block, next);
+    ssa_write(&stages->ssa, count, start, build_i32(builder, trips));
+    continue_in(builder, header);
+    Value *next = build_with_constant(builder, OP_ADD, read_here(stages, count), UINT64_MAX);
+    read_carried(stages);
+    stages->copier->choose = choose_in_replay;
+    stages->copier->intercept = NULL;
+    copy_body(batch);
+    write_carried(stages);
+    ssa_write(&stages->ssa, count, builder->block, next);
     build_branch(builder, build_with_constant(builder, OP_NE, next, 0), header, done);
 }
 
-static void emit_batch(const Emitter *emitter, Stage stage) {
-    Batch *batch = emitter->batch;
-    Builder *builder = emitter->builder;
+static void copy_trips(Batch *batch, Stage stage) {
+    Builder *builder = &batch->pass->builder;
+    Stages *stages = &batch->emitted;
     Block *top = builder->block;
-    bind_carried(emitter);
-    ssa_write(&batch->ssa, batch->is_right, top, build_predicate(builder, true));
-    ssa_write(&batch->ssa, batch->goes_on, top, build_predicate(builder, true));
-    jump_and_follow(emitter, new_block(emitter, NULL));
-    ssa_seal(&batch->ssa, builder->block);
+    read_carried(stages);
+    ssa_write(&stages->ssa, batch->is_right, top, build_predicate(builder, true));
+    continue_in(builder, block_new(builder->function, NULL));
+    ssa_seal(&stages->ssa, builder->block);
     builder_move(&batch->top, top, top->last);
     batch->top.location = builder->location;
     batch->trip = 0;
     batch->is_wide = stage.is_wide;
-    emitter->copier->choose = choose_in_batch;
-    emitter->copier->intercept = intercept_in_batch;
-    open_windows(batch, emitter->copier);
-    copy_body(emitter);
+    stages->copier->choose = choose_in_batch;
+    stages->copier->intercept = intercept_in_batch;
+    open_windows(batch, stages->copier);
+    copy_body(batch);
     while (batch->trip + 1 < stage.trips) {
-        copier_enter_loop(emitter->copier, batch->loop, loop_latch(batch->loop));
+        copier_enter_loop(stages->copier, batch->loop, loop_latch(batch->loop));
         advance_windows(batch);
-        copy_body(emitter);
+        copy_body(batch);
     }
+}
 
+/* A batch that fails where an exit may be near is left to the loop as written. */
+static void commit_batch(Batch *batch, Stage stage) {
+    Builder *builder = &batch->pass->builder;
+    Stages *stages = &batch->emitted;
     builder->location = loop_location(batch->loop);
-    Value *is_right = read_here(emitter, batch->is_right), *goes_on = read_here(emitter, batch->goes_on);
-    /* A batch that meets an exit, or fails where one may be near, is left to the loop as written. */
-    if (batch->has_side_exits)
-        continue_if(emitter, build_binary(builder, OP_AND, is_right, goes_on), emitter->as_written);
-    Block *replay = batch->speculates && !batch->has_side_exits ? new_block(emitter, NULL) : NULL;
-    if (replay) continue_if(emitter, is_right, replay);
+    Block *replay = batch->speculates && !batch->has_side_exits ? block_new(builder->function, NULL) : NULL;
+    if (batch->speculates) continue_if(builder, read_here(stages, batch->is_right), replay ? replay : stages->checks.otherwise);
     store_windows(batch);
-    write_carried(emitter);
+    write_carried(stages);
     if (!replay) return;
-    Block *done = new_block(emitter, NULL);
+    Block *done = block_new(builder->function, NULL);
     build_jump(builder, done);
-    emit_replay(emitter, replay, stage.trips, done);
+    emit_replay(batch, replay, stage.trips, done);
     builder_advance(builder, done, NULL);
 }
 
@@ -215,64 +140,23 @@ static Value *build_is_aligned(Batch *batch) {
     return build_with_constant(builder, OP_EQ, build_with_constant(builder, OP_AND, stray_bits, 15), 0);
 }
 
-static void leave_if_done(const Emitter *emitter, Value *left, Block *otherwise) {
-    Builder *builder = emitter->builder;
-    FOR_EACH_PHI (phi, emitter->exit) {
-        SsaVariable *variable = variable_carrying(emitter, phi_operand_from(phi, loop_latch(emitter->batch->loop)));
-        value_append_operand(builder->function, phi, read_here(emitter, variable));
-    }
-    build_branch(builder, build_with_constant(builder, OP_NE, left, 0), otherwise, emitter->exit);
-}
-
-static void emit_stage(const Emitter *emitter, Stage stage, Value *is_aligned) {
-    Builder *builder = emitter->builder;
-    SsaBuilder *ssa = &emitter->batch->ssa;
-    Block *header = new_block(emitter, stage.is_wide ? "wide_batch" : "batch"), *next_stage = new_block(emitter, NULL);
-    header->unroll = UNROLL_NEVER;
-    Value *trips = build_i32(builder, stage.trips), *left_before = read_here(emitter, emitter->trips_left);
-    Value *can_start = build_binary(builder, OP_LE_U, trips, left_before);
-    continue_if(emitter, stage.is_wide ? build_binary(builder, OP_AND, can_start, is_aligned) : can_start, next_stage);
-    jump_and_follow(emitter, header);
-    Value *left = read_here(emitter, emitter->trips_left);
-    emit_batch(emitter, stage);
-
-    builder->location = loop_location(emitter->batch->loop);
-    left = build_binary(builder, OP_SUB, left, trips);
-    ssa_write(ssa, emitter->trips_left, builder->block, left);
-    continue_if(emitter, build_binary(builder, OP_LT_U, left, trips), header);
-    if (value_is(left_before, OP_CONSTANT)) left = build_binary(builder, OP_REM_U, left_before, trips);
-    ssa_write(ssa, emitter->trips_left, builder->block, left);
-    leave_if_done(emitter, left, next_stage);
-    builder_advance(builder, next_stage, NULL);
-}
-
 static void emit_stages(Batch *batch, Copier *copier) {
     Pass *pass = batch->pass;
-    const Loop *loop = batch->loop;
-    Emitter emitter = {
-        .batch = batch, .builder = &pass->builder, .copier = copier, .exit = loop_exit_of(loop, loop_latch(loop))};
+    Stages *stages = &batch->emitted;
     Value *is_aligned = build_is_aligned(batch);
-    close_loop(pass, loop);
-    declare_variables(&emitter, loop_preheader(loop));
     uint32_t least = batch->stages[batch->stage_count - 1].trips;
-    Checks checks = begin_checks(pass, loop, &batch->counter, least < 3 ? 3 : least);
-    emitter.as_written = checks.otherwise;
-    require_windows_apart(batch, &checks);
-    commit_checks(&checks);
-    ssa_write(&batch->ssa, emitter.trips_left, pass->builder.block,
-              build_with_constant(&pass->builder, OP_ADD, checks.last_trip, 1));
-
+    begin_stages(stages, pass, copier, batch->loop, &batch->counter, least < 3 ? 3 : least);
+    require_windows_apart(batch, &stages->checks);
+    batch->is_right = ssa_new_variable(&stages->ssa, IR_PREDICATE, NULL);
     builder_initialize(&batch->top, pass->function, pass->arena);
     copier->client = batch;
-    copier_begin(copier, &loop->blocks);
-    for (uint32_t i = 0; i < batch->stage_count; i++) emit_stage(&emitter, batch->stages[i], is_aligned);
-    build_jump(&pass->builder, emitter.as_written);
-    uint32_t entrance = block_predecessor_index(loop->header, emitter.as_written);
-    FOR_EACH (Carried, carried, &emitter.carried)
-        if (carried.phi)
-            value_set_operand(carried.phi, entrance, ssa_read(&batch->ssa, carried.variable, emitter.as_written));
-    ssa_finish(&batch->ssa);
-    loop->header->unroll = UNROLL_NEVER;
+    for (const Stage *stage = batch->stages; stage < batch->stages + batch->stage_count; stage++) {
+        open_stage(stages, stage->is_wide ? "wide_batch" : "batch", stage->trips, stage->is_wide ? is_aligned : NULL);
+        copy_trips(batch, *stage);
+        commit_batch(batch, *stage);
+        close_stage(stages);
+    }
+    end_stages(stages);
 }
 
 static void explain(const Batch *batch) {

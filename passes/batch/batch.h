@@ -1,8 +1,7 @@
 /* What the parts of the batching pass share. batch.c explains the whole. */
 #pragma once
 
-#include "ir/ssa.h"
-#include "passes/edit/copier.h"
+#include "passes/batch/stages.h"
 #include "passes/loops/streams.h"
 
 enum { MAX_STAGES = 4 };
@@ -52,9 +51,9 @@ typedef struct Batch {
     uint32_t stage_count;
 
     /* While a batch is built. */
-    SsaBuilder ssa;
-    SsaVariable *is_right, *goes_on; /* no slow path was needed; no exit was due */
-    Builder top;                     /* before the batch's first trip */
+    Stages emitted;
+ SsaVariable *is_right; /* no slow path was needed, and no exit was due */
+Builder top;                     /* before the batch's first trip */
     uint32_t trip;
     bool is_wide;
 } Batch;
@@ -79,5 +78,5 @@ void store_windows(Batch *batch);
 /* guards.c */
 bool has_fast_path(const Value *value);
 bool can_speculate(const Batch *batch);
-void add_guard(Batch *batch, SsaVariable *guard, Value *condition);
+void add_guard(Batch *batch, Value *condition);
 Value *build_fast_path(Batch *batch, const Value *value, Value *a, Value *b);

@@ -65,10 +65,10 @@ bool can_speculate(const Batch *batch) {
     return true;
 }
 
-void add_guard(Batch *batch, SsaVariable *guard, Value *condition) {
+void add_guard(Batch *batch, Value *condition) {
     Builder *builder = &batch->pass->builder;
-    Value *so_far = ssa_read(&batch->ssa, guard, builder->block);
-    ssa_write(&batch->ssa, guard, builder->block, build_binary(builder, OP_AND, so_far, condition));
+    Value *so_far = ssa_read(&batch->emitted.ssa, batch->is_right, builder->block);
+    ssa_write(&batch->emitted.ssa, batch->is_right, builder->block, build_binary(builder, OP_AND, so_far, condition));
 }
 
 static Value *number(Builder *builder, float value) {
@@ -77,8 +77,8 @@ static Value *number(Builder *builder, float value) {
 
 static void guard_range(Batch *batch, Value *value, float low, float high) {
     Builder *builder = &batch->pass->builder;
-    add_guard(batch, batch->is_right, build_binary(builder, OP_FLE, number(builder, low), value));
-    add_guard(batch, batch->is_right, build_binary(builder, OP_FLE, value, number(builder, high)));
+    add_guard(batch, build_binary(builder, OP_FLE, number(builder, low), value));
+    add_guard(batch, build_binary(builder, OP_FLE, value, number(builder, high)));
 }
 
 static Value *fused(Builder *builder, Value *a, Value *b, Value *c) {

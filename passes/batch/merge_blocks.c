@@ -12,14 +12,13 @@
 #include "ir/analysis/dominance.h"
 #include "ir/analysis/pressure.h"
 #include "passes/batch/registers.h"
-#include "passes/edit/access.h"
+#include "passes/batch/repeat.h"
 #include "passes/edit/copier.h"
 #include "passes/edit/edges.h"
 #include "passes/loops/shape.h"
-#include "support/bits.h"
 
 enum {
-    GROUP_SIZE = 4,
+    GROUP_SIZE = INSTANCE_COUNT,
     MAX_PRESSURE = 18,
     MAX_STRAIGHT_SIZE = 64,
     MAX_LOOPING_SIZE = 120,
@@ -40,9 +39,8 @@ typedef struct Merger {
 } Merger;
 
 static bool is_independent(const Value *value) {
-    if (is_plain_access(value))
-        return value->operation.space == SPACE_GLOBAL || value->operation.space >= SPACE_CONSTANT;
-    return !(value_properties(value) & ~IS_TERMINATOR) || opcode_has(value_opcode(value), IS_PURE);
+    Space space = value->operation.space;
+    return can_repeat(value) && (!is_plain_access(value) || space == SPACE_GLOBAL || space >= SPACE_CONSTANT);
 }
 
 static bool just_returns(const Block *block) {
@@ -64,20 +62,6 @@ static Block *past_guard(const Block *guard) {
     return guard->successors[just_returns(guard->successors[0])];
 }
 
-/* Adds to the list everything that depends on what is in it. */
-static uint64_t *find_dependents(Pass *pass, ValueList *found) {
-    uint64_t *is_found = bits_new(pass->arena, pass->function->value_count);
-    FOR_EACH (Value *, value, found) {
-        bits_set(is_found, value->id);
-        FOR_EACH_USE (use, value) {
-            if (bits_test(is_found, use->user->id)) continue;
-            bits_set(is_found, use->user->id);
-            vector_push(pass->arena, found, use->user);
-        }
-    }
-    return is_found;
-}
-
 /* Straight code gains from more loads in flight, and a loop from a load that the group shares. */
 static bool gains_along(const Merger *merger, Opcode index) {
     ValueList varying = {0};
@@ -85,11 +69,11 @@ static bool gains_along(const Merger *merger, Opcode index) {
     FOR_EACH (Block *, block, blocks)
         FOR_EACH_VALUE (value, block)
             if (value_is(value, index)) vector_push(merger->pass->arena, &varying, value);
-    const uint64_t *varies = find_dependents(merger->pass, &varying);
+    Map varies = find_dependents(merger->pass->arena, &varying);
     bool gains = false;
     FOR_EACH (Block *, block, blocks)
         FOR_EACH_VALUE (value, block) {
-            bool differs = bits_test(varies, value->id);
+            bool differs = map_get_pointer(&varies, value);
             if (value_is(value, OP_BRANCH) && differs && block_dominates(merger->body, block)) return false;
             if (value_is(value, OP_LOAD) && value->operation.space == SPACE_GLOBAL)
                 gains |= merger->has_loops ? !differs && block->loop && block->loop->is_innermost : differs;
@@ -149,11 +133,11 @@ static Value *build_group(Merger *merger, Value **members) {
 
 static void branch_on_verdict(Merger *merger) {
     Builder *builder = &merger->pass->builder;
-    Block *merged = block_new(builder->function, NULL), *work = block_new(builder->function, "merged");
     Block *idle = block_new(builder->function, "idle");
-    build_branch(builder, merger->passes, merged, merger->as_written);
-    builder_advance(builder, merged, NULL);
-    build_branch(builder, merger->is_first, work, idle);
+    continue_if(builder, merger->passes, merger->as_written);
+    continue_if(builder, merger->is_first, idle);
+    Block *work = builder->block;
+    work->label = "merged";
     builder_advance(builder, idle, NULL);
     build_return(builder, NULL, 0);
     builder_advance(builder, work, NULL);
@@ -175,62 +159,6 @@ static bool replace_index(Copier *copier, Value *value) {
     return value_is(value, merger->index);
 }
 
-typedef struct Instances {
-    Value *of[GROUP_SIZE];
-} Instances;
-
-static Value *instance_of(const Map *instances, Value *value, unsigned member) {
-    const Instances *found = map_get_pointer(instances, value);
-    return found ? found->of[member] : value;
-}
-
-static void repeat_value(Pass *pass, Map *instances, Value *value, Value *before) {
-    Builder *builder = &pass->builder;
-    builder_move(builder, value->block, before);
-    if (value_is(value, OP_BRANCH)) {
-        Value *condition = operand(value, 0), *all = condition;
-        for (unsigned member = 1; member < GROUP_SIZE; member++)
-            all = build_binary(builder, OP_AND, all, instance_of(instances, condition, member));
-        value_set_operand(value, 0, all);
-        return;
-    }
-    Instances *made = NEW(pass->arena, Instances);
-    for (unsigned member = 1; member < GROUP_SIZE; member++) {
-        Value *operands[1 + MAX_LANES];
-        for (uint32_t i = 0; i < value->operand_count && !value_is(value, OP_PHI); i++)
-            operands[i] = instance_of(instances, operand(value, i), member);
-        made->of[member] = value_is(value, OP_PHI) ? block_add_phi(value->block, value_type(value))
-                                                   : build_copy_of(builder, value, operands);
-    }
-    map_put_pointer(pass->arena, instances, value, made);
-}
-
-/* Follows each value that depends on the block index with one for each other member. */
-static void repeat_for_members(Merger *merger, Value *const *members) {
-    Pass *pass = merger->pass;
-    ValueList varying = {0}, ordered = {0};
-    vector_push(pass->arena, &varying, merger->member);
-    const uint64_t *varies = find_dependents(pass, &varying);
-    function_order_blocks(pass->function);
-    FOR_EACH (Block *, block, &pass->function->blocks)
-        FOR_EACH_VALUE (value, block)
-            if (bits_test(varies, value->id) && value != merger->member) vector_push(pass->arena, &ordered, value);
-
-    Map instances = {0};
-    map_put_pointer(pass->arena, &instances, merger->member, arena_copy(pass->arena, members, sizeof(Instances)));
-    FOR_EACH (Value *, value, &ordered) {
-        Value *before = value->next ? value->next : value;
-        while (value_is(before, OP_EXTRACT)) before = before->next;
-        repeat_value(pass, &instances, value, before);
-    }
-    FOR_EACH (Value *, phi, &ordered)
-        for (unsigned member = 1; member < GROUP_SIZE && value_is(phi, OP_PHI); member++)
-            for (uint32_t i = 0; i < phi->operand_count; i++)
-                value_append_operand(pass->function, instance_of(&instances, phi, member),
-                                     instance_of(&instances, operand(phi, i), member));
-    value_replace(merger->member, members[0]);
-}
-
 bool merge_blocks(Pass *pass) {
     Merger merger = {.pass = pass};
     if (!choose_direction(&merger)) return false;
@@ -247,22 +175,23 @@ bool merge_blocks(Pass *pass) {
     BlockList kernel = {.count = function->blocks.count - 1};
     kernel.items = arena_copy(pass->arena, function->blocks.items + 1, kernel.count * sizeof *kernel.items);
 
-    Value *members[GROUP_SIZE], *is_whole = build_group(&merger, members);
+    Instances members;
+ Value *is_whole = build_group(&merger, members.of);
     Block *group = block_new(function, "group");
     build_branch(builder, build_binary(builder, OP_AND, build_is_large_grid(&merger), is_whole), group,
                  merger.as_written);
     builder_move(builder, group, NULL);
-    /* A phi is opaque, so nothing folds on the strength of what is true of the first member only. */
-    merger.member = block_add_phi(group, IR_I32);
-    value_append_operand(function, merger.member, members[0]);
-    merger.passes = build_predicate(builder, true);
+    Map instances = {0};
+ ValueList seeds = {0};
+ merger.member = add_seed(pass, &instances, &seeds, &members);
+merger.passes = build_predicate(builder, true);
     if (!merger.body) branch_on_verdict(&merger);
 
     Copier copier = {
         .builder = builder, .arena = pass->arena, .choose = pass_guard, .intercept = replace_index, .client = &merger};
     copier_begin(&copier, &kernel);
     copy_blocks(&copier, &kernel);
-    repeat_for_members(&merger, members);
+    repeat_dependents(pass, &instances, &seeds, true);
     keep_launchable(pass);
     return true;
 }

@@ -50,11 +50,8 @@ void require_windows_apart(Batch *batch, Checks *checks) {
         if (!window->is_buffered) continue;
         require_no_wrap(checks, stream->place.address, true);
         /* With a step that is not constant, each trip has its own elements. */
-        if (stream->stores && !value_is(window->step, OP_CONSTANT)) {
-            Value *size = value_constant(builder->function, value_type(window->step), stream->place.size);
-            require(checks, build_binary(builder, OP_LE_U, size, build_unary(builder, OP_ABS, window->step)));
-        }
-        FOR_EACH_WINDOW(other, batch) {
+        if (stream->stores && !value_is(window->step, OP_CONSTANT)) require_moves_on(checks, stream);
+FOR_EACH_WINDOW(other, batch) {
             if (!streams_conflict(function, stream, other->stream) || (other->is_buffered && other < window)) continue;
             if (other->is_guarded)
                 window->span = build_stream_span(checks, stream, 1);
@@ -109,8 +106,7 @@ static void guard_load(Batch *batch, Copier *copier, const Window *window, const
         Value *length = build_with_constant(&batch->top, OP_ADD,
                                             build_binary(&batch->top, OP_SUB, other->span.high, other->span.low),
                                             (uint64_t)size);
-        add_guard(batch, batch->is_right,
-                  build_binary(builder, OP_LE_U, length, build_binary(builder, OP_SUB, address, low)));
+        add_guard(batch, build_binary(builder, OP_LE_U, length, build_binary(builder, OP_SUB, address, low)));
     }
 }
 

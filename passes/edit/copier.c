@@ -6,7 +6,8 @@
 enum { FEW_OPERANDS = 8 };
 
 void copier_begin(Copier *copier, const BlockList *blocks) {
-    copier->first = blocks->items[0];
+    copier->region_blocks = *blocks;
+ copier->first = blocks->items[0];
     copier->source = copier->first->function;
     copier->region++;
     vector_reserve(copier->arena, &copier->values, copier->source->value_count);
@@ -140,7 +141,7 @@ static void bind_phis(Copier *copier, const Block *block, Block *copy) {
     copier->blocks.items[block->index].copy = above;
 }
 
-static bool start_block(Copier *copier, const Block *block) {
+bool copier_start_block(Copier *copier, const Block *block) {
     const BlockCopy *entry = &copier->blocks.items[block->index];
     if (!entry->copy) {
         /* A cycle with two entries may yet be entered through its other one. */
@@ -153,12 +154,12 @@ static bool start_block(Copier *copier, const Block *block) {
 }
 
 void copy_blocks(Copier *copier, const BlockList *blocks) {
-    FOR_EACH (Block *, block, blocks) copier->blocks.items[block->index].copy = NULL;
-    copier->blocks.items[copier->first->index].copy = copier->builder->block;
+    FOR_EACH (Block *, block, &copier->region_blocks) copier->blocks.items[block->index].copy = NULL;
+    copier->blocks.items[blocks->items[0]->index].copy = copier->builder->block;
     copier->continuation = NULL;
     copier->returns.count = 0;
     FOR_EACH (Block *, block, blocks) {
-        if (block != copier->first && !start_block(copier, block)) continue;
+        if (block_index && !copier_start_block(copier, block)) continue;
         for (Value *value = block_first_after_phis(block); value != block->last; value = value->next)
             if (!copier->intercept || !copier->intercept(copier, value))
                 copier_bind(copier, value, copy_value(copier, value));

@@ -24,7 +24,8 @@ struct Copier {
     VECTOR(BlockCopy) blocks; /* by the original's index */
     uint32_t region;
     const Function *source;
-    const Block *first;
+    BlockList region_blocks;
+ const Block *first;
     Block *continuation;
     VECTOR(CopiedReturn) returns;
 
@@ -44,9 +45,12 @@ Value *copy_of(Copier *copier, Value *original);
 /* A plain copy of one value, at the builder. */
 Value *copy_value(Copier *copier, const Value *value);
 
-/* Copies the blocks, the first into the builder's block; its phis have been bound. An edge to a block outside is kept,
+/* Copies the blocks, or a run of them, the first into the builder's block; its phis have been bound. An edge to a block outside is kept,
  * and gives that block's phis their operands. */
 void copy_blocks(Copier *copier, const BlockList *blocks);
+
+/* Moves the builder to the copy of a block, and binds its phis. Returns false if no copied edge reaches it. */
+bool copier_start_block(Copier *copier, const Block *block);
 
 /* Binds the phis of a loop's header to what they get from `predecessor`. */
 void copier_enter_loop(Copier *copier, const Loop *loop, const Block *predecessor);

@@ -101,3 +101,14 @@ Block *split_before(Pass *pass, Value *value) {
     pass->builder.location = value->location;
     return rest;
 }
+
+void continue_in(Builder *builder, Block *next) {
+    build_jump(builder, next);
+    builder_advance(builder, next, NULL);
+}
+
+void continue_if(Builder *builder, Value *condition, Block *otherwise) {
+    Block *next = block_new(builder->function, NULL);
+    build_branch(builder, condition, next, otherwise);
+    builder_advance(builder, next, NULL);
+}

@@ -15,6 +15,10 @@ void duplicate_into_predecessor(Pass *pass, Block *block, Block *predecessor);
 /* Moves the value and all after it to a new block, and leaves the builder at the open end of the old one. */
 Block *split_before(Pass *pass, Value *value);
 
+/* Both end the builder's block and move it on: to `next`, or to a new block where the condition holds. */
+void continue_in(Builder *builder, Block *next);
+void continue_if(Builder *builder, Value *condition, Block *otherwise);
+
 static inline uint32_t successor_index(const Block *from, const Block *to) {
     return from->successors[0] != to;
 }

@@ -5,7 +5,7 @@
 #include "ir/analysis/range.h"
 #include "passes/edit/edges.h"
 
-enum { MAX_AFFINE_NODES = 40 };
+enum { MAX_AFFINE_NODES = 40, MAX_NEST_STEP = 1 << 28 };
 
 /* The addition or subtraction that advances a header's phi by an invariant, or NULL. */
 static Value *advance_of(const Loop *loop, const Value *phi) {
@@ -16,16 +16,32 @@ static Value *advance_of(const Loop *loop, const Value *phi) {
     return value_is(next, OP_ADD) && operand(next, 1) == phi && loop_is_invariant(loop, operand(next, 0)) ? next : NULL;
 }
 
-static bool is_affine_within(const Loop *loop, const Value *value, int *nodes_left) {
+typedef struct AffineSearch {
+    const Loop *loop;
+    const Loop *innermost; /* counters of the loops from this one out to `loop` may take part */
+    int nodes_left;
+} AffineSearch;
+
+static bool is_affine_within(AffineSearch *search, const Value *value);
+
+static bool is_counter(AffineSearch *search, const Value *phi) {
+    const Loop *own = phi->block->loop;
+    const Value *next = own && loop_contains(own, search->innermost->header) ? advance_of(own, phi) : NULL;
+    if (!next || own == search->loop) return next;
+    return loop_is_invariant(search->loop, operand(next, operand(next, 0) == phi)) &&
+           is_affine_within(search, phi_operand_from(phi, loop_preheader(own)));
+}
+
+static bool is_affine_within(AffineSearch *search, const Value *value) {
+    const Loop *loop = search->loop;
     if (loop_is_invariant(loop, value)) return true;
-    if (--*nodes_left < 0) return false;
+    if (--search->nodes_left < 0) return false;
     switch (value_opcode(value)) {
-    case OP_PHI: return advance_of(loop, value);
+    case OP_PHI: return is_counter(search, value);
     case OP_EXTEND_S:
     case OP_EXTEND_U:
-    case OP_TRUNCATE: return is_affine_within(loop, operand(value, 0), nodes_left);
-    case OP_SHL:
-        return loop_is_invariant(loop, operand(value, 1)) && is_affine_within(loop, operand(value, 0), nodes_left);
+    case OP_TRUNCATE: return is_affine_within(search, operand(value, 0));
+    case OP_SHL: return loop_is_invariant(loop, operand(value, 1)) && is_affine_within(search, operand(value, 0));
     case OP_MUL:
     case OP_MUL_WIDE_S:
     case OP_MUL_WIDE_U:
@@ -33,16 +49,35 @@ static bool is_affine_within(const Loop *loop, const Value *value, int *nodes_le
         /* fall through */
     case OP_ADD:
     case OP_SUB:
-    case OP_POINTER_ADD:
-        return is_affine_within(loop, operand(value, 0), nodes_left) &&
-               is_affine_within(loop, operand(value, 1), nodes_left);
+    case OP_POINTER_ADD: return is_affine_within(search, operand(value, 0)) && is_affine_within(search, operand(value, 1));
     default: return false;
     }
 }
 
 bool is_affine(const Loop *loop, const Value *value) {
-    int nodes_left = MAX_AFFINE_NODES;
-    return is_affine_within(loop, value, &nodes_left);
+    return is_affine_within(&(AffineSearch){loop, loop, MAX_AFFINE_NODES}, value);
+}
+
+/* Whether the value is computed from the loop's own counters and from what is invariant in the whole nest. */
+static bool ignores_outer_loops(const Loop *nest, const Loop *loop, const Value *value) {
+    if (loop_is_invariant(loop, value)) return loop_is_invariant(nest, value);
+    if (value_is(value, OP_PHI)) {
+        const Value *next = advance_of(loop, value);
+        return loop_is_invariant(nest, phi_operand_from(value, loop_preheader(loop))) &&
+               loop_is_invariant(nest, operand(next, operand(next, 0) == value));
+    }
+    for (uint32_t i = 0; i < value->operand_count; i++)
+        if (!ignores_outer_loops(nest, loop, operand(value, i))) return false;
+    return true;
+}
+
+bool is_affine_in_nest(const Loop *loop, const Loop *innermost, const Value *value) {
+    for (const Loop *level = innermost; level != loop; level = level->parent) {
+        Counter counter;
+        if (!find_counter(level, &counter) || !loop_is_invariant(loop, counter.limit) || !ignores_outer_loops(loop, level, counter.tested))
+            return false;
+    }
+    return is_affine_within(&(AffineSearch){loop, innermost, MAX_AFFINE_NODES}, value);
 }
 
 Value *build_in_trip(Builder *builder, const Loop *loop, Value *value, PhiValue *phi_value, void *context) {
@@ -54,12 +89,18 @@ Value *build_in_trip(Builder *builder, const Loop *loop, Value *value, PhiValue 
     return build_operation(builder, value->operation, operands[0], operands[1], NULL);
 }
 
-static Value *value_on_entry(void *loop, Value *phi) {
-    return phi_operand_from(phi, loop_preheader(loop));
+typedef struct FirstTrip {
+    Builder *builder;
+    const Loop *loop;
+} FirstTrip;
+
+static Value *value_on_entry(void *context, Value *phi) {
+    const FirstTrip *trip = context;
+    return build_first(trip->builder, trip->loop, phi_operand_from(phi, loop_preheader(phi->block->loop)));
 }
 
 Value *build_first(Builder *builder, const Loop *loop, Value *value) {
-    return build_in_trip(builder, loop, value, value_on_entry, (void *)loop);
+    return build_in_trip(builder, loop, value, value_on_entry, &(FirstTrip){builder, loop});
 }
 
 static bool extends_signed(const Value *value) {
@@ -69,8 +110,9 @@ static bool extends_signed(const Value *value) {
 /* Three values in range are less than 2^31 apart, so the step of an extended index is its own sign extension. */
 Value *build_step(Builder *builder, const Loop *loop, Value *value) {
     if (loop_is_invariant(loop, value)) return value_constant(builder->function, value_type(value), 0);
-    if (value_is(value, OP_PHI)) {
-        Value *next = advance_of(loop, value), *step = operand(next, operand(next, 0) == value);
+    if (value_is(value, OP_PHI) && value->block != loop->header)
+        return build_step(builder, loop, phi_operand_from(value, loop_preheader(value->block->loop)));
+    if (value_is(value, OP_PHI)) { Value *next = advance_of(loop, value), *step = operand(next, operand(next, 0) == value);
         return value_is(next, OP_SUB) ? build_with_constant(builder, OP_MUL, step, UINT64_MAX) : step;
     }
     Opcode opcode = value_opcode(value);
@@ -141,10 +183,8 @@ void require(Checks *checks, Value *condition) {
 void commit_checks(Checks *checks) {
     Builder *builder = checks->builder;
     if (value_is_constant(checks->holds, true)) return;
-    Block *next = block_new(builder->function, NULL);
-    build_branch(builder, checks->holds, next, checks->otherwise);
-    builder_advance(builder, next, NULL);
-    checks->holds = build_predicate(builder, true);
+    continue_if(builder, checks->holds, checks->otherwise);
+checks->holds = build_predicate(builder, true);
 }
 
 /* Requires an i64 to be below 2^32, and returns it as an i32. */
@@ -202,41 +242,74 @@ static Value *count_to_equality(Checks *checks, const Counter *counter, Value *f
     return build_binary(builder, OP_DIV_U, distance, stride);
 }
 
+static void count_trips(Checks *checks, const Counter *counter, uint32_t least) {
+    Builder *builder = checks->builder;
+    Value *first = build_first(builder, checks->loop, counter->tested), *step = build_step(builder, checks->loop, counter->tested);
+    checks->last_trip = counter->relation == OP_NE ? count_to_equality(checks, counter, first, step)
+                                                   : count_to_limit(checks, counter, first, step, least);
+    require(checks, build_binary(builder, OP_LE_S, build_i32(builder, least - 1), checks->last_trip));
+    checks->has_one_exit = !counter->other && loop_contents(checks->loop).exit_count == 1;
+}
+
 Checks begin_checks(Pass *pass, const Loop *loop, const Counter *counter, uint32_t least) {
     Builder *builder = &pass->builder;
     Checks checks = {.builder = builder, .loop = loop, .holds = build_predicate(builder, true)};
     checks.otherwise = split_before(pass, loop_preheader(loop)->last);
     builder->location = loop_location(loop);
-    Value *first = build_first(builder, loop, counter->tested), *step = build_step(builder, loop, counter->tested);
-    checks.last_trip = counter->relation == OP_NE ? count_to_equality(&checks, counter, first, step)
-                                                  : count_to_limit(&checks, counter, first, step, least);
-    require(&checks, build_binary(builder, OP_LE_S, build_i32(builder, least - 1), checks.last_trip));
+    count_trips(&checks, counter, least);
     commit_checks(&checks);
-    checks.has_one_exit = !counter->other && loop_contents(loop).exit_count == 1;
     require_no_wrap(&checks, counter->tested, checks.has_one_exit);
     return checks;
 }
 
-static void require_in_range(Checks *checks, Value *index, bool is_signed) {
+static Value *count_inner_trips(Checks *checks, const Loop *level) {
+    Checks inner = *checks;
+    Counter counter;
+    inner.loop = level;
+    find_counter(level, &counter);
+    count_trips(&inner, &counter, LEAST_COUNTED_TRIPS);
+    require_no_wrap(&inner, counter.tested, false);
+    checks->holds = inner.holds;
+    return inner.last_trip;
+}
+
+Value *build_nest_travel(Checks *checks, const Loop *innermost, Value *value) {
     Builder *builder = checks->builder;
-    Value *first =
-        build_unary(builder, is_signed ? OP_EXTEND_S : OP_EXTEND_U, build_first(builder, checks->loop, index));
-    Value *travel = build_binary(builder, OP_MUL_WIDE_S, build_step(builder, checks->loop, index), checks->last_trip);
+    Value *travel = build_i64(builder, 0);
+    for (const Loop *level = innermost; level != checks->loop->parent; level = level->parent) {
+        Value *last_trip = level == checks->loop ? checks->last_trip : count_inner_trips(checks, level);
+        Value *step = build_step(builder, level, value);
+        require(checks, build_with_constant(builder, OP_LE_U, step, MAX_NEST_STEP));
+        if (value_type(step) == IR_I64) step = build_unary(builder, OP_TRUNCATE, step);
+        travel = build_binary(builder, OP_ADD, travel, build_binary(builder, OP_MUL_WIDE_S, step, last_trip));
+    }
+    return travel;
+}
+
+static void require_in_range(Checks *checks, const Loop *innermost, Value *index, bool is_signed) {
+    Builder *builder = checks->builder;
+    Value *first = build_unary(builder, is_signed ? OP_EXTEND_S : OP_EXTEND_U, build_first(builder, checks->loop, index));
+    Value *travel = innermost == checks->loop
+                        ? build_binary(builder, OP_MUL_WIDE_S, build_step(builder, checks->loop, index), checks->last_trip)
+                        : build_nest_travel(checks, innermost, index);
     Value *last = build_binary(builder, OP_ADD, first, travel);
     if (is_signed) last = build_with_constant(builder, OP_ADD, last, 1U << 31);
     require(checks, build_with_constant(builder, OP_LE_U, last, UINT32_MAX));
 }
 
-void require_no_wrap(Checks *checks, Value *value, bool is_always_used) {
+void require_no_wrap_in_nest(Checks *checks, const Loop *innermost, Value *value, bool is_always_used) {
     const Loop *loop = checks->loop;
-    if (loop_is_invariant(loop, value) || value_is(value, OP_PHI)) return;
+    if (loop_is_invariant(loop, value)) return;
+    if (value_is(value, OP_PHI)) {
+        require_no_wrap_in_nest(checks, innermost, phi_operand_from(value, loop_preheader(value->block->loop)), is_always_used);
+        return;
+    }
     bool extends = value_type(value) == IR_I64 && value->operation.source == IR_I32;
     for (uint32_t i = 0; i < value->operand_count; i++) {
         Value *input = operand(value, i);
-        require_no_wrap(checks, input, is_always_used);
+        require_no_wrap_in_nest(checks, innermost, input, is_always_used);
         if (!extends || loop_is_invariant(loop, input)) continue;
-        bool is_proved =
-            is_always_used && is_exact(loop, input) && (extends_signed(value) || value_is_non_negative(input));
-        if (!is_proved) require_in_range(checks, input, extends_signed(value));
+        bool is_proved = is_always_used && is_exact(loop, input) && (extends_signed(value) || value_is_non_negative(input));
+        if (!is_proved) require_in_range(checks, innermost, input, extends_signed(value));
     }
 }

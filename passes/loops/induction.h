@@ -6,6 +6,9 @@
 /* Whether the value is first + trip * step, as long as no index that is extended on the way wraps. */
 bool is_affine(const Loop *loop, const Value *value);
 
+/* The same over a nest, from `loop` down to `innermost`, whose inner loops always take the same number of trips. */
+bool is_affine_in_nest(const Loop *loop, const Loop *innermost, const Value *value);
+
 /* What a header's phi holds in the trip of interest. */
 typedef Value *PhiValue(void *context, Value *phi);
 
@@ -24,6 +27,8 @@ typedef struct Counter {
 } Counter;
 
 bool find_counter(const Loop *loop, Counter *counter);
+
+enum { LEAST_COUNTED_TRIPS = 3 };
 
 /* Conditions tested before a loop. The builder is at the open end of the block that tests them. */
 typedef struct Checks {
@@ -45,7 +50,13 @@ Value *build_last(Checks *checks, Value *value);
 void require(Checks *checks, Value *condition);
 
 /* Requires what makes an affine value exact. Overflow flags prove it only for a value that every trip relies on. */
-void require_no_wrap(Checks *checks, Value *value, bool is_always_used);
+void require_no_wrap_in_nest(Checks *checks, const Loop *innermost, Value *value, bool is_always_used);
+static inline void require_no_wrap(Checks *checks, Value *value, bool is_always_used) {
+    require_no_wrap_in_nest(checks, checks->loop, value, is_always_used);
+}
+
+/* How far a value that is affine in a nest moves over all of it, as an i64. Requires that it never moves down. */
+Value *build_nest_travel(Checks *checks, const Loop *innermost, Value *value);
 
 /* Branches on the conditions so far, and leaves the builder where they hold. */
 void commit_checks(Checks *checks);

@@ -29,6 +29,7 @@ static void add_access(Arena *arena, Stream *stream, Value *access) {
     if (place.offset < whole->offset) whole->offset = place.offset;
     whole->size = (uint32_t)(end - whole->offset);
     whole->is_read_only &= place.is_read_only;
+ if (whole->owner != place.owner) whole->owner = 0;
     stream->loads |= !value_is(access, OP_STORE);
     stream->stores |= !value_is(access, OP_LOAD);
     if (stream->element_size != access_element_size(&access->operation)) stream->element_size = 0;
@@ -129,4 +130,11 @@ Value *build_are_apart(Checks *checks, const Stream *a, const Stream *b) {
     Span first = build_stream_span(checks, a, granule), second = build_stream_span(checks, b, granule);
     Value *is_below = build_binary(builder, OP_LT_S, first.high, second.low);
     return build_binary(builder, OP_OR, is_below, build_binary(builder, OP_LT_S, second.high, first.low));
+}
+
+void require_moves_on(Checks *checks, const Stream *stream) {
+    Builder *builder = checks->builder;
+    Value *step = build_step(builder, checks->loop, stream->place.address);
+    Value *size = value_constant(builder->function, value_type(step), stream->place.size);
+    require(checks, build_binary(builder, OP_LE_U, size, build_unary(builder, OP_ABS, step)));
 }

@@ -41,6 +41,9 @@ bool can_check_apart(const Stream *a, const Stream *b);
 /* Whether no byte is touched by both, over all the loop's trips. */
 Value *build_are_apart(Checks *checks, const Stream *a, const Stream *b);
 
+/* Requires that no two trips of an affine stream touch the same byte. */
+void require_moves_on(Checks *checks, const Stream *stream);
+
 /* The addresses of the lowest and the highest `granule` bytes that a stream touches. */
 typedef struct Span {
     Value *low, *high;

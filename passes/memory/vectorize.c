@@ -91,7 +91,7 @@ static Operation wide_access(const Value *model, const Group *group) {
         wide.narrowing = integer_access(wide.space, lane_size).narrowing;
     }
     wide.lanes = group->size > lane_size ? group->size / lane_size : 0;
-    wide.alignment = 0;
+    wide.alignment = wide.owner = 0;
     return wide;
 }
 
