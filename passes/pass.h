@@ -43,6 +43,7 @@ bool vectorize_accesses(Pass *pass);
 bool rotate_loops(Pass *pass);
 bool unroll_loops(Pass *pass);
 bool unroll_as_asked(Pass *pass);
+bool remove_idle_loops(Pass *pass);
 bool hoist_invariants(Pass *pass);
 bool promote_memory(Pass *pass);
 bool gather_atomics(Pass *pass);

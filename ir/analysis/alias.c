@@ -64,7 +64,7 @@ Place access_place(const Value *access) {
         .offset = access->immediate,
         .size = access_size(&access->operation),
         .space = space,
-.owner = access->operation.owner,
+        .owner = access->operation.owner,
         .is_read_only = space >= SPACE_CONSTANT || value_has_flag(access, FLAG_READ_ONLY) || is_immutable,
     };
 }
@@ -93,7 +93,7 @@ static bool objects_differ(const Function *function, const Value *a, const Value
 bool places_may_share_object(const Function *function, const Place *a, const Place *b) {
     if (a->space != b->space && a->space != SPACE_GENERIC && b->space != SPACE_GENERIC) return false;
     if (a->owner && b->owner && a->owner != b->owner) return false;
- return a->is_read_only == b->is_read_only && !objects_differ(function, a->object, b->object);
+    return a->is_read_only == b->is_read_only && !objects_differ(function, a->object, b->object);
 }
 
 bool places_may_overlap(const Function *function, const Place *a, const Place *b) {

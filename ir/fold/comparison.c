@@ -67,7 +67,8 @@ static Value *compare_sign(const Term *term) {
     Value *product = is_first ? term->a : term->b, *zero = build_i32(term->builder, 0);
     if (is_unsigned_order(term->opcode) || !value_is_constant(is_first ? term->b : term->a, 0)) return NULL;
     if (!is_with_constant(product, OP_MUL_WIDE_S) || constant_signed(operand(product, 1)) <= 0) return NULL;
-    return build_binary(term->builder, term->opcode, is_first ? operand(product, 0) : zero, is_first ? zero : operand(product, 0));
+    return build_binary(term->builder, term->opcode, is_first ? operand(product, 0) : zero,
+                        is_first ? zero : operand(product, 0));
 }
 
 Value *fold_comparison(const Term *term) {

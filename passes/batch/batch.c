@@ -31,16 +31,14 @@ static Block *choose_in_batch(Copier *copier, const Block *block) {
     if (block == loop_latch(loop)) {
         const Counter *counter = &batch->counter;
         if (counter->other)
-            add_guard(batch,
-                      with_sense(copier->builder, copy_of(copier, counter->other), counter->stays_if));
+            add_guard(batch, with_sense(copier->builder, copy_of(copier, counter->other), counter->stays_if));
         return loop->header;
     }
     for (uint32_t way = 0; way < 2; way++) {
         const Block *avoided = block->successors[!way];
         bool leaves = !loop_contains(loop, avoided);
         if (!leaves && !(batch->has_cold_paths && avoided->is_cold)) continue;
-        add_guard(batch,
-                  with_sense(copier->builder, copy_of(copier, operand(block->last, 0)), !way));
+        add_guard(batch, with_sense(copier->builder, copy_of(copier, operand(block->last, 0)), !way));
         return block->successors[way];
     }
     return NULL;
@@ -122,7 +120,8 @@ static void commit_batch(Batch *batch, Stage stage) {
     Stages *stages = &batch->emitted;
     builder->location = loop_location(batch->loop);
     Block *replay = batch->speculates && !batch->has_side_exits ? block_new(builder->function, NULL) : NULL;
-    if (batch->speculates) continue_if(builder, read_here(stages, batch->is_right), replay ? replay : stages->checks.otherwise);
+    if (batch->speculates)
+        continue_if(builder, read_here(stages, batch->is_right), replay ? replay : stages->checks.otherwise);
     store_windows(batch);
     write_carried(stages);
     if (!replay) return;
@@ -145,7 +144,8 @@ static void emit_stages(Batch *batch, Copier *copier) {
     Stages *stages = &batch->emitted;
     Value *is_aligned = build_is_aligned(batch);
     uint32_t least = batch->stages[batch->stage_count - 1].trips;
-    begin_stages(stages, pass, copier, batch->loop, &batch->counter, least < 3 ? 3 : least);
+    begin_stages(stages, pass, copier, batch->loop, &batch->counter,
+                 least < LEAST_COUNTED_TRIPS ? LEAST_COUNTED_TRIPS : least);
     require_windows_apart(batch, &stages->checks);
     batch->is_right = ssa_new_variable(&stages->ssa, IR_PREDICATE, NULL);
     builder_initialize(&batch->top, pass->function, pass->arena);

@@ -1,9 +1,10 @@
-/* Unroll and jam: runs four trips of an outer loop through its inner loops together, so that what all four would load is
- * loaded once. Each trip's arithmetic keeps its order.
+/* Unroll and jam: runs four trips of an outer loop through its inner loops together, so that what all four would load
+ * is loaded once. Each trip's arithmetic keeps its order.
  *
- * The body is a head, which holds the inner loops, and a tail. The heads are interleaved, so they may depend on the outer
- * counters but on nothing else that an earlier trip computes, and must agree on every branch. The tails follow one by one.
- * No trip may store what another's head touches, which is checked before the loop where it cannot be proved. */
+ * The body is a head, which holds the inner loops, and a tail. The heads are interleaved, so they may depend on the
+ * outer counters but on nothing else that an earlier trip computes, and must agree on every branch. The tails follow
+ * one by one. No trip may store what another's head touches, which is checked before the loop where it cannot be
+ * proved. */
 #include "ir/analysis/dominance.h"
 #include "ir/analysis/pressure.h"
 #include "passes/batch/registers.h"
@@ -47,7 +48,8 @@ static bool is_in_head(const Jam *jam, const Value *value) {
 static void list_head_values(Jam *jam) {
     FOR_EACH (Block *, block, &jam->loop->blocks) {
         Value *value = block == jam->loop->header ? block_first_after_phis(block) : block->first;
-        for (; value && is_in_head(jam, value); value = value->next) vector_push(jam->pass->arena, &jam->head_values, value);
+        for (; value && is_in_head(jam, value); value = value->next)
+            vector_push(jam->pass->arena, &jam->head_values, value);
     }
 }
 
@@ -70,8 +72,10 @@ static bool heads_can_share(const Jam *jam) {
     bool shares_load = false;
     FOR_EACH (Value *, value, &jam->head_values) {
         bool varies = map_get_pointer(&varying, value);
-        if (map_get_pointer(&chained, value) || (varies && value_is(value, OP_BRANCH)) || !can_repeat(value)) return false;
-        shares_load |= value_is(value, OP_LOAD) && !varies && value->block->loop != jam->loop && value->operation.space <= SPACE_GLOBAL;
+        if (map_get_pointer(&chained, value) || (varies && value_is(value, OP_BRANCH)) || !can_repeat(value))
+            return false;
+        shares_load |= value_is(value, OP_LOAD) && !varies && value->block->loop != jam->loop &&
+                       value->operation.space <= SPACE_GLOBAL;
     }
     return shares_load;
 }
@@ -124,7 +128,8 @@ static void seed_counters(const Jam *jam, Copier *copier, Map *instances, ValueL
         Value *step = build_step(builder, jam->loop, phi);
         const Value *next = operand(phi, block_predecessor_index(phi->block, loop_latch(jam->loop)));
         Operation advance = value_is(next, OP_SUB) ? (Operation){.opcode = OP_ADD} : next->operation;
-        for (unsigned i = 1; i < INSTANCE_COUNT; i++) values.of[i] = build_operation(builder, advance, values.of[i - 1], step, NULL);
+        for (unsigned i = 1; i < INSTANCE_COUNT; i++)
+            values.of[i] = build_operation(builder, advance, values.of[i - 1], step, NULL);
         builder_move(builder, body, NULL);
         copier_bind(copier, phi, add_seed(jam->pass, instances, seeds, &values));
     }
@@ -140,7 +145,7 @@ static void emit_jam(Jam *jam, Copier *copier) {
     open_stage(&stages, "jammed", INSTANCE_COUNT, NULL);
     read_carried(&stages);
     Map instances = {0};
-    ValueList seeds = {0},  copies = {0};
+    ValueList seeds = {0}, copies = {0};
     seed_counters(jam, copier, &instances, &seeds);
     copier->client = jam;
     copy_blocks(copier, &jam->head);
@@ -153,7 +158,7 @@ static void emit_jam(Jam *jam, Copier *copier) {
     for (unsigned instance = 0; instance < INSTANCE_COUNT; instance++) {
         if (instance) copier_enter_loop(copier, loop, loop_latch(loop));
         FOR_EACH (Value *, original, &jam->head_values)
- copier_bind(copier, original, instance_of(&instances, copies.items[original_index], instance));
+            copier_bind(copier, original, instance_of(&instances, copies.items[original_index], instance));
         copy_blocks(copier, &jam->tail);
         builder_advance(&pass->builder, copier->continuation, NULL);
     }
@@ -167,8 +172,8 @@ static bool plan_jam(Jam *jam) {
     if (loop->is_innermost || loop->header->unroll || !can_version(jam->pass, loop, MAX_NEST_SIZE)) return false;
     if (!find_counter(loop, &jam->counter) || jam->counter.other || loop_contents(loop).exit_count != 1) return false;
     if (!split_body(jam)) return false;
- list_head_values(jam);
- if (!heads_can_share(jam)) return false;
+    list_head_values(jam);
+    if (!heads_can_share(jam)) return false;
     jam->streams = find_streams(jam->pass, loop, &loop->blocks);
     return can_interleave(jam);
 }
@@ -183,7 +188,8 @@ bool jam_loops(Pass *pass) {
         if (!changed.count && (register_limit(pass) < FULL_BLOCK_REGISTERS || !pass->function->is_kernel ||
                                function_pressure(pass->function, pass->arena).peak > MAX_PRESSURE))
             return false;
-        remark(pass->function, true, loop_location(loop), NULL, "%d trips of this loop share its inner loop's loads", INSTANCE_COUNT);
+        remark(pass->function, true, loop_location(loop), NULL, "%d trips of this loop share its inner loop's loads",
+               INSTANCE_COUNT);
         emit_jam(&jam, &copier);
         mark_nest_changed(pass, &changed, loop);
         keep_launchable(pass);

@@ -176,15 +176,15 @@ bool merge_blocks(Pass *pass) {
     kernel.items = arena_copy(pass->arena, function->blocks.items + 1, kernel.count * sizeof *kernel.items);
 
     Instances members;
- Value *is_whole = build_group(&merger, members.of);
+    Value *is_whole = build_group(&merger, members.of);
     Block *group = block_new(function, "group");
     build_branch(builder, build_binary(builder, OP_AND, build_is_large_grid(&merger), is_whole), group,
                  merger.as_written);
     builder_move(builder, group, NULL);
     Map instances = {0};
- ValueList seeds = {0};
- merger.member = add_seed(pass, &instances, &seeds, &members);
-merger.passes = build_predicate(builder, true);
+    ValueList seeds = {0};
+    merger.member = add_seed(pass, &instances, &seeds, &members);
+    merger.passes = build_predicate(builder, true);
     if (!merger.body) branch_on_verdict(&merger);
 
     Copier copier = {

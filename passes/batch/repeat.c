@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 bool can_repeat(const Value *value) {
-    return opcode_has(value_opcode(value), IS_PURE) || is_plain_access(value) || !(value_properties(value) & ~IS_TERMINATOR);
+    return opcode_has(value_opcode(value), IS_PURE) || is_plain_access(value) ||
+           !(value_properties(value) & ~IS_TERMINATOR);
 }
 
 Map find_dependents(Arena *arena, ValueList *found) {
@@ -38,7 +39,8 @@ Value *instance_of(const Map *instances, Value *value, unsigned instance) {
 static void join_conditions(Builder *builder, const Map *instances, Value *branch) {
     Value *condition = operand(branch, 0), *all = condition;
     builder_move(builder, branch->block, branch);
-    for (unsigned i = 1; i < INSTANCE_COUNT; i++) all = build_binary(builder, OP_AND, all, instance_of(instances, condition, i));
+    for (unsigned i = 1; i < INSTANCE_COUNT; i++)
+        all = build_binary(builder, OP_AND, all, instance_of(instances, condition, i));
     value_set_operand(branch, 0, all);
 }
 
@@ -55,7 +57,8 @@ static void repeat_value(Pass *pass, Map *instances, Value *value, bool marks_ow
             continue;
         }
         Value *operands[1 + MAX_LANES];
-        for (uint32_t i = 0; i < value->operand_count; i++) operands[i] = instance_of(instances, operand(value, i), instance);
+        for (uint32_t i = 0; i < value->operand_count; i++)
+            operands[i] = instance_of(instances, operand(value, i), instance);
         made->of[instance] = build_copy_of(&pass->builder, value, operands);
     }
     for (unsigned instance = 0; instance < INSTANCE_COUNT && marks_owners; instance++)
@@ -83,5 +86,6 @@ void repeat_dependents(Pass *pass, Map *instances, ValueList *seeds, bool marks_
     FOR_EACH (Value *, phi, &varying)
         for (unsigned instance = 1; instance < INSTANCE_COUNT && value_is(phi, OP_PHI); instance++)
             for (uint32_t i = 0; i < phi->operand_count; i++)
-                value_append_operand(pass->function, instance_of(instances, phi, instance), instance_of(instances, operand(phi, i), instance));
+                value_append_operand(pass->function, instance_of(instances, phi, instance),
+                                     instance_of(instances, operand(phi, i), instance));
 }

@@ -1,4 +1,5 @@
-/* Interleaves several instances of freshly copied code that differ only in a few seed values, and share all branches. */
+/* Interleaves several instances of freshly copied code that differ only in a few seed values, and share all branches.
+ */
 #pragma once
 
 #include "passes/pass.h"
@@ -19,8 +20,8 @@ Map find_dependents(Arena *arena, ValueList *found);
  * what is true of the first alone. */
 Value *add_seed(Pass *pass, Map *instances, ValueList *seeds, const Instances *values);
 
-/* Follows each value that depends on a seed with its other instances. A branch that does is taken if all instances agree
- * to take it. With `marks_owners`, the instances are different threads. */
+/* Follows each value that depends on a seed with its other instances. A branch that does is taken if all instances
+ * agree to take it. With `marks_owners`, the instances are different threads. */
 void repeat_dependents(Pass *pass, Map *instances, ValueList *seeds, bool marks_owners);
 
 Value *instance_of(const Map *instances, Value *value, unsigned instance);

@@ -12,11 +12,13 @@ static SsaVariable *variable_carrying(const Stages *stages, const Value *source)
 static void carry(Stages *stages, Value *source, Value *phi) {
     Block *preheader = loop_preheader(stages->loop);
     SsaVariable *variable = ssa_new_variable(&stages->ssa, value_type(source), (phi ? phi : source)->variable);
-    ssa_write(&stages->ssa, variable, preheader, phi ? phi_operand_from(phi, preheader) : value_undefined(stages->pass->function, variable->type));
+    ssa_write(&stages->ssa, variable, preheader,
+              phi ? phi_operand_from(phi, preheader) : value_undefined(stages->pass->function, variable->type));
     vector_push(stages->pass->arena, &stages->carried, (Carried){source, phi, variable});
 }
 
-void begin_stages(Stages *stages, Pass *pass, Copier *copier, const Loop *loop, const Counter *counter, uint32_t least_trips) {
+void begin_stages(Stages *stages, Pass *pass, Copier *copier, const Loop *loop, const Counter *counter,
+                  uint32_t least_trips) {
     const Block *latch = loop_latch(loop);
     *stages = (Stages){.pass = pass, .copier = copier, .loop = loop, .exit = loop_exit_of(loop, latch)};
     close_loop(pass, loop);
@@ -26,7 +28,8 @@ void begin_stages(Stages *stages, Pass *pass, Copier *copier, const Loop *loop, 
         if (!variable_carrying(stages, phi_operand_from(phi, latch))) carry(stages, phi_operand_from(phi, latch), NULL);
     stages->checks = begin_checks(pass, loop, counter, least_trips);
     stages->trips_left = ssa_new_variable(&stages->ssa, IR_I32, NULL);
-    ssa_write(&stages->ssa, stages->trips_left, pass->builder.block, build_with_constant(&pass->builder, OP_ADD, stages->checks.last_trip, 1));
+    ssa_write(&stages->ssa, stages->trips_left, pass->builder.block,
+              build_with_constant(&pass->builder, OP_ADD, stages->checks.last_trip, 1));
     copier_begin(copier, &loop->blocks);
 }
 
@@ -68,7 +71,8 @@ void close_stage(Stages *stages) {
     Value *left = build_binary(builder, OP_SUB, stages->left, stages->trips);
     ssa_write(&stages->ssa, stages->trips_left, builder->block, left);
     continue_if(builder, build_binary(builder, OP_LT_U, left, stages->trips), stages->header);
-    if (value_is(stages->left_before, OP_CONSTANT)) left = build_binary(builder, OP_REM_U, stages->left_before, stages->trips);
+    if (value_is(stages->left_before, OP_CONSTANT))
+        left = build_binary(builder, OP_REM_U, stages->left_before, stages->trips);
     ssa_write(&stages->ssa, stages->trips_left, builder->block, left);
 
     FOR_EACH_PHI (phi, stages->exit) {

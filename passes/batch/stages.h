@@ -1,4 +1,5 @@
-/* Loops put in front of a counted loop, each taking several of its trips at a time. The loop as written takes the rest. */
+/* Loops put in front of a counted loop, each taking several of its trips at a time. The loop as written takes the rest.
+ */
 #pragma once
 
 #include "ir/ssa.h"
@@ -28,7 +29,8 @@ typedef struct Stages {
 } Stages;
 
 /* Starts the checks, to which the caller may add. The first stage ends them. */
-void begin_stages(Stages *stages, Pass *pass, Copier *copier, const Loop *loop, const Counter *counter, uint32_t least_trips);
+void begin_stages(Stages *stages, Pass *pass, Copier *copier, const Loop *loop, const Counter *counter,
+                  uint32_t least_trips);
 void end_stages(Stages *stages);
 
 /* Between these two, the caller copies that many trips, from read_carried to write_carried. */

@@ -51,7 +51,7 @@ void require_windows_apart(Batch *batch, Checks *checks) {
         require_no_wrap(checks, stream->place.address, true);
         /* With a step that is not constant, each trip has its own elements. */
         if (stream->stores && !value_is(window->step, OP_CONSTANT)) require_moves_on(checks, stream);
-FOR_EACH_WINDOW(other, batch) {
+        FOR_EACH_WINDOW(other, batch) {
             if (!streams_conflict(function, stream, other->stream) || (other->is_buffered && other < window)) continue;
             if (other->is_guarded)
                 window->span = build_stream_span(checks, stream, 1);
@@ -103,9 +103,8 @@ static void guard_load(Batch *batch, Copier *copier, const Window *window, const
         int64_t size = access_size(&load->operation);
         Value *low =
             build_with_constant(&batch->top, OP_POINTER_ADD, other->span.low, (uint64_t)(1 - size - load->immediate));
-        Value *length = build_with_constant(&batch->top, OP_ADD,
-                                            build_binary(&batch->top, OP_SUB, other->span.high, other->span.low),
-                                            (uint64_t)size);
+        Value *length = build_with_constant(
+            &batch->top, OP_ADD, build_binary(&batch->top, OP_SUB, other->span.high, other->span.low), (uint64_t)size);
         add_guard(batch, build_binary(builder, OP_LE_U, length, build_binary(builder, OP_SUB, address, low)));
     }
 }

@@ -7,7 +7,7 @@ enum { FEW_OPERANDS = 8 };
 
 void copier_begin(Copier *copier, const BlockList *blocks) {
     copier->region_blocks = *blocks;
- copier->first = blocks->items[0];
+    copier->first = blocks->items[0];
     copier->source = copier->first->function;
     copier->region++;
     vector_reserve(copier->arena, &copier->values, copier->source->value_count);

@@ -25,7 +25,7 @@ struct Copier {
     uint32_t region;
     const Function *source;
     BlockList region_blocks;
- const Block *first;
+    const Block *first;
     Block *continuation;
     VECTOR(CopiedReturn) returns;
 
@@ -45,8 +45,8 @@ Value *copy_of(Copier *copier, Value *original);
 /* A plain copy of one value, at the builder. */
 Value *copy_value(Copier *copier, const Value *value);
 
-/* Copies the blocks, or a run of them, the first into the builder's block; its phis have been bound. An edge to a block outside is kept,
- * and gives that block's phis their operands. */
+/* Copies the blocks, or a run of them, the first into the builder's block; its phis have been bound. An edge to a block
+ * outside is kept, and gives that block's phis their operands. */
 void copy_blocks(Copier *copier, const BlockList *blocks);
 
 /* Moves the builder to the copy of a block, and binds its phis. Returns false if no copied edge reaches it. */

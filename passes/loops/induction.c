@@ -49,7 +49,8 @@ static bool is_affine_within(AffineSearch *search, const Value *value) {
         /* fall through */
     case OP_ADD:
     case OP_SUB:
-    case OP_POINTER_ADD: return is_affine_within(search, operand(value, 0)) && is_affine_within(search, operand(value, 1));
+    case OP_POINTER_ADD:
+        return is_affine_within(search, operand(value, 0)) && is_affine_within(search, operand(value, 1));
     default: return false;
     }
 }
@@ -74,7 +75,8 @@ static bool ignores_outer_loops(const Loop *nest, const Loop *loop, const Value 
 bool is_affine_in_nest(const Loop *loop, const Loop *innermost, const Value *value) {
     for (const Loop *level = innermost; level != loop; level = level->parent) {
         Counter counter;
-        if (!find_counter(level, &counter) || !loop_is_invariant(loop, counter.limit) || !ignores_outer_loops(loop, level, counter.tested))
+        if (!find_counter(level, &counter) || !loop_is_invariant(loop, counter.limit) ||
+            !ignores_outer_loops(loop, level, counter.tested))
             return false;
     }
     return is_affine_within(&(AffineSearch){loop, innermost, MAX_AFFINE_NODES}, value);
@@ -112,7 +114,8 @@ Value *build_step(Builder *builder, const Loop *loop, Value *value) {
     if (loop_is_invariant(loop, value)) return value_constant(builder->function, value_type(value), 0);
     if (value_is(value, OP_PHI) && value->block != loop->header)
         return build_step(builder, loop, phi_operand_from(value, loop_preheader(value->block->loop)));
-    if (value_is(value, OP_PHI)) { Value *next = advance_of(loop, value), *step = operand(next, operand(next, 0) == value);
+    if (value_is(value, OP_PHI)) {
+        Value *next = advance_of(loop, value), *step = operand(next, operand(next, 0) == value);
         return value_is(next, OP_SUB) ? build_with_constant(builder, OP_MUL, step, UINT64_MAX) : step;
     }
     Opcode opcode = value_opcode(value);
@@ -177,6 +180,8 @@ Value *build_last(Checks *checks, Value *value) {
 }
 
 void require(Checks *checks, Value *condition) {
+    for (const Value *known = checks->holds; value_is(known, OP_AND); known = operand(known, 0))
+        if (operand(known, 0) == condition || operand(known, 1) == condition) return;
     checks->holds = build_binary(checks->builder, OP_AND, checks->holds, condition);
 }
 
@@ -184,7 +189,7 @@ void commit_checks(Checks *checks) {
     Builder *builder = checks->builder;
     if (value_is_constant(checks->holds, true)) return;
     continue_if(builder, checks->holds, checks->otherwise);
-checks->holds = build_predicate(builder, true);
+    checks->holds = build_predicate(builder, true);
 }
 
 /* Requires an i64 to be below 2^32, and returns it as an i32. */
@@ -244,7 +249,8 @@ static Value *count_to_equality(Checks *checks, const Counter *counter, Value *f
 
 static void count_trips(Checks *checks, const Counter *counter, uint32_t least) {
     Builder *builder = checks->builder;
-    Value *first = build_first(builder, checks->loop, counter->tested), *step = build_step(builder, checks->loop, counter->tested);
+    Value *first = build_first(builder, checks->loop, counter->tested),
+          *step = build_step(builder, checks->loop, counter->tested);
     checks->last_trip = counter->relation == OP_NE ? count_to_equality(checks, counter, first, step)
                                                    : count_to_limit(checks, counter, first, step, least);
     require(checks, build_binary(builder, OP_LE_S, build_i32(builder, least - 1), checks->last_trip));
@@ -288,10 +294,12 @@ Value *build_nest_travel(Checks *checks, const Loop *innermost, Value *value) {
 
 static void require_in_range(Checks *checks, const Loop *innermost, Value *index, bool is_signed) {
     Builder *builder = checks->builder;
-    Value *first = build_unary(builder, is_signed ? OP_EXTEND_S : OP_EXTEND_U, build_first(builder, checks->loop, index));
-    Value *travel = innermost == checks->loop
-                        ? build_binary(builder, OP_MUL_WIDE_S, build_step(builder, checks->loop, index), checks->last_trip)
-                        : build_nest_travel(checks, innermost, index);
+    Value *first =
+        build_unary(builder, is_signed ? OP_EXTEND_S : OP_EXTEND_U, build_first(builder, checks->loop, index));
+    Value *travel =
+        innermost == checks->loop
+            ? build_binary(builder, OP_MUL_WIDE_S, build_step(builder, checks->loop, index), checks->last_trip)
+            : build_nest_travel(checks, innermost, index);
     Value *last = build_binary(builder, OP_ADD, first, travel);
     if (is_signed) last = build_with_constant(builder, OP_ADD, last, 1U << 31);
     require(checks, build_with_constant(builder, OP_LE_U, last, UINT32_MAX));
@@ -301,7 +309,8 @@ void require_no_wrap_in_nest(Checks *checks, const Loop *innermost, Value *value
     const Loop *loop = checks->loop;
     if (loop_is_invariant(loop, value)) return;
     if (value_is(value, OP_PHI)) {
-        require_no_wrap_in_nest(checks, innermost, phi_operand_from(value, loop_preheader(value->block->loop)), is_always_used);
+        require_no_wrap_in_nest(checks, innermost, phi_operand_from(value, loop_preheader(value->block->loop)),
+                                is_always_used);
         return;
     }
     bool extends = value_type(value) == IR_I64 && value->operation.source == IR_I32;
@@ -309,7 +318,8 @@ void require_no_wrap_in_nest(Checks *checks, const Loop *innermost, Value *value
         Value *input = operand(value, i);
         require_no_wrap_in_nest(checks, innermost, input, is_always_used);
         if (!extends || loop_is_invariant(loop, input)) continue;
-        bool is_proved = is_always_used && is_exact(loop, input) && (extends_signed(value) || value_is_non_negative(input));
+        bool is_proved =
+            is_always_used && is_exact(loop, input) && (extends_signed(value) || value_is_non_negative(input));
         if (!is_proved) require_in_range(checks, innermost, input, extends_signed(value));
     }
 }

@@ -40,8 +40,8 @@ typedef struct Checks {
     bool has_one_exit; /* else the count is only a bound */
 } Checks;
 
-/* Cuts the preheader in two, and counts the trips. The check fails unless there are at least `least`, itself at
- * least 3. Its second half, the way into the loop, is `otherwise`. */
+/* Cuts the preheader in two, and counts the trips. The check fails unless there are at least `least`, itself no less
+ * than LEAST_COUNTED_TRIPS. Its second half, the way into the loop, is `otherwise`. */
 Checks begin_checks(Pass *pass, const Loop *loop, const Counter *counter, uint32_t least);
 
 /* What an affine value is in the last trip. */

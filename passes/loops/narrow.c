@@ -1,7 +1,7 @@
 /* Gives a loop that divides 64-bit indices a version that divides in 32 bits, for when its counter and divisors fit. */
 #include "passes/loops/version.h"
 
-enum { MAX_VERSIONED_SIZE = 400, LEAST_TRIPS = 3, MAX_DEPTH = 8 };
+enum { MAX_VERSIONED_SIZE = 400, MAX_DEPTH = 8 };
 
 static bool is_division(const Value *value) {
     return value_opcode(value) >= OP_DIV_S && value_opcode(value) <= OP_REM_U && value_type(value) == IR_I64;
@@ -54,7 +54,7 @@ bool narrow_loop_divisions(Pass *pass) {
 
         remark(pass->function, true, loop_location(loop), NULL, "loop divides in 32 bits when its indices fit");
         close_loop(pass, loop);
-        Checks checks = begin_checks(pass, loop, &counter, LEAST_TRIPS);
+        Checks checks = begin_checks(pass, loop, &counter, LEAST_COUNTED_TRIPS);
         FOR_EACH (Value *, division, &divisions) require_narrow_division(&checks, division);
         add_fallback(&checks, &copier);
         FOR_EACH (Value *, division, &divisions) narrow_division(&pass->builder, division);

@@ -2,7 +2,7 @@
  *
  * That is right if nothing else in the loop touches those bytes and the loop does not synchronize, since another thread
  * that touched them meanwhile would be in a data race. What cannot be proved is checked before the loop, and a copy of
- * it as written runs when the check fails. Where another access may only read the bytes, or a store is conditional, the
+ * it as written runs when the check fails. Where another access may read the bytes and no check can tell, the
  * stores stay and only the loads go. */
 #include "ir/analysis/dominance.h"
 #include "ir/ssa.h"
@@ -12,12 +12,13 @@
 #include "passes/loops/streams.h"
 #include "passes/loops/version.h"
 
-enum { MAX_CHECKS = 40, MAX_REGISTERS = 24, MAX_VERSIONED_SIZE = 600, LEAST_TRIPS = 3, MAX_USES_SEARCHED = 32 };
+enum { MAX_CHECKS = 40, MAX_REGISTERS = 24, MAX_VERSIONED_SIZE = 600, MAX_USES_SEARCHED = 32 };
 
 typedef struct Cell {
     int64_t offset;
     Operation access; /* of this one element */
     SsaVariable *variable;
+    SsaVariable *is_dirty; /* unless every trip stores it */
     bool is_stored, is_always_stored;
 } Cell;
 
@@ -78,7 +79,7 @@ static bool find_cells(const Promoter *promoter, Candidate *candidate) {
             cell->is_always_stored |= is_store && always_runs;
         }
     }
-    FOR_EACH (Cell, cell, &candidate->cells) candidate->keeps_stores |= cell.is_stored && !cell.is_always_stored;
+
     return true;
 }
 
@@ -134,7 +135,7 @@ static void version_loop(Promoter *promoter, Copier *copier) {
     Pass *pass = promoter->pass;
     const Loop *loop = promoter->loop;
     close_loop(pass, loop);
-    Checks checks = begin_checks(pass, loop, &promoter->counter, LEAST_TRIPS);
+    Checks checks = begin_checks(pass, loop, &promoter->counter, LEAST_COUNTED_TRIPS);
     FOR_EACH (StreamPair, pair, &promoter->pairs) require(&checks, build_are_apart(&checks, pair.a, pair.b));
     add_fallback(&checks, copier);
 }
@@ -145,6 +146,8 @@ static void rewrite_access(Builder *builder, SsaBuilder *ssa, const Candidate *c
     Value *lanes[MAX_LANES];
     for (unsigned lane = 0; lane < access_lanes(&access->operation); lane++) {
         const Cell *cell = find_cell(candidate, access->immediate + lane * access_element_size(&access->operation));
+        if (value_is(access, OP_STORE) && cell->is_dirty)
+            ssa_write(ssa, cell->is_dirty, access->block, build_predicate(builder, true));
         if (value_is(access, OP_LOAD))
             lanes[lane] = build_bytes_as(builder, &access->operation, ssa_read(ssa, cell->variable, access->block), 0);
         else
@@ -157,27 +160,36 @@ static void rewrite_access(Builder *builder, SsaBuilder *ssa, const Candidate *c
         value_remove(access);
 }
 
-static void promote(Promoter *promoter, SsaBuilder *ssa, const Candidate *candidate, const BlockList *exits) {
+static void promote(Promoter *promoter, SsaBuilder *ssa, const Candidate *candidate) {
     Builder *builder = &promoter->pass->builder;
     Block *preheader = loop_preheader(promoter->loop);
-    Value *address = candidate->stream->place.address;
     Location location = candidate->stream->accesses.items[0]->location;
-    remark(builder->function, true, location, NULL, "this location is kept in a register during the loop%s%s",
-           candidate->keeps_stores ? ", though still stored" : "",
-           promoter->pairs.count ? ", after a check for overlap" : "");
+    if (!promoter->loop->header->is_cold)
+        remark(builder->function, true, location, NULL, "this location is kept in a register during the loop%s%s",
+               candidate->keeps_stores ? ", though still stored" : "",
+               promoter->pairs.count ? ", after a check for overlap" : "");
     builder_move(builder, preheader, preheader->last);
     builder->location = location;
     for (Cell *cell = candidate->cells.items; cell < candidate->cells.items + candidate->cells.count; cell++) {
         cell->variable = ssa_new_variable(ssa, cell->access.source, NULL);
-        ssa_write(ssa, cell->variable, preheader, build_load(builder, cell->access, address, cell->offset));
+        ssa_write(ssa, cell->variable, preheader,
+                  build_load(builder, cell->access, candidate->stream->place.address, cell->offset));
+        if (candidate->keeps_stores || !cell->is_stored || cell->is_always_stored) continue;
+        cell->is_dirty = ssa_new_variable(ssa, IR_PREDICATE, NULL);
+        ssa_write(ssa, cell->is_dirty, preheader, build_predicate(builder, false));
     }
     FOR_EACH (Value *, access, &candidate->stream->accesses) rewrite_access(builder, ssa, candidate, access);
-    if (candidate->keeps_stores) return;
-    FOR_EACH (Block *, exit, exits) {
-        builder_move(builder, exit, exit->last);
-        FOR_EACH (Cell, cell, &candidate->cells)
-            if (cell.is_stored)
-                build_store(builder, cell.access, address, cell.offset, ssa_read(ssa, cell.variable, exit));
+}
+
+/* A store that the program would not have made could undo another thread's. */
+static void store_cells(Builder *builder, SsaBuilder *ssa, const Candidate *candidate, Block *exit) {
+    FOR_EACH (Cell, cell, &candidate->cells) {
+        if (!cell.is_stored || candidate->keeps_stores) continue;
+        Block *rest = cell.is_dirty ? block_new(builder->function, NULL) : NULL;
+        if (rest) continue_if(builder, ssa_read(ssa, cell.is_dirty, exit), rest);
+        build_store(builder, cell.access, candidate->stream->place.address, cell.offset,
+                    ssa_read(ssa, cell.variable, exit));
+        if (rest) continue_in(builder, rest);
     }
 }
 
@@ -189,24 +201,30 @@ static bool promote_in(Pass *pass, Copier *copier, const Loop *loop) {
     if (!promoter.candidates.count) return false;
     if (promoter.pairs.count) version_loop(&promoter, copier);
 
-    BlockList exits = {0};
-    FOR_EACH (Block *, block, &loop->blocks) {
-        const Block *exit = loop_exit_of(loop, block);
-        if (exit) vector_push(pass->arena, &exits, block_split_edge(block, successor_index(block, exit)));
-    }
     SsaBuilder ssa;
     ssa_initialize(&ssa, pass->function, pass->arena);
-    FOR_EACH (Candidate, candidate, &promoter.candidates) promote(&promoter, &ssa, &candidate, &exits);
+    FOR_EACH (Candidate, candidate, &promoter.candidates) promote(&promoter, &ssa, &candidate);
+    FOR_EACH (Block *, block, &loop->blocks) {
+        const Block *target = loop_exit_of(loop, block);
+        if (!target) continue;
+        Block *exit = block_split_edge(block, successor_index(block, target)), *rest = split_before(pass, exit->last);
+        FOR_EACH (Candidate, candidate, &promoter.candidates) store_cells(&pass->builder, &ssa, &candidate, exit);
+        build_jump(&pass->builder, rest);
+    }
     ssa_finish(&ssa);
     return true;
 }
 
+/* Outer loops come first, where a check is made least often. The loops inside one that changed wait for the next round.
+ */
 bool promote_memory(Pass *pass) {
     LoopList loops = prepare_loops(pass);
     Copier copier = {.builder = &pass->builder, .arena = pass->arena};
     Map changed = {0};
-    FOR_EACH (Loop *, loop, &loops)
-        if (!map_get_pointer(&changed, loop) && promote_in(pass, &copier, loop))
-            mark_nest_changed(pass, &changed, loop);
+    while (loops.count) {
+        const Loop *loop = vector_pop(&loops);
+        if ((loop->parent && map_get_pointer(&changed, loop->parent)) || promote_in(pass, &copier, loop))
+            map_put_pointer(pass->arena, &changed, loop, loop);
+    }
     return changed.count;
 }

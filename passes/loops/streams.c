@@ -6,9 +6,13 @@
 
 enum { MAX_STREAMS = 32, MAX_ACCESSES = 64, MAX_TABLE_SIZE = 1 << 20 };
 
-static Motion motion_of(const Loop *loop, const Value *address) {
+static Motion motion_of(const Loop *loop, const Value *access) {
+    const Value *address = operand(access, 0);
     if (loop_is_invariant(loop, address)) return MOTION_FIXED;
     if (is_affine(loop, address)) return MOTION_AFFINE;
+    if (access->block->loop != loop && value_type(address) == IR_I64 &&
+        is_affine_in_nest(loop, access->block->loop, address))
+        return MOTION_NESTED;
     bool is_indexed = value_is(address, OP_POINTER_ADD) && loop_is_invariant(loop, operand(address, 0));
     return is_indexed && range_is_within(value_range(operand(address, 1)), -MAX_TABLE_SIZE, MAX_TABLE_SIZE)
                ? MOTION_BOUNDED
@@ -29,7 +33,7 @@ static void add_access(Arena *arena, Stream *stream, Value *access) {
     if (place.offset < whole->offset) whole->offset = place.offset;
     whole->size = (uint32_t)(end - whole->offset);
     whole->is_read_only &= place.is_read_only;
- if (whole->owner != place.owner) whole->owner = 0;
+    if (whole->owner != place.owner) whole->owner = 0;
     stream->loads |= !value_is(access, OP_STORE);
     stream->stores |= !value_is(access, OP_LOAD);
     if (stream->element_size != access_element_size(&access->operation)) stream->element_size = 0;
@@ -47,7 +51,7 @@ static Stream *stream_for(Arena *arena, StreamList *list, const Loop *loop, cons
     if (list->count == MAX_STREAMS) return NULL;
     vector_push(arena, list,
                 (Stream){.place = access_place(access),
-                         .motion = motion_of(loop, operand(access, 0)),
+                         .motion = motion_of(loop, access),
                          .is_regular = true,
                          .always_runs = true,
                          .element_size = access_element_size(&access->operation)});
@@ -105,6 +109,11 @@ Span build_stream_span(Checks *checks, const Stream *stream, unsigned granule) {
         Range offset = value_range(operand(address, 1));
         reach = (Range){reach.low + offset.low, reach.high + offset.high};
         low = high = operand(address, 0);
+    } else if (stream->motion == MOTION_NESTED) {
+        const Loop *innermost = stream->accesses.items[0]->block->loop;
+        require_no_wrap_in_nest(checks, innermost, address, false);
+        low = build_first(builder, checks->loop, address);
+        high = build_binary(builder, OP_POINTER_ADD, low, build_nest_travel(checks, innermost, address));
     } else if (stream->motion == MOTION_AFFINE) {
         bool is_reached = stream->always_runs && checks->has_one_exit, is_wide = value_type(address) == IR_I64;
         require_no_wrap(checks, address, is_reached);
@@ -113,10 +122,15 @@ Span build_stream_span(Checks *checks, const Stream *stream, unsigned granule) {
         low = build_first(builder, checks->loop, address);
         high = build_last(checks, address);
         if (is_falling) low = high, high = build_first(builder, checks->loop, address);
-        if (!is_falling) require(checks, build_binary(builder, OP_LE_S, value_constant(builder->function, value_type(step), 0), step));
+        if (!is_falling)
+            require(checks,
+                    build_binary(builder, OP_LE_S, value_constant(builder->function, value_type(step), 0), step));
         /* An end that the loop may never reach could lie beyond the end of the address space. */
-        if (!is_reached) require(checks, build_with_constant(builder, OP_LE_U, build_unary(builder, OP_ABS, step), is_wide ? INT32_MAX : INT16_MAX));
-        if (!is_reached && !is_wide) require(checks, build_with_constant(builder, OP_LE_U, checks->last_trip, INT16_MAX));
+        if (!is_reached)
+            require(checks, build_with_constant(builder, OP_LE_U, build_unary(builder, OP_ABS, step),
+                                                is_wide ? INT32_MAX : INT16_MAX));
+        if (!is_reached && !is_wide)
+            require(checks, build_with_constant(builder, OP_LE_U, checks->last_trip, INT16_MAX));
     }
     return (Span){build_with_constant(builder, OP_POINTER_ADD, low, (uint64_t)reach.low),
                   build_with_constant(builder, OP_POINTER_ADD, high, (uint64_t)reach.high)};

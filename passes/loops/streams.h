@@ -7,6 +7,7 @@
 typedef enum Motion {
     MOTION_FIXED, /* the address is invariant */
     MOTION_AFFINE,
+    MOTION_NESTED,  /* affine in this loop and the inner ones around it */
     MOTION_BOUNDED, /* an invariant plus an offset of small range, as in a table */
     MOTION_UNKNOWN,
 } Motion;

@@ -39,7 +39,8 @@ static Verdict objection(const Value *user) {
     if (value_is(user, OP_POINTER_ADD)) return (Verdict){"it is indexed at run time", user};
     while (value_is(user, OP_TO_GENERIC) && user->uses) user = user->uses->user;
     if (value_is(user, OP_CALL) || value_is(user, OP_CALL_INDIRECT))
-        return (Verdict){"its address is passed to a function that is not inlined", user};
+        return (Verdict){
+            "its address is passed to a function that is not inlined; declare that function __forceinline__", user};
     return (Verdict){"its address escapes", user};
 }
 
@@ -55,7 +56,9 @@ static Verdict examine(Pass *pass, const Slot *slot, ValueList *indexed) {
             total += count;
             if (slot->size > MAX_SIZE || count > MAX_CHOICES || total > MAX_TOTAL_CHOICES ||
                 inner->user->operation.lanes)
-                return (Verdict){"it is indexed at run time, and too large to choose among its elements", inner->user};
+                return (Verdict){"it is indexed at run time and has more than 8 elements; index it by constants, or "
+                                 "unroll the loop that indexes it",
+                                 inner->user};
             vector_push(pass->arena, indexed, inner->user);
         }
     }

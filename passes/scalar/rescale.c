@@ -1,9 +1,11 @@
 /* Puts each widening multiplication by a constant right before the address that adds it, once for each address. The two
- * are then one instruction, where a shared or hoisted product would take two for the addition and hold two registers. */
+ * are then one instruction, where a shared or hoisted product would take two for the addition and hold two registers.
+ */
 #include "passes/pass.h"
 
 static bool is_scaled_index(const Value *value) {
-    return (value_is(value, OP_MUL_WIDE_S) || value_is(value, OP_MUL_WIDE_U)) && value_is(operand(value, 1), OP_CONSTANT);
+    return (value_is(value, OP_MUL_WIDE_S) || value_is(value, OP_MUL_WIDE_U)) &&
+           value_is(operand(value, 1), OP_CONSTANT);
 }
 
 bool rescale_indices(Pass *pass) {
@@ -12,9 +14,11 @@ bool rescale_indices(Pass *pass) {
     FOR_EACH (Block *, block, &pass->function->blocks)
         FOR_EACH_VALUE (address, block) {
             Value *product = value_is(address, OP_POINTER_ADD) ? operand(address, 1) : NULL;
-            if (!product || !is_scaled_index(product) || (product->block == block && value_has_one_use(product))) continue;
+            if (!product || !is_scaled_index(product) || (product->block == block && value_has_one_use(product)))
+                continue;
             builder_move(builder, block, address);
-            value_set_operand(address, 1, build_copy_of(builder, product, (Value *[]){operand(product, 0), operand(product, 1)}));
+            value_set_operand(address, 1,
+                              build_copy_of(builder, product, (Value *[]){operand(product, 0), operand(product, 1)}));
             if (!product->uses) value_remove(product);
             changed = true;
         }
