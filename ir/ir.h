@@ -175,6 +175,7 @@ typedef struct Remark {
     Location location;
     bool done;
     const char *text;
+    bool leaves_no_value; /* it explains the variable only if no value ends up carrying it */
 } Remark;
 
 struct Module {
@@ -199,6 +200,14 @@ Function *module_add_function(Module *module, const Name *name);
 Global *module_add_global(Module *module, const Name *name, Space space);
 Function *module_find_function(const Module *module, const Name *name);
 Global *module_find_global(const Module *module, const Name *name);
+
+typedef struct Reach {
+    VECTOR(Function *) functions;
+    VECTOR(Global *) globals;
+} Reach;
+
+/* The function itself, and then the functions and globals that it names, directly or through others. */
+Reach function_reach(Function *function, Arena *arena);
 
 /* Drops the functions and globals that no kernel, host-visible global or exported name reaches. */
 void module_remove_unused(Module *module);

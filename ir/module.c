@@ -1,6 +1,5 @@
 /* Modules, with their functions, globals, signatures and remarks. */
 #include "ir/ir.h"
-#include "support/bits.h"
 
 Module *module_new(Context *context, uint32_t architecture) {
     Module *module = NEW(&context->arena, Module);
@@ -38,21 +37,22 @@ Global *module_find_global(const Module *module, const Name *name) {
 
 typedef struct Reached {
     Arena *arena;
-    uint64_t *has_function, *has_global;
-    VECTOR(Function *) functions; /* these two lists are yet to be searched */
-    VECTOR(Global *) globals;
+    Map seen;
+    Reach list;
 } Reached;
 
+static bool is_new(Reached *reached, const void *item) {
+    if (!item || map_get_pointer(&reached->seen, item)) return false;
+    map_put_pointer(reached->arena, &reached->seen, item, item);
+    return true;
+}
+
 static void reach_function(Reached *reached, Function *function) {
-    if (!function || bits_test(reached->has_function, function->index)) return;
-    bits_set(reached->has_function, function->index);
-    vector_push(reached->arena, &reached->functions, function);
+    if (is_new(reached, function)) vector_push(reached->arena, &reached->list.functions, function);
 }
 
 static void reach_global(Reached *reached, Global *global) {
-    if (!global || bits_test(reached->has_global, global->index)) return;
-    bits_set(reached->has_global, global->index);
-    vector_push(reached->arena, &reached->globals, global);
+    if (is_new(reached, global)) vector_push(reached->arena, &reached->list.globals, global);
 }
 
 /* Inline assembly may name a function or a variable in its text. */
@@ -80,6 +80,26 @@ static void search_function(Reached *reached, const Function *function) {
     }
 }
 
+static void search_all(Reached *reached) {
+    const Reach *list = &reached->list;
+    for (uint32_t functions = 0, globals = 0; functions < list->functions.count || globals < list->globals.count;) {
+        if (functions < list->functions.count) search_function(reached, list->functions.items[functions++]);
+        if (globals == list->globals.count) continue;
+        const Global *global = list->globals.items[globals++];
+        FOR_EACH (DataAddress, address, &global->addresses) {
+            reach_global(reached, address.global);
+            reach_function(reached, address.function);
+        }
+    }
+}
+
+Reach function_reach(Function *function, Arena *arena) {
+    Reached reached = {.arena = arena};
+    reach_function(&reached, function);
+    search_all(&reached);
+    return reached.list;
+}
+
 static void reach_from_roots(Reached *reached, Module *module) {
     FOR_EACH (Function *, function, &module->functions) {
         bool exported = module->is_relocatable && function->linkage == LINKAGE_EXTERNAL;
@@ -89,33 +109,23 @@ static void reach_from_roots(Reached *reached, Module *module) {
         bool exported = module->is_relocatable && global->linkage == LINKAGE_EXTERNAL && global->is_defined;
         if (global->is_host_visible || exported) reach_global(reached, global);
     }
-    while (reached->functions.count || reached->globals.count) {
-        if (reached->functions.count) search_function(reached, vector_pop(&reached->functions));
-        if (!reached->globals.count) continue;
-        const Global *global = vector_pop(&reached->globals);
-        FOR_EACH (DataAddress, address, &global->addresses) {
-            reach_global(reached, address.global);
-            reach_function(reached, address.function);
-        }
-    }
+    search_all(reached);
 }
 
 void module_remove_unused(Module *module) {
     Arena *scratch = &module->context->scratch;
     ArenaMark mark = arena_mark(scratch);
-    Reached reached = {.arena = scratch,
-                       .has_function = bits_new(scratch, module->function_count),
-                       .has_global = bits_new(scratch, module->global_count)};
+    Reached reached = {.arena = scratch};
     reach_from_roots(&reached, module);
     uint32_t functions = 0, globals = 0;
     FOR_EACH (Function *, function, &module->functions) {
-        if (bits_test(reached.has_function, function->index))
+        if (map_get_pointer(&reached.seen, function))
             module->functions.items[functions++] = function;
         else
             map_put_pointer(module->arena, &module->functions_by_name, function->name, NULL);
     }
     FOR_EACH (Global *, global, &module->globals) {
-        if (bits_test(reached.has_global, global->index))
+        if (map_get_pointer(&reached.seen, global))
             module->globals.items[globals++] = global;
         else
             map_put_pointer(module->arena, &module->globals_by_name, global->name, NULL);
@@ -182,5 +192,5 @@ void remark(const Function *function, bool done, Location location, const Variab
     buffer_format_list(&text, format, arguments);
     va_end(arguments);
     vector_push(module->arena, &module->remarks,
-                (Remark){module->context->phase, function, variable, location, done, buffer_string(&text)});
+                (Remark){module->context->phase, function, variable, location, done, buffer_string(&text), false});
 }

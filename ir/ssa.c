@@ -26,7 +26,21 @@ static Value *definition(const SsaVariable *variable, const Block *block) {
     return variable->latest_block == block ? variable->latest : map_get_pointer(&variable->definitions, block);
 }
 
+/* A variable that only ever takes such values leaves no trace in the code, so the reason is recorded here. */
+static void remark_on_borrowed_value(const Function *function, const Variable *variable, const Value *value) {
+    if (value_is(value, OP_CONSTANT))
+        remark(function, true, variable->location, variable, "its value is known at compile time");
+    else if (value->variable && value->variable != variable && value->variable->name)
+        remark(function, true, variable->location, variable, "it holds the same value as '%s'",
+               value->variable->name->text);
+    else
+        return;
+    vector_last(&function->module->remarks).leaves_no_value = true;
+}
+
 void ssa_write(SsaBuilder *ssa, SsaVariable *variable, Block *block, Value *value) {
+    if (variable->variable && ssa->function->module->keeps_remarks)
+        remark_on_borrowed_value(ssa->function, variable->variable, value);
     if (!value->variable && !value_is_floating(value)) value->variable = variable->variable;
     define(ssa, variable, block, value);
 }

@@ -64,7 +64,7 @@ Position source_position(Context *context, Location location) {
     uint32_t end = line < source->line_starts.count ? source->line_starts.items[line] - 1 : source->length;
     if (begin == 0 && offset >= 3 && memcmp(source->text, "\xef\xbb\xbf", 3) == 0) begin = 3;
     if (end > begin && source->text[end - 1] == '\r') end--;
-    Position position = {source, source->path, line, offset - begin + 1, source->text + begin, end - begin};
+    Position position = {source, source->path, line, offset - begin + 1, source->text + begin, end - begin, line};
     uint32_t marks = count_up_to(source->marks.items, sizeof(LineMark), source->marks.count, offset);
     if (marks) {
         const LineMark *mark = &source->marks.items[marks - 1];

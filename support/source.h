@@ -8,6 +8,14 @@ typedef struct Context Context;
 /* 0 is nowhere. */
 typedef uint32_t Location;
 
+/* Printed text from `offset` on came from `location`. */
+typedef struct Origin {
+    uint32_t offset;
+    Location location;
+} Origin;
+
+typedef VECTOR(Origin) OriginList;
+
 /* The effect of a #line directive. */
 typedef struct LineMark {
     uint32_t offset, line;
@@ -31,6 +39,7 @@ typedef struct Position {
     uint32_t line, column; /* from 1; the column counts bytes */
     const char *line_text; /* not terminated */
     uint32_t line_length;
+    uint32_t physical_line; /* whatever #line says */
 } Position;
 
 /* Neither path nor text is copied. */

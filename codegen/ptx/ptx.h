@@ -3,17 +3,13 @@
 
 #include "ir/ir.h"
 
-/* Where a stretch of the printed PTX came from, so that a message of ptxas can point at the source. */
-typedef struct PtxOrigin {
-    uint32_t offset; /* in the output */
-    Location location;
-} PtxOrigin;
+typedef Origin PtxOrigin;
 
 typedef struct PtxPrintOptions {
-    uint32_t version;          /* 85 for PTX ISA 8.5; 0 for an early one that knows the architecture */
-    bool line_information;     /* .file and .loc directives */
-    bool debug;                /* for -G */
-    VECTOR(PtxOrigin) origins; /* filled in, by ascending offset */
+    uint32_t version;      /* 85 for PTX ISA 8.5; 0 for an early one that knows the architecture */
+    bool line_information; /* .file and .loc directives */
+    bool debug;            /* for -G */
+    OriginList origins;    /* filled in, so that a message of ptxas can point at the source */
 } PtxPrintOptions;
 
 void ptx_print(Buffer *out, Module *module, PtxPrintOptions *options);

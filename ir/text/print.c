@@ -166,7 +166,8 @@ static void print_header(const Printer *printer, const Function *function) {
     if (cluster[0]) buffer_format(out, " cluster %u %u %u", cluster[0], cluster[1], cluster[2]);
 }
 
-void ir_print_function(Buffer *out, const Function *function) {
+static void print_function(Buffer *out, const Function *function, OriginList *origins) {
+    vector_push(function->module->arena, origins, (Origin){out->count, function->location});
     Printer printer = {.out = out, .arena = function->module->arena};
     name_everything(&printer, function);
     print_header(&printer, function);
@@ -181,7 +182,10 @@ void ir_print_function(Buffer *out, const Function *function) {
         else if (block->unroll)
             buffer_format(out, " unroll %u", block->unroll);
         buffer_char(out, '\n');
-        FOR_EACH_VALUE (value, block) print_instruction(&printer, value);
+        FOR_EACH_VALUE (value, block) {
+            vector_push(printer.arena, origins, (Origin){out->count, value->location});
+            print_instruction(&printer, value);
+        }
     }
     if (function_is_defined(function)) buffer_text(out, "}\n");
 }
@@ -203,10 +207,20 @@ static void print_global(Buffer *out, const Global *global) {
     buffer_char(out, '\n');
 }
 
-void ir_print_module(Buffer *out, const Module *module) {
+OriginList ir_print_traced(Buffer *out, const Module *module) {
+    OriginList origins = {0};
     FOR_EACH (Global *, global, &module->globals) print_global(out, global);
     FOR_EACH (Function *, function, &module->functions) {
         if (function_index || module->globals.count) buffer_char(out, '\n');
-        ir_print_function(out, function);
+        print_function(out, function, &origins);
     }
+    return origins;
+}
+
+void ir_print_module(Buffer *out, const Module *module) {
+    ir_print_traced(out, module);
+}
+
+void ir_print_function(Buffer *out, const Function *function) {
+    print_function(out, function, &(OriginList){0});
 }

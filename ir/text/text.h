@@ -28,5 +28,8 @@
 void ir_print_module(Buffer *out, const Module *module);
 void ir_print_function(Buffer *out, const Function *function);
 
+/* Prints the module, and returns where each instruction came from. */
+OriginList ir_print_traced(Buffer *out, const Module *module);
+
 /* Adds what the text defines to the module, exactly as written, and verifies it. */
 void ir_read(Module *module, const Source *source);

@@ -203,3 +203,7 @@ bool group_is_live_into(const Coalescing *coalescing, const Value *phi, const Bl
     uint32_t start = coalescing->extent[block->index].start;
     return overlaps(current_group(coalescing, phi), (Span){start, start + 1});
 }
+
+void coalesce_pair(Coalescing *coalescing, const Value *to, const Value *from) {
+    try_to_join(coalescing, (Copy){to, from, 0, 0});
+}

@@ -7,6 +7,9 @@ typedef struct Coalescing Coalescing;
 
 Coalescing *coalesce_values(Function *function, const BlockList *layout, Arena *arena);
 
+/* Joins the groups of two values, unless their live ranges overlap. */
+void coalesce_pair(Coalescing *coalescing, const Value *to, const Value *from);
+
 /* The same member for all of a group; a value that is joined to nothing leads itself. */
 const Value *group_leader(const Coalescing *coalescing, const Value *value);
 

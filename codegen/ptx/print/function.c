@@ -95,7 +95,7 @@ static void note_origin(Printer *printer, Location location) {
     PtxPrintOptions *options = printer->options;
     if (options->line_information) print_source_line(printer, location);
     if (location && (!options->origins.count || vector_last(&options->origins).location != location))
-        vector_push(printer->module->arena, &options->origins, (PtxOrigin){printer->out->count, location});
+        vector_push(printer->module->arena, &options->origins, (Origin){printer->out->count, location});
 }
 
 static void print_value(Printer *printer, const Value *value, const Block *next) {
@@ -179,7 +179,7 @@ void print_function(Printer *printer, Buffer *out, Function *function) {
                          .arena = scratch,
                          .function = function};
     for (unsigned kind = 0; kind < REGISTER_CLASSES; kind++) printer->named[kind].arena = scratch;
-    vector_push(printer->module->arena, &printer->options->origins, (PtxOrigin){out->count, function->location});
+    vector_push(printer->module->arena, &printer->options->origins, (Origin){out->count, function->location});
     uint32_t first_origin = printer->options->origins.count;
     print_body(printer);
 

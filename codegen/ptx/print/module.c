@@ -56,7 +56,7 @@ static void print_initializer(Buffer *out, const Global *global, unsigned elemen
 static void print_global(Printer *printer, Buffer *out, const Global *global, bool is_definition, Linkage linkage) {
     unsigned element = global->space == SPACE_SHARED ? 1 : element_size(global);
     bool is_visible = global->space != SPACE_SHARED || printer->module->is_relocatable;
-    vector_push(printer->module->arena, &printer->options->origins, (PtxOrigin){out->count, global->location});
+    vector_push(printer->module->arena, &printer->options->origins, (Origin){out->count, global->location});
     if (!is_definition)
         buffer_text(out, ".extern ");
     else if (is_visible)
