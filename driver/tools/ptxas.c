@@ -38,7 +38,7 @@ static Location origin_of_line(const Ptx *ptx, unsigned line) {
     uint32_t offset = 0;
     for (; line && offset < ptx->text.count; offset++) line -= ptx->text.items[offset] == '\n';
     Location location = 0;
-    FOR_EACH (PtxOrigin, origin, &ptx->origins.origins)
+    FOR_EACH (Origin, origin, &ptx->origins.origins)
         if (origin.offset < offset && origin.location) location = origin.location;
     return location;
 }
