@@ -14,7 +14,7 @@ static bool is_valid_conversion(const MachineInstruction *instruction) {
     MachineType to = instruction->modifiers.type,
                 from = instruction->opcode == SM_FRND ? to : instruction->modifiers.source_type;
     if (is_narrow(from) && instruction->sources[0].kind == SM_IMMEDIATE) return false;
- if (instruction->modifiers.flags & MOD_FTZ && from && from != DATA_F32) return false;
+    if (instruction->modifiers.flags & MOD_FTZ && from && from != DATA_F32) return false;
     return instruction->opcode != SM_F2F || (to ? to : DATA_F32) != (from ? from : DATA_F32);
 }
 

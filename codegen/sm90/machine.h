@@ -29,8 +29,9 @@ MachineKernel *machine_add_kernel(Context *context, MachineModule *module, const
  * Fails at an instruction that the machine does not have. */
 void machine_finish(Context *context, MachineModule *module, MachineKernel *kernel, MachineTiming timing);
 
-/* Appends the listing of finished kernels, with control codes, source lines and variable names. */
-void machine_print(Context *context, const MachineModule *module, Buffer *out);
+/* Appends the listing of finished kernels, with control codes, source lines and variable names.
+ * Returns where each instruction comes from. */
+OriginList machine_print(Context *context, const MachineModule *module, Buffer *out);
 
 /* Appends one instruction, without its control code. Virtual registers are shown as %R1, %P2 and so on. */
 void machine_print_instruction(const MachineInstruction *instruction, Buffer *out);

@@ -204,7 +204,7 @@ static void print_thread_counts(const char *directive, const uint32_t counts[3],
     if (counts[0]) buffer_format(out, "%s %u %u %u\n", directive, counts[0], counts[1], counts[2]);
 }
 
-static void print_kernel(Context *context, const MachineKernel *kernel, Buffer *out) {
+static void print_kernel(Context *context, const MachineKernel *kernel, OriginList *origins, Buffer *out) {
     const CubinKernel *description = &kernel->description;
     buffer_format(out, "\n.kernel %s // %u registers\n", description->name, description->register_count);
     FOR_EACH (CubinParameter, parameter, &description->parameters)
@@ -225,10 +225,12 @@ static void print_kernel(Context *context, const MachineKernel *kernel, Buffer *
             buffer_text(out, ":\n");
             continue;
         }
+        vector_push(&context->arena, origins, (Origin){out->count, instruction->location});
         print_source_line(context, instruction->location, &shown, out);
         print_line(instruction, offset, out);
         offset += SM_INSTRUCTION_SIZE;
     }
+    vector_push(&context->arena, origins, (Origin){out->count, 0});
 }
 
 static void print_symbol(const Cubin *cubin, const CubinSymbol *symbol, Buffer *out) {
@@ -249,11 +251,13 @@ static void print_symbol(const Cubin *cubin, const CubinSymbol *symbol, Buffer *
                       cubin->symbols.items[pointer.symbol].name, (long long)pointer.addend);
 }
 
-void machine_print(Context *context, const MachineModule *module, Buffer *out) {
+OriginList machine_print(Context *context, const MachineModule *module, Buffer *out) {
     const Cubin *cubin = &module->cubin;
     buffer_text(out, cubin->specific ? ".target sm_90a\n" : ".target sm_90\n");
     for (uint32_t i = 0; i < cubin->symbols.count; i++) print_symbol(cubin, &cubin->symbols.items[i], out);
     for (uint32_t i = 0; i < cubin->slots.count; i++)
         buffer_format(out, ".address %s // c[0x4][0x%x]\n", cubin->symbols.items[cubin->slots.items[i]].name, 8 * i);
-    FOR_EACH (const MachineKernel *, kernel, &module->kernels) print_kernel(context, kernel, out);
+    OriginList origins = {0};
+    FOR_EACH (const MachineKernel *, kernel, &module->kernels) print_kernel(context, kernel, &origins, out);
+    return origins;
 }
