@@ -7,6 +7,9 @@ add_custom_command(
   DEPENDS kcc_emulator ${emulator_headers} embed.cmake
   VERBATIM)
 
+# clang objects to the C options when it assembles.
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/emulator_files.s PROPERTIES COMPILE_OPTIONS -w)
+
 add_compile_definitions(KCC_VERSION="${PROJECT_VERSION}")
 file(GLOB sources CONFIGURE_DEPENDS driver.c settings.c options/*.c tools/*.c steps/*.c)
 add_library(kcc_driver STATIC ${sources} emulator_files.s)
