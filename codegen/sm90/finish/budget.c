@@ -1,0 +1,108 @@
+/* How many registers a routine gets. They are handed out in steps, and each step costs resident warps, so a routine
+ * takes the least step that holds it, or a greater one where the latency that this hides is worth more. */
+#include "codegen/regalloc/liveness.h"
+#include "codegen/sm90/finish/finish.h"
+
+enum {
+    FILE_REGISTERS = 65536,
+    WARP_SIZE = 32,
+    PARTITIONS = 4, /* each has a quarter of the registers, and of the warps */
+    REGISTER_STEP = 8,
+    MOST_REGISTERS = 255,
+    FEWEST_REGISTERS = FIRST_ARGUMENT + ARGUMENT_REGISTERS + SM_HIDDEN_REGISTERS,
+    FULL_OCCUPANCY = 32,
+    ANY_BLOCK_SIZE = 64,                /* a block of 1,024 threads launches with no more */
+    WORTH_SPILLING = 8,                 /* so many beyond that are spilled rather than risk a launch */
+    OVERHEAD = SM_HIDDEN_REGISTERS + 1, /* and the stack pointer */
+    SLACK = 2,                          /* for alignment, and constants */
+};
+
+static uint32_t lesser(uint32_t a, uint32_t b) {
+    return a < b ? a : b;
+}
+
+static uint32_t registers_for_warps(uint32_t warps_in_partition) {
+    uint32_t share = FILE_REGISTERS / PARTITIONS / WARP_SIZE / warps_in_partition;
+    return lesser(share - share % REGISTER_STEP, MOST_REGISTERS);
+}
+
+static uint32_t resident_warps(uint32_t registers) {
+    return FILE_REGISTERS / PARTITIONS / WARP_SIZE /
+           align_up(registers < FULL_OCCUPANCY ? FULL_OCCUPANCY : registers, REGISTER_STEP);
+}
+
+uint32_t register_ceiling(const Function *kernel, const BackendOptions *options) {
+    uint32_t ceiling = MOST_REGISTERS;
+    if (kernel->max_threads) {
+        uint32_t block_warps = (kernel->max_threads + WARP_SIZE - 1) / WARP_SIZE;
+        uint32_t warps = (block_warps * (kernel->min_blocks ? kernel->min_blocks : 1) + PARTITIONS - 1) / PARTITIONS;
+        ceiling = registers_for_warps(lesser(warps, resident_warps(FULL_OCCUPANCY)));
+    } else if (options->max_registers) {
+        ceiling = lesser(ceiling, options->max_registers);
+    }
+    if (kernel->max_registers) ceiling = lesser(ceiling, kernel->max_registers);
+    return options->force_spills || ceiling < FEWEST_REGISTERS ? FEWEST_REGISTERS : ceiling;
+}
+
+/* The most registers that leave as many warps resident as `registers` would. */
+static uint32_t step_for(uint32_t registers) {
+    return registers_for_warps(resident_warps(lesser(registers, MOST_REGISTERS)));
+}
+
+static uint64_t order_for(Code *code, uint32_t budget) {
+    uint64_t cycles = order_instructions(code, budget - OVERHEAD - SLACK);
+    measure_live_ranges(code);
+    return cycles;
+}
+
+static uint32_t choose_budget(Routine *routine, uint32_t ceiling) {
+    Code *code = &routine->code;
+    bool has_bounds = routine->function->max_threads;
+    uint32_t roomy = has_bounds && routine->function->min_blocks ? ceiling : lesser(ceiling, ANY_BLOCK_SIZE);
+    order_for(code, roomy);
+    uint32_t needed = code->demand + OVERHEAD + SLACK;
+    if (needed <= roomy) return lesser(step_for(needed), ceiling);
+    if (!has_bounds && needed <= ANY_BLOCK_SIZE + WORTH_SPILLING) return roomy;
+    uint32_t budget = lesser(step_for(needed), ceiling);
+    if (budget > roomy) order_for(code, budget);
+    return budget;
+}
+
+/* Of the three registers that a multiply-add reads, one usually comes from the reuse cache, being the same as in the
+ * instruction before. It issues every cycle if the other two are in different banks. */
+static void mark_bank_readers(const Code *code) {
+    FOR_EACH (CodeBlock *, block, &code->blocks) {
+        const Reference *previous = NULL;
+        FOR_EACH (Node *, node, &block->nodes) {
+            unsigned opcode = instruction_of(node)->machine.opcode;
+            if (opcode != SM_FFMA && opcode != SM_FMUL && opcode != SM_FADD) continue;
+            Reference *uses = node_uses(node);
+            unsigned marked = 0, count = 0;
+            while (count < node->use_count && value_info(code, uses[count].value)->file == FILE_GENERAL) count++;
+            for (unsigned i = count; i-- && marked < 2;) {
+                uses[i].uses_bank = !(count == 3 && previous && previous[i].value == uses[i].value);
+                marked += uses[i].uses_bank;
+            }
+            previous = count == 3 ? uses : NULL;
+        }
+    }
+}
+
+void prepare_allocation(Routine *routine, uint32_t ceiling) {
+    Code *code = &routine->code;
+    find_live_values(code);
+    uint32_t budget = choose_budget(routine, ceiling);
+    if (code->pressure[FILE_PREDICATE] > PREDICATE_COUNT) {
+        demote_predicates(code);
+        find_live_values(code);
+        measure_live_ranges(code);
+        if (budget != ANY_BLOCK_SIZE && code->demand + OVERHEAD > budget)
+            budget = lesser(step_for(code->demand + OVERHEAD), ceiling);
+    }
+    mark_bank_readers(code);
+    routine->registers =
+        (RegisterSet){.files = {[FILE_GENERAL] = {FIRST_GENERAL, budget - SM_HIDDEN_REGISTERS},
+                                [FILE_PREDICATE] = {FIRST_PREDICATE, PREDICATE_COUNT},
+                                [FILE_UNIFORM] = {FIRST_UNIFORM, code->pressure[FILE_UNIFORM] ? UNIFORM_COUNT : 0}},
+                      .reserved = FIRST_GENERAL + STACK_POINTER};
+}

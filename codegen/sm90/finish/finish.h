@@ -1,0 +1,30 @@
+/* From selected code to a kernel's instructions, in this order. */
+#pragma once
+
+#include "codegen/sm90/backend.h"
+#include "codegen/sm90/select/routine.h"
+
+/* budget.c: the most registers that a kernel may declare. */
+uint32_t register_ceiling(const Function *kernel, const BackendOptions *options);
+
+/* budget.c: orders the code, chooses the routine's registers, and leaves it measured and ready for allocation. */
+void prepare_allocation(Routine *routine, uint32_t ceiling);
+
+/* order.c: reorders each block to hide latency, letting the pressure grow up to `target`. It needs find_live_values.
+ * Returns an estimate of the cycles that one warp takes, weighted by block. */
+uint64_t order_instructions(Code *code, uint32_t target);
+
+/* predicates.c: keeps in general registers the predicates for which there is no room. It needs measure_live_ranges. */
+void demote_predicates(Code *code);
+
+/* layout.c: appends an allocated routine to the kernel. */
+void lay_out_routine(const Routine *routine, MachineKernel *kernel, KernelUsage *usage);
+
+typedef struct Tracker {
+    KernelUsage *usage;
+    Map indices; /* from a variable to one more than its index in `places` */
+} Tracker;
+
+/* places.c: the first comes just before allocation, and the second after it. */
+void record_lifetimes(const Routine *routine, Tracker *tracker);
+void record_places(const Routine *routine, Tracker *tracker);

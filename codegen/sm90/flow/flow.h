@@ -1,0 +1,47 @@
+/* Control flow, made ready for a warp. These steps work on the IR, in this order, just before selection. */
+#pragma once
+
+#include "ir/analysis/uniformity.h"
+
+/* shape.c: gives a function one return, and a kernel one for each branch that leads straight to it. */
+void shape_returns(Function *function);
+
+/* flatten.c: replaces short branches by selects. An access that was in one gets its guard as one more operand. */
+void flatten_branches(Function *function);
+
+static inline Value *access_guard(const Value *access) {
+    Value *last = operand(access, access->operand_count - 1);
+    return value_type(last) == IR_PREDICATE ? last : NULL;
+}
+
+/* shape.c: gives each loop one way in and one way round, and splits the critical edges. */
+void shape_edges(Function *function, Arena *arena);
+
+/* The block that leads into a loop, after shape_edges. */
+static inline Block *preheader_of(const Loop *loop) {
+    return loop->header->dominator;
+}
+
+/* What a block does to keep the warp together. Each mask is a set of convergence barriers. */
+typedef struct BlockConvergence {
+    uint16_t breaks; /* first: leaves these */
+    uint16_t waits;  /* then: waits for the other lanes at this one */
+    uint16_t opens;  /* last: the lanes that are here will meet at these */
+    bool yields;     /* is in a loop that may be waiting for another lane */
+    bool is_whole;   /* every lane of the warp that has not exited runs it at once */
+} BlockConvergence;
+
+typedef struct Convergence {
+    BlockList order;          /* block order, with each loop in one piece */
+    BlockConvergence *blocks; /* by block index */
+    VECTOR(struct Join) joins;
+    uint32_t barrier_count;
+} Convergence;
+
+typedef struct Join {
+    const Block *start, *block;
+    unsigned barrier;
+} Join;
+
+/* reconverge.c: also finds the loops. One barrier is always left over, for use within a block. */
+Convergence plan_convergence(Function *function, Arena *arena);

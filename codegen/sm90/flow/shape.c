@@ -1,0 +1,97 @@
+/* Puts a function's edges into the forms that reconvergence and register allocation rely on. */
+#include "codegen/sm90/flow/flow.h"
+
+#include "ir/analysis/dominance.h"
+#include "ir/builder.h"
+
+static Builder builder_at_end(Block *block, Location location) {
+    Builder builder;
+    builder_initialize(&builder, block->function, &block->function->module->context->scratch);
+    builder_move(&builder, block, NULL);
+    builder.location = location;
+    return builder;
+}
+
+/* Lanes must leave a function together, and a join is what makes them. */
+static void merge_returns(Function *function, const BlockList *returns) {
+    Block *exit = block_new(function, NULL);
+    const Value *model = returns->items[0]->last;
+    Value **pieces = NEW_ARRAY(function->module->arena, Value *, model->operand_count);
+    for (uint32_t i = 0; i < model->operand_count; i++) pieces[i] = block_add_phi(exit, value_type(operand(model, i)));
+    Builder builder = builder_at_end(exit, model->location);
+    build_return(&builder, pieces, model->operand_count);
+    FOR_EACH (Block *, block, returns) {
+        for (uint32_t i = 0; i < block->last->operand_count; i++)
+            value_append_operand(function, pieces[i], operand(block->last, i));
+        builder = builder_at_end(block, block->last->location);
+        block_drop_terminator(block);
+        build_jump(&builder, exit);
+    }
+}
+
+static void copy_exit(Block *exit) {
+    while (exit->predecessors.count > 1) {
+        Block *from = vector_last(&exit->predecessors), *copy = block_new(exit->function, NULL);
+        Value *end = value_new(exit->function, exit->last->operation, 0);
+        end->location = exit->last->location;
+        value_insert(end, copy, NULL);
+        block_redirect_edge(from, from->successors[0] != exit, copy);
+    }
+}
+
+void shape_returns(Function *function) {
+    function_order_blocks(function);
+    BlockList returns = {0};
+    FOR_EACH (Block *, block, &function->blocks) {
+        if (block_only_exits(block))
+            copy_exit(block);
+        else if (!function->is_kernel && value_is(block->last, OP_RETURN))
+            vector_push(function->module->arena, &returns, block);
+    }
+    if (returns.count > 1) merge_returns(function, &returns);
+}
+
+/* Leads the edges from `sources` to `target` through one new block. */
+static void funnel(Block *target, const BlockList *sources, Arena *arena) {
+    Function *function = target->function;
+    Block *middle = block_new(function, NULL);
+    middle->is_cold = target->is_cold;
+    ValueList merged = {0};
+    FOR_EACH_PHI (phi, target) {
+        Value *part = block_add_phi(middle, value_type(phi));
+        part->variable = phi->variable;
+        vector_push(arena, &merged, part);
+    }
+    FOR_EACH (Block *, source, sources) {
+        uint32_t edge = block_predecessor_index(target, source), i = 0;
+        FOR_EACH_PHI (phi, target) value_append_operand(function, merged.items[i++], operand(phi, edge));
+        block_redirect_edge(source, source->successors[0] != target, middle);
+    }
+    Builder builder = builder_at_end(middle, target->last->location);
+    build_jump(&builder, target);
+    uint32_t i = 0;
+    FOR_EACH_PHI (phi, target) value_append_operand(function, phi, merged.items[i++]);
+}
+
+/* The edges are sorted before any is changed, because a change puts the loops out of date. */
+static void shape_loops(Function *function, Arena *arena) {
+    LoopList loops = function_find_loops(function, arena);
+    BlockList *entries = NEW_ARRAY(arena, BlockList, loops.count);
+    FOR_EACH (Loop *, loop, &loops)
+        FOR_EACH (Block *, predecessor, &loop->header->predecessors)
+            if (!loop_contains(loop, predecessor)) vector_push(arena, &entries[loop_index], predecessor);
+    FOR_EACH (Loop *, loop, &loops) {
+        if (entries[loop_index].count > 1) funnel(loop->header, &entries[loop_index], arena);
+        if (loop->latches.count > 1) funnel(loop->header, &loop->latches, arena);
+    }
+}
+
+void shape_edges(Function *function, Arena *arena) {
+    shape_loops(function, arena);
+    FOR_EACH (Block *, block, &function->blocks) {
+        if (block->predecessors.count == 1)
+            FOR_EACH_PHI (phi, block) value_replace(phi, operand(phi, 0));
+        for (uint32_t i = 0; block->successor_count == 2 && i < 2; i++)
+            if (block->successors[i]->predecessors.count > 1) block_split_edge(block, i);
+    }
+}

@@ -1,0 +1,203 @@
+/* Integer arithmetic. Sums take in the products, shifts and other sums that feed them. */
+#include "codegen/sm90/select/selector.h"
+
+static MachineOperand negative(MachineOperand word) {
+    return word.kind == SM_IMMEDIATE ? sm_immediate(-word.value) : sm_negate(word);
+}
+
+/* The first two cannot both be negated. */
+static MachineOperand add_three(Selector *selector, MachineOperand a, MachineOperand b, MachineOperand c) {
+    put_register_first(&a, &b);
+    if (c.kind && c.kind != SM_REGISTER) put_register_first(&c, &b);
+    return COMPUTE(selector, SM_IADD3, .sources = {a, b, c});
+}
+
+MachineOperand add_words(Selector *selector, MachineOperand a, MachineOperand b) {
+    if (a.kind == SM_IMMEDIATE && b.kind == SM_IMMEDIATE) return sm_immediate(a.value + b.value);
+    if (is_immediate(b, 0) && !(a.flags & SM_NEGATED)) return a;
+    if (is_immediate(a, 0) && !(b.flags & SM_NEGATED)) return b;
+    return add_three(selector, a, b, (MachineOperand){0});
+}
+
+/* To subtract, both words of `b` are negated. An immediate cannot be, because its carry would differ. */
+Words add_pairs(Selector *selector, Words a, Words b) {
+    if (is_immediate(b.low, 0) && !b.low.flags) return (Words){a.low, add_words(selector, a.high, b.high)};
+    MachineOperand carry = fresh_predicate(selector);
+    put_register_first(&a.low, &b.low);
+    put_register_first(&a.high, &b.high);
+    MachineOperand low = COMPUTE(selector, SM_IADD3, .results[1] = carry, .sources = {a.low, b.low});
+    return (Words){low,
+                   COMPUTE(selector, SM_IADD3, .modifiers.flags = MOD_X, .sources = {a.high, b.high, [3] = carry})};
+}
+
+static Words subtract_pairs(Selector *selector, Words a, Words b) {
+    if (b.low.kind != SM_IMMEDIATE || b.high.kind != SM_IMMEDIATE)
+        return add_pairs(selector, a, (Words){sm_negate(b.low), sm_negate(b.high)});
+    uint64_t bits = -((uint64_t)b.high.value << 32 | b.low.value);
+    return add_pairs(selector, a, (Words){sm_immediate((uint32_t)bits), sm_immediate(bits >> 32)});
+}
+
+static MachineOperand multiply_add(Selector *selector, MachineOperand a, MachineOperand b, MachineOperand c) {
+    if (is_immediate(a, 0) || is_immediate(b, 0)) return c;
+    put_register_first(&a, &b);
+    return COMPUTE(selector, SM_IMAD, .sources = {a, b, c});
+}
+
+static Words multiply_wide(Selector *selector, bool is_signed, MachineOperand a, MachineOperand b, Words addend) {
+    put_register_first(&a, &b);
+    return split(selector, COMPUTE(selector, SM_IMAD_WIDE, .modifiers.type = is_signed ? DATA_S32 : DATA_U32,
+                                   .sources = {a, b, whole(selector, addend)}));
+}
+
+static Words multiply_pairs(Selector *selector, Words a, Words b, Words addend) {
+    Words product = multiply_wide(selector, false, a.low, b.low, addend);
+    product.high = multiply_add(selector, a.low, b.high, multiply_add(selector, a.high, b.low, product.high));
+    return product;
+}
+
+static bool is_sum(const Value *user, const Value *inner) {
+    return can_absorb(user, inner, OP_ADD) || can_absorb(user, inner, OP_POINTER_ADD) ||
+           can_absorb(user, inner, OP_SUB);
+}
+
+static bool has_constant_count(const Value *shift, unsigned limit) {
+    return value_is(operand(shift, 1), OP_CONSTANT) && operand(shift, 1)->bits < limit;
+}
+
+/* term + rest in one instruction, or no operand. */
+static MachineOperand absorb_product(Selector *selector, const Value *sum, const Value *term, bool is_negated,
+                                     MachineOperand rest) {
+    if (can_absorb(sum, term, OP_MUL)) {
+        MachineOperand factor = operand_word(selector, term, 1);
+        if (is_negated && factor.kind != SM_IMMEDIATE) return (MachineOperand){0};
+        return COMPUTE(selector, SM_IMAD,
+                       .sources = {operand_word(selector, term, 0), is_negated ? negative(factor) : factor, rest});
+    }
+    if (!can_absorb(sum, term, OP_SHL) || !has_constant_count(term, 32)) return (MachineOperand){0};
+    MachineOperand shifted = in_register(selector, operand_word(selector, term, 0));
+    return COMPUTE(selector, SM_LEA,
+                   .sources = {is_negated ? sm_negate(shifted) : shifted, rest, [3] = operand_word(selector, term, 1)});
+}
+
+static MachineOperand select_word_sum(Selector *selector, const Value *sum) {
+    bool subtracts = value_is(sum, OP_SUB);
+    MachineOperand terms[2] = {operand_word(selector, sum, 0), operand_word(selector, sum, 1)};
+    if (subtracts) terms[1] = negative(terms[1]);
+    for (unsigned i = 0; i < 2; i++) {
+        MachineOperand fused = absorb_product(selector, sum, operand(sum, i), subtracts && i, terms[!i]);
+        if (fused.kind) return fused;
+    }
+    for (unsigned i = 0; i < 2; i++) {
+        const Value *inner = operand(sum, i);
+        if (!is_sum(sum, inner)) continue;
+        MachineOperand a = operand_word(selector, inner, 0), b = operand_word(selector, inner, 1), c = terms[!i];
+        if (subtracts && i) a = negative(a);
+        if ((subtracts && i) != value_is(inner, OP_SUB)) b = negative(b);
+        unsigned literals = (a.kind != SM_REGISTER) + (b.kind != SM_REGISTER) + (c.kind != SM_REGISTER);
+        if (literals > 1) continue;
+        return a.flags & b.flags & SM_NEGATED ? add_three(selector, c, a, b) : add_three(selector, a, b, c);
+    }
+    return add_words(selector, terms[0], terms[1]);
+}
+
+/* A 64-bit value that is the product of two words. */
+typedef struct WideProduct {
+    MachineOperand a, b;
+    bool is_signed;
+} WideProduct;
+
+static bool is_extension(const Value *value) {
+    return value_is(value, OP_EXTEND_S) || value_is(value, OP_EXTEND_U);
+}
+
+static bool find_wide_product(Selector *selector, const Value *value, WideProduct *product) {
+    if (value_is(value, OP_MUL_WIDE_S) || value_is(value, OP_MUL_WIDE_U)) {
+        *product = (WideProduct){operand_word(selector, value, 0), operand_word(selector, value, 1),
+                                 value_is(value, OP_MUL_WIDE_S)};
+        return true;
+    }
+    uint32_t factor = 1;
+    if (value_is(value, OP_SHL) && has_constant_count(value, 31)) {
+        factor <<= operand(value, 1)->bits;
+        value = operand(value, 0);
+    } else if (value_is(value, OP_MUL) && has_constant_count(value, INT32_MAX)) {
+        factor = operand(value, 1)->bits;
+        value = operand(value, 0);
+    }
+    if (!is_extension(value)) return false;
+    *product = (WideProduct){operand_word(selector, value, 0), sm_immediate(factor), value_is(value, OP_EXTEND_S)};
+    return true;
+}
+
+static Words add_shifted_pair(Selector *selector, const Value *shift, Words rest) {
+    Words a = operand_words(selector, shift, 0);
+    MachineOperand carry = fresh_predicate(selector), count = operand_word(selector, shift, 1);
+    MachineOperand low = COMPUTE(selector, SM_LEA, .results[1] = carry, .sources = {a.low, rest.low, [3] = count});
+    return (Words){low, COMPUTE(selector, SM_LEA, .modifiers.flags = MOD_HIGH | MOD_X,
+                                .sources = {a.low, rest.high, a.high, count, carry})};
+}
+
+/* One IMAD.WIDE is cheaper than the two additions even where the product is needed anyway. */
+static Words select_pair_sum(Selector *selector, const Value *sum) {
+    Words terms[2] = {operand_words(selector, sum, 0), operand_words(selector, sum, 1)};
+    if (value_is(sum, OP_SUB)) return subtract_pairs(selector, terms[0], terms[1]);
+    for (unsigned i = 2; i--;) {
+        const Value *term = operand(sum, i);
+        WideProduct product;
+        if (terms[!i].low.kind != SM_IMMEDIATE && find_wide_product(selector, term, &product))
+            return multiply_wide(selector, product.is_signed, product.a, product.b, terms[!i]);
+        if (can_absorb(sum, term, OP_SHL) && has_constant_count(term, 32))
+            return add_shifted_pair(selector, term, terms[!i]);
+        if (can_absorb(sum, term, OP_MUL))
+            return multiply_pairs(selector, operand_words(selector, term, 0), operand_words(selector, term, 1),
+                                  terms[!i]);
+    }
+    return add_pairs(selector, terms[0], terms[1]);
+}
+
+static Words select_extreme(Selector *selector, const Value *value, Words a, Words b) {
+    bool is_signed = value_is(value, OP_MIN_S) || value_is(value, OP_MAX_S);
+    bool is_minimum = value_is(value, OP_MIN_S) || value_is(value, OP_MIN_U);
+    if (is_wide(value))
+        return choose(selector, compare_integers(selector, is_minimum ? FN_LT : FN_GT, is_signed, a, b), a, b);
+    put_register_first(&a.low, &b.low);
+    return one_word(COMPUTE(selector, SM_VIMNMX, .modifiers.type = is_signed ? DATA_S32 : DATA_U32,
+                            .sources = {a.low, b.low, truth(is_minimum)}));
+}
+
+static Words select_absolute(Selector *selector, Words a) {
+    if (!a.high.kind) return one_word(COMPUTE(selector, SM_IABS, .sources = {a.low}));
+    Words zero = {sm_immediate(0), sm_immediate(0)};
+    MachineOperand is_negative = compare_integers(selector, FN_LT, true, one_word(a.high), one_word(zero.low));
+    return choose(selector, is_negative, subtract_pairs(selector, zero, a), a);
+}
+
+Words select_arithmetic(Selector *selector, Value *value) {
+    Opcode opcode = value_opcode(value);
+    if (opcode == OP_ADD || opcode == OP_SUB || opcode == OP_POINTER_ADD)
+        return is_wide(value) ? select_pair_sum(selector, value) : one_word(select_word_sum(selector, value));
+    Words zero = {sm_immediate(0), sm_immediate(0)};
+    WideProduct product;
+    if (is_wide(value) && find_wide_product(selector, value, &product))
+        return multiply_wide(selector, product.is_signed, product.a, product.b, zero);
+    Words a = operand_words(selector, value, 0);
+    if (opcode == OP_ABS) return select_absolute(selector, a);
+    Words b = operand_words(selector, value, 1);
+    switch (opcode) {
+    case OP_MUL:
+        return is_wide(value) ? multiply_pairs(selector, a, b, zero)
+                              : one_word(multiply_add(selector, a.low, b.low, zero.low));
+    case OP_MUL_HIGH_S:
+    case OP_MUL_HIGH_U:
+        put_register_first(&a.low, &b.low);
+        return one_word(COMPUTE(selector, SM_IMAD_HI, .modifiers.type = opcode == OP_MUL_HIGH_S ? DATA_S32 : DATA_U32,
+                                .sources = {a.low, b.low}));
+    case OP_DOT4_S:
+    case OP_DOT4_U: {
+        MachineType type = opcode == OP_DOT4_S ? DATA_S8 : DATA_U8;
+        return one_word(COMPUTE(selector, SM_IDP4A, .modifiers = {.type = type, .source_type = type},
+                                .sources = {a.low, b.low, operand_word(selector, value, 2)}));
+    }
+    default: return select_extreme(selector, value, a, b);
+    }
+}

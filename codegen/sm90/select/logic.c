@@ -1,0 +1,268 @@
+/* Bitwise logic, comparisons and selects. Any function of three words or predicates is one instruction, given by its
+ * truth table, and a comparison can combine its outcome with one more predicate. */
+#include "codegen/sm90/select/selector.h"
+
+enum { INPUTS = 3, ALL_ROWS = 0xff };
+
+static const uint8_t input_tables[INPUTS] = {TABLE_A, TABLE_B, TABLE_C};
+
+/* The table of f(a, b, c), where a, b and c are tables themselves. */
+static unsigned compose(unsigned table, const unsigned inputs[INPUTS]) {
+    unsigned result = 0;
+    for (unsigned row = 0; row < 8; row++)
+        if (table >> row & 1)
+            result |= (row & 4 ? inputs[0] : ~inputs[0]) & (row & 2 ? inputs[1] : ~inputs[1]) &
+                      (row & 1 ? inputs[2] : ~inputs[2]);
+    return result & ALL_ROWS;
+}
+
+/* The table of an input that is absent, all zeros or all ones; otherwise `unknown`. */
+static unsigned known_table(MachineOperand input, unsigned unknown) {
+    if (input.kind == SM_PREDICATE && !(input.flags & SM_VIRTUAL)) return input.flags & SM_NEGATED ? 0 : ALL_ROWS;
+    return !input.kind || is_immediate(input, 0) ? 0 : is_immediate(input, UINT32_MAX) ? ALL_ROWS : unknown;
+}
+
+/* Folds the known inputs into the table and drops them, and moves a literal to the middle, which may hold one. */
+static unsigned arrange_inputs(unsigned table, MachineOperand inputs[INPUTS]) {
+    unsigned order[INPUTS] = {0, 1, 2}, tables[INPUTS];
+    for (unsigned i = 0; i < INPUTS; i += 2)
+        if ((inputs[i].kind == SM_IMMEDIATE || inputs[i].kind == SM_CONSTANT) && known_table(inputs[i], 1) == 1 &&
+            order[1] == 1)
+            order[i] = 1, order[1] = i;
+    MachineOperand given[INPUTS] = {inputs[0], inputs[1], inputs[2]};
+    for (unsigned i = 0; i < INPUTS; i++) {
+        tables[i] = known_table(given[i], input_tables[order[i]]);
+        inputs[order[i]] = tables[i] == input_tables[order[i]] ? given[i] : (MachineOperand){0};
+    }
+    return compose(table, tables);
+}
+
+MachineOperand combine_bits(Selector *selector, unsigned table, MachineOperand a, MachineOperand b, MachineOperand c) {
+    MachineOperand inputs[INPUTS] = {a, b, c};
+    table = arrange_inputs(table, inputs);
+    if (table == 0 || table == ALL_ROWS) return sm_immediate(table ? UINT32_MAX : 0);
+    for (unsigned i = 0; i < INPUTS; i++)
+        if (table == input_tables[i]) return inputs[i];
+    return COMPUTE(selector, SM_LOP3, .sources = {inputs[0], inputs[1], inputs[2], sm_immediate(table)});
+}
+
+MachineOperand combine_predicates(Selector *selector, unsigned table, MachineOperand a, MachineOperand b,
+                                  MachineOperand c) {
+    MachineOperand inputs[INPUTS] = {a, b, c};
+    table = arrange_inputs(table, inputs);
+    if (table == 0 || table == ALL_ROWS) return truth(table);
+    for (unsigned i = 0; i < INPUTS; i++) {
+        if (table == input_tables[i]) return inputs[i];
+        if (table == (input_tables[i] ^ ALL_ROWS)) return sm_negate(inputs[i]);
+    }
+    return COMPUTE(selector, SM_PLOP3, .sources = {inputs[0], inputs[1], inputs[2], sm_immediate(table)});
+}
+
+MachineOperand mask_bits(Selector *selector, MachineOperand word, MachineOperand mask) {
+    return combine_bits(selector, TABLE_A & TABLE_B, word, mask, (MachineOperand){0});
+}
+
+/* A tree of logic operations, as a table over its leaves. */
+typedef struct LogicTree {
+    Value *leaves[INPUTS];
+    unsigned count;
+} LogicTree;
+
+enum { TOO_MANY_LEAVES = 0x100, DEEPEST_TREE = 4 };
+
+static bool is_logic(const Value *value) {
+    return value_opcode(value) >= OP_AND && value_opcode(value) <= OP_XOR;
+}
+
+static bool is_all_ones(const Value *value) {
+    return value_is_constant(value, low_mask(value_type_bits(value_type(value))));
+}
+
+static unsigned leaf_table(LogicTree *tree, Value *value) {
+    if (is_all_ones(value)) return ALL_ROWS;
+    for (unsigned i = 0; i < tree->count; i++)
+        if (tree->leaves[i] == value) return input_tables[i];
+    if (tree->count == INPUTS) return TOO_MANY_LEAVES;
+    tree->leaves[tree->count] = value;
+    return input_tables[tree->count++];
+}
+
+/* Opens as many operands as there are inputs for, the first operand's before the second's. */
+static unsigned tree_table(LogicTree *tree, const Value *value, unsigned depth) {
+    for (unsigned opened = 4; opened--;) {
+        LogicTree trial = *tree;
+        unsigned tables[2], i = 0;
+        for (; i < 2; i++) {
+            Value *inner = operand(value, i);
+            bool can_open = depth < DEEPEST_TREE && is_logic(inner) &&
+                            (can_absorb(value, inner, value_opcode(inner)) ||
+                             (value_is(inner, OP_XOR) && is_all_ones(operand(inner, 1))));
+            bool opens = opened >> !i & 1;
+            if (opens && !can_open) break;
+            tables[i] = opens ? tree_table(&trial, inner, depth + 1) : leaf_table(&trial, inner);
+            if (tables[i] == TOO_MANY_LEAVES) break;
+        }
+        if (i < 2) continue;
+        *tree = trial;
+        return value_is(value, OP_AND)  ? tables[0] & tables[1]
+               : value_is(value, OP_OR) ? tables[0] | tables[1]
+                                        : tables[0] ^ tables[1];
+    }
+    return TOO_MANY_LEAVES;
+}
+
+static MachineFunction mirrored(MachineFunction condition) {
+    switch (condition) {
+    case FN_LT: return FN_GT;
+    case FN_LE: return FN_GE;
+    case FN_GT: return FN_LT;
+    case FN_LTU: return FN_GTU;
+    case FN_LEU: return FN_GEU;
+    default: return condition;
+    }
+}
+
+/* The predicate that an outcome is combined with; none by default. */
+typedef struct Combination {
+    MachineCombine operation;
+    MachineOperand other;
+} Combination;
+
+static MachineOperand compare_and_combine(Selector *selector, MachineFunction condition, bool is_signed, Words a,
+                                          Words b, Combination with) {
+    if (put_register_first(&a.low, &b.low)) {
+        condition = mirrored(condition);
+        MachineOperand high = a.high;
+        a.high = b.high;
+        b.high = high;
+    }
+    MachineModifiers modifiers = {
+        .function = condition, .type = is_signed ? DATA_S32 : DATA_U32, .combine = with.operation};
+    if (!a.high.kind) return COMPUTE(selector, SM_ISETP, .modifiers = modifiers, .sources = {a.low, b.low, with.other});
+    MachineOperand low =
+        COMPUTE(selector, SM_ISETP, .modifiers = {.function = condition, .type = DATA_U32}, .sources = {a.low, b.low});
+    modifiers.flags = MOD_X;
+    return COMPUTE(selector, SM_ISETP, .modifiers = modifiers, .sources = {a.high, b.high, with.other, low});
+}
+
+MachineOperand compare_integers(Selector *selector, MachineFunction condition, bool is_signed, Words a, Words b) {
+    return compare_and_combine(selector, condition, is_signed, a, b, (Combination){0});
+}
+
+static MachineOperand compare(Selector *selector, const Value *value, Combination with) {
+    static const uint8_t conditions[OP_FUNORDERED + 1] = {[OP_EQ] = FN_EQ,
+                                                          [OP_NE] = FN_NE,
+                                                          [OP_LT_S] = FN_LT,
+                                                          [OP_LE_S] = FN_LE,
+                                                          [OP_LT_U] = FN_LT,
+                                                          [OP_LE_U] = FN_LE,
+                                                          [OP_FEQ] = FN_EQ,
+                                                          [OP_FNE_UNORDERED] = FN_NEU,
+                                                          [OP_FNE] = FN_NE,
+                                                          [OP_FLT] = FN_LT,
+                                                          [OP_FEQ_UNORDERED] = FN_EQU,
+                                                          [OP_FLE_UNORDERED] = FN_LEU,
+                                                          [OP_FLE] = FN_LE,
+                                                          [OP_FORDERED] = FN_NUM,
+                                                          [OP_FLT_UNORDERED] = FN_LTU,
+                                                          [OP_FUNORDERED] = FN_NAN};
+    Opcode opcode = value_opcode(value);
+    MachineFunction condition = conditions[opcode];
+    if (opcode < OP_FEQ)
+        return compare_and_combine(selector, condition, opcode < OP_LT_U, operand_words(selector, value, 0),
+                                   operand_words(selector, value, 1), with);
+    MachineOperand a = float_source(selector, value, 0), b = float_source(selector, value, 1);
+    if (put_register_first(&a, &b)) condition = mirrored(condition);
+    bool is_double = value->operation.source == IR_F64;
+    MachineModifiers modifiers = {.function = condition,
+                                  .combine = with.operation,
+                                  .flags = !is_double && value_has_flag(value, FLAG_FLUSH) ? MOD_FTZ : 0};
+    return COMPUTE(selector, is_double ? SM_DSETP : SM_FSETP, .modifiers = modifiers, .sources = {a, b, with.other});
+}
+
+/* LOP3 also says whether its result is other than zero. */
+static MachineOperand test_bits(Selector *selector, const Value *logic) {
+    LogicTree tree = {0};
+    unsigned table = tree_table(&tree, logic, 0);
+    MachineOperand inputs[INPUTS] = {0}, any = fresh_predicate(selector);
+    for (unsigned i = 0; i < tree.count; i++) inputs[i] = word_of(selector, tree.leaves[i]);
+    table = arrange_inputs(table, inputs);
+    emit(selector, &(MachineInstruction){.opcode = SM_LOP3,
+                                         .results[1] = any,
+                                         .sources = {inputs[0], inputs[1], inputs[2], sm_immediate(table)}});
+    return any;
+}
+
+Words select_comparison(Selector *selector, Value *value) {
+    const Value *first = operand(value, 0);
+    bool tests_bits = value_opcode(value) <= OP_NE && value_is_constant(operand(value, 1), 0) && !is_wide(first) &&
+                      is_logic(first) && can_absorb(value, first, value_opcode(first));
+    if (!tests_bits) return one_word(compare(selector, value, (Combination){0}));
+    MachineOperand any = test_bits(selector, first);
+    return one_word(value_is(value, OP_NE) ? any : sm_negate(any));
+}
+
+Words select_logic(Selector *selector, Value *value) {
+    bool is_predicate = value_type(value) == IR_PREDICATE;
+    for (unsigned i = 2; is_predicate && !is_all_ones(operand(value, 1)) && i--;) {
+        const Value *inner = operand(value, i);
+        if (!opcode_has(value_opcode(inner), IS_COMPARISON) || !can_absorb(value, inner, value_opcode(inner))) continue;
+        Combination with = {SM_COMBINE_AND + (value_opcode(value) - OP_AND), operand_word(selector, value, !i)};
+        return one_word(compare(selector, inner, with));
+    }
+    LogicTree tree = {0};
+    unsigned table = tree_table(&tree, value, 0);
+    Words in[INPUTS] = {0};
+    for (unsigned i = 0; i < tree.count; i++) in[i] = words_of(selector, tree.leaves[i]);
+    if (is_predicate) return one_word(combine_predicates(selector, table, in[0].low, in[1].low, in[2].low));
+    Words result = one_word(combine_bits(selector, table, in[0].low, in[1].low, in[2].low));
+    if (is_wide(value)) result.high = combine_bits(selector, table, in[0].high, in[1].high, in[2].high);
+    return result;
+}
+
+static MachineOperand choose_word(Selector *selector, MachineOperand condition, MachineOperand a, MachineOperand b) {
+    if (memcmp(&a, &b, sizeof a) == 0) return a;
+    if (put_register_first(&a, &b)) condition = sm_negate(condition);
+    return COMPUTE(selector, SM_SEL, .sources = {a, b, condition});
+}
+
+Words choose(Selector *selector, MachineOperand condition, Words if_true, Words if_false) {
+    MachineOperand low = choose_word(selector, condition, if_true.low, if_false.low);
+    return (Words){low, choose_word(selector, condition, if_true.high, if_false.high)};
+}
+
+/* c ? f(x) : x is the one instruction of f, under a guard, with x left in its place otherwise. */
+static MachineOperand update_under_guard(Selector *selector, const Value *choice, unsigned arm, MachineOperand guard) {
+    const Value *update = operand(choice, arm);
+    MachineOperand updated = operand_word(selector, choice, arm), old = operand_word(selector, choice, 3 - arm);
+    if (!update->block || !can_absorb(choice, update, value_opcode(update)) || value_opcode(update) == OP_BITCAST ||
+        !(updated.flags & old.flags & SM_VIRTUAL) || updated.value == old.value)
+        return (MachineOperand){0};
+    const VirtualInfo *info = value_info(selector->code, updated.value);
+    const Node *node = info->definition;
+    if (node->kind != NODE_INSTRUCTION || node->has_effect || node->definition_count != 1 ||
+        info->block != selector->block)
+        return (MachineOperand){0};
+    MachineInstruction model = instruction_of(node)->machine;
+    bool reads_old = false;
+    FOR_EACH_OPERAND(use, node) reads_old |= use->value == old.value && use->width == 1;
+    if (!reads_old || model.guard.kind || machine_info(&model)->pipe > PIPE_FMA) return (MachineOperand){0};
+    model.guard = guard;
+    model.results[0] = fresh_register(selector, 1);
+    append_instruction(selector, instruction_new(selector->code, &model, selector->members.items, old.value));
+    return model.results[0];
+}
+
+Words select_choice(Selector *selector, Value *value) {
+    MachineOperand condition = operand_word(selector, value, 0);
+    Words a = operand_words(selector, value, 1), b = operand_words(selector, value, 2);
+    if (value_type(value) == IR_PREDICATE) {
+        unsigned table = (TABLE_A & TABLE_B) | (~TABLE_A & TABLE_C);
+        return one_word(combine_predicates(selector, table, condition, a.low, b.low));
+    }
+    for (unsigned arm = 1; !is_wide(value) && arm <= 2; arm++) {
+        MachineOperand result = update_under_guard(selector, value, arm, arm == 1 ? condition : sm_negate(condition));
+        if (result.kind) return one_word(result);
+    }
+    return choose(selector, condition, a, b);
+}

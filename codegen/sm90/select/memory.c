@@ -1,0 +1,288 @@
+/* Loads, stores, atomics and fences, and the windows through which generic addresses see each space. */
+#include "codegen/sm90/select/selector.h"
+
+enum { OFFSET_BITS = 24, MOST_INDEXED_OFFSET = 0x7fff };
+
+typedef struct Address {
+    Words base; /* absent for none */
+    int64_t offset;
+} Address;
+
+static bool is_number(Selector *selector, Value *value) {
+    return value_is_floating(value) && !is_wide(value) && word_of(selector, value).kind == SM_IMMEDIATE;
+}
+
+static Address find_address(Selector *selector, const Value *access) {
+    Value *base = operand(access, 0);
+    int64_t offset = access->immediate;
+    if (value_is(base, OP_POINTER_ADD) && is_number(selector, operand(base, 0))) {
+        offset += (int32_t)operand_word(selector, base, 0).value;
+        base = operand(base, 1);
+    }
+    if (value_is(base, OP_SLOT_ADDRESS) && base->slot->alignment <= STACK_ALIGNMENT)
+        return (Address){one_word(sm_register(STACK_POINTER, 1)), offset + selector->slot_offsets[base->id]};
+    if (value_is(base, OP_GLOBAL_ADDRESS) && base->immediate) {
+        offset += base->immediate;
+        base = value_global_address(selector->function, base->global, 0);
+    }
+    Words words = words_of(selector, base);
+    if (!is_wide(base) && words.low.kind == SM_IMMEDIATE)
+        return (Address){.offset = (int32_t)(offset + words.low.value)};
+    return (Address){words, offset};
+}
+
+static Address add_offset_to_base(Selector *selector, Address address) {
+    Words offset = {sm_immediate((uint32_t)address.offset), sm_immediate((uint64_t)address.offset >> 32)};
+    if (address.base.high.kind) return (Address){add_pairs(selector, address.base, offset), 0};
+    return (Address){one_word(address.base.low.kind ? add_words(selector, address.base.low, offset.low) : offset.low),
+                     0};
+}
+
+/* An instruction with the access's address and guard. */
+static MachineInstruction addressed(Selector *selector, const Value *access, MachineOpcode opcode) {
+    Address address = find_address(selector, access);
+    if (sign_extend(address.offset, OFFSET_BITS) != address.offset) address = add_offset_to_base(selector, address);
+    MachineInstruction model = {.opcode = opcode,
+                                .sources = {address.base.low, sm_immediate((uint32_t)address.offset)}};
+    if (address.base.high.kind)
+        model.sources[0] = register_vector(selector, (MachineOperand[]){address.base.low, address.base.high}, 2);
+    if (access_guard(access)) model.guard = word_of(selector, access_guard(access));
+    return model;
+}
+
+static MachineType sized_type(unsigned size, Narrowing narrowing) {
+    bool is_signed = narrowing == NARROW_S8 || narrowing == NARROW_S16;
+    if (size < 4) return size == 1 ? (is_signed ? DATA_S8 : DATA_U8) : is_signed ? DATA_S16 : DATA_U16;
+    return size == 4 ? DATA_U32 : size == 8 ? DATA_U64 : DATA_128;
+}
+
+static MachineOrder scope_order(MemoryScope scope) {
+    return scope == MEMORY_SCOPE_BLOCK    ? SM_SCOPE_BLOCK
+           : scope == MEMORY_SCOPE_SYSTEM ? SM_SCOPE_SYSTEM
+                                          : SM_SCOPE_DEVICE;
+}
+
+static MachineModifiers access_modifiers(const Operation *access) {
+    static const uint8_t hinted_orders[CACHE_WRITE_THROUGH + 1] = {
+        [CACHE_GLOBAL] = SM_SCOPE_DEVICE, [CACHE_VOLATILE] = SM_SCOPE_SYSTEM, [CACHE_WRITE_THROUGH] = SM_SCOPE_SYSTEM};
+    MachineModifiers modifiers = {.type = sized_type(access_size(access), access->narrowing),
+                                  .order = hinted_orders[access->cache]};
+    if (access->cache == CACHE_STREAM) modifiers.cache = SM_EVICT_FIRST;
+    if (access->cache == CACHE_LAST_USE) modifiers.cache = SM_LAST_USE;
+    if (access->flags & FLAG_READ_ONLY && access->space == SPACE_GLOBAL && !modifiers.order)
+        modifiers.order = SM_READ_ONLY;
+    if (access->ordering) modifiers.order = scope_order(access->scope);
+    if (access->flags & FLAG_VOLATILE) modifiers.order = SM_SCOPE_SYSTEM;
+    return modifiers;
+}
+
+Words read_constant(Selector *selector, MachineOperand place, MachineOperand index, unsigned size, Narrowing narrowing,
+                    MachineOperand guard) {
+    if (index.kind || size < 4)
+        return split(selector, COMPUTE(selector, SM_LDC, .modifiers.type = sized_type(size, narrowing),
+                                       .sources = {place, index}, .guard = guard));
+    return size == 4 ? one_word(place) : constant_words(place.bank, place.value);
+}
+
+static void load_constant_words(Selector *selector, const Value *load, MachineOperand *words) {
+    bool is_parameter = load->operation.space == SPACE_PARAMETER;
+    unsigned size = access_size(&load->operation);
+    Address address = find_address(selector, load);
+    address.offset += is_parameter ? CUBIN_PARAMETERS : 0;
+    bool is_indexed = address.base.low.kind;
+    if (address.offset < 0 || address.offset + size > (is_indexed ? MOST_INDEXED_OFFSET : CUBIN_BANK_SIZE) ||
+        (!is_indexed && address.offset % size))
+        address = add_offset_to_base(selector, address);
+    MachineOperand index = address.base.low.kind ? in_register(selector, address.base.low) : address.base.low;
+    MachineOperand guard = access_guard(load) ? word_of(selector, access_guard(load)) : (MachineOperand){0};
+    for (unsigned done = 0; done < size; done += 8) {
+        MachineOperand place = sm_constant(is_parameter ? CUBIN_DRIVER_BANK : CUBIN_DATA_BANK, address.offset + done);
+        Words part = read_constant(selector, place, index, size < 8 ? size : 8, load->operation.narrowing, guard);
+        words[done / 4] = part.low;
+        words[done / 4 + 1] = part.high;
+    }
+}
+
+/* PRMT numbers the bytes of its two words 0 to 7; adding 8 gives a byte of copies of that one's sign. */
+static MachineOperand unpack(Selector *selector, MachineOperand word, unsigned first, Narrowing narrowing) {
+    unsigned size = stored_size(IR_I32, narrowing), selection = 0;
+    unsigned filler = narrowing == NARROW_S8 || narrowing == NARROW_S16 ? 8 + first + size - 1 : 4;
+    for (unsigned i = 0; i < 4; i++) selection |= (i < size ? first + i : filler) << 4 * i;
+    return COMPUTE(selector, SM_PRMT, .sources = {word, sm_immediate(selection)});
+}
+
+static Words select_load(Selector *selector, const Value *load) {
+    static const uint16_t opcodes[] = {
+        [SPACE_GENERIC] = SM_LD, [SPACE_GLOBAL] = SM_LDG, [SPACE_SHARED] = SM_LDS, [SPACE_LOCAL] = SM_LDL};
+    const Operation *access = &load->operation;
+    MachineOperand words[MAX_VECTOR] = {0};
+    if (access->space >= SPACE_CONSTANT) {
+        load_constant_words(selector, load, words);
+    } else {
+        MachineInstruction model = addressed(selector, load, opcodes[access->space]);
+        model.modifiers = access_modifiers(access);
+        model.results[0] = fresh_register(selector, sm_type_width(model.modifiers.type));
+        emit(selector, &model)->node.has_effect = model.modifiers.order > SM_READ_ONLY && access->cache != CACHE_GLOBAL;
+        for (unsigned i = 0; i < model.results[0].width; i++) words[i] = member(selector, model.results[0], i);
+    }
+    if (!access->lanes) return (Words){words[0], words[1]};
+    Words elements[16];
+    unsigned size = access_element_size(access);
+    for (unsigned i = 0; i < access->lanes; i++) {
+        MachineOperand *word = &words[i * size / 4];
+        elements[i] = size == 8
+                          ? (Words){word[0], word[1]}
+                          : one_word(size == 4 ? *word : unpack(selector, *word, i * size % 4, access->narrowing));
+    }
+    define_extracts(selector, load, elements);
+    return (Words){0};
+}
+
+/* Puts the low `size` bytes of `element` at byte `first` of `word`. */
+static MachineOperand pack(Selector *selector, MachineOperand word, MachineOperand element, unsigned first,
+                           unsigned size) {
+    unsigned selection = 0;
+    for (unsigned i = 0; i < 4; i++) selection |= (i >= first && i < first + size ? 4 + i - first : i) << 4 * i;
+    return COMPUTE(selector, SM_PRMT, .sources = {word, sm_immediate(selection), element});
+}
+
+static MachineOperand data_operand(Selector *selector, const MachineOperand *words, unsigned count) {
+    bool is_zero = count <= 2;
+    for (unsigned i = 0; i < count; i++) is_zero &= is_immediate(words[i], 0);
+    return is_zero ? sm_register(SM_RZ, count) : register_vector(selector, words, count);
+}
+
+static void select_store(Selector *selector, const Value *store) {
+    static const uint16_t opcodes[] = {
+        [SPACE_GENERIC] = SM_ST, [SPACE_GLOBAL] = SM_STG, [SPACE_SHARED] = SM_STS, [SPACE_LOCAL] = SM_STL};
+    const Operation *access = &store->operation;
+    if (access->space >= SPACE_CONSTANT)
+        fail(selector->code->context, store->location, "device code cannot write to %s memory",
+             space_name(access->space));
+    MachineOperand words[MAX_VECTOR] = {0};
+    unsigned size = access_element_size(access);
+    for (unsigned i = 0; i < access_lanes(access); i++) {
+        Words element = operand_words(selector, store, 1 + i);
+        MachineOperand *word = &words[i * size / 4];
+        *word = i * size % 4 ? pack(selector, *word, element.low, i * size % 4, size) : element.low;
+        if (size == 8) word[1] = element.high;
+    }
+    MachineInstruction model = addressed(selector, store, opcodes[access->space]);
+    model.modifiers = access_modifiers(access);
+    model.sources[3] = data_operand(selector, words, sm_type_width(model.modifiers.type));
+    perform(selector, &model);
+}
+
+static MachineOpcode atomic_opcode(const Value *atomic) {
+    Opcode opcode = value_opcode(atomic);
+    Space space = atomic->operation.space;
+    bool is_float = opcode == OP_ATOMIC_FADD || opcode == OP_ATOMIC_HALF_ADD;
+    if (opcode == OP_ATOMIC_COMPARE_EXCHANGE)
+        return space == SPACE_SHARED ? SM_ATOMS_CAS : space == SPACE_GLOBAL ? SM_ATOMG_CAS : SM_ATOM_CAS;
+    if (space == SPACE_SHARED)
+        return opcode == OP_ATOMIC_ADD && !atomic->uses && value_is_constant(operand(atomic, 1), 1) ? SM_ATOMS_INC
+                                                                                                    : SM_ATOMS;
+    if (space == SPACE_GENERIC) return is_float ? SM_ATOM_FADD : SM_ATOM;
+    bool needs_result = atomic->uses || opcode == OP_ATOMIC_EXCHANGE || atomic->operation.ordering > ORDER_RELAXED;
+    return is_float ? (needs_result ? SM_ATOMG_FADD : SM_REDG_FADD) : needs_result ? SM_ATOMG : SM_REDG;
+}
+
+static MachineType atomic_type(const Value *atomic) {
+    if (value_is(atomic, OP_ATOMIC_HALF_ADD)) return value_has_flag(atomic, FLAG_BFLOAT) ? DATA_BF16 : DATA_F16;
+    if (value_is(atomic, OP_ATOMIC_FADD)) return is_wide(atomic) ? DATA_F64 : DATA_F32;
+    if (value_is(atomic, OP_ATOMIC_MIN_S) || value_is(atomic, OP_ATOMIC_MAX_S))
+        return is_wide(atomic) ? DATA_S64 : DATA_S32;
+    return is_wide(atomic) ? DATA_U64 : DATA_U32;
+}
+
+static Words select_atomic(Selector *selector, const Value *atomic) {
+    static const uint8_t functions[OP_ATOMIC_COMPARE_EXCHANGE + 1] = {
+        [OP_ATOMIC_ADD] = FN_ADD,       [OP_ATOMIC_MIN_S] = FN_MIN,     [OP_ATOMIC_MIN_U] = FN_MIN,
+        [OP_ATOMIC_MAX_S] = FN_MAX,     [OP_ATOMIC_MAX_U] = FN_MAX,     [OP_ATOMIC_AND] = FN_AND,
+        [OP_ATOMIC_OR] = FN_OR,         [OP_ATOMIC_XOR] = FN_XOR,       [OP_ATOMIC_INCREMENT] = FN_INC,
+        [OP_ATOMIC_DECREMENT] = FN_DEC, [OP_ATOMIC_EXCHANGE] = FN_EXCH, [OP_ATOMIC_COMPARE_EXCHANGE] = FN_CAS};
+    MachineInstruction model = addressed(selector, atomic, atomic_opcode(atomic));
+    model.modifiers = (MachineModifiers){.function = functions[value_opcode(atomic)],
+                                         .type = atomic_type(atomic),
+                                         .order = scope_order(atomic->operation.scope)};
+    unsigned width = 1 + is_wide(atomic), data_count = value_is(atomic, OP_ATOMIC_COMPARE_EXCHANGE) ? 2 : 1;
+    for (unsigned i = 0; model.opcode != SM_ATOMS_INC && i < data_count; i++) {
+        Words data = operand_words(selector, atomic, 1 + i);
+        model.sources[3 + i] = data_operand(selector, (MachineOperand[]){data.low, data.high}, width);
+    }
+    bool has_result = atomic->uses || atomic->operation.ordering > ORDER_RELAXED;
+    if (has_result && model.opcode != SM_ATOMS_INC) model.results[0] = fresh_register(selector, width);
+    perform(selector, &model);
+    return atomic->uses ? split(selector, model.results[0]) : (Words){0};
+}
+
+void select_fence(Selector *selector, MachineFunction kind, MemoryScope scope, bool acquires) {
+    PERFORM(selector, SM_MEMBAR, .modifiers = {.function = kind, .order = scope_order(scope)});
+    if (scope == MEMORY_SCOPE_BLOCK) return;
+    PERFORM(selector, SM_ERRBAR, );
+    PERFORM(selector, SM_CGAERRBAR, );
+    if (acquires) PERFORM(selector, SM_CCTL_IVALL, );
+}
+
+static Words select_plain_access(Selector *selector, const Value *value) {
+    if (value_is(value, OP_LOAD)) return select_load(selector, value);
+    if (opcode_has(value_opcode(value), IS_ATOMIC)) return select_atomic(selector, value);
+    if (value_is(value, OP_STORE)) {
+        select_store(selector, value);
+    } else if (value->operation.space <= SPACE_GLOBAL) {
+        MachineInstruction model = addressed(selector, value, SM_CCTL);
+        model.modifiers.function = value->operation.cache == CACHE_GLOBAL ? FN_L2 : FN_L1;
+        perform(selector, &model);
+    }
+    return (Words){0};
+}
+
+Words select_access(Selector *selector, Value *value) {
+    Ordering ordering = value->operation.ordering;
+    MemoryScope scope = value->operation.scope;
+    if (ordering == ORDER_SEQUENTIAL || (ordering >= ORDER_RELEASE && !value_is(value, OP_LOAD)))
+        select_fence(selector, ordering == ORDER_SEQUENTIAL ? FN_SEQUENTIAL : FN_ACQUIRE_RELEASE, scope, false);
+    Words result = select_plain_access(selector, value);
+    if (ordering < ORDER_ACQUIRE || ordering == ORDER_RELEASE || value_is(value, OP_STORE)) return result;
+    if (scope == MEMORY_SCOPE_BLOCK)
+        select_fence(selector, FN_ACQUIRE_RELEASE, scope, true);
+    else
+        PERFORM(selector, SM_CCTL_IVALL, );
+    return result;
+}
+
+static Words window_start(Space space) {
+    return constant_words(CUBIN_DRIVER_BANK, space == SPACE_LOCAL      ? CUBIN_LOCAL_WINDOW
+                                             : space == SPACE_CONSTANT ? CUBIN_CONSTANT_WINDOW
+                                                                       : CUBIN_PARAMETER_WINDOW);
+}
+
+static MachineOperand is_in_bank(Selector *selector, Words address, Space space) {
+    Words start = window_start(space),
+          offset = add_pairs(selector, address, (Words){sm_negate(start.low), sm_negate(start.high)});
+    return compare_integers(selector, FN_LT, false, offset, (Words){sm_immediate(CUBIN_BANK_SIZE), sm_immediate(0)});
+}
+
+/* To the hardware, the constant window is global memory. */
+static MachineOperand is_in_space(Selector *selector, Words address, Space space) {
+    if (space >= SPACE_CONSTANT) return is_in_bank(selector, address, space);
+    MachineFunction window = space == SPACE_SHARED ? FN_SHARED : space == SPACE_LOCAL ? FN_LOCAL : FN_GLOBAL;
+    MachineOperand is_inside =
+        COMPUTE(selector, SM_QSPC, .modifiers.function = window,
+                .sources = {register_vector(selector, (MachineOperand[]){address.low, address.high}, 2)});
+    if (window != FN_GLOBAL) return is_inside;
+    return combine_predicates(selector, TABLE_A & ~TABLE_B, is_inside, is_in_bank(selector, address, SPACE_CONSTANT),
+                              (MachineOperand){0});
+}
+
+Words select_window(Selector *selector, Value *value) {
+    Space space = value->operation.space;
+    Words address = operand_words(selector, value, 0);
+    if (value_is(value, OP_IS_IN_SPACE)) return one_word(is_in_space(selector, address, space));
+    if (value_is(value, OP_FROM_GENERIC))
+        return one_word(space == SPACE_SHARED ? address.low
+                                              : add_words(selector, address.low, sm_negate(window_start(space).low)));
+    if (space == SPACE_SHARED)
+        return (Words){address.low, COMPUTE(selector, SM_S2R, .sources = {sm_immediate(SR_SWINHI)})};
+    return add_pairs(selector, window_start(space), (Words){address.low, sm_immediate(0)});
+}

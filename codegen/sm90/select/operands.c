@@ -1,0 +1,245 @@
+/* Operands and the making of instructions. Whoever selects an instruction may hand it any words at all: those that the
+ * table does not allow in their place are moved into registers here. */
+#include "codegen/sm90/select/selector.h"
+
+static MachineOperand vector_operand(const Selector *selector, unsigned width) {
+    return (MachineOperand){
+        .kind = SM_REGISTER, .flags = SM_VIRTUAL, .width = width, .value = selector->members.count - width};
+}
+
+MachineOperand fresh_register(Selector *selector, unsigned width) {
+    if (width == 1) return virtual_operand(SM_REGISTER, code_new_value(selector->code, FILE_GENERAL));
+    for (unsigned i = 0; i < width; i++)
+        vector_push(selector->arena, &selector->members, code_new_value(selector->code, FILE_GENERAL));
+    return vector_operand(selector, width);
+}
+
+MachineOperand fresh_predicate(Selector *selector) {
+    return virtual_operand(SM_PREDICATE, code_new_value(selector->code, FILE_PREDICATE));
+}
+
+uint32_t fresh_label(Selector *selector) {
+    return selector->placement->kernel->label_count++;
+}
+
+Instruction *instruction_new(Code *code, const MachineInstruction *model, const Virtual *members, Virtual tied) {
+    Reference references[SM_OPERANDS * MAX_VECTOR];
+    unsigned count = 0, definition_count = 0;
+    for (unsigned slot = 0; slot < SM_OPERANDS; slot++) {
+        MachineOperand operand = model->operands[slot];
+        if (!(operand.flags & SM_VIRTUAL)) continue;
+        for (unsigned i = 0; i < operand.width; i++)
+            references[count++] = (Reference){.value = operand.width > 1 ? members[operand.value + i] : operand.value,
+                                              .width = i ? 0 : operand.width,
+                                              .slot = slot};
+        if (slot < SM_RESULTS) definition_count = count;
+    }
+    if (tied) references[count++] = (Reference){.value = tied, .width = 1, .slot = NO_SLOT, .is_tied = true};
+    Instruction *instruction = arena_reserve(code->arena, sizeof *instruction);
+    instruction->node = (Node){.references = arena_copy(code->arena, references, count * sizeof *references),
+                               .use_count = count - definition_count,
+                               .definition_count = definition_count};
+    instruction->machine = *model;
+    instruction->is_above_frame = false;
+    return instruction;
+}
+
+void append_instruction(Selector *selector, Instruction *instruction) {
+    instruction->machine.location = selector->location;
+    node_define(selector->code, &instruction->node, selector->block);
+    vector_push(selector->arena, &selector->block->nodes, &instruction->node);
+}
+
+/* `block` is NULL for a floating value. */
+static Virtual make_constant(Selector *selector, MachineOperand word, CodeBlock *block) {
+    bool is_predicate = word.kind == SM_PREDICATE;
+    MachineInstruction model = {.opcode = is_predicate ? SM_PLOP3 : SM_MOV, .location = selector->location};
+    model.results[0] = virtual_operand(is_predicate ? SM_PREDICATE : SM_REGISTER,
+                                       code_new_value(selector->code, is_predicate ? FILE_PREDICATE : FILE_GENERAL));
+    if (is_predicate)
+        model.sources[3] = sm_immediate(word.flags & SM_NEGATED ? 0 : 0xff);
+    else if (!is_immediate(word, 0))
+        model.sources[0] = word;
+    Node *node = &instruction_new(selector->code, &model, NULL, 0)->node;
+    node_define(selector->code, node, block);
+    if (block) vector_push(selector->arena, &block->nodes, node);
+    value_info(selector->code, node->references->value)->can_remake = true;
+    return node->references->value;
+}
+
+/* A vector's members are shared only as a whole, so that each can lie next to its neighbours. */
+static uint64_t vector_key(const MachineOperand *words, unsigned count, const CodeBlock *home) {
+    uint64_t key = hash_mix(home->index, count);
+    for (unsigned i = 0; i < count; i++)
+        key = hash_mix(key, (uint64_t)words[i].kind << 40 | (uint64_t)words[i].bank << 32 | words[i].value);
+    return key >> 1;
+}
+
+typedef struct KnownVector {
+    const CodeBlock *home;
+    MachineOperand words[MAX_VECTOR], result;
+} KnownVector;
+
+MachineOperand register_vector(Selector *selector, const MachineOperand *words, unsigned count) {
+    unsigned virtuals = 0;
+    for (unsigned i = 0; i < count; i++) virtuals += !!(words[i].flags & SM_VIRTUAL);
+    if (count == 1 && virtuals) return words[0];
+    CodeBlock *home = virtuals ? selector->block : selector->constant_block;
+    uint64_t key = virtuals < count ? vector_key(words, count, home) : 0;
+    KnownVector *known = virtuals < count ? map_get(&selector->constants, key) : NULL;
+    if (known && known->home == home && known->result.width == count &&
+        memcmp(known->words, words, count * sizeof *words) == 0)
+        return known->result;
+
+    Virtual last = 0;
+    for (unsigned i = 0; i < count; i++) {
+        last = words[i].flags & SM_VIRTUAL ? words[i].value : make_constant(selector, words[i], home);
+        if (count > 1) vector_push(selector->arena, &selector->members, last);
+    }
+    MachineOperand result = count > 1 ? vector_operand(selector, count) : virtual_operand(SM_REGISTER, last);
+    if (virtuals == count) return result;
+    known = NEW(selector->arena, KnownVector);
+    *known = (KnownVector){.home = home, .result = result};
+    memcpy(known->words, words, count * sizeof *words);
+    map_put(selector->arena, &selector->constants, key, known);
+    return result;
+}
+
+MachineOperand in_register(Selector *selector, MachineOperand word) {
+    if (word.kind != SM_PREDICATE) return register_vector(selector, &word, 1);
+    if (word.flags == SM_VIRTUAL) return word;
+    return COMPUTE(selector, SM_PLOP3, .sources = {word, [3] = sm_immediate(TABLE_A)});
+}
+
+Virtual as_virtual(Selector *selector, MachineOperand word) {
+    return word.flags & SM_VIRTUAL ? in_register(selector, word).value : make_constant(selector, word, NULL);
+}
+
+MachineOperand whole(Selector *selector, Words words) {
+    MachineOperand low = words.low, high = words.high;
+    if (!high.kind) return low;
+    if (is_immediate(low, 0) && is_immediate(high, 0)) return sm_register(SM_RZ, 2);
+    bool is_in_bank = low.kind == SM_CONSTANT && high.kind == SM_CONSTANT && low.bank == high.bank &&
+                      low.value % 8 == 0 && high.value == low.value + 4;
+    low.width = 2;
+    return is_in_bank ? low : register_vector(selector, (MachineOperand[]){words.low, high}, 2);
+}
+
+MachineOperand member(const Selector *selector, MachineOperand vector, unsigned index) {
+    return vector.width == 1 ? vector : virtual_operand(SM_REGISTER, selector->members.items[vector.value + index]);
+}
+
+Words split(const Selector *selector, MachineOperand vector) {
+    return vector.width == 1 ? one_word(vector) : (Words){member(selector, vector, 0), member(selector, vector, 1)};
+}
+
+bool put_register_first(MachineOperand *a, MachineOperand *b) {
+    if (a->kind == SM_REGISTER || (b->kind != SM_REGISTER && !is_immediate(*b, 0))) return false;
+    MachineOperand first = *a;
+    *a = *b;
+    *b = first;
+    return true;
+}
+
+/* A wide immediate is the high word of a double. */
+static MachineOperand load_source(Selector *selector, MachineOperand source, unsigned width) {
+    MachineOperand words[2] = {{.kind = source.kind, .bank = source.bank, .value = source.value}};
+    words[1] = words[0];
+    if (width == 2 && source.kind == SM_IMMEDIATE)
+        words[0].value = 0;
+    else
+        words[1].value += 4;
+    MachineOperand loaded = register_vector(selector, words, width);
+    loaded.flags |= source.flags;
+    return loaded;
+}
+
+static bool is_literal(MachineOperand operand) {
+    return operand.kind == SM_IMMEDIATE || operand.kind == SM_CONSTANT;
+}
+
+/* The last source has the first claim on the one place that an instruction has for something else than a register. */
+static void legalize(Selector *selector, MachineInstruction *model) {
+    const MachineOpcodeInfo *info = machine_info(model);
+    const OperandSlot *slot = info->slots;
+    while (slot->kind) slot++;
+    bool is_taken = false;
+    while (slot-- > info->slots) {
+        MachineOperand *source = &model->operands[slot->operand];
+        if (!is_literal(*source)) continue;
+        bool stays = true;
+        if (slot->kind == SLOT_SMALL) {
+            stays = source->kind == SM_IMMEDIATE && source->value <= low_mask(slot->number_bits);
+        } else if (slot->kind <= SLOT_B_AS_C || slot->kind == SLOT_ADDRESS) {
+            if (is_immediate(*source, 0)) {
+                *source = (MachineOperand){SM_REGISTER, source->flags, slot_width(model, slot), {0}, SM_RZ};
+                continue;
+            }
+            stays =
+                !is_taken && slot_accepts(info, slot, source->kind) && !(source->kind == SM_IMMEDIATE && source->flags);
+            is_taken |= stays;
+        }
+        if (!stays) *source = load_source(selector, *source, slot_width(model, slot));
+    }
+}
+
+Instruction *emit(Selector *selector, MachineInstruction *model) {
+    for (unsigned i = 0; i < SM_SOURCES; i++) {
+        if (!is_literal(model->sources[i])) continue;
+        legalize(selector, model);
+        break;
+    }
+    Instruction *instruction = instruction_new(selector->code, model, selector->members.items, 0);
+    append_instruction(selector, instruction);
+    return instruction;
+}
+
+MachineOperand compute(Selector *selector, MachineInstruction *model) {
+    const OperandSlot *slot = machine_info(model)->slots;
+    while (slot->operand) slot++;
+    model->results[0] =
+        slot->kind == SLOT_PREDICATE ? fresh_predicate(selector) : fresh_register(selector, slot_width(model, slot));
+    emit(selector, model);
+    return model->results[0];
+}
+
+Instruction *perform(Selector *selector, MachineInstruction *model) {
+    Instruction *instruction = emit(selector, model);
+    instruction->node.has_effect = true;
+    return instruction;
+}
+
+static Words number_words(uint64_t bits, bool is_pair) {
+    return (Words){sm_immediate((uint32_t)bits), is_pair ? sm_immediate(bits >> 32) : (MachineOperand){0}};
+}
+
+static Words address_words(Selector *selector, const Value *value) {
+    const Placement *placement = selector->placement;
+    const Global *global = value->global;
+    if (global->space == SPACE_SHARED)
+        return number_words(placement->shared_addresses[global->index] + value->immediate, false);
+    Cubin *cubin = &placement->module->cubin;
+    uint32_t symbol = placement->symbols[global->index];
+    if (global->space == SPACE_CONSTANT)
+        return number_words(cubin->symbols.items[symbol].bank_offset + value->immediate, false);
+    Words base = constant_words(CUBIN_ADDRESS_BANK,
+                                cubin_address_slot(selector->code->context, cubin, symbol, global->location));
+    return add_pairs(selector, base, number_words(value->immediate, true));
+}
+
+Words words_of(Selector *selector, Value *value) {
+    switch (value_opcode(value)) {
+    case OP_CONSTANT:
+    case OP_UNDEFINED: {
+        uint64_t bits = value_is(value, OP_CONSTANT) ? value->bits : 0;
+        return value_type(value) == IR_PREDICATE ? one_word(truth(bits)) : number_words(bits, is_wide(value));
+    }
+    case OP_GLOBAL_ADDRESS: return address_words(selector, value);
+    case OP_FUNCTION_ADDRESS: return number_words(function_number(value->function), true);
+    default: return selector->words[value->id];
+    }
+}
+
+void define_extracts(Selector *selector, const Value *tuple, const Words *elements) {
+    FOR_EACH_USE (use, tuple) selector->words[use->user->id] = elements[use->user->immediate];
+}

@@ -1,0 +1,148 @@
+/* What the parts of instruction selection share.
+ *
+ * Selection goes through each block once and gives each IR value its words: registers, immediates or places in a
+ * constant bank. A pattern that covers several values just reads through the inner ones, and what was emitted for
+ * those is removed afterwards if nothing else uses it. */
+#pragma once
+
+#include "codegen/sm90/select/routine.h"
+#include "support/bits.h"
+
+/* A value of 32 bits, or a predicate, has only `low`. Only a predicate is ever negated. */
+typedef struct Words {
+    MachineOperand low, high;
+} Words;
+
+typedef struct Selector {
+    Routine *routine;
+    Placement *placement;
+    Function *function;
+    Code *code;
+    Arena *arena;
+    Words *words;           /* by value id */
+    uint32_t *slot_offsets; /* by the id of a slot's address */
+    CodeBlock **blocks;     /* by IR block index */
+    VirtualList members;    /* of the virtual operands that are wider than a register */
+    Map constants;
+    Virtual return_address;
+    MachineOperand saved_barriers[SM_BARRIER_COUNT];
+    uint32_t saved_barrier_count;
+
+    CodeBlock *block;
+    CodeBlock *constant_block; /* where constants are put into registers: before the loop, if there is one */
+    Location location;
+    bool is_whole;                  /* see BlockConvergence */
+    const Value *synchronized_mask; /* the lanes known to be together since some point in this block */
+} Selector;
+
+/* operands.c */
+
+Words words_of(Selector *selector, Value *value);
+static inline MachineOperand word_of(Selector *selector, Value *value) {
+    return words_of(selector, value).low;
+}
+static inline Words operand_words(Selector *selector, const Value *user, uint32_t index) {
+    return words_of(selector, operand(user, index));
+}
+static inline MachineOperand operand_word(Selector *selector, const Value *user, uint32_t index) {
+    return operand_words(selector, user, index).low;
+}
+static inline Words one_word(MachineOperand word) {
+    return (Words){.low = word};
+}
+static inline bool is_immediate(MachineOperand word, uint32_t bits) {
+    return word.kind == SM_IMMEDIATE && word.value == bits;
+}
+static inline bool is_wide(const Value *value) {
+    return value_type_bits(value_type(value)) == 64;
+}
+static inline MachineOperand truth(bool is_true) {
+    return is_true ? sm_predicate(SM_PT) : sm_negate(sm_predicate(SM_PT));
+}
+static inline Words constant_words(unsigned bank, uint32_t offset) {
+    return (Words){sm_constant(bank, offset), sm_constant(bank, offset + 4)};
+}
+
+/* Whether `user` may take over the work of its operand `inner`, which has that opcode and no other use. */
+static inline bool can_absorb(const Value *user, const Value *inner, Opcode opcode) {
+    return value_is(inner, opcode) && inner->block == user->block && value_has_one_use(inner);
+}
+
+MachineOperand fresh_register(Selector *selector, unsigned width);
+MachineOperand fresh_predicate(Selector *selector);
+
+/* A virtual register or predicate that holds exactly this word. */
+MachineOperand in_register(Selector *selector, MachineOperand word);
+
+/* A value for a phi or a fixed node. A constant one is made wherever it turns out to be needed. */
+Virtual as_virtual(Selector *selector, MachineOperand word);
+
+/* One operand of 1, 2 or 4 words, in registers. */
+MachineOperand register_vector(Selector *selector, const MachineOperand *words, unsigned count);
+
+/* One operand for a value of either size; a pair stays in its constant bank if it can. */
+MachineOperand whole(Selector *selector, Words words);
+MachineOperand member(const Selector *selector, MachineOperand vector, unsigned index);
+Words split(const Selector *selector, MachineOperand vector);
+
+/* Moves into registers whichever sources the instruction cannot take as they are, and appends it to the block. */
+Instruction *emit(Selector *selector, MachineInstruction *model);
+
+/* The same, for an instruction whose first result is new and is returned. */
+MachineOperand compute(Selector *selector, MachineInstruction *model);
+
+/* The same, for one that must be kept, and in its order among such. */
+Instruction *perform(Selector *selector, MachineInstruction *model);
+
+#define COMPUTE(selector, name, ...) compute(selector, &(MachineInstruction){.opcode = name, __VA_ARGS__})
+#define PERFORM(selector, name, ...) perform(selector, &(MachineInstruction){.opcode = name, __VA_ARGS__})
+
+/* The first source is always a register, so a commutative instruction is better off with a constant second. Returns
+ * whether it swapped them. */
+bool put_register_first(MachineOperand *a, MachineOperand *b);
+
+void append_instruction(Selector *selector, Instruction *instruction);
+void define_extracts(Selector *selector, const Value *tuple, const Words *elements);
+uint32_t fresh_label(Selector *selector);
+
+/* Each of these selects one family of operations. */
+
+Words select_arithmetic(Selector *selector, Value *value); /* integer.c */
+Words select_bits(Selector *selector, Value *value);       /* bits.c */
+Words select_logic(Selector *selector, Value *value);      /* logic.c */
+Words select_comparison(Selector *selector, Value *value); /* logic.c */
+Words select_choice(Selector *selector, Value *value);     /* logic.c */
+Words select_float(Selector *selector, Value *value);      /* float.c */
+Words select_half(Selector *selector, Value *value);       /* float.c */
+Words select_conversion(Selector *selector, Value *value); /* float.c */
+Words select_window(Selector *selector, Value *value);     /* memory.c */
+Words select_access(Selector *selector, Value *value);     /* memory.c */
+Words select_position(Selector *selector, Value *value);   /* warp.c */
+Words select_collective(Selector *selector, Value *value); /* warp.c */
+Words select_call(Selector *selector, Value *value);       /* calls.c */
+
+void select_entry(Selector *selector);
+void select_return(Selector *selector, const Value *value);
+void select_fence(Selector *selector, MachineFunction kind, MemoryScope scope, bool acquires);
+
+/* Pieces that several families use. */
+
+MachineOperand add_words(Selector *selector, MachineOperand a, MachineOperand b);
+Words add_pairs(Selector *selector, Words a, Words b);
+MachineOperand sign_word(Selector *selector, MachineOperand word);
+
+/* Truth tables are written in terms of these. */
+enum { TABLE_A = 0xf0, TABLE_B = 0xcc, TABLE_C = 0xaa };
+MachineOperand combine_bits(Selector *selector, unsigned table, MachineOperand a, MachineOperand b, MachineOperand c);
+MachineOperand combine_predicates(Selector *selector, unsigned table, MachineOperand a, MachineOperand b,
+                                  MachineOperand c);
+MachineOperand mask_bits(Selector *selector, MachineOperand word, MachineOperand mask);
+MachineOperand compare_integers(Selector *selector, MachineFunction condition, bool is_signed, Words a, Words b);
+Words choose(Selector *selector, MachineOperand condition, Words if_true, Words if_false);
+
+/* A float source of either size, with the negations and absolute values around it folded in. */
+MachineOperand float_source(Selector *selector, const Value *user, uint32_t index);
+
+/* Reads `size` bytes, at most 8, from a constant bank. `index` may be absent. */
+Words read_constant(Selector *selector, MachineOperand place, MachineOperand index, unsigned size, Narrowing narrowing,
+                    MachineOperand guard);
