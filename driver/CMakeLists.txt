@@ -14,9 +14,6 @@ add_compile_definitions(KCC_VERSION="${PROJECT_VERSION}")
 file(GLOB sources CONFIGURE_DEPENDS driver.c settings.c options/*.c tools/*.c steps/*.c)
 add_library(kcc_driver STATIC ${sources} emulator_files.s)
 target_link_libraries(kcc_driver PUBLIC kcc_core)
-if(EXISTS ${PROJECT_SOURCE_DIR}/codegen/sm90/backend.c)
-  target_compile_definitions(kcc_driver PRIVATE HAS_BACKEND)
-endif()
 
 add_executable(kcc main.c)
 

@@ -177,10 +177,6 @@ static void run_builtin(void *argument) {
     const Driver *driver = job->unit->driver;
     job->stage->phase = "the backend";
     job->result.arena = &job->stage->arena;
-#ifndef HAS_BACKEND
-    (void)driver;
-    fail_unsupported(job->stage, 0, "the built-in backend is not supported");
-#else
     BackendOutput output = backend_compile(job->ptx.module, &job->options.backend);
     if (job->wants_listing)
         backend_print_listing(job->stage, &output, &job->result);
@@ -189,7 +185,6 @@ static void run_builtin(void *argument) {
     Strings words = driver->options.values[OPTION_XPTXAS];
     if (given(driver, OPTION_RESOURCE_USAGE) || strings_contain(words, "-v") || strings_contain(words, "--verbose"))
         backend_print_usage(&output, &job->stage->diagnostics);
-#endif
 }
 
 /* Returns whether the built-in backend made the cubin. It uses the module up, so any PTX is printed first. */
@@ -201,10 +196,7 @@ static bool try_builtin(Job *job, Architecture architecture) {
     uint32_t virtual_architecture = module->architecture;
     module->architecture = architecture.number;
     bool is_demanded = given(driver, OPTION_BACKEND) || job->wants_listing;
-    job->uses_builtin = is_demanded;
-#ifdef HAS_BACKEND
     job->uses_builtin = is_demanded || !backend_find_unsupported(module, &(Location){0});
-#endif
     if (job->uses_builtin) driver_run_stage(driver, job->stage, run_builtin, job);
     module->architecture = virtual_architecture;
     return job->uses_builtin;
@@ -263,9 +255,6 @@ static Buffer make_fat_binary(Unit *unit) {
 
 static void assemble_listing(void *argument) {
     Job *job = argument;
-#ifndef HAS_BACKEND
-    fail_unsupported(job->stage, 0, "machine listings are not supported");
-#else
     Buffer text = read_input(job->unit);
     const char *string = buffer_string(&text);
     MachineModule machine = {0};
@@ -275,7 +264,6 @@ static void assemble_listing(void *argument) {
         machine_print(job->stage, &machine, &job->result);
     else
         cubin_write(job->stage, &machine.cubin, &job->result);
-#endif
 }
 
 static Buffer make_from_listing(Unit *unit, Phase phase) {
