@@ -46,6 +46,7 @@ bool unroll_as_asked(Pass *pass);
 bool remove_idle_loops(Pass *pass);
 bool hoist_invariants(Pass *pass);
 bool promote_memory(Pass *pass);
+bool carry_stores(Pass *pass);
 bool gather_atomics(Pass *pass);
 bool narrow_loop_divisions(Pass *pass);
 
@@ -53,3 +54,4 @@ bool narrow_loop_divisions(Pass *pass);
 bool merge_blocks(Pass *pass);
 bool jam_loops(Pass *pass);
 bool batch_loops(Pass *pass);
+bool widen_straight_code(Pass *pass);

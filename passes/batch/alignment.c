@@ -1,9 +1,10 @@
-/* Decides whether a stream is aligned by a test that is the same for all threads and all trips of outer loops.
+/* Decides whether an address is aligned by a test that is the same for all threads and all trips of outer loops.
  *
  * The test is not of the address but of its ingredients: `a + 4 * (row * n)` is aligned for every row if `a` and `4 *
  * n` are. So a warp never splits over it, and it can be hoisted out of a nest. */
+#include "passes/batch/alignment.h"
+
 #include "ir/analysis/range.h"
-#include "passes/batch/batch.h"
 #include "passes/edit/access.h"
 
 enum { MAX_STEPS = 64 };
@@ -11,6 +12,7 @@ enum { MAX_STEPS = 64 };
 typedef struct Ingredients {
     Builder *builder;
     Value *stray_bits;
+    unsigned width;
     uint64_t constant;
     int steps_left;
 } Ingredients;
@@ -44,7 +46,7 @@ static bool add_counter(Ingredients *ingredients, Value *phi, uint64_t factor, b
         if ((!value_is(next, OP_ADD) && !value_is(next, OP_POINTER_ADD)) || operand(next, 0) != phi) continue;
         uint64_t before = ingredients->constant;
         if (!add_ingredient(ingredients, operand(next, 1), factor, false)) return false;
-        return (ingredients->constant - before) % MAX_ACCESS_SIZE == 0 &&
+        return (ingredients->constant - before) % ingredients->width == 0 &&
                add_ingredient(ingredients, operand(phi, !i), factor, is_pointer);
     }
     return false;
@@ -61,7 +63,7 @@ static bool add_product(Ingredients *ingredients, Value *product, uint64_t facto
 static bool add_ingredient(Ingredients *ingredients, Value *value, uint64_t factor, bool is_pointer) {
     if (value_is(value, OP_CONSTANT)) ingredients->constant += factor * value->bits;
     if (value_is(value, OP_CONSTANT) ||
-        alignment_of(factor) * alignment_of(value_possible_bits(value)) >= MAX_ACCESS_SIZE)
+        alignment_of(factor) * alignment_of(value_possible_bits(value)) >= ingredients->width)
         return true;
     if (--ingredients->steps_left < 0) return false;
     int steps_left = MAX_STEPS;
@@ -89,29 +91,9 @@ static bool add_ingredient(Ingredients *ingredients, Value *value, uint64_t fact
     }
 }
 
-static bool has_neighbours(const Stream *stream) {
-    FOR_EACH (Value *, a, &stream->accesses)
-        FOR_EACH (Value *, b, &stream->accesses)
-            if (value_opcode(a) == value_opcode(b) && a->immediate + access_size(&a->operation) == b->immediate)
-                return true;
-    return false;
-}
-
-static bool gains_from_widening(const Window *window) {
-    const Stream *stream = window->stream;
-    FOR_EACH (Value *, access, &stream->accesses)
-        if (access_size(&access->operation) == MAX_ACCESS_SIZE) return false;
-    if (stream->motion != MOTION_AFFINE || !stream->element_size) return false;
-    if (!value_is(window->step, OP_CONSTANT))
-        return alignment_of(value_possible_bits(window->step)) == MAX_ACCESS_SIZE && has_neighbours(stream);
-    int64_t step = constant_signed(window->step);
-    return step == stream->place.size || -step == stream->place.size || has_neighbours(stream);
-}
-
-void plan_widening(Builder *builder, const Loop *loop, Window *window) {
-    if (!gains_from_widening(window)) return;
-    Ingredients ingredients = {.builder = builder, .stray_bits = build_i32(builder, 0), .steps_left = MAX_STEPS};
-    if (!add_ingredient(&ingredients, build_first(builder, loop, window->stream->place.address), 1, true)) return;
-    window->stray_bits = ingredients.stray_bits;
-    window->misalignment = ingredients.constant % MAX_ACCESS_SIZE;
+bool find_alignment(Builder *builder, Value *address, unsigned width, Alignment *alignment) {
+    Ingredients ingredients = {.builder = builder, .width = width, .stray_bits = build_i32(builder, 0), .steps_left = MAX_STEPS};
+    if (!add_ingredient(&ingredients, address, 1, true)) return false;
+    *alignment = (Alignment){build_with_constant(builder, OP_AND, ingredients.stray_bits, width - 1), ingredients.constant % width};
+    return true;
 }

@@ -135,8 +135,8 @@ static Value *build_is_aligned(Batch *batch) {
     Builder *builder = &batch->pass->builder;
     Value *stray_bits = build_i32(builder, 0);
     FOR_EACH_WINDOW(window, batch)
-    if (window->stray_bits) stray_bits = build_binary(builder, OP_OR, stray_bits, window->stray_bits);
-    return build_with_constant(builder, OP_EQ, build_with_constant(builder, OP_AND, stray_bits, 15), 0);
+    if (window->alignment.stray_bits) stray_bits = build_binary(builder, OP_OR, stray_bits, window->alignment.stray_bits);
+    return build_with_constant(builder, OP_EQ, stray_bits, 0);
 }
 
 static void emit_stages(Batch *batch, Copier *copier) {

@@ -1,6 +1,7 @@
 /* What the parts of the batching pass share. batch.c explains the whole. */
 #pragma once
 
+#include "passes/batch/alignment.h"
 #include "passes/batch/stages.h"
 #include "passes/loops/streams.h"
 
@@ -22,10 +23,9 @@ typedef struct Window {
     bool is_buffered; /* loaded before the batch and stored after it; else its accesses stay where they are */
     bool is_guarded;  /* its loads are tested, one by one, against the buffered stores */
     Value *step;
-    Value *stray_bits;     /* zero in its low four bits if the stream is aligned; NULL if it is not to be widened */
-    uint64_t misalignment; /* of the address, when it is so */
+    Alignment alignment; /* without stray bits if the stream is not to be widened */
 
-    /* While a batch is built. */
+/* While a batch is built. */
     Value *address; /* in the current trip; with a constant step, in the first */
     VECTOR(WindowCell) cells;
     Span span;
@@ -63,9 +63,6 @@ typedef struct Batch {
 
 /* plan.c. Returns why the loop is not batched, or NULL. `room` is the number of registers to spare. */
 const char *plan_batch(Batch *batch, uint32_t room);
-
-/* alignment.c. Sets the window's stray bits and misalignment, if the stream can gain from wide accesses. */
-void plan_widening(Builder *builder, const Loop *loop, Window *window);
 
 /* windows.c */
 Window *window_of(const Batch *batch, const Value *access);

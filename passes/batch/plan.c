@@ -3,8 +3,9 @@
 #include "passes/batch/batch.h"
 #include "passes/edit/access.h"
 
-enum {
-    MAX_BATCH_SIZE = 320, /* values in a stage that buffers or speculates */
+#include <stdlib.h>
+
+enum { MAX_BATCH_SIZE = 320, /* values in a stage that buffers or speculates */
     MAX_PLAIN_SIZE = 128, /* in one that only saves branches */
     MAX_PRAGMA_SIZE = 8000,
     MAX_TRIPS = 16,
@@ -13,7 +14,8 @@ enum {
     SPECULATED_TRIPS = 8,
     MAX_CHECKS = 24,
     MAX_CONSTANT_STEP = 1 << 18,
-    MAX_EXITING_SIZE = 24,
+    MAX_DENSE_STEP = 64,
+MAX_EXITING_SIZE = 24,
 };
 
 /* Leaves out the rare blocks, and those that only they lead to. */
@@ -58,6 +60,12 @@ static bool can_buffer(const Batch *batch, const Window *window) {
     return stream->element_size && stride % stream->element_size == 0;
 }
 
+/* Two columns of one array interleave, so a check of their spans is bound to fail. */
+static bool is_check_hopeless(const Window *a, const Window *b) {
+    if (a->stream->place.object != b->stream->place.object || a->step != b->step || a->stream->motion != MOTION_AFFINE) return false;
+    return !value_is(a->step, OP_CONSTANT) || llabs(constant_signed(a->step)) > MAX_DENSE_STEP;
+}
+
 /* Every conflict of a buffered stream needs a check before the loop, or a guard on each load within it. */
 static void choose_buffers(Batch *batch, bool may_guard) {
     bool can_check = batch->pass->options->level >= 3;
@@ -71,8 +79,7 @@ static void choose_buffers(Batch *batch, bool may_guard) {
             bool is_comparable = value_type(window->stream->place.address) == value_type(other->stream->place.address);
             bool is_guardable = may_guard && is_comparable && !other->stream->stores;
             bool is_counted = other < window && other->is_buffered;
-            window->is_buffered =
-                can_check &&
+            window->is_buffered = can_check && !is_check_hopeless(window, other) &&
                 (can_check_apart(window->stream, other->stream) ? is_counted || ++checks <= MAX_CHECKS : is_guardable);
         }
     }
@@ -133,7 +140,7 @@ static uint32_t held_bytes(const Batch *batch, bool is_wide) {
     uint32_t total = 0;
     FOR_EACH_WINDOW(window, batch) {
         uint32_t bytes = stream_bytes(window), element_size = window->stream->element_size;
-        if (element_size && element_size < 4 && !(is_wide && window->stray_bits)) bytes *= 4 / element_size;
+        if (element_size && element_size < 4 && !(is_wide && window->alignment.stray_bits)) bytes *= 4 / element_size;
         /* A gathered element replaces the index that found it. */
         if (window->is_buffered || window->stream->motion == MOTION_UNKNOWN)
             total += window->is_buffered ? bytes : bytes / 2;
@@ -148,14 +155,35 @@ static uint32_t most_trips(const Batch *batch, bool is_wide, uint32_t room, uint
     return limit;
 }
 
+static bool has_neighbours(const Stream *stream) {
+    FOR_EACH (Value *, a, &stream->accesses)
+        FOR_EACH (Value *, b, &stream->accesses)
+            if (value_opcode(a) == value_opcode(b) && a->immediate + access_size(&a->operation) == b->immediate)
+                return true;
+    return false;
+}
+
+static bool gains_from_widening(const Window *window) {
+    const Stream *stream = window->stream;
+    FOR_EACH (Value *, access, &stream->accesses)
+        if (access_size(&access->operation) == MAX_ACCESS_SIZE) return false;
+    if (stream->motion != MOTION_AFFINE || !stream->element_size) return false;
+    if (!value_is(window->step, OP_CONSTANT))
+        return alignment_of(value_possible_bits(window->step)) == MAX_ACCESS_SIZE && has_neighbours(stream);
+    int64_t step = constant_signed(window->step);
+    return step == stream->place.size || -step == stream->place.size || has_neighbours(stream);
+}
+
 /* The fewest trips that keep every widened stream aligned from one batch to the next; 0 if none is widened. */
 static uint32_t plan_wide_trips(Batch *batch, bool *is_all_wide) {
     uint32_t trips = 0;
     *is_all_wide = true;
     FOR_EACH_WINDOW(window, batch) {
-        if (window->is_buffered) plan_widening(&batch->pass->builder, batch->loop, window);
-        *is_all_wide &= window->stray_bits || window->stream->motion == MOTION_FIXED;
-        if (!window->stray_bits) continue;
+        Builder *builder = &batch->pass->builder;
+        if (window->is_buffered && gains_from_widening(window))
+            find_alignment(builder, build_first(builder, batch->loop, window->stream->place.address), MAX_ACCESS_SIZE, &window->alignment);
+        *is_all_wide &= window->alignment.stray_bits || window->stream->motion == MOTION_FIXED;
+        if (!window->alignment.stray_bits) continue;
         uint32_t needed = MAX_ACCESS_SIZE / alignment_of(value_possible_bits(window->step));
         if (needed > trips) trips = needed;
     }
