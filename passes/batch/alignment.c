@@ -17,16 +17,19 @@ typedef struct Ingredients {
     int steps_left;
 } Ingredients;
 
-/* Whether the value is computed from the kernel's parameters and the launch's shape alone. */
-static bool is_steady(const Value *value, int *steps_left) {
+static bool is_steady_within(const Value *value, int *steps_left) {
     Opcode opcode = value_opcode(value);
     if (value_is_floating(value)) return true;
     if (--*steps_left < 0 || opcode_has(opcode, IS_PER_THREAD) || (opcode >= OP_BLOCK_X && opcode <= OP_BLOCK_Z))
         return false;
     if (!opcode_has(opcode, IS_PURE) && opcode != OP_LOAD && opcode != OP_EXTRACT) return false;
     for (uint32_t i = 0; i < value->operand_count; i++)
-        if (!is_steady(operand(value, i), steps_left)) return false;
+        if (!is_steady_within(operand(value, i), steps_left)) return false;
     return true;
+}
+
+bool is_steady(const Value *value) {
+    return is_steady_within(value, &(int){MAX_STEPS});
 }
 
 static bool add_tested(Ingredients *ingredients, Value *value, uint64_t factor) {
@@ -54,8 +57,7 @@ static bool add_counter(Ingredients *ingredients, Value *phi, uint64_t factor, b
 
 static bool add_product(Ingredients *ingredients, Value *product, uint64_t factor) {
     for (uint32_t i = 2; i--;) {
-        int steps_left = MAX_STEPS;
-        if (is_steady(operand(product, i), &steps_left)) return add_tested(ingredients, operand(product, i), factor);
+        if (is_steady(operand(product, i))) return add_tested(ingredients, operand(product, i), factor);
     }
     return false;
 }
@@ -66,7 +68,6 @@ static bool add_ingredient(Ingredients *ingredients, Value *value, uint64_t fact
         alignment_of(factor) * alignment_of(value_possible_bits(value)) >= ingredients->width)
         return true;
     if (--ingredients->steps_left < 0) return false;
-    int steps_left = MAX_STEPS;
     int64_t scale;
     switch (value_opcode(value)) {
     case OP_ADD:
@@ -87,13 +88,15 @@ static bool add_ingredient(Ingredients *ingredients, Value *value, uint64_t fact
         if (value_is_scaled(value, &scale))
             return add_ingredient(ingredients, operand(value, 0), factor * (uint64_t)scale, false);
         /* A pointer from anywhere is likely to be the start of an allocation. */
-        return (is_pointer || is_steady(value, &steps_left)) && add_tested(ingredients, value, factor);
+        return (is_pointer || is_steady(value)) && add_tested(ingredients, value, factor);
     }
 }
 
 bool find_alignment(Builder *builder, Value *address, unsigned width, Alignment *alignment) {
-    Ingredients ingredients = {.builder = builder, .width = width, .stray_bits = build_i32(builder, 0), .steps_left = MAX_STEPS};
+    Ingredients ingredients = {
+        .builder = builder, .width = width, .stray_bits = build_i32(builder, 0), .steps_left = MAX_STEPS};
     if (!add_ingredient(&ingredients, address, 1, true)) return false;
-    *alignment = (Alignment){build_with_constant(builder, OP_AND, ingredients.stray_bits, width - 1), ingredients.constant % width};
+    *alignment = (Alignment){build_with_constant(builder, OP_AND, ingredients.stray_bits, width - 1),
+                             ingredients.constant % width};
     return true;
 }

@@ -3,10 +3,14 @@
 
 #include "passes/pass.h"
 
+/* Whether the value is computed from the kernel's parameters and the launch's shape alone. */
+bool is_steady(const Value *value);
+
 typedef struct Alignment {
     Value *stray_bits; /* an i32; if it is zero, the address is `offset` past a multiple of the width */
     uint64_t offset;
 } Alignment;
 
-/* Builds the test at the builder. Returns false if threads would not agree on it. `width` is a power of two, at most 16. */
+/* Builds the test at the builder. Returns false if threads would not agree on it. `width` is a power of two, at
+ * most 16. */
 bool find_alignment(Builder *builder, Value *address, unsigned width, Alignment *alignment);

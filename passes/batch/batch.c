@@ -135,7 +135,8 @@ static Value *build_is_aligned(Batch *batch) {
     Builder *builder = &batch->pass->builder;
     Value *stray_bits = build_i32(builder, 0);
     FOR_EACH_WINDOW(window, batch)
-    if (window->alignment.stray_bits) stray_bits = build_binary(builder, OP_OR, stray_bits, window->alignment.stray_bits);
+    if (window->alignment.stray_bits)
+        stray_bits = build_binary(builder, OP_OR, stray_bits, window->alignment.stray_bits);
     return build_with_constant(builder, OP_EQ, stray_bits, 0);
 }
 

@@ -25,7 +25,7 @@ typedef struct Window {
     Value *step;
     Alignment alignment; /* without stray bits if the stream is not to be widened */
 
-/* While a batch is built. */
+    /* While a batch is built. */
     Value *address; /* in the current trip; with a constant step, in the first */
     VECTOR(WindowCell) cells;
     Span span;

@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-enum { MAX_BATCH_SIZE = 320, /* values in a stage that buffers or speculates */
+enum {
+    MAX_BATCH_SIZE = 320, /* values in a stage that buffers or speculates */
     MAX_PLAIN_SIZE = 128, /* in one that only saves branches */
     MAX_PRAGMA_SIZE = 8000,
     MAX_TRIPS = 16,
@@ -15,7 +16,7 @@ enum { MAX_BATCH_SIZE = 320, /* values in a stage that buffers or speculates */
     MAX_CHECKS = 24,
     MAX_CONSTANT_STEP = 1 << 18,
     MAX_DENSE_STEP = 64,
-MAX_EXITING_SIZE = 24,
+    MAX_EXITING_SIZE = 24,
 };
 
 /* Leaves out the rare blocks, and those that only they lead to. */
@@ -62,7 +63,8 @@ static bool can_buffer(const Batch *batch, const Window *window) {
 
 /* Two columns of one array interleave, so a check of their spans is bound to fail. */
 static bool is_check_hopeless(const Window *a, const Window *b) {
-    if (a->stream->place.object != b->stream->place.object || a->step != b->step || a->stream->motion != MOTION_AFFINE) return false;
+    if (a->stream->place.object != b->stream->place.object || a->step != b->step || a->stream->motion != MOTION_AFFINE)
+        return false;
     return !value_is(a->step, OP_CONSTANT) || llabs(constant_signed(a->step)) > MAX_DENSE_STEP;
 }
 
@@ -79,7 +81,8 @@ static void choose_buffers(Batch *batch, bool may_guard) {
             bool is_comparable = value_type(window->stream->place.address) == value_type(other->stream->place.address);
             bool is_guardable = may_guard && is_comparable && !other->stream->stores;
             bool is_counted = other < window && other->is_buffered;
-            window->is_buffered = can_check && !is_check_hopeless(window, other) &&
+            window->is_buffered =
+                can_check && !is_check_hopeless(window, other) &&
                 (can_check_apart(window->stream, other->stream) ? is_counted || ++checks <= MAX_CHECKS : is_guardable);
         }
     }
@@ -181,7 +184,8 @@ static uint32_t plan_wide_trips(Batch *batch, bool *is_all_wide) {
     FOR_EACH_WINDOW(window, batch) {
         Builder *builder = &batch->pass->builder;
         if (window->is_buffered && gains_from_widening(window))
-            find_alignment(builder, build_first(builder, batch->loop, window->stream->place.address), MAX_ACCESS_SIZE, &window->alignment);
+            find_alignment(builder, build_first(builder, batch->loop, window->stream->place.address), MAX_ACCESS_SIZE,
+                           &window->alignment);
         *is_all_wide &= window->alignment.stray_bits || window->stream->motion == MOTION_FIXED;
         if (!window->alignment.stray_bits) continue;
         uint32_t needed = MAX_ACCESS_SIZE / alignment_of(value_possible_bits(window->step));

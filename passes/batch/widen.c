@@ -1,19 +1,27 @@
-/* Gives a run of straight code a second version for when its pointers are aligned and its arrays apart. That version does
- * all its loads first and all its stores last, so that `vectorize` can join a structure's fields into wide accesses. */
+/* Gives a run of straight code a second version for when its pointers are aligned and its arrays apart. That version
+ * does all its loads first and all its stores last, so that `vectorize` can join a structure's fields into wide
+ * accesses. */
 #include "ir/analysis/alias.h"
 #include "ir/analysis/loops.h"
 #include "passes/batch/alignment.h"
 #include "passes/edit/access.h"
 #include "passes/edit/edges.h"
 
-
-enum { MAX_GROUPS = 8, MAX_RUN_SIZE = 400, MAX_HELD_ACCESSES = 32, MAX_SPAN = 256, MAX_ADDRESS_DEPTH = 6, LEAST_SAVED = 4 };
+enum {
+    MAX_VERSIONS = 8,
+    MAX_GROUPS = 8,
+    MAX_RUN_SIZE = 400,
+    MAX_HELD_ACCESSES = 32,
+    MAX_SPAN = 256,
+    MAX_ADDRESS_DEPTH = 6,
+    LEAST_SAVED = 4
+};
 
 /* The accesses at constant offsets from one address. */
 typedef struct Group {
     Place place; /* covers them all */
     uint32_t loads, stores, element_size;
-    
+
     unsigned width; /* of the wide accesses that it may have; 0 for none */
     Alignment alignment;
 } Group;
@@ -55,7 +63,8 @@ static bool add_access(Run *run, Value *access) {
     bool overlaps_store = value_is(access, OP_LOAD) && group->stores;
     if (end - start > MAX_SPAN || place.size != group->element_size) return false;
     for (const Value *earlier = run->first; overlaps_store && earlier != access; earlier = earlier->next)
-        if (value_is(earlier, OP_STORE) && operand(earlier, 0) == place.address && earlier->immediate == place.offset) return false;
+        if (value_is(earlier, OP_STORE) && operand(earlier, 0) == place.address && earlier->immediate == place.offset)
+            return false;
     group->place.offset = start;
     group->place.size = (uint32_t)(end - start);
     group->loads += value_is(access, OP_LOAD);
@@ -92,12 +101,17 @@ static uint32_t plan_widths(Run *run) {
     for (const Group *group = run->groups; group < run->groups + run->group_count; group++)
         possible += (group->loads ? group->loads - 1 : 0) + (group->stores ? group->stores - 1 : 0);
     if (possible < LEAST_SAVED) return 0;
-    for (Group *group = run->groups; group < run->groups + run->group_count; group++) move_before(run, group->place.address);
+    for (Group *group = run->groups; group < run->groups + run->group_count; group++)
+        move_before(run, group->place.address);
     builder_move(builder, run->first->block, run->first);
     builder->location = run->first->location;
     for (Group *group = run->groups; group < run->groups + run->group_count; group++) {
+        /* Threads that all touch the same bytes are served together anyway. */
+        if (is_steady(group->place.address)) continue;
         for (group->width = MAX_ACCESS_SIZE; group->width > group->element_size; group->width /= 2)
-            if (group->width <= group->place.size && find_alignment(builder, group->place.address, group->width, &group->alignment)) break;
+            if (group->width <= group->place.size &&
+                find_alignment(builder, group->place.address, group->width, &group->alignment))
+                break;
         if (group->width <= group->element_size) group->width = 0;
         if (group->width) saved += accesses_saved(group, group->loads) + accesses_saved(group, group->stores);
     }
@@ -105,7 +119,8 @@ static uint32_t plan_widths(Run *run) {
 }
 
 static Value *build_end(Builder *builder, const Group *group, bool is_high) {
-    return build_with_constant(builder, OP_POINTER_ADD, group->place.address, (uint64_t)(group->place.offset + (is_high ? group->place.size : 0)));
+    return build_with_constant(builder, OP_POINTER_ADD, group->place.address,
+                               (uint64_t)(group->place.offset + (is_high ? group->place.size : 0)));
 }
 
 /* Whether a store of the one comes before any access of the other, so that the new order may swap the two. */
@@ -142,7 +157,8 @@ static void copy_reordered(Run *run, Map *copies, Value *value) {
     }
     Value *copy = build_copy_of(&run->pass->builder, value, operands);
     const Group *group = is_plain_access(copy) && is_plain_access(value) ? group_of(run, value) : NULL;
-    if (group && group->width) copy->operation.alignment = alignment_of(group->width | (group->alignment.offset + (uint64_t)value->immediate));
+    if (group && group->width)
+        copy->operation.alignment = alignment_of(group->width | (group->alignment.offset + (uint64_t)value->immediate));
     map_put_pointer(run->pass->arena, copies, value, copy);
 }
 
@@ -164,7 +180,8 @@ static void add_version(Run *run) {
         if (opcode_has(value_opcode(value), IS_PURE)) copy_reordered(run, &copies, value);
     for (const Group *group = run->groups; group < run->groups + run->group_count; group++)
         FOR_EACH_VALUE (value, as_written)
-            if (value_is(value, OP_STORE) && operand(value, 0) == group->place.address) copy_reordered(run, &copies, value);
+            if (value_is(value, OP_STORE) && operand(value, 0) == group->place.address)
+                copy_reordered(run, &copies, value);
     build_jump(builder, rest);
 
     FOR_EACH_VALUE (value, as_written) {
@@ -183,20 +200,23 @@ static void add_version(Run *run) {
 
 bool widen_straight_code(Pass *pass) {
     Function *function = pass->function;
+    /* Where threads work together, their author has chosen how they share out the accesses. */
+    if (function->properties & IS_CONVERGENT) return false;
     function_find_loops(function, pass->arena);
-    bool changed = false;
+    uint32_t versions = 0;
     for (uint32_t i = 0, count = function->blocks.count; i < count; i++) {
         const Block *block = function->blocks.items[i];
         if (block->is_cold || block->loop) continue;
-        for (Value *value = block->first, *next; value; value = next) {
+        for (Value *value = block->first, *next; value && versions < MAX_VERSIONS; value = next) {
             Run run = {.pass = pass, .first = value};
             if (is_plain_access(value)) find_run(&run);
             next = run.last ? run.last->next : value->next;
             if (!run.last || plan_widths(&run) < LEAST_SAVED) continue;
-            remark(function, true, value->location, NULL, "these accesses are joined into wide ones, after a check for alignment");
+            remark(function, true, value->location, NULL,
+                   "these accesses are joined into wide ones, after a check for alignment");
             add_version(&run);
-            changed = true;
+            versions++;
         }
     }
-    return changed;
+    return versions;
 }

@@ -1,5 +1,6 @@
-/* Hands what one trip stores to the next in a register, where the next would load it back, as in a recurrence down a column:
- * x[i * n + j] += x[(i - 1) * n + j]. No other store of the loop may hit those bytes, which is checked beforehand. */
+/* Hands what one trip stores to the next in a register, where the next would load it back, as in a recurrence down a
+ * column: x[i * n + j] += x[(i - 1) * n + j]. No other store of the loop may hit those bytes, which is checked
+ * beforehand. */
 #include "ir/analysis/linear.h"
 #include "passes/edit/access.h"
 
@@ -30,11 +31,13 @@ static Value *value_in_second_trip(void *context, Value *phi) {
 
 /* Compares the second load with the first store. That is tried in two spellings, as products are not multiplied out. */
 static bool reads_previous_store(Builder *builder, const Loop *loop, const Recurrence *recurrence) {
-    Value *from = operand(recurrence->load, 0), *to = operand(recurrence->store, 0), *step = build_step(builder, loop, from);
+    Value *from = operand(recurrence->load, 0), *to = operand(recurrence->store, 0),
+          *step = build_step(builder, loop, from);
     if (step != build_step(builder, loop, to)) return false;
     int64_t distance = recurrence->load->immediate - recurrence->store->immediate;
     Value *stored = build_first(builder, loop, to);
-    return are_same_address(build_binary(builder, OP_POINTER_ADD, build_first(builder, loop, from), step), stored, distance) ||
+    return are_same_address(build_binary(builder, OP_POINTER_ADD, build_first(builder, loop, from), step), stored,
+                            distance) ||
            are_same_address(build_in_trip(builder, loop, from, value_in_second_trip, builder), stored, distance);
 }
 
@@ -55,7 +58,8 @@ static bool is_simple(const Function *function, const Streams *streams, const St
 
 static bool other_stores_can_be_checked(const Function *function, const StreamList *all, const Recurrence *recurrence) {
     for (const Stream *other = all->items; other < all->items + all->count; other++)
-        if (other != recurrence->writer && streams_conflict(function, recurrence->reader, other) && !can_check_apart(recurrence->reader, other))
+        if (other != recurrence->writer && streams_conflict(function, recurrence->reader, other) &&
+            !can_check_apart(recurrence->reader, other))
             return false;
     return true;
 }
@@ -66,11 +70,16 @@ static RecurrenceList find_recurrences(Pass *pass, const Loop *loop, const Strea
     builder_move(&pass->builder, loop_preheader(loop), loop_preheader(loop)->last);
     for (const Stream *reader = all->items; reader < all->items + all->count; reader++)
         for (const Stream *writer = all->items; writer < all->items + all->count; writer++) {
-            if (reader->stores || reader->accesses.count != 1 || !writer->stores || reader->place.object != writer->place.object) continue;
+            if (reader->stores || reader->accesses.count != 1 || !writer->stores ||
+                reader->place.object != writer->place.object)
+                continue;
             Recurrence recurrence = {reader, writer, reader->accesses.items[0], only_store(writer)};
-            if (!recurrence.store || !is_simple(pass->function, streams, reader) || !is_simple(pass->function, streams, writer)) continue;
+            if (!recurrence.store || !is_simple(pass->function, streams, reader) ||
+                !is_simple(pass->function, streams, writer))
+                continue;
             if (reader->element_size == writer->element_size && reader->place.space == writer->place.space &&
-                reads_previous_store(&pass->builder, loop, &recurrence) && other_stores_can_be_checked(pass->function, all, &recurrence))
+                reads_previous_store(&pass->builder, loop, &recurrence) &&
+                other_stores_can_be_checked(pass->function, all, &recurrence))
                 vector_push(pass->arena, &found, recurrence);
         }
     return found;
@@ -83,8 +92,10 @@ static void check_recurrence(Checks *checks, const StreamList *all, const Recurr
     require_no_wrap(checks, from, true);
     require_no_wrap(checks, to, true);
     require_moves_on(checks, recurrence->writer);
-    Value *second = build_binary(builder, OP_POINTER_ADD, build_first(builder, checks->loop, from), build_step(builder, checks->loop, from));
-    second = build_with_constant(builder, OP_POINTER_ADD, second, (uint64_t)(recurrence->load->immediate - recurrence->store->immediate));
+    Value *second = build_binary(builder, OP_POINTER_ADD, build_first(builder, checks->loop, from),
+                                 build_step(builder, checks->loop, from));
+    second = build_with_constant(builder, OP_POINTER_ADD, second,
+                                 (uint64_t)(recurrence->load->immediate - recurrence->store->immediate));
     require(checks, build_binary(builder, OP_EQ, second, build_first(builder, checks->loop, to)));
     for (const Stream *other = all->items; other < all->items + all->count; other++)
         if (other != recurrence->writer && streams_conflict(builder->function, recurrence->reader, other))
@@ -94,12 +105,14 @@ static void check_recurrence(Checks *checks, const StreamList *all, const Recurr
 static void carry_in_register(Builder *builder, const Loop *loop, const Recurrence *recurrence) {
     Value *load = recurrence->load, *store = recurrence->store;
     Block *preheader = loop_preheader(loop);
-    remark(builder->function, true, load->location, NULL, "this value comes from the previous trip in a register, after a check for overlap");
+    remark(builder->function, true, load->location, NULL,
+           "this value comes from the previous trip in a register, after a check for overlap");
     builder_move(builder, preheader, preheader->last);
     builder->location = load->location;
     Value *first = build_load(builder, load->operation, build_first(builder, loop, operand(load, 0)), load->immediate);
     builder_move(builder, store->block, store);
-    Value *next = build_bytes_as(builder, &load->operation, operand(store, 1), 0), *phi = block_add_phi(loop->header, value_type(load));
+    Value *next = build_bytes_as(builder, &load->operation, operand(store, 1), 0),
+          *phi = block_add_phi(loop->header, value_type(load));
     FOR_EACH (Block *, predecessor, &loop->header->predecessors)
         value_append_operand(builder->function, phi, predecessor == preheader ? first : next);
     value_replace(load, phi);
@@ -107,9 +120,12 @@ static void carry_in_register(Builder *builder, const Loop *loop, const Recurren
 
 static bool carry_stores_in(Pass *pass, Copier *copier, const Loop *loop) {
     Counter counter;
-    if (!loop->is_innermost || !can_version(pass, loop, MAX_VERSIONED_SIZE) || !find_counter(loop, &counter)) return false;
+    if (!loop->is_innermost || !can_version(pass, loop, MAX_VERSIONED_SIZE) || !find_counter(loop, &counter))
+        return false;
     Streams streams = find_streams(pass, loop, &loop->blocks);
-    if (counter.other || loop_contents(loop).exit_count != 1 || !streams.is_complete || streams.list.count > MAX_STREAMS) return false;
+    if (counter.other || loop_contents(loop).exit_count != 1 || !streams.is_complete ||
+        streams.list.count > MAX_STREAMS)
+        return false;
     RecurrenceList found = find_recurrences(pass, loop, &streams);
     if (!found.count) return false;
     close_loop(pass, loop);

@@ -20,6 +20,25 @@ BODY(pointers, unsigned) { for (const unsigned *end = in + n; in != end;) *out++
 BODY(bytes, signed char) { for (int i = 0; i < n; i++) out[i] = (signed char)(in[i] / 3 + out[i]); }
 BODY(shorts, unsigned short) { for (size_t i = 0; i < n; i++) out[i] = (unsigned short)(in[i] * 3 >> 1); }
 BODY(longs, unsigned long long) { for (int i = 0; i < n; i++) out[i] += in[i] >> 3; }
+BODY(column, unsigned) { for (int i = 1; i < n; i++) out[i * step] = out[(i - 1) * step] * 3 + in[i]; }
+BODY(rows, unsigned) {
+  for (int r = 0; r < n / 4; r++) {
+    unsigned sum = r;
+    for (int k = 0; k < 2 + 3 * step; k++) sum = sum * 3 + in[k] * in[r * step + k];
+    out[r] = sum;
+  }
+}
+BODY(nest, unsigned) {
+  *out = 1;
+  for (int r = 0; r < n / 4; r++)
+    for (int k = 0; k < 2 + step; k++) *out = *out * 5 + in[r * 4 + k];
+}
+BODY(fields, unsigned) {
+#ifdef __CUDA_ARCH__
+  out += 4 * threadIdx.x, in += 4 * threadIdx.x;
+#endif
+  out[0] = in[1] + n, out[1] = in[0] * 3, out[3] = in[2] ^ in[3], out[2] += in[3];
+}
 
 template <typename T> void try_body(void (*body)(T *, const T *, int, int), void (*kernel)(T *, const T *, int, int), int id) {
   static const int trips[] = {0, 1, 2, 3, 4, 5, 15, 16, 17, 32, 39}, gaps[] = {0, 1, -1, 4, 15, 16, -16, 38, -40, 128, 129};
@@ -51,5 +70,9 @@ int main() {
   try_body(bytes, bytes_kernel, 12);
   try_body(shorts, shorts_kernel, 13);
   try_body(longs, longs_kernel, 14);
+  try_body(column, column_kernel, 15);
+  try_body(rows, rows_kernel, 16);
+  try_body(nest, nest_kernel, 17);
+  try_body(fields, fields_kernel, 18);
   return done();
 }
