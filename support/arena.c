@@ -49,6 +49,7 @@ void arena_grow(Arena *arena, size_t size) {
     arena->chunk = chunk;
     arena->next = (char *)(chunk + 1);
     arena->end = (char *)chunk + chunk->size;
+    ASAN_POISON_MEMORY_REGION(arena->next, arena->end - arena->next);
 }
 
 void arena_rewind(Arena *arena, ArenaMark mark) {
@@ -57,9 +58,11 @@ void arena_rewind(Arena *arena, ArenaMark mark) {
         arena->chunk = chunk->previous;
         chunk->previous = arena->spare;
         arena->spare = chunk;
+        ASAN_POISON_MEMORY_REGION(chunk + 1, chunk->size - sizeof *chunk);
     }
     arena->next = mark.next;
     arena->end = mark.chunk ? (char *)mark.chunk + mark.chunk->size : NULL;
+    ASAN_POISON_MEMORY_REGION(arena->next, arena->end - arena->next);
 }
 
 void arena_release(Arena *arena) {
@@ -67,6 +70,7 @@ void arena_release(Arena *arena) {
     while (arena->spare) {
         ArenaChunk *chunk = arena->spare;
         arena->spare = chunk->previous;
+        ASAN_UNPOISON_MEMORY_REGION(chunk, chunk->size);
         munmap(chunk, chunk->size);
     }
     arena->reserved = 0;

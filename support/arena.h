@@ -33,12 +33,26 @@ typedef struct ArenaMark {
 void arena_grow(Arena *arena, size_t size);
 void arena_release(Arena *arena);
 
+/* AddressSanitizer is told which bytes are in use, and gets a gap after each allocation. */
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+enum { ARENA_GAP = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+enum { ARENA_GAP = 0 };
+#endif
+
 /* Uninitialized memory, aligned to 8 bytes. */
 static inline void *arena_reserve(Arena *arena, size_t size) {
-    size = (size + 7) & ~(size_t)7;
-    if (size >= (size_t)(arena->end - arena->next)) arena_grow(arena, size);
+    size_t taken = (size + ARENA_GAP + 7) & ~(size_t)7;
+    if (taken >= (size_t)(arena->end - arena->next)) arena_grow(arena, taken);
     void *memory = arena->next;
-    arena->next += size;
+    arena->next += taken;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
 }
 

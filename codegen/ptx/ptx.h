@@ -3,8 +3,6 @@
 
 #include "ir/ir.h"
 
-typedef Origin PtxOrigin;
-
 typedef struct PtxPrintOptions {
     uint32_t version;      /* 85 for PTX ISA 8.5; 0 for an early one that knows the architecture */
     bool line_information; /* .file and .loc directives */

@@ -1,0 +1,66 @@
+/* The facts of an explanation, which each format prints. */
+#pragma once
+
+#include "driver/explain/explain.h"
+#include "driver/explain/occupancy.h"
+
+typedef enum Home {
+    HOME_NONE, /* optimized away */
+    HOME_REGISTERS,
+    HOME_SPILLED,
+    HOME_LOCAL,
+    HOME_SHARED,
+    HOME_CONSTANT,
+    HOME_GLOBAL,
+    HOME_PARAMETER,
+} Home;
+
+typedef struct VariableRow {
+    const Variable *variable;
+    Home home;
+    uint64_t size;               /* in memory */
+    const VariablePlace *place;  /* from the built-in backend, or NULL */
+    const char *registers;       /* such as "R4-R7, UR2"; NULL if none are known */
+    const char *reason, *remedy; /* the remedy may be NULL */
+    Location cause;
+} VariableRow;
+
+typedef VECTOR(Remark) RemarkList;
+
+typedef struct KernelReport {
+    Function *kernel;
+    Reach as_written;
+    VECTOR(VariableRow *) rows;
+    Map row_of; /* by variable */
+    VECTOR(const Function *) inlined;
+    RemarkList decisions; /* the remarks that are about no one variable, by place */
+
+    uint32_t registers, shared_size, constant_size, local_size, spill_stores, spill_loads;
+    bool has_dynamic_shared;
+    Occupancy occupancy;
+    const KernelUsage *usage; /* NULL if ptxas made the code */
+} KernelReport;
+
+/* A stage's text, and where its parts came from. */
+typedef struct Listing {
+    Buffer text;
+    OriginList origins;
+} Listing;
+
+struct Explanation {
+    Module *module;
+    Arena *arena;
+    uint32_t architecture;
+    bool by_ptxas;
+    VECTOR(KernelReport *) kernels;
+    Listing ir, ptx, machine;
+};
+
+/* "registers", "local" and so on. */
+const char *home_name(Home home);
+const char *limit_name(OccupancyLimit limit);
+
+void write_text(Explanation *explanation, Buffer *out);
+
+/* With `for_page`, also the sources, the listings and the live ranges. It is safe inside a script element. */
+void write_json(Explanation *explanation, bool for_page, Buffer *out);

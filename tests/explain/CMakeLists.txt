@@ -1,0 +1,8 @@
+find_path(OCCUPANCY_HEADERS cuda_occupancy.h PATHS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
+if(OCCUPANCY_HEADERS)
+  add_executable(occupancy_test occupancy_test.c ${PROJECT_SOURCE_DIR}/driver/explain/occupancy.c)
+  target_include_directories(occupancy_test SYSTEM PRIVATE ${OCCUPANCY_HEADERS})
+  target_link_libraries(occupancy_test unit_harness)
+  add_dependencies(test_programs occupancy_test)
+  add_test(NAME occupancy_test COMMAND occupancy_test)
+endif()
