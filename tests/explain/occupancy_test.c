@@ -8,7 +8,7 @@ static uint32_t toolkit_blocks(const cudaOccDeviceProp *device, uint32_t threads
     cudaOccFuncAttributes kernel = {
         .maxThreadsPerBlock = 1024, .numRegs = (int)registers, .sharedSizeBytes = shared, .numBlockBarriers = 1};
     cudaOccDeviceState state = {.carveoutConfig = SHAREDMEM_CARVEOUT_DEFAULT};
-    cudaOccResult result;
+    cudaOccResult result = {0};
     ck_assert_int_eq(cudaOccMaxActiveBlocksPerMultiprocessor(&result, device, &kernel, &state, (int)threads, 0),
                      CUDA_OCC_SUCCESS);
     return (uint32_t)result.activeBlocksPerMultiprocessor;
