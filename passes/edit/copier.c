@@ -201,6 +201,8 @@ Block *copier_open_loop(Copier *copier, const Loop *loop, const char *label) {
 
 void copier_close_loop(Copier *copier, const Loop *loop, Block *header) {
     Value *copy = header->first;
+    /* Phis that SSA construction has put in front have no operands yet. */
+    while (copy && value_is(copy, OP_PHI) && !copy->operand_count) copy = copy->next;
     FOR_EACH_PHI (phi, loop->header) {
         value_append_operand(copier->builder->function, copy, copy_of(copier, phi));
         copy = copy->next;
