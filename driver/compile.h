@@ -3,6 +3,7 @@
 
 #include "codegen/ptx/ptx.h"
 #include "codegen/sm90/backend.h"
+#include "driver/explain/explain.h"
 #include "frontend/preprocess/preprocess.h"
 #include "passes/pipeline.h"
 
@@ -19,6 +20,7 @@ typedef struct {
     bool contract, flush_denormals, precise_division, precise_square_root, fast_math;
     bool relocatable, restrict_parameters, extended_lambdas, relaxed_constexpr;
     bool debug, line_information, keep_remarks;
+    bool explains;                      /* needs the remarks, and a backend that tracks variables */
     Strings definitions, undefinitions; /* as for -D and -U */
     Strings preincludes, directories;
     MemoryHeaders headers;
@@ -46,6 +48,7 @@ typedef struct CompileInput {
     /* Filled in. */
     TranslationUnit unit;
     Strings lowered_names;
+    Explanation *explanation; /* if the options ask for one; it still lacks the backend's part */
 } CompileInput;
 
 /* As nvcc with no options, but for sm_90. */

@@ -10,6 +10,7 @@ typedef enum {
     PHASE_IR,
     PHASE_PTX,
     PHASE_SASS,
+    PHASE_EXPLANATION,
     PHASE_CUBIN,
     PHASE_FATBIN,
     PHASE_OBJECT, /* from here on, a workspace is needed */

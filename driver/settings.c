@@ -28,6 +28,7 @@ static Phase choose_phase(Driver *driver) {
         {OPTION_DEVICE_W, PHASE_OBJECT, ""},
         {OPTION_LIB, PHASE_ARCHIVE, ""},
     };
+    if (given(driver, OPTION_EXPLAIN)) return PHASE_EXPLANATION;
     for (size_t i = 0; i < COUNT_OF(choices); i++) {
         if (!option_is(&driver->options, choices[i].option, choices[i].value)) continue;
         if (choices[i].phase < PHASE_DEVICE_LINK && given(driver, OPTION_DEVICE_LINK))
@@ -86,10 +87,12 @@ static void settle_optimization(Driver *driver) {
     if (registers) compile->passes.max_registers = parse_number(driver, registers, "-maxrregcount");
     compile->passes.disabled = checked_pass_names(driver, OPTION_DISABLE_PASS);
     compile->passes.print_after = checked_pass_names(driver, OPTION_PRINT_AFTER);
+    compile->explains = compile->keep_remarks = driver->phase == PHASE_EXPLANATION;
     compile->passes.printed = &driver->printed_ir;
     compile->passes.verify_each = given(driver, OPTION_VERIFY);
     compile->backend = (BackendOptions){.max_registers = compile->passes.max_registers,
                                         .line_table = compile->line_information,
+                                        .track_variables = compile->explains,
                                         .force_spills = given(driver, OPTION_FORCE_SPILLS),
                                         .serialize = given(driver, OPTION_SERIALIZE),
                                         .check = given(driver, OPTION_VERIFY)};
@@ -154,7 +157,10 @@ static void settle_targets(Driver *driver) {
     driver->targets = targets_from_options(context, &driver->options, native);
     driver->names_architecture = driver->targets.count;
     bool is_emulated = given(driver, OPTION_EMULATE);
-    if (!driver->targets.count && (is_emulated || (driver->phase >= PHASE_CHECK && driver->phase <= PHASE_CUBIN)))
+    bool makes_one_image = driver->phase >= PHASE_CHECK && driver->phase <= PHASE_CUBIN;
+    bool named_only_old =
+        given(driver, OPTION_ARCH) || given(driver, OPTION_GENCODE); /* whose PTX should run anywhere */
+    if (!driver->targets.count && (is_emulated || (makes_one_image && !(named_only_old && driver->phase == PHASE_PTX))))
         vector_push(&context->arena, &driver->targets, (Target){.architecture.number = BUILTIN_ARCHITECTURE});
     if (!driver->targets.count)
         driver->targets = default_targets(context, driver->compile.relocatable || driver->phase == PHASE_DEVICE_LINK);

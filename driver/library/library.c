@@ -19,19 +19,22 @@ static void read_options(void *argument) {
     const kcc_request *request = compilation->request;
     Arena *arena = driver_arena(driver);
     if (!request || !request->source) fail(&driver->context, 0, "the request has no source");
+    Phase phase = request->outputs & KCC_EXPLANATION ? PHASE_EXPLANATION
+                  : request->outputs & KCC_CUBIN     ? PHASE_CUBIN
+                                                     : PHASE_PTX;
     Strings arguments = {0};
+    vector_push(arena, &arguments, phase == PHASE_EXPLANATION ? "--explain" : phase == PHASE_CUBIN ? "-cubin" : "-ptx");
     strings_add_array(arena, &arguments, request->options, request->option_count);
-    vector_push(arena, &arguments, request->outputs & KCC_CUBIN ? "-cubin" : "-ptx");
     options_parse(&driver->context, &driver->options, arguments);
     if (driver->options.inputs.count)
         fail(&driver->context, 0, "'%s' is not an option", driver->options.inputs.items[0]);
     static const OptionId needing_files[] = {OPTION_KEEP, OPTION_SAVE_TEMPS, OPTION_DRY_RUN, OPTION_EMULATE,
                                              OPTION_EMIT};
     driver_settle(driver);
-    bool is_possible = driver->phase == PHASE_PTX || driver->phase == PHASE_CUBIN;
+    bool is_possible = driver->phase == phase;
     for (size_t i = 0; i < COUNT_OF(needing_files); i++) is_possible &= !given(driver, needing_files[i]);
     if (!is_possible) fail(&driver->context, 0, "the request, not an option, says what the library makes");
-    driver->phase = request->outputs & KCC_CUBIN ? PHASE_CUBIN : PHASE_PTX;
+
     driver->compile.passes.printed = &driver->context.diagnostics;
     for (size_t i = 0; i < request->header_count; i++)
         vector_push(arena, &driver->compile.headers,
@@ -49,8 +52,8 @@ static void compile(void *argument) {
                                .text = request->source,
                                .kind = FILE_CUDA,
                                .wants_ptx = request->outputs & KCC_PTX};
-    Buffer made = device_side_make(&compilation->unit, driver->phase);
-    if (driver->phase == PHASE_CUBIN) compilation->cubin = made;
+    Buffer made = device_side_make(&compilation->unit, driver->phase == PHASE_PTX ? PHASE_PTX : PHASE_CUBIN);
+    if (request->outputs & KCC_CUBIN) compilation->cubin = made;
 }
 
 /* Copies the bytes and a NUL to `*next`, keeping that aligned. */
@@ -67,7 +70,8 @@ static const kcc_result *pack_result(const Compilation *compilation, kcc_status 
     const Buffer *log = &compilation->driver.context.diagnostics;
     const Unit *unit = &compilation->unit;
     Strings names = status == KCC_SUCCESS ? unit->lowered_names : (Strings){0};
-    size_t size = sizeof(kcc_result) + log->count + unit->ptx.count + compilation->cubin.count + 3 * 8;
+    size_t size =
+        sizeof(kcc_result) + log->count + unit->ptx.count + compilation->cubin.count + unit->explanation.count + 4 * 8;
     FOR_EACH (const char *, name, &names) size += sizeof name + strlen(name) + 8;
     kcc_result *result = malloc(size);
     if (!result) return &no_memory;
@@ -79,6 +83,7 @@ static const kcc_result *pack_result(const Compilation *compilation, kcc_status 
         .status = status, .log = place(&next, log->items, log->count), .lowered_names = names.count ? lowered : NULL};
     if (status != KCC_SUCCESS) return result;
     if (unit->wants_ptx) result->ptx = place(&next, unit->ptx.items, result->ptx_size = unit->ptx.count);
+    if (unit->explanation.count) result->explanation = place(&next, unit->explanation.items, unit->explanation.count);
     if (compilation->cubin.count)
         result->cubin = place(&next, compilation->cubin.items, result->cubin_size = compilation->cubin.count);
     return result;

@@ -143,6 +143,8 @@ static void parse_arguments(Parser *parser, Strings arguments) {
         if (row->id == OPTION_OPTIMIZE && !value && argument[1] == 'O' &&
             (i + 1 == arguments.count || !is_choice("0|1|2|3", arguments.items[i + 1])))
             value = "1";
+        if (row->form & FORM_OPTIONAL && !value)
+            value = arena_string(&context->arena, row->argument, strcspn(row->argument, "|"));
         if (!(row->form & FORM_FLAG) && !value && i + 1 == arguments.count)
             fail(context, 0, "'%s' needs a value", argument);
         record(parser, row, row->form & FORM_FLAG ? "" : value ? value : arguments.items[++i]);

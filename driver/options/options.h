@@ -18,12 +18,13 @@ typedef enum {
 
 enum {
     FORM_FLAG = 1 << 0,
-    FORM_VALUE = 1 << 1,  /* after `=`, or as the next argument */
-    FORM_LIST = 1 << 2,   /* a value that is split at commas */
-    FORM_WORDS = 1 << 3,  /* split at commas and spaces, with quotes as in a shell */
-    FORM_JOINED = 1 << 4, /* the value may follow the short name directly */
-    FORM_OWN = 1 << 5,    /* nvcc is not given it when a file falls back, as it is kcc's own, */
-    FORM_PHASE = 1 << 6,  /* or as the driver says anew what to make */
+    FORM_VALUE = 1 << 1,    /* after `=`, or as the next argument */
+    FORM_LIST = 1 << 2,     /* a value that is split at commas */
+    FORM_WORDS = 1 << 3,    /* split at commas and spaces, with quotes as in a shell */
+    FORM_JOINED = 1 << 4,   /* the value may follow the short name directly */
+    FORM_OPTIONAL = 1 << 5, /* a value only after `=`; the first choice otherwise */
+    FORM_OWN = 1 << 6,      /* nvcc is not given it when a file falls back, as it is kcc's own, */
+    FORM_PHASE = 1 << 7,    /* or as the driver says anew what to make */
 };
 
 typedef struct {

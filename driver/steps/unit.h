@@ -28,9 +28,9 @@ typedef struct {
     DeviceSymbols symbols;
     HostSide host;
 
-    /* For the library, which may want both PTX and a cubin from one compilation. */
+    /* For the library, which may want PTX, a cubin and the report from one compilation. */
     bool wants_ptx;
-    Buffer ptx;
+    Buffer ptx, explanation;
     Strings lowered_names;
 } Unit;
 

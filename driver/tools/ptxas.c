@@ -20,13 +20,18 @@ Strings ptxas_options(Driver *driver) {
     return options;
 }
 
+bool wants_resource_usage(const Driver *driver) {
+    Strings words = driver->options.values[OPTION_XPTXAS];
+    return given(driver, OPTION_RESOURCE_USAGE) || strings_contain(words, "-v") || strings_contain(words, "--verbose");
+}
+
 Tool *ptxas_start(Driver *driver, const Ptx *ptx, Architecture architecture) {
     Arena *arena = driver_arena(driver);
     Strings command = {0};
     strings_add(arena, &command, toolkit_program(driver, "ptxas"), architecture_name(arena, "-arch=sm_", architecture),
                 "-m64");
     strings_append(arena, &command, ptxas_options(driver));
-    if (given(driver, OPTION_RESOURCE_USAGE)) vector_push(arena, &command, "-v");
+    if (given(driver, OPTION_RESOURCE_USAGE) || driver->compile.explains) vector_push(arena, &command, "-v");
     if (driver->context.hide_warnings) vector_push(arena, &command, "-w");
     if (driver->context.warnings_are_errors) vector_push(arena, &command, "-Werror");
     strings_append(arena, &command, driver->options.values[OPTION_XPTXAS]);

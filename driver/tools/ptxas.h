@@ -14,6 +14,9 @@ typedef struct {
 /* The options that the PTX needs wherever it is assembled, in the driver too. */
 Strings ptxas_options(Driver *driver);
 
+/* Whether the user asks to see each kernel's registers and memory. */
+bool wants_resource_usage(const Driver *driver);
+
 Tool *ptxas_start(Driver *driver, const Ptx *ptx, Architecture architecture);
 
 /* Returns the cubin. */

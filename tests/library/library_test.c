@@ -30,7 +30,7 @@ static const kcc_result *compile(const char *source, const char *option, unsigne
 }
 
 START_TEST(makes_ptx_a_cubin_and_names) {
-    const kcc_result *result = compile(scale, "-DEXTRA=7", KCC_PTX | KCC_CUBIN);
+    const kcc_result *result = compile(scale, "-DEXTRA=7", KCC_PTX | KCC_CUBIN | KCC_EXPLANATION);
     ck_assert_msg(result->status == KCC_SUCCESS, "%s", result->log);
     ck_assert_ptr_nonnull(strstr(result->ptx, "7007"));
     ck_assert_uint_eq(strlen(result->ptx), result->ptx_size);
@@ -38,6 +38,7 @@ START_TEST(makes_ptx_a_cubin_and_names) {
     ck_assert_ptr_nonnull(
         memmem(result->cubin, result->cubin_size, result->lowered_names[0], strlen(result->lowered_names[0])));
     ck_assert_str_eq(result->lowered_names[1], "table");
+    ck_assert_ptr_nonnull(strstr(result->explanation, "scale"));
     kcc_release(result);
 }
 

@@ -22,7 +22,8 @@ typedef enum kcc_status {
 /* What to make; combine them with `|`. */
 enum {
     KCC_PTX = 1,
-    KCC_CUBIN = 2 /* runs the toolkit's ptxas, unless the built-in sm_90 backend covers the code */
+    KCC_CUBIN = 2,      /* runs the toolkit's ptxas, unless the built-in sm_90 backend covers the code */
+    KCC_EXPLANATION = 4 /* where each variable lives; text, unless an option says --explain=json or html */
 };
 
 /* A header that #include finds by this name, before it looks at any folder. */
@@ -59,6 +60,7 @@ typedef struct kcc_result {
     size_t ptx_size;
     const void *cubin;
     size_t cubin_size;
+    const char *explanation;
     const char *const *lowered_names; /* one for each name expression */
 } kcc_result;
 
