@@ -125,9 +125,10 @@ void plan_registers(const Code *code, const RegisterSet *registers, Group *const
     Planner planner = {.code = code, .registers = registers, .groups = groups};
     planner.is_crowded = code->pressure[MAIN_FILE] >= registers->files[MAIN_FILE].count;
     planner.freed[registers->reserved] = UINT32_MAX;
-    for (unsigned file = 0; file < FILE_COUNT; file++)
-        for (Place end = registers->files[file].first + registers->files[file].count; end % MAX_VECTOR; end++)
-            planner.freed[end] = UINT32_MAX;
+    RegisterFile file = registers->files[MAIN_FILE];
+    bool is_tight = code->pressure[MAIN_FILE] + 2 * MAX_VECTOR > file.count;
+    for (Place end = file.first + file.count; is_tight && end % MAX_VECTOR; end++)
+        planner.freed[end] = UINT32_MAX; /* the last quad is broken already, and so is the first to be used up */
     for (uint32_t i = code->blocks.count; i--;) {
         const CodeBlock *block = code->blocks.items[i];
         for (uint32_t j = block->is_cold ? 0 : block->nodes.count; j--;)
