@@ -11,7 +11,7 @@ typedef struct Allocator {
     CodeBlock *block;
     uint32_t position;
     NodeList *output;
-    Virtual holders[MAX_PLACES];
+    Virtual holders[MAX_PLACES + 1]; /* NO_PLACE holds nothing */
     Place *places;              /* by value; NO_PLACE if it is in no register */
     uint32_t locks[MAX_PLACES]; /* equal to `step` where the node at hand needs a register as it is */
     uint32_t step;
@@ -24,8 +24,15 @@ typedef struct Allocator {
 
 /* state.c */
 
-void occupy(Allocator *allocator, Virtual value, Place place);
-void release(Allocator *allocator, Virtual value);
+static inline void occupy(Allocator *allocator, Virtual value, Place place) {
+    allocator->holders[place] = value;
+    allocator->places[value] = place;
+}
+static inline void release(Allocator *allocator, Virtual value) {
+    allocator->holders[allocator->places[value]] = 0;
+    allocator->places[value] = NO_PLACE;
+}
+
 void save_state(const Allocator *allocator, ResidenceList *state);
 void restore_state(Allocator *allocator, const ResidenceList *state);
 

@@ -97,7 +97,16 @@ static void place_vector(Allocator *allocator, Reference *vector, bool is_result
     }
 }
 
-static void place_operands(Allocator *allocator, Node *node) {
+/* The usual case. */
+static bool find_operands_in_place(const Allocator *allocator, Node *node) {
+    FOR_EACH_OPERAND (use, node) {
+        Place place = use->place = allocator->places[use->value];
+        if (place == NO_PLACE || (use->width ? place & (use->width - 1) : place != use[-1].place + 1)) return false;
+    }
+    return true;
+}
+
+static void bring_operands(Allocator *allocator, Node *node) {
     for (unsigned width = MAX_VECTOR; width > 1; width /= 2) FOR_EACH_OPERAND(use, node)
     if (use->width == width) place_vector(allocator, use, false);
     FOR_EACH_OPERAND(use, node)
@@ -110,8 +119,6 @@ static void place_operands(Allocator *allocator, Node *node) {
 }
 
 static Place place_for_result(Allocator *allocator, const Node *node, Virtual value) {
-    FOR_EACH_OPERAND(use, node)
-    if (use->is_tied && value == node->references->value) return use->place;
     Place planned = planned_place(allocator, value);
     if (planned != NO_PLACE && is_free(allocator, planned)) return planned;
     if (lane_of(allocator->groups, value).group->width == 1) FOR_EACH_OPERAND(use, node)
@@ -125,10 +132,26 @@ static void release_last_uses(Allocator *allocator, const Reference *references,
         if (references[i].is_last) release(allocator, references[i].value);
 }
 
+static bool find_results_free(const Allocator *allocator, Node *node) {
+    FOR_EACH_DEFINITION (result, node) {
+        result->place = planned_place(allocator, result->value);
+        if (result->place == NO_PLACE || !is_free(allocator, result->place)) return false;
+    }
+    return node->definition_count == 1 || node->references->width == node->definition_count;
+}
+
 static void assign_instruction(Allocator *allocator, Node *node) {
-    place_operands(allocator, node);
+    if (!find_operands_in_place(allocator, node)) bring_operands(allocator, node);
     release_last_uses(allocator, node_uses(node), node->use_count);
-    FOR_EACH_DEFINITION(result, node) {
+    const Reference *last_use = node_uses(node) + node->use_count - 1;
+    bool is_tied = node->use_count && last_use->is_tied;
+    if (is_tied) node->references->place = last_use->place;
+    if (is_tied || !node->definition_count || find_results_free(allocator, node)) {
+        FOR_EACH_DEFINITION (result, node) occupy(allocator, result->value, result->place);
+        return;
+    }
+    FOR_EACH_OPERAND (use, node) lock(allocator, use->place, 1);
+    FOR_EACH_DEFINITION (result, node) {
         if (result->width > 1) place_vector(allocator, result, true);
         if (result->width != 1) continue;
         result->place = place_for_result(allocator, node, result->value);
@@ -198,7 +221,7 @@ void allocate_registers(Code *code, const RegisterSet *registers) {
 
     FOR_EACH (CodeBlock *, block, &code->blocks) assign_block(&allocator, block);
     FOR_EACH (CodeBlock *, block, &code->blocks)
-        if (block->predecessors.count > 1 || block->phis.count) resolve_edges(&allocator, block);
+        if (block->predecessors.count > 1) resolve_edges(&allocator, block);
     if (!allocator.has_spills) return;
     store_spilled_values(&allocator);
     share_stack_slots(&allocator);

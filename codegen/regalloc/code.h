@@ -12,7 +12,7 @@ typedef VECTOR(Virtual) VirtualList;
 /* A physical register. The files share one numbering. */
 typedef uint16_t Place;
 
-enum { FILE_COUNT = 3, MAX_PLACES = 336, NO_PLACE = MAX_PLACES, MAX_VECTOR = 4 };
+enum { FILE_COUNT = 3, MAX_PLACES = 384, NO_PLACE = MAX_PLACES, MAX_VECTOR = 4 };
 
 /* Only the main file can spill. Whoever makes the code keeps the others within their size. */
 enum { MAIN_FILE = 0 };
@@ -23,7 +23,7 @@ typedef struct Reference {
     uint8_t width;      /* of the vector that starts here; 0 in its later members */
     uint8_t slot : 5;   /* which of the instruction's operands this is; the allocator does not look */
     bool is_last : 1;   /* the value is dead after this node */
-    bool is_tied : 1;   /* a use that must be in the register of the node's first definition */
+    bool is_tied : 1;   /* the last use of a node with one definition, which must be in the same register */
     bool uses_bank : 1; /* the node is faster if such uses are split between even and odd registers */
 } Reference;
 
@@ -63,7 +63,7 @@ typedef struct Residence {
 
 typedef VECTOR(Residence) ResidenceList;
 
-/* No edge leads from a block with two successors to one with several predecessors. */
+/* No edge leads from a block with two successors to one with several predecessors, and only those have phis. */
 typedef struct CodeBlock {
     NodeList phis, nodes;
     VECTOR(struct CodeBlock *) predecessors;

@@ -100,6 +100,14 @@ void enter_block(Allocator *allocator) {
     const CodeBlock *predecessor = hottest_predecessor(block);
     if (!predecessor) return;
     if (predecessor->index + 1 != block->index) restore_state(allocator, &allocator->exits[predecessor->index]);
+    if (block->predecessors.count == 1) {
+        vector_reserve(allocator->code->arena, &block->entry, block->live_in.count);
+        FOR_EACH (Virtual, value, &block->live_in)
+            if (allocator->places[value] != NO_PLACE)
+                block->entry.items[block->entry.count++] = (Residence){value, allocator->places[value]};
+        restore_state(allocator, &block->entry);
+        return;
+    }
     EntrantList entrants = choose_entrants(allocator);
     restore_state(allocator, &(ResidenceList){0});
     FOR_EACH (Entrant, entrant, &entrants)

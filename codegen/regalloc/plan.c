@@ -1,138 +1,215 @@
 /* Picks registers for the groups, in the order in which they come to life. Each register keeps a list of the segments
- * booked on it, so short-lived values fill the holes in long-lived ones. Among the registers that fit, it avoids the
- * wrong bank, breaking up a free pair or quad, and one that was read a moment ago, which would hold back its writer. */
+ * booked on it, so short-lived values fill the holes in long-lived ones. Among the registers that fit, it avoids, in
+ * this order: the wrong bank; those that a cold call would have to clear; one that was read a moment ago, which would
+ * hold its writer back; and breaking up a free pair or quad. */
 #include "codegen/regalloc/groups.h"
-#include "codegen/regalloc/liveness.h"
 
-enum { COST_SPLIT = 2, COST_RECENT = 3, COST_BANK = 8, COST_UNFIT = 1000, RECENT_POSITIONS = 24 };
+#include "support/bits.h"
+
+enum { WORDS = MAX_PLACES / 64, RECENT_POSITIONS = 16, SHORT_LIFE = 24, SHAPES = 3, STRICTNESSES = 4 };
+
+#define EVEN_BITS 0x5555555555555555U
+#define LOW_PAIRS 0x3333333333333333U
+
+/* A register is taken or given back at some position. */
+typedef struct Event {
+    Place place;
+    struct Event *next;
+} Event;
 
 typedef struct Planner {
     const Code *code;
     const RegisterSet *registers;
     Group *const *groups;
-    uint32_t now;
     bool is_crowded; /* values that can be remade get only what is left over */
-    Segment *bookings[MAX_PLACES];
-    uint32_t freed[MAX_PLACES]; /* the end of the latest booking that has begun */
+    const Segment *cold_calls;
+    uint8_t cold_clobbers[FILE_COUNT];
+
+    uint32_t now;
+    Event **events;                /* by position */
+    Segment *bookings[MAX_PLACES]; /* those that have not ended */
+    uint64_t usable[WORDS], idle[WORDS];
+    uint64_t recent[2][WORDS]; /* given back in this run of positions, and in the one before */
 } Planner;
 
-static bool is_taken_now(Planner *planner, Place place) {
-    if (planner->freed[place] > planner->now) return true;
-    for (Segment **next = &planner->bookings[place]; *next && (*next)->start <= planner->now; *next = (*next)->next)
-        planner->freed[place] = (*next)->end;
-    return planner->freed[place] > planner->now;
+static void update_register(Planner *planner, Place place) {
+    Segment **first = &planner->bookings[place];
+    while (*first && (*first)->end <= planner->now && (*first)->start < planner->now) *first = (*first)->next;
+    if (*first && (*first)->start <= planner->now && (*first)->end > planner->now) {
+        bits_clear(planner->idle, place);
+    } else {
+        bits_set(planner->idle, place);
+        bits_set(planner->recent[0], place);
+    }
 }
 
-static bool fits(Planner *planner, const Group *group, Place base) {
+static void advance(Planner *planner, uint32_t position) {
+    while (planner->now < position) {
+        if (++planner->now % RECENT_POSITIONS == 0) {
+            memcpy(planner->recent[1], planner->recent[0], sizeof planner->recent[0]);
+            memset(planner->recent[0], 0, sizeof planner->recent[0]);
+        }
+        for (const Event *event = planner->events[planner->now]; event; event = event->next)
+            update_register(planner, event->place);
+    }
+    while (planner->cold_calls && planner->cold_calls->end <= position) planner->cold_calls = planner->cold_calls->next;
+}
+
+static void add_event(Planner *planner, uint32_t position, Place place) {
+    Event *event = arena_reserve(planner->code->arena, sizeof *event);
+    *event = (Event){place, planner->events[position]};
+    planner->events[position] = event;
+}
+
+static void book(Planner *planner, Place place, Segment *segments) {
+    for (const Segment *segment = segments; segment; segment = segment->next) {
+        if (segment->start > planner->now)
+            add_event(planner, segment->start, place);
+        else
+            bits_clear(planner->idle, place);
+        add_event(planner, segment->end, place);
+    }
+    planner->bookings[place] = planner->bookings[place] ? segments_unite(planner->bookings[place], segments) : segments;
+}
+
+static bool fits(const Planner *planner, const Group *group, Place base) {
     for (unsigned i = 0; i < group->width; i++) {
-        const Segment *lane = group->lanes[i];
-        if (!lane) continue;
-        is_taken_now(planner, base + i);
-        if (lane->start < planner->freed[base + i] || segments_overlap(planner->bookings[base + i], lane)) return false;
+        const Segment *booked = planner->bookings[base + i];
+        if (!bits_test(planner->usable, base + i) || (booked && segments_overlap(booked, group->lanes[i]))) return false;
     }
     return true;
 }
 
-static unsigned cost_at(Planner *planner, const Group *group, Place base) {
-    if (!fits(planner, group, base)) return COST_UNFIT;
-    unsigned cost = 0;
-    uint32_t freed = planner->freed[base];
-    if (freed && freed < planner->now && planner->now - freed < RECENT_POSITIONS) cost += COST_RECENT;
-    if (group->width == 1) {
-        if (base % 2 ? group->odd_bias < 0 : group->odd_bias > 0) cost += COST_BANK;
-        if (is_taken_now(planner, base ^ 1)) return cost;
-        cost += COST_SPLIT;
-    }
-    Place other_pair = (base ^ 2) & ~1;
-    if (group->width < 4 && !is_taken_now(planner, other_pair) && !is_taken_now(planner, other_pair + 1)) cost++;
-    return cost;
+static uint64_t swap_bits(uint64_t bits, unsigned distance, uint64_t lower) {
+    return (bits & lower) << distance | (bits >> distance & lower);
 }
 
-static void count_rivals(const Planner *planner, Group *group) {
+/* The bases in one word of idle registers, by how much they break up: nothing, a pair, or a quad. */
+static uint64_t bases_of_shape(uint64_t idle, unsigned width, unsigned shape) {
+    uint64_t pairs = idle & swap_bits(idle, 1, EVEN_BITS), quads = pairs & swap_bits(pairs, 2, LOW_PAIRS);
+    uint64_t bases = shape == 0 ? idle & ~pairs : shape == 1 ? pairs & ~quads : quads;
+    if (width == 1) return bases;
+    return shape < width / 2 ? 0 : bases & EVEN_BITS & (width == 2 ? UINT64_MAX : LOW_PAIRS);
+}
+
+/* What a group would rather have. */
+typedef struct Wishes {
+    uint64_t bank;
+    Place least; /* the first register that no cold call in its life destroys */
+} Wishes;
+
+static Wishes wishes_of(const Planner *planner, const Group *group, unsigned file) {
+    int64_t odd_bias = group->odd_bias;
     for (const Rival *rival = group->rivals; rival; rival = rival->next) {
         Lane lane = lane_of(planner->groups, rival->value);
         if (lane.group->width == 1 && lane.group->base == NO_PLACE) continue;
-        unsigned is_odd = (lane.group->width > 1 ? lane.index : lane.group->base) % 2;
-        group->odd_bias += is_odd ? -(int32_t)rival->weight : (int32_t)rival->weight;
+        odd_bias += (lane.group->width > 1 ? lane.index : lane.group->base) % 2 ? -(int64_t)rival->weight : rival->weight;
     }
+    Wishes wishes = {group->width > 1 || !odd_bias ? UINT64_MAX : odd_bias > 0 ? ~EVEN_BITS : EVEN_BITS, 0};
+    for (unsigned i = 0; planner->cold_calls && i < group->width; i++)
+        if (segments_overlap(planner->cold_calls, group->lanes[i]))
+            wishes.least = planner->registers->files[file].first + planner->cold_clobbers[file];
+    return wishes;
 }
 
-/* The place of a fixed result, or that of an operand which dies here and leaves a hole of the right shape. */
-static Place obvious_base(Planner *planner, Lane lane, const Node *node, const Reference *definition) {
+static uint64_t wished_bits(const Planner *planner, Wishes wishes, unsigned word, unsigned strictness) {
+    uint64_t bits = strictness > 0 ? wishes.bank : UINT64_MAX;
+    if (strictness > 1 && wishes.least > 64 * word) bits &= wishes.least >= 64 * word + 64 ? 0 : UINT64_MAX << wishes.least % 64;
+    return strictness > 2 ? bits & ~(planner->recent[0][word] | planner->recent[1][word]) : bits;
+}
+
+static Place best_base(const Planner *planner, const Group *group, RegisterFile file, Wishes wishes) {
+    uint64_t tried[WORDS] = {0};
+    unsigned first = file.first / 64, end = bits_words(file.first + file.count);
+    for (unsigned strictness = STRICTNESSES; strictness--;)
+        for (unsigned shape = group->width / 2; shape < SHAPES; shape++)
+            for (unsigned word = first; word < end; word++) {
+                uint64_t bases = bases_of_shape(planner->idle[word], group->width, shape) & ~tried[word] &
+                                 wished_bits(planner, wishes, word, strictness);
+                for (tried[word] |= bases; bases; bases &= bases - 1)
+                    if (fits(planner, group, 64 * word + __builtin_ctzll(bases))) return 64 * word + __builtin_ctzll(bases);
+            }
+    /* A lane that starts later may fit into a register that is busy now. */
+    for (Place base = file.first; group->width > 1 && base < file.first + file.count; base += group->width)
+        if (fits(planner, group, base)) return base;
+    return NO_PLACE;
+}
+
+/* The place of a fixed result, or that of an operand which dies here, if taking it does no harm. */
+static Place obvious_base(const Planner *planner, Lane lane, const Node *node, const Reference *result, Wishes wishes) {
+    const VirtualInfo *info = value_info(planner->code, result->value);
+    unsigned width = lane.group->width;
     if (node->kind == NODE_FIXED) {
-        bool is_aligned = definition->place % lane.group->width == lane.index;
-        return is_aligned && fits(planner, lane.group, definition->place - lane.index) ? definition->place - lane.index
-                                                                                       : NO_PLACE;
+        Place base = result->place - lane.index;
+        return base % width == 0 && fits(planner, lane.group, base) ? base : NO_PLACE;
     }
-    if (node->kind == NODE_PHI) return NO_PLACE;
-    unsigned file = value_info(planner->code, definition->value)->file;
-    for (const Reference *use = node_uses(node) + node->use_count; use-- > node_uses(node);) {
-        if (!use->is_last || value_info(planner->code, use->value)->file != file) continue;
+    for (const Reference *use = node_uses(node) + node->use_count; node->kind != NODE_PHI && use-- > node_uses(node);) {
+        if (!use->is_last || value_info(planner->code, use->value)->file != info->file) continue;
         Lane source = lane_of(planner->groups, use->value);
-        Place place = source.group->base + source.index;
-        if (source.group->base == NO_PLACE || place % lane.group->width != lane.index) continue;
-        if (!cost_at(planner, lane.group, place - lane.index)) return place - lane.index;
+        Place base = source.group->base + source.index - lane.index;
+        if (source.group->base == NO_PLACE || base % width || base < wishes.least || !(wishes.bank >> base % 64 & 1)) continue;
+        bool is_snug = bases_of_shape(planner->idle[base / 64], width, width / 2) >> base % 64 & 1;
+        if ((is_snug || info->end - info->start < SHORT_LIFE) && fits(planner, lane.group, base)) return base;
     }
     return NO_PLACE;
 }
 
-static Place cheapest_base(Planner *planner, const Group *group, RegisterFile file) {
-    Place best = NO_PLACE;
-    unsigned least = COST_UNFIT;
-    uint32_t start = group->lanes[0] ? group->lanes[0]->start : UINT32_MAX;
-    for (Place base = file.first; least && base + group->width <= file.first + file.count; base += group->width) {
-        if (planner->freed[base] > start) continue;
-        unsigned cost = cost_at(planner, group, base);
-        if (cost < least) least = cost, best = base;
-    }
-    return best;
-}
-
 static void plan_node(Planner *planner, const Node *node) {
-    FOR_EACH_DEFINITION(definition, node) {
-        const VirtualInfo *info = value_info(planner->code, definition->value);
-        Lane lane = lane_of(planner->groups, definition->value);
+    FOR_EACH_DEFINITION (result, node) {
+        const VirtualInfo *info = value_info(planner->code, result->value);
+        Lane lane = lane_of(planner->groups, result->value);
         Group *group = lane.group;
         if (group->is_planned) continue;
         group->is_planned = true;
-        if (planner->is_crowded && info->can_remake && info->end - info->start > RECENT_POSITIONS) continue;
-        planner->now = info->start;
-        count_rivals(planner, group);
-        group->base = obvious_base(planner, lane, node, definition);
-        if (group->base == NO_PLACE) group->base = cheapest_base(planner, group, planner->registers->files[info->file]);
-        for (unsigned i = 0; group->base != NO_PLACE && i < group->width; i++)
-            planner->bookings[group->base + i] = segments_unite(planner->bookings[group->base + i], group->lanes[i]);
+        if (planner->is_crowded && info->can_remake && info->end - info->start > SHORT_LIFE) continue;
+        advance(planner, info->start);
+        Wishes wishes = wishes_of(planner, group, info->file);
+        group->base = obvious_base(planner, lane, node, result, wishes);
+        if (group->base == NO_PLACE) group->base = best_base(planner, group, planner->registers->files[info->file], wishes);
+        for (unsigned i = 0; group->base != NO_PLACE && i < group->width; i++) book(planner, group->base + i, group->lanes[i]);
     }
 }
 
-/* Keeps what lives across a call out of the callee's registers. Around a cold call it can be moved instead.
- * The booking is the one position at which neither the call's last uses nor its results are live, in effect: they
- * end and begin there, so an empty segment touches only what passes through. */
-static void book_call(Planner *planner, const Node *call) {
+/* A call's last uses end where its results begin, so an empty segment there touches only what lives across it. */
+static Segment *moment_of(const Planner *planner, const Node *call, const Segment *next) {
+    Segment *moment = arena_reserve(planner->code->arena, sizeof *moment);
+    *moment = (Segment){call->position + 1, call->position + 1, (Segment *)next};
+    return moment;
+}
+
+/* Keeps what lives across a call out of the callee's registers. Around a cold call it can be moved instead. */
+static void note_call(Planner *planner, const Node *call, bool is_cold) {
+    if (!call->clobbers[MAIN_FILE] || call->clobbers[MAIN_FILE] >= planner->registers->files[MAIN_FILE].count) return;
+    if (is_cold) planner->cold_calls = moment_of(planner, call, planner->cold_calls);
+    for (unsigned file = 0; file < FILE_COUNT; file++) {
+        Place first = planner->registers->files[file].first;
+        if (is_cold && call->clobbers[file] > planner->cold_clobbers[file]) planner->cold_clobbers[file] = call->clobbers[file];
+        for (Place place = first; !is_cold && place < first + call->clobbers[file]; place++)
+            planner->bookings[place] = moment_of(planner, call, planner->bookings[place]);
+    }
+}
+
+/* The registers past the last whole quad count as snug, so they would be used first. They wait until needed. */
+static void find_usable(Planner *planner) {
     for (unsigned file = 0; file < FILE_COUNT; file++) {
         RegisterFile range = planner->registers->files[file];
-        if (call->clobbers[file] >= range.count) continue;
-        for (Place place = range.first; place < range.first + call->clobbers[file]; place++) {
-            if (place == planner->registers->reserved) continue;
-            Segment *moment = arena_reserve(planner->code->arena, sizeof *moment);
-            *moment = (Segment){call->position + 1, call->position + 1, planner->bookings[place]};
-            planner->bookings[place] = moment;
-        }
+        unsigned enough = align_up(planner->code->pressure[file] + 2 * MAX_VECTOR, MAX_VECTOR);
+        for (unsigned i = 0; i < range.count; i++) bits_set(planner->usable, range.first + i);
+        for (unsigned i = range.count; enough < range.count && i % MAX_VECTOR; i++) bits_set(planner->idle, range.first + i);
     }
+    bits_clear(planner->usable, planner->registers->reserved);
+    for (unsigned word = 0; word < WORDS; word++) planner->idle[word] |= planner->usable[word];
 }
 
 void plan_registers(const Code *code, const RegisterSet *registers, Group *const *groups) {
     Planner planner = {.code = code, .registers = registers, .groups = groups};
     planner.is_crowded = code->pressure[MAIN_FILE] >= registers->files[MAIN_FILE].count;
-    planner.freed[registers->reserved] = UINT32_MAX;
-    RegisterFile file = registers->files[MAIN_FILE];
-    bool is_tight = code->pressure[MAIN_FILE] + 2 * MAX_VECTOR > file.count;
-    for (Place end = file.first + file.count; is_tight && end % MAX_VECTOR; end++)
-        planner.freed[end] = UINT32_MAX; /* the last quad is broken already, and so is the first to be used up */
+    planner.events = NEW_ARRAY(code->arena, Event *, vector_last(&code->blocks)->end + 1);
+    find_usable(&planner);
     for (uint32_t i = code->blocks.count; i--;) {
         const CodeBlock *block = code->blocks.items[i];
-        for (uint32_t j = block->is_cold ? 0 : block->nodes.count; j--;)
-            if (block->nodes.items[j]->kind == NODE_FIXED) book_call(&planner, block->nodes.items[j]);
+        for (uint32_t j = block->nodes.count; j--;)
+            if (block->nodes.items[j]->kind == NODE_FIXED) note_call(&planner, block->nodes.items[j], block->is_cold);
     }
     FOR_EACH (CodeBlock *, block, &code->blocks) {
         FOR_EACH (Node *, phi, &block->phis) plan_node(&planner, phi);

@@ -12,7 +12,7 @@
 #include "codegen/regalloc/code.h"
 
 typedef struct RegisterFile {
-    Place first; /* a multiple of MAX_VECTOR */
+    Place first; /* a multiple of 64 */
     uint16_t count;
 } RegisterFile;
 

@@ -14,16 +14,6 @@ typedef struct UseTable {
     uint32_t *positions, *starts, *cursors;
 } UseTable;
 
-void occupy(Allocator *allocator, Virtual value, Place place) {
-    allocator->holders[place] = value;
-    allocator->places[value] = place;
-}
-
-void release(Allocator *allocator, Virtual value) {
-    if (allocator->places[value] != NO_PLACE) allocator->holders[allocator->places[value]] = 0;
-    allocator->places[value] = NO_PLACE;
-}
-
 void save_state(const Allocator *allocator, ResidenceList *state) {
     Residence residences[MAX_PLACES];
     uint32_t count = 0;

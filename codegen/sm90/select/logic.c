@@ -130,6 +130,10 @@ typedef struct Combination {
 
 static MachineOperand compare_and_combine(Selector *selector, MachineFunction condition, bool is_signed, Words a,
                                           Words b, Combination with) {
+    if (b.high.kind == SM_IMMEDIATE && is_immediate(a.high, b.high.value))
+        return compare_and_combine(selector, condition, false, one_word(a.low), one_word(b.low), with);
+    if (b.high.kind && b.low.kind == SM_IMMEDIATE && is_immediate(a.low, b.low.value))
+        return compare_and_combine(selector, condition, is_signed, one_word(a.high), one_word(b.high), with);
     if (put_register_first(&a.low, &b.low)) {
         condition = mirrored(condition);
         MachineOperand high = a.high;
