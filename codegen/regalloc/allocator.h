@@ -12,8 +12,8 @@ typedef struct Allocator {
     uint32_t position;
     NodeList *output;
     Virtual holders[MAX_PLACES + 1]; /* NO_PLACE holds nothing */
-    Place *places;              /* by value; NO_PLACE if it is in no register */
-    uint32_t locks[MAX_PLACES]; /* equal to `step` where the node at hand needs a register as it is */
+    Place *places;                   /* by value; NO_PLACE if it is in no register */
+    uint32_t locks[MAX_PLACES];      /* equal to `step` where the node at hand needs a register as it is */
     uint32_t step;
 
     ResidenceList *exits;  /* by block */

@@ -99,7 +99,7 @@ static void place_vector(Allocator *allocator, Reference *vector, bool is_result
 
 /* The usual case. */
 static bool find_operands_in_place(const Allocator *allocator, Node *node) {
-    FOR_EACH_OPERAND (use, node) {
+    FOR_EACH_OPERAND(use, node) {
         Place place = use->place = allocator->places[use->value];
         if (place == NO_PLACE || (use->width ? place & (use->width - 1) : place != use[-1].place + 1)) return false;
     }
@@ -133,7 +133,7 @@ static void release_last_uses(Allocator *allocator, const Reference *references,
 }
 
 static bool find_results_free(const Allocator *allocator, Node *node) {
-    FOR_EACH_DEFINITION (result, node) {
+    FOR_EACH_DEFINITION(result, node) {
         result->place = planned_place(allocator, result->value);
         if (result->place == NO_PLACE || !is_free(allocator, result->place)) return false;
     }
@@ -147,11 +147,11 @@ static void assign_instruction(Allocator *allocator, Node *node) {
     bool is_tied = node->use_count && last_use->is_tied;
     if (is_tied) node->references->place = last_use->place;
     if (is_tied || !node->definition_count || find_results_free(allocator, node)) {
-        FOR_EACH_DEFINITION (result, node) occupy(allocator, result->value, result->place);
+        FOR_EACH_DEFINITION(result, node) occupy(allocator, result->value, result->place);
         return;
     }
-    FOR_EACH_OPERAND (use, node) lock(allocator, use->place, 1);
-    FOR_EACH_DEFINITION (result, node) {
+    FOR_EACH_OPERAND(use, node) lock(allocator, use->place, 1);
+    FOR_EACH_DEFINITION(result, node) {
         if (result->width > 1) place_vector(allocator, result, true);
         if (result->width != 1) continue;
         result->place = place_for_result(allocator, node, result->value);

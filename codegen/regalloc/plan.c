@@ -75,7 +75,8 @@ static void book(Planner *planner, Place place, Segment *segments) {
 static bool fits(const Planner *planner, const Group *group, Place base) {
     for (unsigned i = 0; i < group->width; i++) {
         const Segment *booked = planner->bookings[base + i];
-        if (!bits_test(planner->usable, base + i) || (booked && segments_overlap(booked, group->lanes[i]))) return false;
+        if (!bits_test(planner->usable, base + i) || (booked && segments_overlap(booked, group->lanes[i])))
+            return false;
     }
     return true;
 }
@@ -103,7 +104,8 @@ static Wishes wishes_of(const Planner *planner, const Group *group, unsigned fil
     for (const Rival *rival = group->rivals; rival; rival = rival->next) {
         Lane lane = lane_of(planner->groups, rival->value);
         if (lane.group->width == 1 && lane.group->base == NO_PLACE) continue;
-        odd_bias += (lane.group->width > 1 ? lane.index : lane.group->base) % 2 ? -(int64_t)rival->weight : rival->weight;
+        odd_bias +=
+            (lane.group->width > 1 ? lane.index : lane.group->base) % 2 ? -(int64_t)rival->weight : rival->weight;
     }
     Wishes wishes = {group->width > 1 || !odd_bias ? UINT64_MAX : odd_bias > 0 ? ~EVEN_BITS : EVEN_BITS, 0};
     for (unsigned i = 0; planner->cold_calls && i < group->width; i++)
@@ -114,7 +116,8 @@ static Wishes wishes_of(const Planner *planner, const Group *group, unsigned fil
 
 static uint64_t wished_bits(const Planner *planner, Wishes wishes, unsigned word, unsigned strictness) {
     uint64_t bits = strictness > 0 ? wishes.bank : UINT64_MAX;
-    if (strictness > 1 && wishes.least > 64 * word) bits &= wishes.least >= 64 * word + 64 ? 0 : UINT64_MAX << wishes.least % 64;
+    if (strictness > 1 && wishes.least > 64 * word)
+        bits &= wishes.least >= 64 * word + 64 ? 0 : UINT64_MAX << wishes.least % 64;
     return strictness > 2 ? bits & ~(planner->recent[0][word] | planner->recent[1][word]) : bits;
 }
 
@@ -127,7 +130,8 @@ static Place best_base(const Planner *planner, const Group *group, RegisterFile 
                 uint64_t bases = bases_of_shape(planner->idle[word], group->width, shape) & ~tried[word] &
                                  wished_bits(planner, wishes, word, strictness);
                 for (tried[word] |= bases; bases; bases &= bases - 1)
-                    if (fits(planner, group, 64 * word + __builtin_ctzll(bases))) return 64 * word + __builtin_ctzll(bases);
+                    if (fits(planner, group, 64 * word + __builtin_ctzll(bases)))
+                        return 64 * word + __builtin_ctzll(bases);
             }
     /* A lane that starts later may fit into a register that is busy now. */
     for (Place base = file.first; group->width > 1 && base < file.first + file.count; base += group->width)
@@ -147,7 +151,8 @@ static Place obvious_base(const Planner *planner, Lane lane, const Node *node, c
         if (!use->is_last || value_info(planner->code, use->value)->file != info->file) continue;
         Lane source = lane_of(planner->groups, use->value);
         Place base = source.group->base + source.index - lane.index;
-        if (source.group->base == NO_PLACE || base % width || base < wishes.least || !(wishes.bank >> base % 64 & 1)) continue;
+        if (source.group->base == NO_PLACE || base % width || base < wishes.least || !(wishes.bank >> base % 64 & 1))
+            continue;
         bool is_snug = bases_of_shape(planner->idle[base / 64], width, width / 2) >> base % 64 & 1;
         if ((is_snug || info->end - info->start < SHORT_LIFE) && fits(planner, lane.group, base)) return base;
     }
@@ -155,7 +160,7 @@ static Place obvious_base(const Planner *planner, Lane lane, const Node *node, c
 }
 
 static void plan_node(Planner *planner, const Node *node) {
-    FOR_EACH_DEFINITION (result, node) {
+    FOR_EACH_DEFINITION(result, node) {
         const VirtualInfo *info = value_info(planner->code, result->value);
         Lane lane = lane_of(planner->groups, result->value);
         Group *group = lane.group;
@@ -165,8 +170,10 @@ static void plan_node(Planner *planner, const Node *node) {
         advance(planner, info->start);
         Wishes wishes = wishes_of(planner, group, info->file);
         group->base = obvious_base(planner, lane, node, result, wishes);
-        if (group->base == NO_PLACE) group->base = best_base(planner, group, planner->registers->files[info->file], wishes);
-        for (unsigned i = 0; group->base != NO_PLACE && i < group->width; i++) book(planner, group->base + i, group->lanes[i]);
+        if (group->base == NO_PLACE)
+            group->base = best_base(planner, group, planner->registers->files[info->file], wishes);
+        for (unsigned i = 0; group->base != NO_PLACE && i < group->width; i++)
+            book(planner, group->base + i, group->lanes[i]);
     }
 }
 
@@ -183,7 +190,8 @@ static void note_call(Planner *planner, const Node *call, bool is_cold) {
     if (is_cold) planner->cold_calls = moment_of(planner, call, planner->cold_calls);
     for (unsigned file = 0; file < FILE_COUNT; file++) {
         Place first = planner->registers->files[file].first;
-        if (is_cold && call->clobbers[file] > planner->cold_clobbers[file]) planner->cold_clobbers[file] = call->clobbers[file];
+        if (is_cold && call->clobbers[file] > planner->cold_clobbers[file])
+            planner->cold_clobbers[file] = call->clobbers[file];
         for (Place place = first; !is_cold && place < first + call->clobbers[file]; place++)
             planner->bookings[place] = moment_of(planner, call, planner->bookings[place]);
     }
@@ -195,7 +203,8 @@ static void find_usable(Planner *planner) {
         RegisterFile range = planner->registers->files[file];
         unsigned enough = align_up(planner->code->pressure[file] + 2 * MAX_VECTOR, MAX_VECTOR);
         for (unsigned i = 0; i < range.count; i++) bits_set(planner->usable, range.first + i);
-        for (unsigned i = range.count; enough < range.count && i % MAX_VECTOR; i++) bits_set(planner->idle, range.first + i);
+        for (unsigned i = range.count; enough < range.count && i % MAX_VECTOR; i++)
+            bits_set(planner->idle, range.first + i);
     }
     bits_clear(planner->usable, planner->registers->reserved);
     for (unsigned word = 0; word < WORDS; word++) planner->idle[word] |= planner->usable[word];
