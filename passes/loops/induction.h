@@ -28,6 +28,9 @@ typedef struct Counter {
 
 bool find_counter(const Loop *loop, Counter *counter);
 
+/* The limit may also be a load from a fixed address, which the caller must show not to change. */
+bool find_counter_with_loaded_limit(const Loop *loop, Counter *counter);
+
 enum { LEAST_COUNTED_TRIPS = 3 };
 
 /* Conditions tested before a loop. The builder is at the open end of the block that tests them. */
@@ -40,8 +43,8 @@ typedef struct Checks {
     bool has_one_exit; /* else the count is only a bound */
 } Checks;
 
-/* Cuts the preheader in two, and counts the trips. The check fails unless there are at least `least`, itself no less
- * than LEAST_COUNTED_TRIPS. Its second half, the way into the loop, is `otherwise`. */
+/* Cuts the preheader in two; its second half, the way into the loop, is `otherwise`. Given a counter, counts the trips
+ * and fails unless there are at least `least`, which is no less than LEAST_COUNTED_TRIPS. */
 Checks begin_checks(Pass *pass, const Loop *loop, const Counter *counter, uint32_t least);
 
 /* What an affine value is in the last trip. */

@@ -37,7 +37,7 @@ typedef struct Promoter {
     const Loop *loop;
     Streams streams;
     Counter counter;
-    bool can_check;
+    bool can_check, is_counted;
     VECTOR(Candidate) candidates;
     VECTOR(StreamPair) pairs;
     uint32_t registers;
@@ -89,6 +89,11 @@ static bool is_paired(const Promoter *promoter, const Stream *a, const Stream *b
     return false;
 }
 
+static bool can_check_against(const Promoter *promoter, const Stream *stream, const Stream *other) {
+    bool needs_count = other->motion == MOTION_AFFINE || other->motion == MOTION_NESTED;
+    return promoter->can_check && can_check_apart(stream, other) && (promoter->is_counted || !needs_count);
+}
+
 /* Returns why the stream stays in memory, or NULL. */
 static const char *examine(Promoter *promoter, Candidate *candidate) {
     const Stream *stream = candidate->stream;
@@ -99,8 +104,7 @@ static const char *examine(Promoter *promoter, Candidate *candidate) {
     if (promoter->registers + candidate->cells.count > MAX_REGISTERS) return "it would take too many registers";
     const StreamList *all = &promoter->streams.list;
     for (const Stream *other = all->items; other < all->items + all->count; other++) {
-        if (!streams_conflict(function, stream, other) || (promoter->can_check && can_check_apart(stream, other)))
-            continue;
+        if (!streams_conflict(function, stream, other) || can_check_against(promoter, stream, other)) continue;
         if (other->stores) return "a store in the loop may overlap it, and no check can tell";
         candidate->keeps_stores = true;
     }
@@ -112,6 +116,7 @@ static const char *examine(Promoter *promoter, Candidate *candidate) {
 }
 
 static void choose_candidates(Promoter *promoter) {
+    promoter->candidates.count = promoter->pairs.count = promoter->registers = 0;
     const StreamList *all = &promoter->streams.list;
     for (const Stream *stream = all->items; stream < all->items + all->count; stream++) {
         if (stream->motion != MOTION_FIXED || stream->place.is_read_only) continue;
@@ -130,12 +135,27 @@ static void choose_candidates(Promoter *promoter) {
     }
 }
 
+/* A limit in memory, as in `j < start[row + 1]`, is fixed if it is among what is promoted and the loop never stores it.
+ */
+static bool has_fixed_limit(const Promoter *promoter) {
+    const Value *limit = promoter->counter.limit;
+    if (loop_is_invariant(promoter->loop, limit)) return true;
+    FOR_EACH (Candidate, candidate, &promoter->candidates)
+        if (candidate.stream->place.address == operand(limit, 0) && !candidate.stream->stores) return true;
+    return false;
+}
+
 /* Leaves the loop itself as the version that runs when the checks hold. */
 static void version_loop(Promoter *promoter, Copier *copier) {
     Pass *pass = promoter->pass;
     const Loop *loop = promoter->loop;
     close_loop(pass, loop);
-    Checks checks = begin_checks(pass, loop, &promoter->counter, LEAST_COUNTED_TRIPS);
+    Counter *counter = promoter->is_counted ? &promoter->counter : NULL;
+    if (counter && !loop_is_invariant(loop, counter->limit)) {
+        builder_move(&pass->builder, loop_preheader(loop), loop_preheader(loop)->last);
+        counter->limit = build_copy_of(&pass->builder, counter->limit, (Value *[]){operand(counter->limit, 0)});
+    }
+    Checks checks = begin_checks(pass, loop, counter, LEAST_COUNTED_TRIPS);
     FOR_EACH (StreamPair, pair, &promoter->pairs) require(&checks, build_are_apart(&checks, pair.a, pair.b));
     add_fallback(&checks, copier);
 }
@@ -196,8 +216,13 @@ static void store_cells(Builder *builder, SsaBuilder *ssa, const Candidate *cand
 static bool promote_in(Pass *pass, Copier *copier, const Loop *loop) {
     Promoter promoter = {.pass = pass, .loop = loop, .streams = find_streams(pass, loop, &loop->blocks)};
     if (!promoter.streams.is_complete) return false;
-    promoter.can_check = can_version(pass, loop, MAX_VERSIONED_SIZE) && find_counter(loop, &promoter.counter);
+    promoter.can_check = can_version(pass, loop, MAX_VERSIONED_SIZE);
+    promoter.is_counted = find_counter_with_loaded_limit(loop, &promoter.counter);
     choose_candidates(&promoter);
+    if (promoter.is_counted && !has_fixed_limit(&promoter)) {
+        promoter.is_counted = false;
+        choose_candidates(&promoter);
+    }
     if (!promoter.candidates.count) return false;
     if (promoter.pairs.count) version_loop(&promoter, copier);
 

@@ -20,6 +20,7 @@ BODY(pointers, unsigned) { for (const unsigned *end = in + n; in != end;) *out++
 BODY(bytes, signed char) { for (int i = 0; i < n; i++) out[i] = (signed char)(in[i] / 3 + out[i]); }
 BODY(shorts, unsigned short) { for (size_t i = 0; i < n; i++) out[i] = (unsigned short)(in[i] * 3 >> 1); }
 BODY(longs, unsigned long long) { for (int i = 0; i < n; i++) out[i] += in[i] >> 3; }
+BODY(limited, unsigned) { ((unsigned *)in)[0] = n; for (unsigned i = 0; i < in[0]; i++) out[i] = in[i + 1] % 40; }
 BODY(column, unsigned) { for (int i = 1; i < n; i++) out[i * step] = out[(i - 1) * step] * 3 + in[i]; }
 BODY(rows, unsigned) {
   for (int r = 0; r < n / 4; r++) {
@@ -74,5 +75,6 @@ int main() {
   try_body(rows, rows_kernel, 16);
   try_body(nest, nest_kernel, 17);
   try_body(fields, fields_kernel, 18);
+  try_body(limited, limited_kernel, 19);
   return done();
 }
