@@ -1,0 +1,32 @@
+# The fuzzers. Their quick runs have fixed seeds; `campaigns` runs the long ones.
+file(GLOB sources CONFIGURE_DEPENDS *.c devices/*.c generators/*.c)
+add_executable(kcc_fuzz ${sources})
+target_compile_definitions(kcc_fuzz PRIVATE FUZZ_INCLUDE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/include")
+target_link_libraries(kcc_fuzz kcc_driver kcc_emulation sm90_interpreter)
+
+add_executable(kcc_fuzz_folding folding/main.c random.c)
+target_link_libraries(kcc_fuzz_folding kcc_core)
+
+set_target_properties(kcc_fuzz kcc_fuzz_folding PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(test_programs kcc_fuzz kcc_fuzz_folding)
+
+function(add_fuzz_test name)
+  add_test(NAME fuzz_${name} COMMAND ${ARGN})
+  set_tests_properties(fuzz_${name} PROPERTIES LABELS fuzz)
+endfunction()
+
+add_fuzz_test(folding kcc_fuzz_folding 1 30000)
+
+# Only a build that readers/run.py configures can link these with libFuzzer. Any other just compiles the source.
+add_library(fuzz_readers OBJECT readers/readers.c)
+target_compile_definitions(fuzz_readers PRIVATE READER=CUDA)
+add_dependencies(test_programs fuzz_readers)
+if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
+  foreach(reader cuda host ptx ir listing options)
+    string(TOUPPER ${reader} name)
+    add_executable(kcc_fuzz_${reader} readers/readers.c)
+    target_compile_definitions(kcc_fuzz_${reader} PRIVATE READER=${name})
+    target_link_libraries(kcc_fuzz_${reader} kcc_driver -fsanitize=fuzzer)
+    set_target_properties(kcc_fuzz_${reader} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  endforeach()
+endif()

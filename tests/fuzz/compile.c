@@ -1,0 +1,35 @@
+/* Reads a variant with kcc's own option parser, and calls the compiler's core. */
+#include "tests/fuzz/compile.h"
+
+#include "driver/tools/ptxas.h"
+
+static void settle_options(Driver *driver, const Settings *settings, const Variant *variant) {
+    Arena *arena = driver_arena(driver);
+    Strings arguments = {0};
+    strings_add(arena, &arguments, "-ptx", "-w", "-fmad=false", "--verify", "-I", settings->include_folder);
+    strings_append(arena, &arguments, variant->words);
+    options_parse(&driver->context, &driver->options, arguments);
+    driver_settle(driver);
+}
+
+Image compile_with_kcc(Driver *driver, const Settings *settings, const Variant *variant, const char *program) {
+    Context *context = &driver->context;
+    settle_options(driver, settings, variant);
+    const CompileOptions *options = &driver->compile;
+    bool is_builtin = option_is(&driver->options, OPTION_BACKEND, "builtin");
+    CompileInput input = {.path = "fuzz.cu", .text = program, .for_builtin_backend = is_builtin};
+    Module *module = compile_module(context, options, &input);
+
+    Buffer out = {.arena = &context->arena};
+    if (is_builtin) {
+        BackendOutput output = backend_compile(module, &options->backend);
+        backend_write_cubin(context, &output, &out);
+    } else {
+        compile_write_ptx(module, options, &out);
+    }
+    if (settings->gpu && !is_builtin) {
+        Ptx ptx = {.path = "fuzz.ptx", .text = out};
+        out = ptxas_finish(driver, &ptx, ptxas_start(driver, &ptx, options->architecture));
+    }
+    return (Image){buffer_string(&out), out.count, "fuzz", is_builtin || settings->gpu};
+}

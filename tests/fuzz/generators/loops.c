@@ -1,0 +1,385 @@
+/* Plain loop nests over arrays, as people write them, and the launches that test what the optimizer does to them.
+ *
+ * Thread g of n runs loops i to m and j to k. The generator notes each index form that it uses on an array, so a launch
+ * can end every array exactly at the edge of its allocation. Launches of many threads keep the arrays apart, aligned or
+ * not. Launches of one thread, where no race is possible, make them overlap. */
+#include "support/context.h"
+#include "tests/fuzz/generators/generators.h"
+#include "tests/fuzz/generators/writer.h"
+
+enum { IN_I = 1, IN_J = 2, FLOATS = 4, INTEGERS = 8, LIBRARY = 16, OWNS_QUAD = 32, OWNS_ROW = 64 };
+
+/* The first four have the element type, and the keys are ints. */
+typedef enum Array { OUT, MORE, A, B, KEYS, ARRAY_COUNT } Array;
+enum { MAX_K = 8, BINS = 264 };
+
+/* Which elements of a written array belong to thread g. An array that is only read may use any form. */
+typedef enum Ownership { CELL, ROW, PADDED_ROW, TRIPLES, COLUMN, SHORT_ROW, QUAD, ANYONE } Ownership;
+
+typedef struct Sizes {
+    int n, m, k;
+} Sizes;
+
+typedef struct IndexForm {
+    const char *text;
+    uint16_t needs;
+    Ownership ownership;
+    struct {
+        int n, m, k, nm, nk, mk, constant;
+    } extent; /* the coefficients of one more than the greatest index */
+} IndexForm;
+
+/* w is 2^32 - 4, and big either small or beyond 32 bits. */
+static const IndexForm index_forms[] = {
+    {"g", 0, CELL, {.n = 1}},
+    {"g * m + i", IN_I, ROW, {.nm = 1}},
+    {"(size_t)g * m + i", IN_I, ROW, {.nm = 1}},
+    {"g * m + m - 1 - i", IN_I, ROW, {.nm = 1}},
+    {"g * m + (i ? i - 1 : 0)", IN_I, ROW, {.nm = 1}},
+    {"g * m", IN_I, ROW, {.nm = 1, .m = -1, .constant = 1}},
+    {"g * m + (unsigned)@k % m", IN_I, ROW, {.nm = 1}},
+    {"g * (m + 4) + i + `0 1 1 2 4`", IN_I, PADDED_ROW, {.nm = 1, .n = 4}},
+    {"3 * (g * m + i) + `0 1 2`", IN_I, TRIPLES, {.nm = 3}},
+    {"i * n + g", IN_I, COLUMN, {.nm = 1}},
+    {"g * k + j", IN_J, SHORT_ROW, {.nk = 1}},
+    {"4 * g + `0 1 2 3`", 0, QUAD, {.n = 4}},
+    {"`0 1`", 0, ANYONE, {.constant = 2}},
+    {"g / d", 0, ANYONE, {.n = 1}},
+    {"i", IN_I, ANYONE, {.m = 1}},
+    {"i", IN_I, ANYONE, {.m = 1}},
+    {"i + 1", IN_I, ANYONE, {.m = 1, .constant = 1}},
+    {"g + i", IN_I, ANYONE, {.n = 1, .m = 1, .constant = -1}},
+    {"m - 1 - i", IN_I, ANYONE, {.m = 1}},
+    {"2 * i + `0 1`", IN_I, ANYONE, {.m = 2}},
+    {"4 * i + `0 1 2 3`", IN_I, ANYONE, {.m = 4}},
+    {"w + (unsigned)i + 4u", IN_I, ANYONE, {.m = 1}},
+    {"(unsigned char)(w + i)", IN_I, ANYONE, {.constant = 256}},
+    {"(big + (long long)i) `/~d~% %` m", IN_I, ANYONE, {.m = 1}},
+    {"(unsigned)@k % m", IN_I, ANYONE, {.m = 1}},
+    {"@k & 255", IN_I, ANYONE, {.constant = 256}},
+    {"(int)fmin(fabs(`x y`), (V)(m - 1))", IN_I | FLOATS, ANYONE, {.m = 1}},
+    {"j", IN_J, ANYONE, {.k = 1}},
+    {"i * k + j", IN_I | IN_J, ANYONE, {.mk = 1}},
+    {"i * k + j", IN_I | IN_J, ANYONE, {.mk = 1}},
+    {"j * m + i", IN_I | IN_J, ANYONE, {.mk = 1}},
+    {"g + i + j", IN_I | IN_J, ANYONE, {.n = 1, .m = 1, .k = 1, .constant = -2}},
+};
+
+typedef struct ElementType {
+    const char *name, *arithmetic;
+    int size;
+    char tame_fill, wild_fill;
+} ElementType;
+
+static const ElementType element_types[] = {
+    {"float", "float", 4, 'f', 'F'},    {"float", "float", 4, 'f', 'F'},
+    {"double", "double", 8, 'd', 'D'},  {"unsigned", "unsigned", 4, 'i', 'i'},
+    {"int", "unsigned", 4, 'i', 'i'},   {"unsigned char", "unsigned", 1, 'i', 'i'},
+    {"short", "unsigned", 2, 'i', 'i'}, {"unsigned long long", "unsigned long long", 8, 'i', 'i'},
+};
+enum { FLOAT_TYPE_COUNT = 3 };
+
+/* @a and @k read an input and a key, and @o is an element of an output that the thread owns. V is the type of all
+ * arithmetic, which is never signed. */
+static const Rule values[] = {
+    {9, 0, "(V)@a"},
+    {9, 0, "(V)@a"},
+    {2, 0, "(V)@o"},
+    {3, 0, "`x y`"},
+    {1, 0, "(V)`2 3 g m`"},
+    {1, IN_I, "(V)i"},
+    {2, IN_J, "`best[j] best[k-1-j]`"},
+    {9, 0, "($v `+ - * *` $v)"},
+    {1, 0, "($c ? $v : $v)"},
+    {1, 0, "`min max`($v, $v)"},
+    {2, FLOATS, "($v / $v)"},
+    {1, FLOATS, "((V)1 / sqrt($v * $v + (V)17))"},
+    {2, FLOATS, "sqrt(fabs($v))"},
+    {1, FLOATS, "((V)1 / $v)"},
+    {2, INTEGERS | IN_I, "(V)((const `unsigned signed` char *)@i)[i]"},
+    {1, FLOATS, "($v / (V)d)"},
+    {9, LIBRARY, "`exp sin cos log tanh rsqrt exp2`($v)"},
+    {3, INTEGERS, "($v ^ $v >> `1 5 8`)"},
+    {2, INTEGERS, "($v `/ %` (V)d)"},
+    {1, INTEGERS, "(V)((int)$v `/ %` `d d -1-d`)"},
+    {2, IN_I, "(V)(int)((big + (long long)i * `1 1 3 -1`) `/ % /~d~%` `d d (big|1)`)"},
+    {1, INTEGERS, "(V)((big + (int)$v) `/ %` `d (big|1)`)"},
+};
+
+static const Rule conditions[] = {
+    {9, 0, "($v `< > <= >=` $v)"},
+    {3, 0, "(@k & `1 3`)"},
+    {2, 0, "(g % `2 3`)"},
+    {2, 0, "(__builtin_expect($c && $c, 0))"},
+    {3, IN_I, "(i `< > == != %` `2 5 d`)"},
+};
+
+static const Rule statements[] = {
+    {9, 0, "@o `+= += -= *=` $v;"},
+    {9, 0, "@o = $v;"},
+    {9, 0, "`x y` `+= += =` $v;"},
+    {3, 0, "x = x * (V)3 + $v;"},
+    {2, 0, "if ($c) @o `= +=` $v;"},
+    {2, 0, "if ($c) `x y` += $v;"},
+    {1, 0, "{ V candidate = $v; if (candidate < y) y = candidate, x = (V)g; }"},
+    {4, 0, "$A"},
+    {2, 0, "if ($c) $A"},
+    {1, 0, "for (int steps = 0; steps < `m 20` && $c; steps++) x = x * y + $v, y += (V)1;"},
+    {1, 0, "best[(unsigned)@k % `8 3`] += $v;"},
+    {1, 0,
+     "if (k) { V entry = $v; int at = k - 1; if (entry < best[at]) {"
+     " for (; at > 0 && best[at - 1] > entry; at--) best[at] = best[at - 1]; best[at] = entry; } }"},
+    {4, OWNS_QUAD,
+     "{ Quad quad = ((Quad *)@Q)[g]; quad.`a b c d` += $v; quad.a *= (V)quad.d; ((Quad *)@Q)[g] = quad; }"},
+    {2, IN_I, "{ const Quad *quad = (const Quad *)@q + i; x += (V)quad->a * quad->b; y += (V)quad->c - quad->`c d`; }"},
+    {2, IN_I | OWNS_ROW,
+     "{ T *end = @r + (g + 1) * m; for (T *at = end - m + i; at < end && i < 2; at++) *at `= +=` $v; }"},
+    {4, IN_J, "best[j] `= +=` $v;"},
+    {1, IN_I, "if ($c) `break continue`;"},
+};
+
+/* Each of the bins past the 256 counters takes one kind of operation, so the threads' order does not matter. */
+static const Rule atomics[] = {
+    {9, 0, "atomicAdd(&bins[(unsigned)@k % `256 256 64 16 7 100`], `1u 1u 3u (unsigned)g`);"},
+    {2, 0, "atomicAdd(bins + `0 15 g`, `1u (unsigned)g`);"},
+    {3, 0, "`atomicMin((int~*)bins+256, atomicMax((int~*)bins+257,` (int)@k);"},
+    {3, 0, "`atomicMax(bins+258, atomicOr(bins+259, atomicXor(bins+260, atomicAdd(bins+261,` (unsigned)@k);"},
+    {1, 0, "atomicAdd((unsigned long long *)bins + 131, (unsigned long long)@k);"},
+};
+
+static const Symbol grammar[128] = {
+    ['A'] = SYMBOL(atomics), ['v'] = SYMBOL(values), ['c'] = SYMBOL(conditions), ['S'] = SYMBOL(statements)};
+
+typedef struct Generator {
+    Writer writer;
+    const ElementType *type;
+    Ownership ownership[2];
+    uint64_t forms_used[ARRAY_COUNT];
+    bool strides, is_flat, is_restricted;
+} Generator;
+
+#define LINE(...) write_line(&generator->writer, __VA_ARGS__)
+#define RANDOM (&generator->writer.random)
+
+static const char *const array_names[] = {"out", "more", "a", "b", "keys"};
+
+static bool form_fits(const Generator *generator, const IndexForm *form, Array array) {
+    if (form->needs & ~generator->writer.allowed) return false;
+    if (array <= MORE) return form->ownership == generator->ownership[array];
+    return array != KEYS || !strchr(form->text, '@');
+}
+
+/* Where the loops that an output's forms need are not open, a scalar stands in for its element. */
+static void write_element(Generator *generator, Array array) {
+    for (size_t tries = 0; tries < 4 * COUNT_OF(index_forms); tries++) {
+        uint32_t number = random_below(RANDOM, COUNT_OF(index_forms));
+        const IndexForm *form = &index_forms[number];
+        if (!form_fits(generator, form, array)) continue;
+        generator->forms_used[array] |= (uint64_t)1 << number;
+        write_template(&generator->writer,
+                       arena_format(generator->writer.text.arena, "%s[%s]", array_names[array], form->text));
+        return;
+    }
+    write_template(&generator->writer, array == KEYS ? "g" : "y");
+}
+
+/* For an array used as a pointer, which covers the same elements as the form that starts with `prefix`. */
+static void write_array(Generator *generator, Array array, const char *prefix) {
+    uint32_t number = 0;
+    while (strncmp(index_forms[number].text, prefix, strlen(prefix)) != 0) number++;
+    generator->forms_used[array] |= (uint64_t)1 << number;
+    buffer_text(&generator->writer.text, array_names[array]);
+}
+
+static void write_special(Writer *writer, char symbol) {
+    Generator *generator = (Generator *)writer;
+    switch (symbol) {
+    case 'a': write_element(generator, PICK_OF(RANDOM, A, B)); break;
+    case 'o': write_element(generator, PICK_OF(RANDOM, OUT, OUT, MORE)); break;
+    case 'k': write_element(generator, KEYS); break;
+    case 'q': write_array(generator, B, "4 * i"); break;
+    case 'r': write_array(generator, OUT, "g * m + i"); break;
+    case 'i': write_array(generator, A, "m - 1 - i"); break;
+    case 'Q': write_array(generator, MORE, "4 * g"); break;
+    }
+}
+
+static void write_statements(Generator *generator, uint32_t count) {
+    while (count--) LINE("$S");
+}
+
+static void write_loop(Generator *generator, uint16_t loop) {
+    static const char *const outer_headers[] = {
+        "for (int i = 0; i < m; i++) {",
+        "for (int i = 0; i < m; i++) {",
+        "for (int i = 0; i < m; i++) {",
+        "for (`unsigned size_t size_t long short unsigned~char` i = 0; i `< !=` m; i++) {",
+        "for (int i = 0; i <= m - 1; ++i) {",
+        "for (int i = m - 1; i >= 0; `i-- i-- i-=4 i-=d`) {",
+        "for (`int size_t` i = m; i-- > 0;) {",
+        "for (int i = 0; i < m && `x<y y!=x fabs((float)x)<50`; i++) {",
+        "for (const T *at = @i, *end = at + m; at `< !=` end; at++) {\nlong i = at - a;\nx += *at;",
+        "for (int top = w / 2 + 1, at = top - m, i = 0; at `< !=` top; at++, i++) {",
+        "for (unsigned at = w + 3 - m; at `< !=` w + 3; at++) {\nunsigned i = at - (w + 3 - m);",
+        "for (int i = `1 g g%4 0`; i < m; i += `1 1 2 3 d`) {",
+        "for (int i = 0; i < `min((int)g,m) m-g m/2`; i++) {",
+        "for (int i = 0; i < (int)((unsigned)@k % (m + 1)); i++) {",
+        "for (unsigned at = w, i = 0; at != w + m; at++, i = at - w) {",
+    };
+    static const char *const inner_headers[] = {
+        "for (int j = 0; j < k; j++) {",
+        "for (int j = 0; j < k; j++) {",
+        "for (`unsigned size_t` j = 0; j < k; j++) {",
+        "for (int j = k - 1; j >= 0; j--) {",
+    };
+    if (one_in(RANDOM, 10)) LINE("#pragma unroll`~ ~1 ~2 ~4`");
+    LINE("%s", loop == IN_I ? PICK(RANDOM, outer_headers) : PICK(RANDOM, inner_headers));
+    generator->writer.allowed |= loop;
+    uint16_t other = (IN_I | IN_J) & ~generator->writer.allowed;
+    if (other && one_in(RANDOM, 3)) {
+        if (one_in(RANDOM, 2)) LINE("x = 0;");
+        write_statements(generator, random_below(RANDOM, 2));
+        write_loop(generator, other);
+        if (one_in(RANDOM, 2)) LINE("@o `= +=` x;");
+        write_statements(generator, random_below(RANDOM, 2));
+    } else {
+        bool has_classic_body = !one_in(RANDOM, 3);
+        if (has_classic_body) LINE("%s `+= += =` $v;", one_in(RANDOM, 3) ? "x" : "@o");
+        write_statements(generator, PICK_OF(RANDOM, 0, 0, 0, 1, 1, 2, 4) + !has_classic_body);
+    }
+    generator->writer.allowed &= ~loop;
+    LINE("}");
+}
+
+static void write_kernel(Generator *generator) {
+    const char *qualifier = generator->is_restricted ? "__restrict__ " : "";
+    LINE("typedef %s T;\ntypedef %s V;\nstruct Quad { T a, b, c, d; };", generator->type->name,
+         generator->type->arithmetic);
+    LINE("extern \"C\" __global__ void fuzz(T *%sout, T *%smore, const T *%sa, const T *%sb, const int *keys, "
+         "unsigned *bins, T *result, int n, int m, int k, int d, unsigned w, long long big) {",
+         qualifier, qualifier, qualifier, qualifier);
+    const char *first = generator->is_flat ? "blockIdx.x * blockDim.x + threadIdx.x"
+                                           : "(blockIdx.y * blockDim.y + threadIdx.y) * (gridDim.x * blockDim.x) + "
+                                             "blockIdx.x * blockDim.x + threadIdx.x";
+    if (generator->strides)
+        LINE("for (`int int long` g = %s; g < n; g += gridDim.x * blockDim.x) {", first);
+    else
+        LINE("int g = %s;\n`if~(g~<~n) if~(g~>=~n)~return;` {", first);
+    LINE("V x = 0, y = `1 (V)g`, best[%d] = {1, 2, 3, 4, 5, 6, 7, 8};", MAX_K);
+    write_statements(generator, random_below(RANDOM, 2));
+    for (int loops = PICK_OF(RANDOM, 0, 1, 1, 1, 1, 2, 2, 3); loops; loops--)
+        write_loop(generator, PICK_OF(RANDOM, IN_I, IN_I, IN_I, IN_J));
+    write_statements(generator, random_below(RANDOM, 3));
+    if (strstr(buffer_string(&generator->writer.text), "best[j]") || one_in(RANDOM, 3))
+        LINE("for (int j = 0; j < `k k 8`; j++) x = x * 3 + best[j];");
+    LINE("result[g] = x + y;\n}\n}");
+}
+
+static int array_length(const Generator *generator, Array array, Sizes sizes) {
+    int length = 0;
+    for (size_t i = 0; i < COUNT_OF(index_forms); i++) {
+        const IndexForm *form = &index_forms[i];
+        bool is_reached = !(form->needs & IN_I && !sizes.m) && !(form->needs & IN_J && !sizes.k);
+        int extent = sizes.n * (form->extent.n + form->extent.nm * sizes.m + form->extent.nk * sizes.k) +
+                     sizes.m * (form->extent.m + form->extent.mk * sizes.k) + sizes.k * form->extent.k +
+                     form->extent.constant;
+        if (generator->forms_used[array] >> i & 1 && is_reached && extent > length) length = extent;
+    }
+    return length;
+}
+
+typedef enum LaunchKind { ALIGNED, MISALIGNED, OVERLAPPING } LaunchKind;
+
+/* In elements. */
+typedef struct Placement {
+    int buffer, start, length;
+} Placement;
+
+/* Moves an output into another array's buffer: onto it, off by a little, meeting it in one element, or beside it. */
+static void overlap(Generator *generator, Placement *moved, Placement *other) {
+    int distance = PICK_OF(RANDOM, 0, 1, -1, 2, -3, 4, other->length - 1, other->length - 1, 1 - moved->length,
+                           1 - moved->length, other->length, other->length / 2);
+    if (other->start + distance < 0) other->start = (3 - distance) / 4 * 4;
+    moved->buffer = other->buffer;
+    moved->start = other->start + distance;
+}
+
+static void write_memory(Generator *generator, Buffer *out, Sizes sizes, LaunchKind kind) {
+    Placement arrays[ARRAY_COUNT];
+    for (Array array = 0; array < ARRAY_COUNT; array++) {
+        int start = kind == MISALIGNED ? PICK_OF(RANDOM, 0, 0, 1, 2, 3) : 0;
+        arrays[array] = (Placement){array, start, array_length(generator, array, sizes)};
+    }
+    if (kind == OVERLAPPING) {
+        Array moved = PICK_OF(RANDOM, OUT, OUT, MORE);
+        bool is_like_keys = generator->type->size == 4 && generator->writer.allowed & INTEGERS;
+        overlap(generator, &arrays[moved], &arrays[PICK_OF(RANDOM, A, B, OUT + MORE - moved, is_like_keys ? KEYS : A)]);
+    }
+    int size = generator->type->size;
+    char fill = one_in(RANDOM, 4) ? generator->type->wild_fill : generator->type->tame_fill;
+    buffer_text(out, " buffers=");
+    for (int buffer = 0; buffer < ARRAY_COUNT; buffer++) {
+        int end = 0;
+        for (Array array = 0; array < ARRAY_COUNT; array++)
+            if (arrays[array].buffer == buffer && arrays[array].start + arrays[array].length > end)
+                end = arrays[array].start + arrays[array].length;
+        buffer_format(out, "%c%d,", buffer == KEYS ? 'i' : fill, end * (buffer == KEYS ? 4 : size));
+    }
+    buffer_format(out, "z%d,%c%d arguments=", 4 * BINS, fill, sizes.n * size);
+    for (Array array = 0; array < ARRAY_COUNT; array++)
+        buffer_format(out, "%d+%d,", arrays[array].buffer, arrays[array].start * (array == KEYS ? 4 : size));
+    buffer_format(out, "%d+0,%d+0", ARRAY_COUNT, ARRAY_COUNT + 1);
+}
+
+static void write_launch(Generator *generator, Buffer *out, LaunchKind kind) {
+    Sizes sizes;
+    sizes.m = kind == ALIGNED ? PICK_OF(RANDOM, 16, 32, 36, 64, 80, 144)
+                              : PICK_OF(RANDOM, 0, 1, 2, 3, 7, 8, 15, 17, 32, 33, 37, 64, 67, 130);
+    sizes.k = kind == ALIGNED ? PICK_OF(RANDOM, 3, 4, MAX_K) : (int)random_below(RANDOM, MAX_K + 1);
+    int width = 1, height = 1, columns = 1, rows = 1;
+    if (kind == OVERLAPPING) {
+        sizes.n = generator->strides ? PICK_OF(RANDOM, 1, 2, 9, 20) : 1;
+    } else {
+        sizes.n = sizes.m > 40 ? PICK_OF(RANDOM, 3, 8, 12, 32) : PICK_OF(RANDOM, 5, 16, 32, 35, 70);
+        width = PICK_OF(RANDOM, 1, 4, 24, 32, 32, 64);
+        if (!generator->is_flat) height = PICK_OF(RANDOM, 1, 2, 3), rows = PICK_OF(RANDOM, 1, 2);
+        columns = generator->strides ? PICK_OF(RANDOM, 1, 2, 5) : sizes.n / (width * height * rows) + 1;
+    }
+    buffer_format(out, "// launch grid=%d,%d,1 block=%d,%d,1", columns, rows, width, height);
+    write_memory(generator, out, sizes, kind);
+    static const char *const bigs[] = {"0", "1000", "2147483640", "4294967290", "1099511627779"};
+    int divisor = PICK_OF(RANDOM, 1, 2, 3, 7, 16, 1000003, INT32_MAX / 2);
+    buffer_format(out, ",%d,%d,%d,%d,4294967292,%sl\n", sizes.n, sizes.m, sizes.k, divisor, PICK(RANDOM, bigs));
+}
+
+static char *generate(Context *context, uint64_t seed, bool calls_library) {
+    Generator *generator = &(Generator){.writer = {{seed}, {.arena = &context->arena}, grammar, write_special}};
+    uint32_t type = random_below(RANDOM, calls_library ? FLOAT_TYPE_COUNT : COUNT_OF(element_types));
+    generator->type = &element_types[type];
+    generator->writer.allowed = (type < FLOAT_TYPE_COUNT ? FLOATS : INTEGERS) | (calls_library ? LIBRARY : 0);
+    generator->writer.max_depth = PICK_OF(RANDOM, 2, 3, 3, 4);
+    generator->ownership[OUT] =
+        PICK_OF(RANDOM, CELL, CELL, CELL, CELL, ROW, ROW, PADDED_ROW, PADDED_ROW, TRIPLES, COLUMN, SHORT_ROW);
+    generator->ownership[MORE] = PICK_OF(RANDOM, CELL, ROW, COLUMN, SHORT_ROW, QUAD, QUAD);
+    if (generator->ownership[MORE] == QUAD) generator->writer.allowed |= OWNS_QUAD;
+    if (generator->ownership[OUT] == ROW) generator->writer.allowed |= OWNS_ROW;
+    generator->strides = one_in(RANDOM, 3);
+    generator->is_flat = generator->strides || !one_in(RANDOM, 4);
+    generator->is_restricted = one_in(RANDOM, 8);
+    write_kernel(generator);
+
+    Buffer out = {.arena = &context->arena};
+    write_launch(generator, &out, ALIGNED);
+    write_launch(generator, &out, MISALIGNED);
+    for (int i = 0; i < 4; i++) write_launch(generator, &out, generator->is_restricted ? MISALIGNED : OVERLAPPING);
+    buffer_text(&out, writer_finish(&generator->writer));
+    return buffer_string(&out);
+}
+
+char *generate_loops(Context *context, uint64_t seed) {
+    return generate(context, seed, false);
+}
+
+char *generate_math_loops(Context *context, uint64_t seed) {
+    return generate(context, seed, true);
+}
