@@ -19,9 +19,15 @@ typedef struct Pass {
     bool is_enabled; /* false asks a required pass for its essential work only */
 } Pass;
 
+/* Optional passes that copy code stop once a function is this large, which bounds their time and memory. */
+static inline bool may_grow(const Pass *pass) {
+    return pass->function->value_count < 40000;
+}
+
 /* scalar/ */
 bool inline_calls(Pass *pass);
 bool simplify(Pass *pass);
+bool sweep(Pass *pass);
 bool convert_branches(Pass *pass);
 bool contract_multiplies(Pass *pass);
 bool expand_divisions(Pass *pass);

@@ -21,6 +21,7 @@ enum {
     REPEATS = 1 << 2,  /* runs again for as long as it finds something to do */
     ON_LOOPS = 1 << 3,
     ON_SLOTS = 1 << 4,
+    LITTERS = 1 << 5, /* leaves work for `sweep` */
 };
 
 enum { MAX_REPEATS = 8 };
@@ -49,12 +50,11 @@ static const uint8_t main_order[] = {
     PASS_ROTATE, PASS_IDLE_LOOPS, PASS_READ_ONLY, PASS_ADDRESSES, PASS_ACCESSES, PASS_BRANCHES, PASS_HOIST,
     /* Before any loop is copied, so that all its copies round alike. */
     PASS_CONTRACT,
-    /* Versions of loops. */
+    /* Versions of kernels and loops. */
     PASS_MERGE_BLOCKS, PASS_JAM, PASS_ADDRESSES, PASS_PROMOTE, PASS_ACCESSES, PASS_CARRY, PASS_ATOMICS, PASS_NARROW,
-    PASS_HOIST, PASS_DIVIDE, PASS_BATCH, PASS_UNROLL_ASKED,
+    PASS_HOIST, PASS_DIVIDE, PASS_BATCH, PASS_UNROLL_ASKED, PASS_HOIST, PASS_DIVIDE, PASS_SIMPLIFY,
     /* Towards the machine. */
-    PASS_ADDRESSES, PASS_HOIST, PASS_DIVIDE, PASS_VECTORIZE, PASS_WIDEN, PASS_VECTORIZE, PASS_SIMPLIFY, PASS_SINK,
-    PASS_RESCALE};
+    PASS_ADDRESSES, PASS_VECTORIZE, PASS_WIDEN, PASS_VECTORIZE, PASS_SWEEP, PASS_SINK, PASS_RESCALE};
 
 typedef struct Pipeline {
     Module *module;
@@ -107,11 +107,12 @@ static bool run_once(Pipeline *pipeline, PassId id) {
     uint32_t block_count = function->blocks.count;
     bool changed = pass_table[id].run(&pass);
     /* A pass that found nothing to do may still have added empty blocks around loops. */
-    if (function->blocks.count != block_count) pipeline->last_seen[PASS_SIMPLIFY] = 0;
+    if (function->blocks.count != block_count) pipeline->last_seen[PASS_SWEEP] = 0;
     arena_rewind(&context->scratch, mark);
 
     pipeline->version += changed;
     pipeline->last_seen[id] = pipeline->version;
+    if (id == PASS_SIMPLIFY) pipeline->last_seen[PASS_SWEEP] = pipeline->version;
     if (pipeline->options->verify_each) verify_function(function);
     if (pipeline->is_printed[id]) {
         function_order_blocks(function);
@@ -125,7 +126,7 @@ static void run_pass(Pipeline *pipeline, PassId id) {
     unsigned traits = pass_table[id].traits;
     for (unsigned round = 0; round < MAX_REPEATS && has_work(pipeline, id); round++) {
         if (!run_once(pipeline, id)) return;
-        if (traits & UNTIDY) run_pass(pipeline, PASS_SIMPLIFY);
+        if (traits & (UNTIDY | LITTERS)) run_pass(pipeline, traits & UNTIDY ? PASS_SIMPLIFY : PASS_SWEEP);
         if (!(traits & REPEATS)) return;
         pipeline->last_seen[id] = 0;
     }

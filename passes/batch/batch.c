@@ -181,6 +181,7 @@ bool batch_loops(Pass *pass) {
     Map changed = {0};
     FOR_EACH (Loop *, loop, &loops) {
         if (map_get_pointer(&changed, loop) || loop->header->unroll == UNROLL_NEVER || loop->header->is_cold) continue;
+        if (!may_grow(pass)) break;
         uint32_t used = pressure.on_entry[loop->header->index] + RESERVED_REGISTERS,
                  room = ceiling > used ? ceiling - used : 0;
         Batch batch = {.pass = pass, .loop = loop};

@@ -52,6 +52,12 @@ static Block *past_arm(Block *block) {
     return block->predecessors.count == 1 && block->successor_count == 1 ? block->successors[0] : block;
 }
 
+static bool is_short(const Block *block) {
+    const Value *value = block->first;
+    for (unsigned count = 0; value && count < 3 * MAX_COST; count++) value = value->next;
+    return !value;
+}
+
 static bool convert_to_selects(Pass *pass, Block *block) {
     Block *join = past_arm(block->successors[0]), *sides[2];
     if (join != past_arm(block->successors[1]) || join == block) return false;
@@ -69,7 +75,8 @@ static bool convert_to_selects(Pass *pass, Block *block) {
     block_keep_successor(block, 0);
     if (sides[1] != block) block_drop_terminator(sides[1]);
     if (sides[0] != block) block_merge_successor(block);
-    if (join->predecessors.count == 1) block_merge_successor(block);
+    /* An enclosing branch may now be short too. A long join is left for later, when moving it once will do. */
+    if (join->predecessors.count == 1 && is_short(join)) block_merge_successor(block);
     return true;
 }
 

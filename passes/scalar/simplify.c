@@ -126,16 +126,18 @@ static void simplify_values(Simplifier *simplifier) {
     }
 }
 
+bool sweep(Pass *pass) {
+    bool changed = remove_dead_values(pass);
+    return simplify_flow(pass) || changed;
+}
+
 bool simplify(Pass *pass) {
-    Simplifier simplifier = {.pass = pass};
+    Simplifier simplifier = {.pass = pass, .changed = simplify_flow(pass)};
     pass->builder.simplifies = true;
-    simplifier.changed = simplify_flow(pass);
     for (unsigned round = 1;; round++) {
         simplifier.has_more = false;
         simplify_values(&simplifier);
-        if (simplifier.has_more) simplify_flow(pass);
-        bool has_removed = remove_dead_values(pass);
-        if (has_removed || simplifier.changed) simplifier.changed = true, simplify_flow(pass);
-        if (!simplifier.has_more || round == MAX_ROUNDS) return simplifier.changed;
+        if (simplifier.has_more) simplifier.changed |= simplify_flow(pass);
+        if (!simplifier.has_more || round == MAX_ROUNDS) return sweep(pass) || simplifier.changed;
     }
 }
