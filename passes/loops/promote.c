@@ -180,7 +180,7 @@ static void rewrite_access(Builder *builder, SsaBuilder *ssa, const Candidate *c
         value_remove(access);
 }
 
-static void promote(Promoter *promoter, SsaBuilder *ssa, const Candidate *candidate) {
+static void load_cells(Promoter *promoter, SsaBuilder *ssa, const Candidate *candidate) {
     Builder *builder = &promoter->pass->builder;
     Block *preheader = loop_preheader(promoter->loop);
     Location location = candidate->stream->accesses.items[0]->location;
@@ -198,7 +198,21 @@ static void promote(Promoter *promoter, SsaBuilder *ssa, const Candidate *candid
         cell->is_dirty = ssa_new_variable(ssa, IR_PREDICATE, NULL);
         ssa_write(ssa, cell->is_dirty, preheader, build_predicate(builder, false));
     }
-    FOR_EACH (Value *, access, &candidate->stream->accesses) rewrite_access(builder, ssa, candidate, access);
+}
+
+/* In program order, so that a load has been replaced before a store hands its value to a cell. */
+static void rewrite_accesses(const Promoter *promoter, SsaBuilder *ssa) {
+    Arena *arena = promoter->pass->arena;
+    Map owners = {0};
+    ValueList accesses = {0};
+    for (const Candidate *candidate = promoter->candidates.items;
+         candidate < promoter->candidates.items + promoter->candidates.count; candidate++)
+        FOR_EACH (Value *, access, &candidate->stream->accesses) map_put_pointer(arena, &owners, access, candidate);
+    FOR_EACH (Block *, block, &promoter->loop->blocks)
+        FOR_EACH_VALUE (value, block)
+            if (map_get_pointer(&owners, value)) vector_push(arena, &accesses, value);
+    FOR_EACH (Value *, access, &accesses)
+        rewrite_access(&promoter->pass->builder, ssa, map_get_pointer(&owners, access), access);
 }
 
 /* A store that the program would not have made could undo another thread's. */
@@ -228,7 +242,8 @@ static bool promote_in(Pass *pass, Copier *copier, const Loop *loop) {
 
     SsaBuilder ssa;
     ssa_initialize(&ssa, pass->function, pass->arena);
-    FOR_EACH (Candidate, candidate, &promoter.candidates) promote(&promoter, &ssa, &candidate);
+    FOR_EACH (Candidate, candidate, &promoter.candidates) load_cells(&promoter, &ssa, &candidate);
+    rewrite_accesses(&promoter, &ssa);
     FOR_EACH (Block *, block, &loop->blocks) {
         const Block *target = loop_exit_of(loop, block);
         if (!target) continue;

@@ -21,6 +21,7 @@ BODY(bytes, signed char) { for (int i = 0; i < n; i++) out[i] = (signed char)(in
 BODY(shorts, unsigned short) { for (size_t i = 0; i < n; i++) out[i] = (unsigned short)(in[i] * 3 >> 1); }
 BODY(longs, unsigned long long) { for (int i = 0; i < n; i++) out[i] += in[i] >> 3; }
 BODY(limited, unsigned) { ((unsigned *)in)[0] = n; for (unsigned i = 0; i < in[0]; i++) out[i] = in[i + 1] % 40; }
+BODY(handing, unsigned) { for (int i = 0; i < n; i++) out[1] += *out + i, *out = in[2]; }
 BODY(column, unsigned) { for (int i = 1; i < n; i++) out[i * step] = out[(i - 1) * step] * 3 + in[i]; }
 BODY(rows, unsigned) {
   for (int r = 0; r < n / 4; r++) {
@@ -76,5 +77,6 @@ int main() {
   try_body(nest, nest_kernel, 17);
   try_body(fields, fields_kernel, 18);
   try_body(limited, limited_kernel, 19);
+  try_body(handing, handing_kernel, 20);
   return done();
 }
