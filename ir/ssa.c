@@ -91,18 +91,19 @@ Value *phi_single_value(const Value *phi) {
 }
 
 static void remove_trivial_phis(SsaBuilder *ssa) {
-    uint32_t id_limit = ssa->function->value_count;
-    uint64_t *is_ours = bits_new(ssa->arena, id_limit);
+    uint32_t first_id = ssa->phis.items[0].phi->id;
+    uint64_t *is_ours = bits_new(ssa->arena, ssa->function->value_count - first_id);
     ValueList work = {0};
     for (uint32_t i = ssa->phis.count; i-- > 0;) {
-        bits_set(is_ours, ssa->phis.items[i].phi->id);
+        bits_set(is_ours, ssa->phis.items[i].phi->id - first_id);
         vector_push(ssa->arena, &work, ssa->phis.items[i].phi);
     }
     while (work.count) {
         Value *phi = vector_pop(&work), *single = phi->block ? phi_single_value(phi) : NULL;
         if (!single) continue;
         FOR_EACH_USE (use, phi) {
-            if (use->user != phi && bits_test(is_ours, use->user->id)) vector_push(ssa->arena, &work, use->user);
+            if (use->user != phi && use->user->id >= first_id && bits_test(is_ours, use->user->id - first_id))
+                vector_push(ssa->arena, &work, use->user);
         }
         value_replace(phi, single);
     }
@@ -114,6 +115,6 @@ void ssa_finish(SsaBuilder *ssa) {
         FOR_EACH (Block *, predecessor, &pending.phi->block->predecessors)
             value_append_operand(ssa->function, pending.phi, read_variable(ssa, pending.variable, predecessor, true));
     }
-    remove_trivial_phis(ssa);
+    if (ssa->phis.count) remove_trivial_phis(ssa);
     ssa->phis.count = 0;
 }
