@@ -18,10 +18,10 @@ set_target_properties(kcc_emulator_parts PROPERTIES INTERPROCEDURAL_OPTIMIZATION
 # Each of these names draws in one file of the runtime, and those draw in what they need.
 set(anchors cudaGetLastError cudaMalloc cudaMemcpy cudaLaunchKernel cudaSetDevice cudaStreamCreate __cudaRegisterVar
             __cudaWidenHalf)
-list(TRANSFORM anchors PREPEND --undefined=)
+list(TRANSFORM anchors PREPEND -Wl,--undefined=)
 add_custom_command(
   OUTPUT emulator.o
-  COMMAND ${CMAKE_LINKER} -r ${anchors} $<TARGET_FILE:kcc_emulator_parts> -o whole.o
+  COMMAND ${CMAKE_C_COMPILER} -r -nostdlib ${anchors} $<TARGET_FILE:kcc_emulator_parts> -o whole.o
   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=cuda* --keep-global-symbol=__cuda* whole.o emulator.o
   DEPENDS kcc_emulator_parts
   VERBATIM)

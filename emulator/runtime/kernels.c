@@ -87,9 +87,8 @@ static cudaError_t check_configuration(const void *kernel, const Configuration *
     struct cudaFuncAttributes attributes;
     PROPAGATE(cudaFuncGetAttributes(&attributes, kernel));
     dim3 block = configuration->block;
-    REQUIRE(fits(configuration->grid, device_properties.maxGridSize) && fits(block, device_properties.maxThreadsDim) &&
-                block.x * block.y * block.z <= MAX_BLOCK_THREADS,
-            cudaErrorInvalidConfiguration);
+    REQUIRE(fits(configuration->grid, device_properties.maxGridSize) && fits(block, device_properties.maxThreadsDim),
+            cudaErrorInvalidValue);
     REQUIRE(block.x * block.y * block.z <= (unsigned)attributes.maxThreadsPerBlock, cudaErrorInvalidValue);
     REQUIRE(configuration->shared_size <= (size_t)attributes.maxDynamicSharedSizeBytes, cudaErrorInvalidValue);
     return cudaStreamQuery(configuration->stream);

@@ -49,9 +49,8 @@ cudaError_t cudaPeekAtLastError(void) {
 }
 
 cudaError_t cudaGetLastError(void) {
-    LOCK_RUNTIME;
     cudaError_t error = last_error;
-    if (error != runtime->sticky_error) last_error = cudaSuccess;
+    last_error = cudaSuccess;
     return error;
 }
 

@@ -3,6 +3,7 @@
 #include "ir/evaluate/lanes.h"
 
 #include <fenv.h>
+#include <float.h>
 #include <math.h>
 
 static const uint32_t SINGLE_SIGN = 0x80000000U, SINGLE_EXPONENT = 0x7f800000U;
@@ -32,6 +33,10 @@ static inline uint64_t double_result(double number, double first, double second,
 #define EACH_DOUBLE(expression, ...) EACH_LANE_AS(double, double_from_bits, double_result(expression, __VA_ARGS__))
 #define EACH_FLOAT(expression) EACH_LANE_AS(double, READ_EITHER, expression)
 
+/* Flushing asks whether a result would be denormal if its precision did not shrink, which twice the result shows. */
+#define EACH_SCALABLE(expression, doubled)                                                                             \
+    EACH_SINGLE(flags &FLAG_FLUSH &&fabsf(doubled) < 2 * FLT_MIN ? (expression)*0 : (expression))
+
 /* The reciprocal of a divisor above 2^126 is flushed. */
 static float divide_approximately(float a, float b) {
     return fabsf(b) > 0x1p126F ? a * copysignf(0, b) : a / b;
@@ -42,12 +47,12 @@ static void evaluate_singles(const Operation *operation, uint32_t lanes, const L
     switch (operation->opcode) {
     case OP_FADD: EACH_SINGLE(a + b);
     case OP_FSUB: EACH_SINGLE(a - b);
-    case OP_FMUL: EACH_SINGLE(a * b);
-    case OP_FMA: EACH_SINGLE(fmaf(a, b, c));
+    case OP_FMUL: EACH_SCALABLE(a * b, 2 * a * b);
+    case OP_FMA: EACH_SCALABLE(fmaf(a, b, c), fmaf(2 * a, b, 2 * c));
     case OP_FDIV_FULL:
-    case OP_FDIV: EACH_SINGLE(a / b);
+    case OP_FDIV: EACH_SCALABLE(a / b, 2 * a / b);
     case OP_RECIPROCAL_APPROX:
-    case OP_FRECIPROCAL: EACH_SINGLE(1 / a);
+    case OP_FRECIPROCAL: EACH_SCALABLE(1 / a, 2 / a);
     case OP_SQRT_APPROX:
     case OP_FSQRT: EACH_SINGLE(sqrtf(a));
     case OP_FROUND: EACH_SINGLE(nearbyintf(a));
@@ -93,7 +98,7 @@ static void evaluate_doubles(const Operation *operation, uint32_t lanes, const L
     case OP_FMIN: EACH_DOUBLE(float_is_below(a, b) ? a : b, b, a, a);
     case OP_FMAX: EACH_DOUBLE(float_is_above(a, b) ? a : b, b, a, a);
     case OP_COPY_SIGN: EACH_LANE((a & ~DOUBLE_SIGN) | (b & DOUBLE_SIGN));
-    case OP_RECIPROCAL_APPROX: EACH_FLOAT(is_coarse ? coarse_result(1 / coarsen(a)) : double_result(1 / a, a, a, a));
+    case OP_RECIPROCAL_APPROX: EACH_FLOAT(coarse_result(1 / coarsen(a)));
     case OP_RSQRT_APPROX:
         EACH_FLOAT(is_coarse ? coarse_result(1 / sqrt(coarsen(a))) : double_result(1 / sqrt(a), a, a, a));
     default: evaluate_halves(operation, lanes, operands);
@@ -120,12 +125,17 @@ static uint64_t integer_to_float(const Operation *operation, uint64_t bits, bool
     return float_to_bits((float)number * (float)scale);
 }
 
-/* Between the two widths a NaN keeps its sign and the top of its payload. */
-static uint64_t convert_float(const Operation *operation, double number) {
-    if (operation->flags & FLAG_SATURATE) number = float_saturate(number);
-    if (operation->type == IR_F64) return double_result(number, number, number, number);
-    if (operation->source == IR_F32) return single_result((float)number, operation->flags);
-    return flush(float_to_bits((float)number), operation->flags);
+/* Between the two widths a NaN keeps its sign and the top of its payload. Clamping or flushing an f32 does not. */
+static uint64_t convert_float(const Operation *operation, uint64_t bits) {
+    unsigned flags = operation->flags & (FLAG_FLUSH | FLAG_SATURATE);
+    if (operation->source == IR_F32) {
+        if (flags) bits = single_result(READ_SINGLE(bits), flags);
+        return operation->type == IR_F32 ? bits : double_to_bits(float_from_bits((uint32_t)bits));
+    }
+    double number = flags & FLAG_SATURATE ? float_saturate(double_from_bits(bits)) : double_from_bits(bits);
+    if (operation->type == IR_F64) return double_to_bits(number);
+    bool is_tiny = flags & FLAG_FLUSH && fabsf((float)(2 * number)) < 2 * FLT_MIN;
+    return float_to_bits((float)(is_tiny ? number * 0 : number));
 }
 
 /* Comparisons and conversions, which serve both widths. Every f32 is exactly a double. */
@@ -142,7 +152,7 @@ static void evaluate_either(const Operation *operation, uint32_t lanes, const La
     case OP_FLT_UNORDERED: EACH_FLOAT(!(a >= b));
     case OP_FORDERED: EACH_FLOAT(!isunordered(a, b));
     case OP_FUNORDERED: EACH_FLOAT(isunordered(a, b));
-    case OP_FLOAT_CONVERT: EACH_FLOAT(convert_float(operation, a));
+    case OP_FLOAT_CONVERT: EACH_LANE(convert_float(operation, a));
     case OP_FLOAT_TO_S: EACH_FLOAT(float_to_integer(operation, a, true));
     case OP_FLOAT_TO_U: EACH_FLOAT(float_to_integer(operation, a, false));
     case OP_S_TO_FLOAT: EACH_LANE(integer_to_float(operation, a, true));

@@ -68,7 +68,11 @@ static uint32_t arithmetic(const Operation *operation, uint64_t a, uint64_t b, u
 
 static uint32_t to_half(const Operation *operation, uint64_t bits) {
     double number = operation->source == IR_F64 ? double_from_bits(bits) : float_from_bits((uint32_t)bits);
-    return encode(format_of(operation), number, operation->rounding);
+    HalfFormat format = format_of(operation);
+    if (operation->source == IR_F32 || !isnan(number)) return encode(format, number, operation->rounding);
+    /* A double's NaN keeps its sign and the top of its payload. */
+    uint32_t payload = (uint32_t)((bits & low_mask(52)) >> (52 - format.fraction_bits));
+    return (uint32_t)(bits >> 48 & HALF_SIGN) | format.infinity | 1U << (format.fraction_bits - 1) | payload;
 }
 
 static uint32_t from_half(const Operation *operation, uint64_t bits) {

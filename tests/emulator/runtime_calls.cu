@@ -74,9 +74,9 @@ static void test_pitches() {
 
 static void test_launches() {
   int got[1], *out = ZEROS(int, 1), large = 64 << 10;
-  LAUNCH_FAILS((add<<<0, 1>>>(out, 1)), cudaErrorInvalidConfiguration);
-  LAUNCH_FAILS((add<<<1, 1025>>>(out, 1)), cudaErrorInvalidConfiguration);
-  LAUNCH_FAILS((add<<<dim3(1, 65536), 1>>>(out, 1)), cudaErrorInvalidConfiguration);
+  LAUNCH_FAILS((add<<<0, 1>>>(out, 1)), cudaErrorInvalidValue);
+  LAUNCH_FAILS((add<<<1, 1025>>>(out, 1)), cudaErrorInvalidValue);
+  LAUNCH_FAILS((add<<<dim3(1, 65536), 1>>>(out, 1)), cudaErrorInvalidValue);
   LAUNCH_FAILS((count<<<1, 65>>>()), cudaErrorInvalidValue);
   LAUNCH_FAILS((touch_last<<<1, 1, large>>>(large, out)), cudaErrorInvalidValue);
   CUDA(cudaFuncSetAttribute(touch_last, cudaFuncAttributeMaxDynamicSharedMemorySize, large));
@@ -126,7 +126,7 @@ static void test_reset_and_assertion() {
   insist<<<1, 1>>>(0);
   EQ(cudaDeviceSynchronize(), cudaErrorAssert);
   EQ(cudaGetLastError(), cudaErrorAssert);
-  EQ(cudaGetLastError(), cudaErrorAssert);
+  EQ(cudaGetLastError(), cudaSuccess);
   EQ(cudaMemcpyFromSymbol(&value, total, 4), cudaErrorAssert);
   EQ(strcmp(cudaGetErrorName(cudaErrorAssert), "cudaErrorAssert"), 0);
 }

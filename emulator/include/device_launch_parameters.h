@@ -1,2 +1,0 @@
-/* The emulator declares all of its runtime in one header. */
-#include "cuda_runtime.h"
