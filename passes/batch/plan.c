@@ -34,7 +34,7 @@ static BlockList find_hot_blocks(const Batch *batch) {
     return hot;
 }
 
-/* Whether the blocks form no cycle, and every one of them leads on to the latch. */
+/* Whether the blocks hold no loop, and every one of them leads on to the latch. */
 static bool is_one_trace(const Batch *batch) {
     FOR_EACH (Block *, block, &batch->hot) {
         bool goes_on = false;
@@ -50,7 +50,7 @@ static bool is_one_trace(const Batch *batch) {
 
 static bool can_buffer(const Batch *batch, const Window *window) {
     const Stream *stream = window->stream;
-    if (!window->step || !stream->is_regular || !stream->always_runs || stream->place.space >= SPACE_CONSTANT)
+    if (!window->step || !stream->is_regular || !stream->always_runs || stream->place.space > SPACE_SHARED)
         return false;
     if (stream_is_disturbed(batch->pass->function, &batch->streams, stream)) return false;
     if (!value_is(window->step, OP_CONSTANT)) return true;
@@ -107,7 +107,7 @@ static bool try_blocks(Batch *batch, BlockList blocks, bool speculates) {
     batch->hot = blocks;
     batch->speculates = speculates;
     batch->has_cold_paths = blocks.count < batch->loop->blocks.count;
-    if (!is_one_trace(batch)) return false;
+    if (speculates && !is_one_trace(batch)) return false;
     batch->streams = find_streams(batch->pass, batch->loop, &blocks);
     if (!batch->streams.is_complete) batch->streams.list.count = 0;
     batch->windows = NEW_ARRAY(batch->pass->arena, Window, batch->streams.list.count);
@@ -117,7 +117,12 @@ static bool try_blocks(Batch *batch, BlockList blocks, bool speculates) {
             window->step = build_step(builder, batch->loop, window->stream->place.address);
     }
     choose_buffers(batch, speculates);
-    return !speculates || (has_something_to_guard(batch) && can_speculate(batch));
+    if (speculates) return has_something_to_guard(batch) && can_speculate(batch);
+    /* Copying inner loops pays only if it lets loads go first. */
+    bool loads_first = false;
+    FOR_EACH_WINDOW(window, batch)
+    loads_first |= window->is_buffered && window->stream->loads && window->stream->motion == MOTION_AFFINE;
+    return batch->loop->is_innermost || loads_first;
 }
 
 /* A rare path that may end the thread makes what follows it conditional. */
@@ -154,6 +159,7 @@ static uint32_t held_bytes(const Batch *batch, bool is_wide) {
 static uint32_t most_trips(const Batch *batch, bool is_wide, uint32_t room, uint32_t limit) {
     uint32_t held = held_bytes(batch, is_wide), max_size = held || batch->speculates ? MAX_BATCH_SIZE : MAX_PLAIN_SIZE;
     if (!held) limit = batch->speculates ? SPECULATED_TRIPS : SHORT_TRIPS;
+    if (!batch->speculates && !batch->loop->is_innermost) limit = SHORT_TRIPS;
     while (limit > 1 && (limit * batch->size > max_size || limit * held > 4 * room)) limit /= 2;
     return limit;
 }
@@ -225,7 +231,7 @@ const char *plan_batch(Batch *batch, uint32_t room) {
     const Loop *loop = batch->loop;
     LoopContents contents = loop_contents(loop);
     if (contents.properties & IS_CONVERGENT) return "it holds a barrier or a warp operation";
-    if (!find_counter(loop, &batch->counter)) return "its trips cannot be counted beforehand";
+    if (contents.is_tangled || !find_counter(loop, &batch->counter)) return "its trips cannot be counted beforehand";
     batch->has_side_exits = contents.exit_count > 1 || batch->counter.other;
 
     Block *preheader = loop_preheader(loop);

@@ -116,6 +116,11 @@ LoopContents loop_contents(const Loop *loop) {
     LoopContents contents = {.size = blocks_size(&loop->blocks)};
     FOR_EACH (Block *, block, &loop->blocks) {
         contents.exit_count += loop_exit_of(loop, block) != NULL;
+        for (uint32_t i = 0; i < block->successor_count; i++) {
+            const Block *next = block->successors[i];
+            contents.is_tangled |=
+                next->index <= block->index && loop_contains(loop, next) && !block_dominates(next, block);
+        }
         FOR_EACH_VALUE (value, block) contents.properties |= value_properties(value);
     }
     return contents;

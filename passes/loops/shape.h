@@ -34,6 +34,7 @@ typedef struct LoopContents {
     uint32_t size;
     uint32_t properties; /* of all its values together */
     uint32_t exit_count;
+    bool is_tangled; /* it holds a cycle with two entries, whose blocks may run many times a trip */
 } LoopContents;
 
 LoopContents loop_contents(const Loop *loop);

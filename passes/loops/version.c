@@ -6,7 +6,7 @@
 bool can_version(const Pass *pass, const Loop *loop, uint32_t max_size) {
     if (pass->options->level < 3 || loop->header->is_cold || !may_grow(pass)) return false;
     LoopContents contents = loop_contents(loop);
-    return contents.size <= max_size && !(contents.properties & IS_CONVERGENT);
+    return contents.size <= max_size && !contents.is_tangled && !(contents.properties & IS_CONVERGENT);
 }
 
 void add_fallback(Checks *checks, Copier *copier) {

@@ -97,8 +97,63 @@ START_TEST(divides_by_an_invariant_through_its_reciprocal) {
 }
 END_TEST
 
-TEST_SUITE("loop passes", unrolls_a_constant_loop_into_offsets, obeys_a_request_not_to_unroll,
-           hoists_a_load_behind_the_guard_only, leaves_a_load_in_a_loop_with_a_barrier,
+START_TEST(removes_a_loop_only_if_it_does_nothing) {
+    const char *text =
+        "kernel @k(%n: i32) {\nentry:\n jump loop\nloop:\n %i: i32 = phi entry 0, loop %next\n"
+        "%next: i32 = add %i, 1\n %more: pred = lt_s %next, %n\n branch %more, loop, done\ndone:\n return\n}";
+    assert_lacks(optimized(2, text), "branch");
+    assert_contains(optimized(2, counted("", "%n", "%new: f32 = fadd %sum, 1.0f")), "branch");
+}
+END_TEST
+
+START_TEST(unrolls_a_loop_with_a_barrier_when_asked) {
+    assert_count(optimized(2, counted("unroll 3", "%n", "barrier\n %new: f32 = fadd %sum, 1.0f")), "  barrier", 3);
+}
+END_TEST
+
+START_TEST(carries_a_store_into_the_next_trip) {
+    const char *column =
+        "%here: i32 = mul.nsw %i, %n\n %above: i32 = sub.nsw %here, %n\n %u: i64 = mul_wide_s %here, 4\n"
+        "%v: i64 = mul_wide_s %above, 4\n %to: i64 = pointer_add %in, %u\n %from: i64 = pointer_add %in, %v\n"
+        "%x: f32 = load.global %from\n %new: f32 = fadd %sum, %x\n store.global %to, %new";
+    assert_contains(after_passes("simplify rotate carry", counted("", "%n", column)), "comes from the previous trip");
+}
+END_TEST
+
+START_TEST(totals_atomics_unless_their_results_are_used) {
+    const char *unused = "%old: i32 = atomic_add.global %out, %i\n %new: f32 = fadd %sum, 1.0f";
+    const char *used = "%old: i32 = atomic_add.global %out, %i\n %new: f32 = s_to_float %old";
+    assert_contains(optimized(3, counted("", "%n", unused)), "totalled in each thread");
+    assert_lacks(optimized(3, counted("", "%n", used)), "totalled");
+}
+END_TEST
+
+START_TEST(counts_a_small_table_with_ballots) {
+    const char *text = optimized(
+        3,
+        counted(
+            "", "%n",
+            "%byte: i32 = load.global.u8 %at\n %u: i64 = mul_wide_s %byte, 4\n"
+            "%bin: i64 = pointer_add %out, %u\n %old: i32 = atomic_add.global %bin, 1\n %new: f32 = fadd %sum, 1.0f"));
+    assert_count(text, "= popcount", 8);
+    assert_lacks(text, "shared");
+}
+END_TEST
+
+START_TEST(divides_wide_indices_in_32_bits) {
+    const char *text =
+        after_passes("simplify rotate narrow", counted("", "%n",
+                                                       "%q: i64 = div_u %offset, %out\n"
+                                                       "%x: f32 = u_to_float %q\n %new: f32 = fadd %sum, %x"));
+    assert_count(text, "i32 = div_u", 1);
+    assert_count(text, "i64 = div_u", 1);
+}
+END_TEST
+
+TEST_SUITE("loop passes", removes_a_loop_only_if_it_does_nothing, unrolls_a_loop_with_a_barrier_when_asked,
+           carries_a_store_into_the_next_trip, totals_atomics_unless_their_results_are_used,
+           counts_a_small_table_with_ballots, divides_wide_indices_in_32_bits, unrolls_a_constant_loop_into_offsets,
+           obeys_a_request_not_to_unroll, hoists_a_load_behind_the_guard_only, leaves_a_load_in_a_loop_with_a_barrier,
            promotes_behind_a_check_and_keeps_the_loop_as_written, keeps_the_stores_where_it_may_not_check,
            batches_and_widens_loads, tests_a_batch_of_square_roots_at_once, does_not_speculate_towards_an_address,
            divides_by_an_invariant_through_its_reciprocal)

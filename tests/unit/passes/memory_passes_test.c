@@ -116,9 +116,25 @@ START_TEST(joins_neighbours_only_where_aligned) {
 }
 END_TEST
 
-TEST_SUITE("memory passes", reads_a_union_from_registers, keeps_an_escaping_slot,
-           selects_among_the_elements_of_a_small_array_only, finds_the_space_of_a_pointer_that_a_loop_advances,
-           leaves_a_pointer_into_either_of_two_spaces_generic, copies_aligned_bytes_with_wide_accesses_at_every_level,
-           reloads_only_what_may_have_changed, drops_a_store_only_if_nothing_can_see_it,
-           shares_an_address_unless_the_index_may_wrap, marks_loads_of_unwritten_restrict_memory,
-           joins_neighbours_only_where_aligned)
+static const char *with_structure(const char *body) {
+    return arena_format(
+        &test_context()->arena,
+        "kernel @k(aggregate 256 align 4 (%%s: i32), %%p: i64 pointer, %%x: i32) {\n slot $copy size 256 align 4\n"
+        "entry:\n %%from: i64 = to_generic.param %%s\n %%to: i64 = to_generic.local $copy\n copy.align4 %%to, %%from, "
+        "256l\n"
+        "%%at: i32 = pointer_add $copy, %%x\n %s\n %%v: i32 = load.local %%at\n store.global %%p, %%v\n return\n}",
+        body);
+}
+
+START_TEST(indexes_a_structure_parameter_in_place_unless_it_is_written) {
+    assert_lacks(optimized(1, with_structure("")), ".local");
+    assert_contains(optimized(1, with_structure("store.local $copy + 8, 1")), "load.local");
+}
+END_TEST
+
+TEST_SUITE("memory passes", indexes_a_structure_parameter_in_place_unless_it_is_written, reads_a_union_from_registers,
+           keeps_an_escaping_slot, selects_among_the_elements_of_a_small_array_only,
+           finds_the_space_of_a_pointer_that_a_loop_advances, leaves_a_pointer_into_either_of_two_spaces_generic,
+           copies_aligned_bytes_with_wide_accesses_at_every_level, reloads_only_what_may_have_changed,
+           drops_a_store_only_if_nothing_can_see_it, shares_an_address_unless_the_index_may_wrap,
+           marks_loads_of_unwritten_restrict_memory, joins_neighbours_only_where_aligned)

@@ -100,7 +100,15 @@ START_TEST(sinks_a_value_into_the_arm_that_uses_it) {
 }
 END_TEST
 
-TEST_SUITE("scalar passes", merges_equal_values_and_drops_dead_ones, decides_a_branch_from_the_one_above,
-           threads_jumps_but_never_copies_a_barrier, turns_a_short_branch_into_a_select, never_speculates_a_load,
+START_TEST(scales_an_index_once_for_each_address) {
+    const char *text = after_passes("rescale", storing("%u: i64 = mul_wide_s %x, 4\n %a: i64 = pointer_add %p, %u\n"
+                                                       "%b: i64 = pointer_add %a, %u\n %r: i32 = load.global %b"));
+    assert_count(text, "mul_wide_s", 2);
+}
+END_TEST
+
+TEST_SUITE("scalar passes", scales_an_index_once_for_each_address, merges_equal_values_and_drops_dead_ones,
+           decides_a_branch_from_the_one_above, threads_jumps_but_never_copies_a_barrier,
+           turns_a_short_branch_into_a_select, never_speculates_a_load,
            inlines_all_but_noinline_and_recursive_functions, contracts_only_where_both_operations_allow_it,
            divides_by_constants_without_dividing, sinks_a_value_into_the_arm_that_uses_it)
