@@ -1,1 +1,9 @@
 target_link_libraries(emulator_test kcc_emulation)
+
+file(GLOB devices CONFIGURE_DEPENDS ../fuzz/devices/*.c)
+add_executable(kcc_operations operations.c ../fuzz/plan.c ../fuzz/random.c ${devices})
+target_link_libraries(kcc_operations kcc_emulation sm90_interpreter)
+set_target_properties(kcc_operations PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(test_programs kcc_operations)
+add_test(NAME operations_through_ptx COMMAND kcc_operations)
+add_test(NAME operations_through_backend COMMAND kcc_operations --builtin)
