@@ -1,4 +1,4 @@
-// The headers that kcc takes from the toolkit: cuRAND's generators, complex numbers and constants.
+// cuRAND generators and complex numbers, which kcc takes from the toolkit, and the named constants.
 #include <cuComplex.h>
 #include <curand_kernel.h>
 #include <math_constants.h>
