@@ -1,0 +1,63 @@
+/* Says what the optimizer did, from the passes' remarks and from whose variables the statements compute. */
+#include "codegen/cuda/printer.h"
+
+/* A remark goes to a statement at most this many lines below its own. */
+enum { REMARK_REACH = 3 };
+
+static void list_statements(Arena *arena, Sequence *all, const Sequence *sequence) {
+    FOR_EACH (Statement *, statement, sequence) {
+        if (statement->text || statement->kind == STATEMENT_IF || statement->kind == STATEMENT_LOOP)
+            vector_push(arena, all, statement);
+        list_statements(arena, all, &statement->body);
+        list_statements(arena, all, &statement->otherwise);
+    }
+}
+
+/* The first loop of the remark's line, else the first statement near it, else the first of all. */
+static Statement *place_for(const Sequence *all, const Position *positions, Position wanted) {
+    Statement *nearby = NULL;
+    FOR_EACH (Statement *, statement, all) {
+        uint32_t distance = positions[statement_index].line - wanted.line;
+        if (positions[statement_index].source != wanted.source || distance > REMARK_REACH) continue;
+        if (statement->kind == STATEMENT_LOOP && !distance) return statement;
+        if (!nearby) nearby = statement;
+    }
+    return nearby ? nearby : all->items[0];
+}
+
+static void add_remarks(Printer *printer, const Sequence *all) {
+    Context *context = printer->module->context;
+    Position *positions = NEW_ARRAY(printer->arena, Position, all->count);
+    FOR_EACH (Statement *, statement, all) positions[statement_index] = source_position(context, statement->location);
+    Map seen = {0};
+    FOR_EACH (Remark, remark, &printer->module->remarks) {
+        Position position = source_position(context, remark.location);
+        if (remark.function != printer->function || !remark.done || remark.variable || !position.source ||
+            position.source->built_in)
+            continue;
+        const Name *text = intern_string(context, FORMAT("Line %u: %s.", position.line, remark.text));
+        if (map_get_pointer(&seen, text)) continue;
+        map_put_pointer(printer->arena, &seen, text, text);
+        vector_push(printer->arena, &place_for(all, positions, position)->comments, text->text);
+    }
+}
+
+static void mark_inlined_code(Printer *printer, const Sequence *all) {
+    const char *own = printer->function->source_name, *current = own;
+    FOR_EACH (Statement *, statement, all) {
+        const char *function = statement->variable ? statement->variable->function : NULL;
+        if (!function || strcmp(function, current) == 0) continue;
+        bool is_own = strncmp(function, own, strcspn(own, "<")) == 0 && strcspn(function, "<") == strcspn(own, "<");
+        if (!is_own && !is_user_variable(printer, statement->variable) && starts_with(function, "__kcc")) continue;
+        if (!is_own) vector_push(printer->arena, &statement->comments, FORMAT("%s, inlined.", function));
+        current = function;
+    }
+}
+
+void add_comments(Printer *printer, Sequence *body) {
+    Sequence all = {0};
+    list_statements(printer->arena, &all, body);
+    if (!all.count) return;
+    add_remarks(printer, &all);
+    mark_inlined_code(printer, &all);
+}

@@ -1,0 +1,224 @@
+/* Prints functions, and declares the arrays, constants and functions that they need. */
+#include "codegen/cuda/printer.h"
+#include "support/scanner.h"
+
+/* A name that the source has nowhere, so that it can clash with nothing. */
+static const char *new_file_name(Printer *printer, const char *stem, const char *suffix) {
+    Context *context = printer->module->context;
+    Buffer plain = {.arena = printer->arena};
+    for (stem += strspn(stem, "_"); *stem && *stem != '<'; stem++)
+        buffer_char(&plain, is_name_character(*stem) && *stem != '$' ? *stem : '_');
+    for (unsigned number = 1;; number++) {
+        uint32_t known = context->names.count;
+        const Name *name =
+            intern_string(context, FORMAT(number > 1 ? "%s_%s%u" : "%s_%s", buffer_string(&plain), suffix, number));
+        if (context->names.count == known) continue;
+        map_put_pointer(printer->arena, &printer->file_names, name, name);
+        return name->text;
+    }
+}
+
+/* Arrays. */
+
+static const char *stem_of(const Variable *variable, const char *otherwise) {
+    return variable && variable->name ? variable->name->text : otherwise;
+}
+
+static void declare_array(Buffer *out, Scalar scalar, const char *name, uint64_t size, uint32_t alignment,
+                          bool has_size) {
+    const ScalarInfo *element = &scalar_table[scalar];
+    if (alignment > element->size) buffer_format(out, "__align__(%u) ", alignment);
+    buffer_format(out, "%s %s[", element->name, name);
+    if (has_size) buffer_unsigned(out, size ? (size + element->size - 1) / element->size : 1);
+    buffer_char(out, ']');
+}
+
+static const char *define_constant_data(Printer *printer, const Global *global, Scalar scalar) {
+    Buffer *out = &printer->text.declarations;
+    const char *name = new_file_name(printer, stem_of(global->variable, "constant"), "data");
+    buffer_text(out, global->space == SPACE_CONSTANT ? "static __constant__ const " : "static __device__ const ");
+    declare_array(out, scalar, name, global->size, global->alignment, true);
+    buffer_text(out, " = {");
+    uint32_t size = scalar_table[scalar].size, line_start = 0;
+    for (uint64_t offset = 0; global->data && offset < global->size; offset += size) {
+        uint64_t bits = 0;
+        memcpy(&bits, global->data + offset, global->size - offset < size ? global->size - offset : size);
+        if (!offset || out->count - line_start > 100) {
+            line_start = out->count;
+            buffer_text(out, "\n ");
+        }
+        buffer_format(out, " %s,", literal(printer, bits, (CType){.scalar = scalar}).text);
+    }
+    buffer_text(out, "\n};\n\n");
+    return name;
+}
+
+static bool holds_nan(const Global *global, Scalar scalar) {
+    uint32_t size = scalar_table[scalar].size;
+    for (uint64_t end = size; global->data && scalar_table[scalar].is_float && end <= global->size; end += size)
+        if ((global->data[end - 1] & 0x7f) == 0x7f) return true;
+    return false;
+}
+
+static bool calls_own_functions(const Function *function) {
+    FOR_EACH (Block *, block, &function->blocks)
+        FOR_EACH_VALUE (value, block)
+            if (value_is(value, OP_CALL) && function_is_defined(value->function)) return true;
+    return false;
+}
+
+/* Shared memory is declared within a kernel, unless a function might use it too or it is dynamic. */
+static Expression global_array(Printer *printer, const Global *global, CType type) {
+    const Expression *known = map_get_pointer(&printer->file_arrays, global);
+    if (known) return *known;
+    type.is_const = global->space != SPACE_SHARED;
+    bool is_within = printer->function->is_kernel && global->is_defined && !calls_own_functions(printer->function);
+    if (global->space == SPACE_SHARED && is_within) {
+        const char *name = new_local_name(printer, stem_of(global->variable, "shared"));
+        buffer_text(&printer->array_text, "  __shared__ ");
+        declare_array(&printer->array_text, type.scalar, name, global->size, global->alignment, true);
+        buffer_text(&printer->array_text, ";\n");
+        return primary(name, type);
+    }
+    Expression array = primary(NULL, type);
+    if (global->space == SPACE_SHARED) {
+        array.text = new_file_name(printer, stem_of(global->variable, "block"), "shared");
+        buffer_text(&printer->text.declarations, global->is_defined ? "static __shared__ " : "extern __shared__ ");
+        declare_array(&printer->text.declarations, type.scalar, array.text, global->size, global->alignment,
+                      global->is_defined);
+        buffer_text(&printer->text.declarations, ";\n\n");
+    } else {
+        if (holds_nan(global, type.scalar))
+            array.type.scalar = type.scalar == C_FLOAT ? C_UNSIGNED : C_UNSIGNED_LONG_LONG;
+        array.text = define_constant_data(printer, global, array.type.scalar);
+    }
+    map_put_pointer(printer->arena, &printer->file_arrays, global, arena_copy(printer->arena, &array, sizeof array));
+    return array;
+}
+
+/* One of the source's own variables is used by its name: as it is if it is a plain array, and else through a cast. */
+static Expression source_variable(Printer *printer, const Global *global, const char *name, CType type) {
+    CType declared = declared_type(global->variable);
+    name = outer_name(printer, name);
+    if (!declared.scalar || !strchr(global->variable->type, '['))
+        return cast(printer, unary(printer, "&", primary(name, type), type), type);
+    declared.space = type.space;
+    return primary(name, declared);
+}
+
+static Expression new_array(Printer *printer, const Value *address) {
+    CType type = printer->types[address->id];
+    if (value_is(address, OP_PARAMETER))
+        return cast(printer, unary(printer, "&", primary(local_of(printer, address)->name, type), type), type);
+    if (value_is(address, OP_SLOT_ADDRESS)) {
+        const char *name = new_local_name(printer, stem_of(address->slot->variable, "buffer"));
+        buffer_text(&printer->array_text, "  ");
+        declare_array(&printer->array_text, type.scalar, name, address->slot->size, address->slot->alignment, true);
+        buffer_text(&printer->array_text, ";\n");
+        type.is_const = false;
+        return primary(name, type);
+    }
+    const Global *global = address->global;
+    const char *name = source_name_of(printer->arena, global);
+    if (name) return source_variable(printer, global, name, type);
+    if (!string_at(address)) return global_array(printer, global, type);
+    Buffer quoted = {.arena = printer->arena};
+    buffer_quoted(&quoted, (const char *)global->data, global->size - 1);
+    return primary(buffer_string(&quoted), (CType){C_CHAR, true, true, SPACE_GENERIC});
+}
+
+Expression array_expression(Printer *printer, const Value *address) {
+    const void *object = value_is(address, OP_PARAMETER) ? address : address->target;
+    const Expression *known = map_get_pointer(&printer->arrays, object);
+    if (known) return *known;
+    Expression array = new_array(printer, address);
+    map_put_pointer(printer->arena, &printer->arrays, object, arena_copy(printer->arena, &array, sizeof array));
+    return array;
+}
+
+/* Functions. Each takes an aggregate as its scalars, and returns one as a struct of them. */
+
+CType piece_type(const Signature *signature, uint32_t index) {
+    Piece piece = signature->pieces.items[index];
+    const Parameter *parameter = &signature->parameters.items[piece.parameter];
+    CType declared = declared_type(parameter->variable), plain = number_type(piece.type, SIGNED);
+    if (parameter->is_aggregate) return plain;
+    if (parameter->is_pointer)
+        return (CType){declared.is_pointer && declared.scalar ? declared.scalar : C_CHAR, true, declared.is_const,
+                       SPACE_GENERIC};
+    return !declared.is_pointer && scalar_table[declared.scalar].size == scalar_table[plain.scalar].size ? declared
+                                                                                                         : plain;
+}
+
+const char *function_name(Printer *printer, Function *function) {
+    const char *name = map_get_pointer(&printer->file_names, function);
+    if (name) return name;
+    name = new_file_name(printer, function->source_name, "optimized");
+    map_put_pointer(printer->arena, &printer->file_names, function, name);
+    vector_push(printer->arena, &printer->pending_functions, function);
+    return name;
+}
+
+const char *result_type_text(Printer *printer, Function *function) {
+    ValueType type = signature_result_type(&function->signature);
+    if (type != IR_TUPLE) return scalar_table[number_type(type, SIGNED).scalar].name;
+    const char *name = map_get_pointer(&printer->result_types, function);
+    if (name) return name;
+    map_put_pointer(printer->arena, &printer->result_types, function,
+                    name = new_file_name(printer, function->source_name, "result"));
+    buffer_format(&printer->text.declarations, "struct %s {\n", name);
+    FOR_EACH (Piece, piece, &function->signature.result_pieces)
+        buffer_format(&printer->text.declarations, "  %s part%u;\n",
+                      scalar_table[number_type(piece.type, SIGNED).scalar].name, piece_index);
+    buffer_text(&printer->text.declarations, "};\n\n");
+    return name;
+}
+
+/* No local may hide one of the source's variables. */
+static void reserve_source_names(Printer *printer) {
+    FOR_EACH (Global *, global, &printer->module->globals) {
+        const char *text = source_name_of(printer->arena, global);
+        const Name *name = text ? intern(printer->module->context, text, strcspn(text, ":")) : NULL;
+        if (name) map_put_pointer(printer->arena, &printer->file_names, name, name);
+    }
+}
+
+static const char *print_body(Printer *printer, Function *function) {
+    printer->function = function;
+    printer->taken_names = printer->arrays = (Map){0};
+    printer->array_text = (Buffer){.arena = printer->arena};
+    prepare_function(printer);
+    infer_pointers(printer);
+    assign_locals(printer);
+    Sequence body = structure_function(printer);
+    tidy_function(printer, &body);
+    add_comments(printer, &body);
+    return write_body(printer, &body);
+}
+
+static void print_function(Printer *printer, Function *function) {
+    const char *body = print_body(printer, function);
+    Buffer head = {.arena = printer->arena};
+    buffer_format(&head, "static __device__ __noinline__ %s %s(", result_type_text(printer, function),
+                  function_name(printer, function));
+    FOR_EACH (Value *, parameter, &function->parameters) {
+        const Local *local = local_of(printer, parameter);
+        buffer_format(&head, "%s%s", parameter_index ? ", " : "",
+                      declaration_text(printer->arena, local->type, local->name));
+    }
+    buffer_format(&printer->text.declarations, "%s);\n\n", buffer_string(&head));
+    buffer_format(&printer->text.definitions, "\n%s) {\n%s}\n", buffer_string(&head), body);
+}
+
+CudaText cuda_print(Module *module, const KernelList *kernels, CudaOptions options) {
+    Arena *arena = module->arena;
+    Printer printer = {
+        .module = module,
+        .options = options,
+        .arena = arena,
+        .text = {NEW_ARRAY(arena, const char *, module->function_count), {.arena = arena}, {.arena = arena}}};
+    reserve_source_names(&printer);
+    FOR_EACH (Function *, kernel, kernels) printer.text.bodies[kernel->index] = print_body(&printer, kernel);
+    FOR_EACH (Function *, function, &printer.pending_functions) print_function(&printer, function);
+    return printer.text;
+}

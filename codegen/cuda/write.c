@@ -1,0 +1,194 @@
+/* Writes the statements out. A variable is declared in the innermost braces that hold all its mentions, by its first
+ * assignment if that is at their level. C++ lets no goto pass an initializer, so one that a label follows is split. */
+#include "codegen/cuda/printer.h"
+
+typedef struct Scope {
+    struct Scope *parent;
+    const Statement *holder; /* the parent's statement that it is part of */
+    uint32_t depth;
+} Scope;
+
+typedef struct Writer {
+    Printer *printer;
+    Buffer out;
+    LocalList locals;
+    Map declarations;       /* the LocalList that each statement opens */
+    Map is_before_label;    /* by statement */
+    const Statement *first; /* of the function */
+    bool jumps_backward;
+    bool *is_label_seen; /* by a block's index */
+} Writer;
+
+static void mention(Writer *writer, const LocalList *locals, Scope *scope, const Statement *statement) {
+    FOR_EACH (Local *, local, locals) {
+        if (local->is_parameter) continue;
+        if (!local->scope) {
+            local->scope = scope;
+            local->opening = statement;
+            vector_push(writer->printer->arena, &writer->locals, local);
+        }
+        for (const Scope *other = scope; other != local->scope;) {
+            if (other->depth > local->scope->depth) {
+                other = other->parent;
+            } else {
+                local->opening = local->scope->holder;
+                local->scope = local->scope->parent;
+            }
+        }
+    }
+}
+
+/* Returns whether the sequence has a label anywhere in it. */
+static bool find_scopes(Writer *writer, const Sequence *sequence, Scope *parent, const Statement *holder) {
+    Scope *scope = NEW(writer->printer->arena, Scope);
+    *scope = (Scope){parent, holder, parent ? parent->depth + 1 : 0};
+    uint32_t marked = 0;
+    FOR_EACH (Statement *, statement, sequence) {
+        mention(writer, &statement->mentions, scope, statement);
+        mention(writer, &statement->condition.mentions, scope, statement);
+        bool has_label = statement->kind == STATEMENT_LABEL;
+        if (has_label) writer->is_label_seen[statement->block->index] = true;
+        if (statement->kind == STATEMENT_GOTO && writer->is_label_seen[statement->block->index])
+            writer->jumps_backward = true;
+        if (statement->body.count) has_label |= find_scopes(writer, &statement->body, scope, statement);
+        if (statement->otherwise.count) has_label |= find_scopes(writer, &statement->otherwise, scope, statement);
+        while (has_label && marked <= statement_index)
+            map_put_pointer(writer->printer->arena, &writer->is_before_label, sequence->items[marked++], writer);
+    }
+    return marked;
+}
+
+/* Going back past a declaration would lose the variable's value, so then all are declared first. */
+static void place_declarations(Writer *writer) {
+    Arena *arena = writer->printer->arena;
+    FOR_EACH (Local *, local, &writer->locals) {
+        const Statement *opening = writer->jumps_backward ? writer->first : local->opening;
+        LocalList *list = map_get_pointer(&writer->declarations, opening);
+        if (!list) map_put_pointer(arena, &writer->declarations, opening, list = NEW(arena, LocalList));
+        vector_push(arena, list, local);
+    }
+}
+
+static void start_line(Writer *writer, unsigned depth) {
+    memset(buffer_extend(&writer->out, 2 * depth), ' ', 2 * depth);
+}
+
+/* "float " or "const int *" */
+static const char *type_prefix(Printer *printer, const Local *local) {
+    return local->vector_type ? FORMAT("%s ", local->vector_type) : declaration_text(printer->arena, local->type, "");
+}
+
+/* Returns the type that the statement itself is to start with. */
+static const char *write_declarations(Writer *writer, const Statement *statement, unsigned depth) {
+    const LocalList *locals = map_get_pointer(&writer->declarations, statement);
+    const char *own = "", *open = NULL;
+    if (!locals) return own;
+    uint32_t line_start = 0;
+    FOR_EACH (Local *, local, locals) {
+        const char *prefix = type_prefix(writer->printer, local);
+        bool initializes = local == statement->assigned && starts_with(statement->text + strlen(local->name), " = ");
+        if (initializes && !map_get_pointer(&writer->is_before_label, statement)) {
+            own = prefix;
+        } else if (open && strcmp(open, prefix) == 0 && writer->out.count - line_start < 100) {
+            writer->out.count -= (uint32_t)strlen(";\n");
+            buffer_format(&writer->out, ", %s%s;\n", local->type.is_pointer ? "*" : "", local->name);
+        } else {
+            line_start = writer->out.count;
+            start_line(writer, depth);
+            buffer_format(&writer->out, "%s%s;\n", open = prefix, local->name);
+        }
+    }
+    return own;
+}
+
+static const char *label_text(Printer *printer, const Block *block) {
+    const char *hint = block->label ? block->label : "";
+    int length = (int)strspn(hint, "abcdefghijklmnopqrstuvwxyz_");
+    return FORMAT("%.*s_%u_%u", length ? length : 2, length ? hint : "at", printer->function->index, block->index);
+}
+
+static void write_sequence(Writer *writer, const Sequence *sequence, unsigned depth);
+
+static void write_braced(Writer *writer, const Sequence *sequence, unsigned depth) {
+    buffer_text(&writer->out, "{\n");
+    write_sequence(writer, sequence, depth + 1);
+    start_line(writer, depth);
+    buffer_char(&writer->out, '}');
+}
+
+static bool stands_alone(const Writer *writer, const Sequence *sequence) {
+    return sequence->count == 1 && !sequence->items[0]->comments.count &&
+           !map_get_pointer(&writer->declarations, sequence->items[0]);
+}
+
+static const char *simple_text(Writer *writer, const Statement *statement) {
+    Printer *printer = writer->printer;
+    return statement->kind == STATEMENT_GOTO ? FORMAT("goto %s", label_text(printer, statement->block))
+                                             : statement->text;
+}
+
+static void write_if(Writer *writer, const Statement *branch, unsigned depth) {
+    Buffer *out = &writer->out;
+    buffer_format(out, "if (%s) ", branch->condition.is_true.text);
+    const char *only = stands_alone(writer, &branch->body) && !branch->otherwise.count
+                           ? simple_text(writer, branch->body.items[0])
+                           : NULL;
+    if (only && strlen(only) + strlen(branch->condition.is_true.text) < 100) {
+        buffer_format(out, "%s;", only);
+        return;
+    }
+    write_braced(writer, &branch->body, depth);
+    if (!branch->otherwise.count) return;
+    buffer_text(out, " else ");
+    if (stands_alone(writer, &branch->otherwise) && branch->otherwise.items[0]->kind == STATEMENT_IF)
+        write_if(writer, branch->otherwise.items[0], depth);
+    else
+        write_braced(writer, &branch->otherwise, depth);
+}
+
+/* The optimizer has unrolled what it thought worth it, and counted the registers. */
+static void write_loop(Writer *writer, const Statement *loop, unsigned depth) {
+    Buffer *out = &writer->out;
+    if (loop->block->unroll == UNROLL_NEVER) {
+        buffer_text(out, "#pragma unroll 1\n");
+        start_line(writer, depth);
+    }
+    if (loop->test == TEST_FIRST)
+        buffer_format(out, "while (%s) ", loop->condition.is_true.text);
+    else
+        buffer_text(out, loop->test == TEST_LAST ? "do " : "for (;;) ");
+    write_braced(writer, &loop->body, depth);
+    if (loop->test == TEST_LAST) buffer_format(out, " while (%s);", loop->condition.is_true.text);
+}
+
+static void write_sequence(Writer *writer, const Sequence *sequence, unsigned depth) {
+    Buffer *out = &writer->out;
+    FOR_EACH (Statement *, statement, sequence) {
+        FOR_EACH (const char *, comment, &statement->comments) {
+            start_line(writer, depth);
+            buffer_format(out, "// %s\n", comment);
+        }
+        const char *type = write_declarations(writer, statement, depth);
+        if (statement->kind == STATEMENT_SIMPLE && !statement->text) continue;
+        start_line(writer, depth - (statement->kind == STATEMENT_LABEL));
+        switch (statement->kind) {
+        case STATEMENT_IF: write_if(writer, statement, depth); break;
+        case STATEMENT_LOOP: write_loop(writer, statement, depth); break;
+        case STATEMENT_LABEL: buffer_format(out, "%s:;", label_text(writer->printer, statement->block)); break;
+        default: buffer_format(out, "%s%s;", type, simple_text(writer, statement));
+        }
+        buffer_char(out, '\n');
+    }
+}
+
+const char *write_body(Printer *printer, Sequence *body) {
+    Writer writer = {.printer = printer,
+                     .out.arena = printer->arena,
+                     .first = body->count ? body->items[0] : NULL,
+                     .is_label_seen = NEW_ARRAY(printer->arena, bool, printer->layout.count)};
+    find_scopes(&writer, body, NULL, NULL);
+    place_declarations(&writer);
+    buffer_text(&writer.out, buffer_string(&printer->array_text));
+    write_sequence(&writer, body, 1);
+    return buffer_string(&writer.out);
+}
