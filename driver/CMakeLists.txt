@@ -1,5 +1,6 @@
 # kcc carries the emulator's runtime library and headers, so that --emulate needs nothing else installed.
 file(GLOB emulator_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/emulator/include/*)
+list(APPEND emulator_headers ${PROJECT_SOURCE_DIR}/frontend/include/math_constants.h)
 add_custom_command(
   OUTPUT emulator_files.s
   COMMAND ${CMAKE_COMMAND} "-DFILES=$<TARGET_FILE:kcc_emulator>;${emulator_headers}" -DTABLE=emulator_files -P

@@ -95,12 +95,12 @@ static File *find_compiled_toolkit_header(Preprocessor *preprocessor, const char
     HostOracle *oracle = preprocessor->options->oracle;
     if (!oracle || preprocessor->options->for_host) return NULL;
     const char *compiled = NULL;
-    if (strcmp(name, "math_constants.h") == 0 || starts_with(name, "nv/") ||
+    if (starts_with(name, "nv/") ||
         (starts_with(name, "curand") && (strstr(name, "_kernel.h") || in_toolkit_header(preprocessor))))
         compiled = name;
     for (size_t i = 0; i < COUNT_OF(bringing_complex); i++)
         if (starts_with(name, bringing_complex[i])) compiled = "cuComplex.h";
-    const char *directory = compiled && !library_has_header(compiled) ? oracle->toolkit_headers(oracle) : NULL;
+    const char *directory = compiled ? oracle->toolkit_headers(oracle) : NULL;
     File *file = directory ? find_file(preprocessor, directory, strlen(directory), compiled) : NULL;
     if (file) file->of_toolkit = true;
     return file;
