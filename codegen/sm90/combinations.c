@@ -59,8 +59,9 @@ bool is_valid_combination(const MachineInstruction *instruction) {
     case SM_F2I:
     case SM_F2F:
     case SM_FRND: return is_valid_conversion(instruction);
+    case SM_ATOMG_FADD: return !sm_is_storage(results[1]);
     case SM_ATOMG:
-    case SM_ATOMG_CAS:
+    case SM_ATOMG_CAS: return !sm_is_storage(results[1]) && is_valid_update(instruction);
     case SM_ATOM:
     case SM_ATOM_CAS:
     case SM_ATOMS:

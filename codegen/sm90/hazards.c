@@ -61,6 +61,7 @@ static int reading_distance(const MachineInstruction *writer, MachineOperand res
     if (writer->opcode == SM_R2UR) return 13;
     int distance = least_distance(pipe_of(writer), result.kind, pipe_of(reader), operand == SM_OPERANDS - 1);
     if (result.kind != SM_REGISTER) return distance;
+    if (writer->opcode == SM_HMNMX2 && pipe_of(reader) == PIPE_F16) return 5;
     if (pipe_of(reader) == PIPE_WIDE && operand == SM_RESULTS + 2 && overlap(source, result) == 1) return distance - 2;
     return writer->opcode == SM_IMAD_WIDE && source.width == 1 && source.value == result.value ? distance - 2
                                                                                                : distance;

@@ -20,7 +20,8 @@ void machine_finish(Context *context, MachineModule *module, MachineKernel *kern
     if (timing == TIMING_SERIAL) {
         serialize(&schedule);
     } else {
-        set_scoreboards(&schedule);
+        share_scoreboards(&schedule);
+        set_waits(&schedule);
         set_stalls(&schedule);
     }
     kernel->description.register_count = schedule.register_count + SM_HIDDEN_REGISTERS;

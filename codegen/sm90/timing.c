@@ -11,7 +11,7 @@ static unsigned register_distance(MachinePipe writer, MachinePipe reader) {
     if (reader == PIPE_SPECIAL) return writer == PIPE_ALU || writer == PIPE_FMA ? 4 : 5;
     if (writer == PIPE_WIDE) writer = PIPE_FMA;
     if (reader == PIPE_WIDE) reader = PIPE_FMA;
-    return writer == reader ? 4 : 5;
+    return writer == reader && writer != PIPE_F16 ? 4 : 5;
 }
 
 static unsigned predicate_distance(MachinePipe writer, MachinePipe reader, bool as_guard) {
@@ -79,7 +79,7 @@ unsigned expected_latency(const MachineInstruction *instruction) {
     const MachineOpcodeInfo *info = machine_info(instruction);
     if (info->effects & EFFECT_GLOBAL) return 300;
     if (info->effects & EFFECT_LOCAL) return 40;
-    if (info->pipe == PIPE_MEMORY) return 28;
+    if (info->pipe == PIPE_MEMORY) return instruction->opcode == SM_LDS ? 56 : 28;
     if (machine_has_variable_latency(info))
         return instruction->opcode == SM_S2R || instruction->opcode == SM_S2UR ? 28 : 20;
     if (info->pipe >= PIPE_UNIFORM && info->pipe <= PIPE_TO_UNIFORM)

@@ -6,6 +6,7 @@
 #include <cuda.h>
 #include <stdlib.h>
 
+#include "support/bits.h"
 #include "tests/sm90/interpreter.h"
 #include "tests/sm90/random_code.h"
 
@@ -14,7 +15,9 @@ enum {
     MANY_BLOCKS = 1056,
     BLOCK_WORDS = RANDOM_BLOCK_SIZE * RANDOM_WORDS,
     LENGTH = 500,
-    REPORTS_PER_OPCODE = 4
+    REPORTS_PER_OPCODE = 4,
+    REDUCTIONS = 5,
+    REDUCTION_ROUNDS = 10
 };
 
 typedef struct Checker {
@@ -24,6 +27,7 @@ typedef struct Checker {
     uint32_t *input, *expected, *actual;
     uint32_t constants[RANDOM_CONSTANTS];
     unsigned samples, long_kernels, first_opcode, failures;
+    unsigned reductions[TIMING_SERIAL + 1];
     const char *running;
 } Checker;
 
@@ -105,7 +109,7 @@ static void check_opcode(Checker *checker, MachineOpcode opcode) {
         checker->running = buffer_string(&text);
         run_on_gpu(checker, built, kernel, FEW_BLOCKS, checker->actual);
         interpret(checker, built, kernel);
-        long word = is_exact(opcode) ? first_difference(checker, FEW_BLOCKS) : -1;
+        long word = is_exact(&subjects[kernel_index]) ? first_difference(checker, FEW_BLOCKS) : -1;
         if (word >= 0 && failures++ < REPORTS_PER_OPCODE) report_difference(checker, &subjects[kernel_index], word);
     }
     if (failures) printf("%s: %u of %u differ\n", machine_opcodes[opcode].mnemonic, failures, checker->samples);
@@ -113,28 +117,62 @@ static void check_opcode(Checker *checker, MachineOpcode opcode) {
     cuModuleUnload(built.module);
 }
 
+/* Compares the serialized kernel on the GPU with the kernel of that timing there or, for TIMING_SERIAL, in the
+ * interpreter. Returns the first word that differs, or -1. */
+static long try_long_kernel(Checker *checker, RandomKernelOptions options, unsigned blocks) {
+    MachineModule module = {0};
+    const MachineKernel *tried = add_random_kernel(checker->context, &module, options, NULL);
+    bool interprets = options.timing == TIMING_SERIAL;
+    options.timing = TIMING_SERIAL;
+    const MachineKernel *serial = interprets ? tried : add_random_kernel(checker->context, &module, options, NULL);
+    Built built = build(checker, &module);
+    run_on_gpu(checker, built, tried, blocks, checker->actual);
+    if (interprets)
+        interpret(checker, built, serial);
+    else
+        run_on_gpu(checker, built, serial, blocks, checker->expected);
+    cuModuleUnload(built.module);
+    return first_difference(checker, blocks);
+}
+
+/* Leaves out ever smaller runs of steps while the difference remains, and prints what is left. */
+static void reduce(Checker *checker, RandomKernelOptions options, unsigned blocks) {
+    uint64_t omitted[LENGTH / 64 + 1] = {0}, before[COUNT_OF(omitted)];
+    options.omitted = omitted;
+    for (uint32_t round = 1; round <= REDUCTION_ROUNDS; round++) {
+        uint32_t run = LENGTH >> round ? LENGTH >> round : 1;
+        for (uint32_t first = 0; first < LENGTH; first += run) {
+            memcpy(before, omitted, sizeof before);
+            for (uint32_t step = first; step < first + run && step < LENGTH; step++) bits_set(omitted, step);
+            if (memcmp(before, omitted, sizeof before) != 0 && try_long_kernel(checker, options, blocks) < 0)
+                memcpy(omitted, before, sizeof before);
+        }
+    }
+    long word = try_long_kernel(checker, options, blocks);
+    if (word >= 0) report_difference(checker, &(MachineInstruction){0}, word);
+    MachineModule module = {0};
+    add_random_kernel(checker->context, &module, options, NULL);
+    Buffer listing = {.arena = &checker->context->arena};
+    machine_print(checker->context, &module, &listing);
+    for (char *line = strtok(buffer_string(&listing), "\n"); line; line = strtok(NULL, "\n"))
+        if (strstr(line, "| random") || !strncmp(line, ".L", 2)) puts(line);
+}
+
 /* Scheduling is tried on a nearly idle GPU and on a full one. */
 static void check_long_kernel(Checker *checker, uint64_t seed) {
-    MachineModule module = {0};
+    static const char *const ways[] = {"scheduled", "in order", "interpreted"};
     RandomKernelOptions options = {.seed = seed, .length = LENGTH, .only_exact = seed % 2};
-    for (options.timing = TIMING_SCHEDULED; options.timing <= TIMING_SERIAL; options.timing++)
-        add_random_kernel(checker->context, &module, options, NULL);
-    checker->running = arena_format(&checker->context->arena, "long kernel %u", (unsigned)seed);
-    Built built = build(checker, &module);
-    unsigned blocks = seed % 8 < 2 ? MANY_BLOCKS : FEW_BLOCKS;
-    run_on_gpu(checker, built, module.kernels.items[TIMING_SERIAL], blocks, checker->expected);
-    for (MachineTiming timing = TIMING_SCHEDULED; timing < TIMING_SERIAL; timing++) {
-        run_on_gpu(checker, built, module.kernels.items[timing], blocks, checker->actual);
-        if (first_difference(checker, blocks) < 0) continue;
-        printf("%s differs when %s\n", checker->running, timing == TIMING_SCHEDULED ? "scheduled" : "in order");
+    for (options.timing = TIMING_SCHEDULED; options.timing <= (options.only_exact ? TIMING_SERIAL : TIMING_IN_ORDER);
+         options.timing++) {
+        unsigned blocks = seed % 16 < 2 && options.timing != TIMING_SERIAL ? MANY_BLOCKS : FEW_BLOCKS;
+        checker->running =
+            arena_format(&checker->context->arena, "long kernel %u, %s", (unsigned)seed, ways[options.timing]);
+        if (try_long_kernel(checker, options, blocks) < 0) continue;
+        printf("%s, differs\n", checker->running);
         checker->failures++;
+        if (blocks == FEW_BLOCKS && checker->reductions[options.timing]++ < REDUCTIONS)
+            reduce(checker, options, blocks);
     }
-    if (options.only_exact) interpret(checker, built, module.kernels.items[TIMING_SERIAL]);
-    if (options.only_exact && first_difference(checker, FEW_BLOCKS) >= 0) {
-        printf("%s differs in the interpreter\n", checker->running);
-        checker->failures++;
-    }
-    cuModuleUnload(built.module);
 }
 
 static void check(void *argument) {

@@ -39,12 +39,13 @@ typedef struct RandomKernelOptions {
     MachineOpcode only; /* with a length of 1 */
     bool only_exact;    /* leaves out what the interpreter does not compute bit for bit */
     MachineTiming timing;
+    const uint64_t *omitted; /* a set of the `length` steps, for reducing a failure; may be NULL */
 } RandomKernelOptions;
 
 /* Whether random kernels use the opcode, and whether the interpreter gives the hardware's very bits. */
 bool is_random_computation(MachineOpcode opcode);
-bool is_exact(MachineOpcode opcode);
+bool is_exact(const MachineInstruction *instruction);
 
-/* `subject`, if not NULL, receives the last computation. */
+/* `subject`, if not NULL, receives the last computation. The random instructions have the variable "random". */
 MachineKernel *add_random_kernel(Context *context, MachineModule *module, RandomKernelOptions options,
                                  MachineInstruction *subject);

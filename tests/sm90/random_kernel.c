@@ -1,5 +1,6 @@
 /* Random kernels whose results do not depend on timing: threads share no memory, and the uniform datapath and warp
  * operations are used only where the whole warp is together. */
+#include "support/bits.h"
 #include "tests/sm90/random_code.h"
 
 enum {
@@ -22,6 +23,7 @@ typedef struct Generator {
     Random random;
     RandomKernelOptions options;
     MachineInstruction subject;
+    uint32_t steps;
 } Generator;
 
 #define EMIT(name, ...) emit(generator, (MachineInstruction){.opcode = SM_##name, __VA_ARGS__})
@@ -45,8 +47,11 @@ bool is_random_computation(MachineOpcode opcode) {
     return opcode <= SM_LDC || (opcode >= SM_SHFL && opcode <= SM_REDUX);
 }
 
-bool is_exact(MachineOpcode opcode) {
-    return opcode != SM_MUFU && opcode != SM_FCHK;
+/* F2F has NaNs of its own for halves. */
+bool is_exact(const MachineInstruction *instruction) {
+    if (instruction->opcode == SM_F2F)
+        return instruction->modifiers.type >= DATA_F32 && instruction->modifiers.source_type >= DATA_F32;
+    return instruction->opcode != SM_MUFU && instruction->opcode != SM_FCHK;
 }
 
 static bool needs_whole_warp(MachineOpcode opcode) {
@@ -56,6 +61,7 @@ static bool needs_whole_warp(MachineOpcode opcode) {
 
 static void add_computation(Generator *generator, MachineOpcode opcode) {
     MachineInstruction instruction = random_instruction(&generator->random, opcode);
+    if (generator->options.only_exact && !is_exact(&instruction)) return;
     if (needs_whole_warp(opcode) && guard_file(machine_info(&instruction)) == SM_PREDICATE)
         instruction.guard = (MachineOperand){0};
     if (opcode == SM_R2UR) {
@@ -76,7 +82,7 @@ static void add_access(Generator *generator) {
     bool by_uniform = access.sources[2].kind && space & EFFECT_GLOBAL;
     /* Atomics bypass the first cache, which a weak load might then still read. */
     if (space & EFFECT_GLOBAL) access.modifiers.order = SM_SCOPE_DEVICE;
-    if (access.opcode == SM_ATOM) access.results[1] = (MachineOperand){0};
+
     if (is_atomic) access.modifiers.cache = SM_CACHE_NORMAL;
     if (access.modifiers.cache == SM_LAST_USE) access.modifiers.cache = SM_CACHE_NORMAL;
     access.sources[1] = sm_immediate(16 * below(generator, SCRATCH_SIZE / 16));
@@ -127,9 +133,7 @@ static MachineOpcode choose_computation(Generator *generator, bool together) {
     for (;;) {
         MachineOpcode opcode =
             below(generator, 3) ? below(generator, SM_LABEL) : common[below(generator, COUNT_OF(common))];
-        if (is_random_computation(opcode) && (together || !needs_whole_warp(opcode)) &&
-            (is_exact(opcode) || !generator->options.only_exact))
-            return opcode;
+        if (is_random_computation(opcode) && (together || !needs_whole_warp(opcode))) return opcode;
     }
 }
 
@@ -147,6 +151,7 @@ static void add_refreshment(Generator *generator) {
 static void add_sequence(Generator *generator, uint32_t length, unsigned depth, bool together) {
     for (uint32_t done = 0; done < length; done++) {
         uint32_t choice = below(generator, 40), inner = below(generator, length - done < 24 ? length - done : 24);
+        uint32_t step = generator->steps++, start = generator->kernel->code.count;
         if (choice < 2 && depth < DEEPEST) {
             if (choice)
                 add_branch(generator, inner, depth);
@@ -160,6 +165,9 @@ static void add_sequence(Generator *generator, uint32_t length, unsigned depth, 
         } else {
             add_computation(generator, choose_computation(generator, together));
         }
+        const uint64_t *omitted = generator->options.omitted;
+        if (omitted && step < generator->options.length && bits_test(omitted, step))
+            generator->kernel->code.count = start;
     }
 }
 
@@ -228,10 +236,12 @@ MachineKernel *add_random_kernel(Context *context, MachineModule *module, Random
     kernel->description.shared_size = SCRATCH_SIZE * RANDOM_BLOCK_SIZE;
     Generator generator = {.context = context, .kernel = kernel, .random = {options.seed}, .options = options};
     add_prologue(&generator);
+    uint32_t start = kernel->code.count;
     if (options.length == 1)
         add_computation(&generator, options.only);
     else
         add_sequence(&generator, options.length, 0, true);
+    for (uint32_t i = start; i < kernel->code.count; i++) kernel->code.items[i].variable = "random";
     add_epilogue(&generator);
     machine_finish(context, module, kernel, options.timing);
     if (subject) *subject = generator.subject;

@@ -9,7 +9,7 @@ enum {
     CANDIDATES = 24,
     MEMORY_WINDOW = 16,
     SOURCE_READ_LATENCY = 8,
-    BANK_CYCLE_WEIGHT = 12, /* a cycle lost for certain, against a cycle of a path that may not be critical */
+    BANK_CYCLE_WEIGHT = 6, /* a cycle lost for certain, against a cycle of a path that may not be critical */
     NONE = UINT16_MAX,
 };
 
@@ -151,18 +151,20 @@ static void build_graph(Region *region) {
     }
 }
 
-/* The extra cycles to fetch the sources: a bank gives one register a cycle, and a collector may still hold its own. */
-static unsigned bank_cycles(Collectors wanted, Collectors held) {
-    unsigned reads[2] = {0, 0};
-    for (unsigned i = 0; i < COUNT_OF(wanted.registers); i++)
-        reads[wanted.registers[i] & 1] += wanted.registers[i] != SM_RZ && wanted.registers[i] != held.registers[i];
-    return later(1, later(reads[0], reads[1])) - 1;
-}
-
 typedef struct Simulation {
     uint32_t now, pipe_free[PIPE_COUNT];
-    Collectors held;
+    Collectors held[2]; /* from each bank */
 } Simulation;
+
+/* The extra cycles to fetch the sources: a bank gives one register a cycle, and a collector may still hold its own. */
+static unsigned bank_cycles(const Simulation *simulation, Collectors wanted) {
+    unsigned reads[2] = {0, 0};
+    for (unsigned i = 0; i < COUNT_OF(wanted.registers); i++) {
+        unsigned number = wanted.registers[i];
+        reads[number & 1] += number != SM_RZ && number != simulation->held[number & 1].registers[i];
+    }
+    return later(1, later(reads[0], reads[1])) - 1;
+}
 
 static uint32_t issue_time(const Region *region, const Simulation *simulation, unsigned node) {
     uint32_t time = later(simulation->now, region->nodes[node].earliest);
@@ -179,7 +181,7 @@ static unsigned choose(const Region *region, const Simulation *simulation, unsig
         uint32_t time = issue_time(region, simulation, region->ready[i]);
         if (time > best_time) continue;
         int64_t worth = node->height;
-        if (node->interval == 1) worth -= BANK_CYCLE_WEIGHT * (int64_t)bank_cycles(node->collectors, simulation->held);
+        if (node->interval == 1) worth -= BANK_CYCLE_WEIGHT * (int64_t)bank_cycles(simulation, node->collectors);
         if (time == best_time && worth <= best_worth) continue;
         best = i;
         best_time = time;
@@ -196,7 +198,7 @@ static void make_ready(Region *region, unsigned *ready_count, unsigned node) {
 
 /* The region's last instruction stays where it is. */
 static void simulate(Region *region) {
-    Simulation simulation = {.held = {{SM_RZ, SM_RZ, SM_RZ}}};
+    Simulation simulation = {0};
     unsigned last = region->count - 1, ready_count = 0;
     for (unsigned node = 0; node < last; node++)
         if (!region->nodes[node].waiting) region->ready[ready_count++] = node;
@@ -208,7 +210,10 @@ static void simulate(Region *region) {
         const Node *node = &region->nodes[index];
         uint32_t time = issue_time(region, &simulation, index);
         simulation.now = time + 1;
-        simulation.held = node->collectors;
+        for (unsigned i = 0; i < COUNT_OF(node->collectors.registers); i++) {
+            unsigned number = node->collectors.registers[i];
+            if (number != SM_RZ) simulation.held[number & 1].registers[i] = number;
+        }
         if (node->interval > 1) simulation.pipe_free[region->accesses[index].pipe] = time + node->interval;
         for (uint32_t link = node->successors; link; link = region->links.items[link].next) {
             Link edge = region->links.items[link];

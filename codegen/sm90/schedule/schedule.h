@@ -68,8 +68,9 @@ bool reads_late(const MachineInstruction *instruction, const Accesses *accesses)
 /* Moves work from the integer pipe, where a block has too much of it, to the multiplier's. */
 void balance_pipes(MachineKernel *kernel);
 void reorder_blocks(Schedule *schedule);
-void set_scoreboards(Schedule *schedule);
+void share_scoreboards(Schedule *schedule);
+void set_waits(Schedule *schedule);
 
-/* Sets the reuse flags too. The scoreboards come first. */
+/* Sets the reuse flags too. The waits come first. */
 void set_stalls(Schedule *schedule);
 void serialize(Schedule *schedule);

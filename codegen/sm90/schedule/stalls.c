@@ -82,20 +82,32 @@ static void set_stall(MachineInstruction *instruction, unsigned stall) {
     }
 }
 
-/* A collector keeps a register for the next instruction, which saves that one a read of the register's bank. */
-static void set_reuse(Schedule *schedule, uint32_t index) {
-    MachineInstruction *first = &schedule->code[index];
-    const Accesses *accesses = &schedule->accesses[index];
-    if (first->control.yield || accesses[0].guarded || accesses[1].guarded || accesses[0].pipe > PIPE_F64) return;
-    bool same_units =
-        accesses[0].pipe == accesses[1].pipe || (accesses[0].pipe <= PIPE_FMA && accesses[1].pipe <= PIPE_FMA);
-    if (!same_units || accesses[0].pipe == PIPE_WIDE) return;
-    Collectors kept = accesses[0].collectors, wanted = accesses[1].collectors;
-    for (unsigned i = 0; i < COUNT_OF(kept.registers); i++) {
-        MachineOperand result = first->results[0];
-        bool overwritten = result.kind == SM_REGISTER && kept.registers[i] - result.value < result.width;
-        if (kept.registers[i] != SM_RZ && kept.registers[i] == wanted.registers[i] && !overwritten)
-            first->control.reuse |= 1 << i;
+/* For each collector and bank, the instruction that last fetched a register there, while that is sure to be current. */
+typedef struct Fetches {
+    MachineInstruction *by[3][2];
+    uint8_t registers[3][2];
+} Fetches;
+
+/* A collector can keep one register of each bank until its next fetch from that bank, which then costs nothing. The
+ * flag goes on the earlier instruction. What is kept does not see writes, and does not outlast a change of warp. */
+static void set_reuse(Fetches *fetches, MachineInstruction *instruction, const Accesses *accesses) {
+    bool takes_part = accesses->pipe <= PIPE_FMA && !accesses->guarded;
+    if (!takes_part && accesses->pipe < PIPE_SPECIAL) {
+        *fetches = (Fetches){0};
+        return;
+    }
+    for (unsigned i = 0; takes_part && i < COUNT_OF(fetches->by); i++) {
+        unsigned number = accesses->collectors.registers[i], bank = number & 1;
+        if (number == SM_RZ) continue;
+        MachineInstruction *earlier = fetches->by[i][bank];
+        if (earlier && fetches->registers[i][bank] == number) earlier->control.reuse |= 1 << i;
+        fetches->by[i][bank] = instruction;
+        fetches->registers[i][bank] = number;
+    }
+    for (unsigned j = 0; j < accesses->writes; j++) {
+        unsigned number = accesses->resources[j];
+        for (unsigned i = 0; i < COUNT_OF(fetches->by); i++)
+            if (fetches->registers[i][number & 1] == number) fetches->by[i][number & 1] = NULL;
     }
 }
 
@@ -103,6 +115,7 @@ void set_stalls(Schedule *schedule) {
     Clock clock = {.now = 2 * LONGEST_DISTANCE, .settled = LONGEST_DISTANCE};
     uint32_t pipe_free[PIPE_COUNT] = {0}, least = 0;
     MachineInstruction *previous = NULL;
+    Fetches fetches = {0};
     for (uint32_t index = 0; index < schedule->count; index++) {
         MachineInstruction *instruction = &schedule->code[index];
         const Accesses *accesses = &schedule->accesses[index];
@@ -115,8 +128,9 @@ void set_stalls(Schedule *schedule) {
             if (instruction->control.waits & (previous->control.sets_on_write | previous->control.sets_on_read))
                 issue = later(issue, clock.now + SCOREBOARD_DELAY);
             set_stall(previous, issue - clock.now);
-            if (previous + 1 == instruction) set_reuse(schedule, index - 1);
         }
+        if (!previous || previous + 1 != instruction || previous->control.yield) fetches = (Fetches){0};
+        set_reuse(&fetches, instruction, accesses);
         clock.now = issue;
         record(&clock, accesses);
         if (accesses->pipe < PIPE_SPECIAL && accesses->interval > 1)

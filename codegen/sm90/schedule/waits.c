@@ -1,105 +1,10 @@
-/* Covers every instruction of variable latency with one of the six scoreboards, and makes whatever touches its
- * registers wait. A wait lasts until all the instructions on that scoreboard are done, so the first step shares them
- * out by when each result should arrive and when it is needed. The second follows what is pending along every edge
- * of the flow graph, to a fixed point: a load may be waited for in a later block, or a later trip of its loop. */
+/* Makes whatever touches the registers of an instruction of variable latency wait for its scoreboard. What is pending
+ * is followed along every edge of the flow graph, to a fixed point: a load may be waited for in a later block, or in a
+ * later trip of its loop. */
 #include "codegen/sm90/schedule/schedule.h"
-#include "codegen/sm90/timing.h"
 #include "support/bits.h"
 
-enum {
-    ALL_SCOREBOARDS = (1 << SM_SCOREBOARD_COUNT) - 1,
-    QUICK_SCOREBOARDS = 2, /* kept free of slow loads, so that short waits need not last as long as those */
-    SLOW = 100,
-    READ_LATENCY = 12,
-    CYCLES_PER_INSTRUCTION = 2,
-    RESOURCE_WORDS = (RESOURCE_COUNT + 63) / 64,
-};
-
-/* The first later instructions that touch a result, and that overwrite a source. */
-typedef struct Needs {
-    uint32_t result, sources;
-} Needs;
-
-static uint32_t earlier(uint32_t a, uint32_t b) {
-    return a < b ? a : b;
-}
-static int64_t later(int64_t a, int64_t b) {
-    return a > b ? a : b;
-}
-
-/* Going by the order of the code is a good enough guess: only speed depends on it. */
-static Needs *find_needs(const Schedule *schedule) {
-    Needs *needs = arena_reserve(schedule->arena, sizeof(Needs) * schedule->count);
-    uint32_t next_touch[RESOURCE_COUNT], next_write[RESOURCE_COUNT];
-    for (unsigned i = 0; i < RESOURCE_COUNT; i++) next_touch[i] = next_write[i] = schedule->count;
-    for (uint32_t index = schedule->count; index-- > 0;) {
-        const Accesses *accesses = &schedule->accesses[index];
-        if (accesses->pipe >= PIPE_SPECIAL) {
-            Needs need = {schedule->count, is_block_fence(&schedule->code[index]) ? index + 1 : schedule->count};
-            for (unsigned i = 0; i < accesses->count; i++) {
-                unsigned resource = accesses->resources[i];
-                if (i < accesses->writes)
-                    need.result = earlier(need.result, next_touch[resource]);
-                else if (resource < FIRST_PREDICATE)
-                    need.sources = earlier(need.sources, next_write[resource]);
-            }
-            needs[index] = need;
-        }
-        for (unsigned i = 0; i < accesses->count; i++) {
-            next_touch[accesses->resources[i]] = index;
-            if (i < accesses->writes) next_write[accesses->resources[i]] = index;
-        }
-    }
-    return needs;
-}
-
-/* The instructions on one scoreboard: where the first wait for them is, and when the last should be done. */
-typedef struct Group {
-    uint32_t need;
-    int64_t done;
-} Group;
-
-/* The cycles lost, by whichever of the two is needed first, if they share a scoreboard. */
-static int64_t sharing_cost(Group a, Group b) {
-    if (a.need == b.need) return 0;
-    Group first = a.need < b.need ? a : b, second = a.need < b.need ? b : a;
-    return later(0, second.done - later(first.done, (int64_t)first.need * CYCLES_PER_INSTRUCTION));
-}
-
-static uint8_t choose_scoreboard(Group groups[SM_SCOREBOARD_COUNT], uint32_t index, uint32_t need, unsigned latency) {
-    Group wanted = {need, (int64_t)index * CYCLES_PER_INSTRUCTION + latency};
-    unsigned best = 0;
-    int64_t best_cost = INT64_MAX;
-    for (unsigned i = latency >= SLOW ? QUICK_SCOREBOARDS : 0; i < SM_SCOREBOARD_COUNT; i++) {
-        /* Sharing for nothing leaves a scoreboard free, but a guess that it costs nothing may be wrong. */
-        int64_t cost = groups[i].need <= index ? 1 : groups[i].need == need ? 0 : 2 + sharing_cost(groups[i], wanted);
-        if (cost < best_cost) {
-            best = i;
-            best_cost = cost;
-        }
-    }
-    if (groups[best].need > index)
-        wanted = (Group){earlier(need, groups[best].need), later(wanted.done, groups[best].done)};
-    groups[best] = wanted;
-    return 1 << best;
-}
-
-static void share_out(Schedule *schedule) {
-    const Needs *needs = find_needs(schedule);
-    Group groups[SM_SCOREBOARD_COUNT] = {0};
-    for (uint32_t index = 0; index < schedule->count; index++) {
-        const Accesses *accesses = &schedule->accesses[index];
-        if (accesses->pipe < PIPE_SPECIAL) continue;
-        MachineInstruction *instruction = &schedule->code[index];
-        bool writes = writes_late(instruction, accesses);
-        if (writes)
-            instruction->control.sets_on_write =
-                choose_scoreboard(groups, index, needs[index].result, expected_latency(instruction));
-        /* A result that has arrived shows that the sources were read. */
-        if (reads_late(instruction, accesses) && (!writes || needs[index].sources < needs[index].result))
-            instruction->control.sets_on_read = choose_scoreboard(groups, index, needs[index].sources, READ_LATENCY);
-    }
-}
+enum { ALL_SCOREBOARDS = (1 << SM_SCOREBOARD_COUNT) - 1, RESOURCE_WORDS = (RESOURCE_COUNT + 63) / 64 };
 
 /* What instructions on each scoreboard may have yet to write, and to write or read. */
 typedef struct Pending {
@@ -197,7 +102,7 @@ static uint32_t sweep(Schedule *schedule, Pending **at_label, uint32_t start) {
             Pending **known = &at_label[instruction->sources[0].value];
             if (!*known && pending.busy) *known = NEW(schedule->arena, Pending);
             uint32_t target = branch_target(schedule, instruction);
-            if (pending.busy && merge(*known, &pending) && target < index) again = earlier(again, target);
+            if (pending.busy && merge(*known, &pending) && target < index && target < again) again = target;
             if (is_label && *known) pending = **known;
         }
         if (!falls_through(instruction)) retire(&pending, ALL_SCOREBOARDS);
@@ -205,8 +110,7 @@ static uint32_t sweep(Schedule *schedule, Pending **at_label, uint32_t start) {
     return again;
 }
 
-void set_scoreboards(Schedule *schedule) {
-    share_out(schedule);
+void set_waits(Schedule *schedule) {
     Pending **at_label = NEW_ARRAY(schedule->arena, Pending *, schedule->label_count);
     for (uint32_t start = 0; start < schedule->count;) start = sweep(schedule, at_label, start);
 }
