@@ -97,6 +97,7 @@ typedef struct VirtualInfo {
     uint32_t stack_slot; /* if it is spilled */
     uint8_t file;
     bool can_remake; /* its definition has no uses and may run again anywhere */
+    bool is_uniform; /* the whole warp defines it at once, and alike; the allocator does not look */
     bool is_spilled; /* its stack slot holds it for as long as it lives */
 } VirtualInfo;
 

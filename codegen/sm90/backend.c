@@ -216,10 +216,12 @@ BackendOutput backend_compile(Module *module, const BackendOptions *options) {
     Location location = 0;
     const char *unsupported = backend_find_unsupported(module, &location);
     if (unsupported) fail_unsupported(context, location, "the built-in backend does not cover %s", unsupported);
+    ArenaMark mark = arena_mark(&context->scratch);
     context->phase = "expansion";
     expand_operations(module);
+    FOR_EACH (Function *, function, &module->functions)
+        if (function_is_defined(function)) guard_collectives(function, &context->scratch);
 
-    ArenaMark mark = arena_mark(&context->scratch);
     MachineModule *machine = NEW(&context->arena, MachineModule);
     machine->cubin = (Cubin){.specific = module->architecture_suffix == 'a', .line_table = options->line_table};
     Backend backend = {.module = module,

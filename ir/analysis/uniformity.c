@@ -46,20 +46,21 @@ static void mark(Analysis *analysis, Value *value) {
     analysis->has_changed |= value_is(value, OP_BRANCH) && value->block->index < analysis->visited;
 }
 
+/* All the lanes that ask together get one answer, if they ask about the same lanes. */
+static bool is_pooled(Opcode opcode) { return opcode == OP_ACTIVE_MASK || (opcode >= OP_VOTE_ALL && opcode <= OP_BALLOT); }
+
 static void spread(Analysis *analysis) {
     while (analysis->pending.count) {
         const Value *value = vector_pop(&analysis->pending);
-        FOR_EACH_USE (use, value) {
-            bool is_pooled = value_opcode(use->user) >= OP_VOTE_ALL && value_opcode(use->user) <= OP_BALLOT;
-            if (!is_pooled || use_index(use) == 1) mark(analysis, use->user);
-        }
+        FOR_EACH_USE (use, value)
+            if (!is_pooled(value_opcode(use->user)) || use_index(use) == 1) mark(analysis, use->user);
     }
 }
 
 static bool is_source(const Value *value) {
     Opcode opcode = value_opcode(value);
     if (opcode == OP_LOAD) return value->operation.space == SPACE_GENERIC || value->operation.space == SPACE_LOCAL;
-    return opcode_has(opcode, IS_PER_THREAD | IS_ATOMIC) && !(opcode >= OP_VOTE_ALL && opcode <= OP_BALLOT);
+    return opcode_has(opcode, IS_PER_THREAD | IS_ATOMIC) && !is_pooled(opcode);
 }
 
 static uint32_t split_leaving(const Analysis *analysis, const Block *block) {

@@ -90,6 +90,7 @@ static void mark_bank_readers(const Code *code) {
 
 void prepare_allocation(Routine *routine, uint32_t ceiling) {
     Code *code = &routine->code;
+    promote_uniform_values(code);
     find_live_values(code);
     uint32_t budget = choose_budget(routine, ceiling);
     if (code->pressure[FILE_PREDICATE] > PREDICATE_COUNT) {

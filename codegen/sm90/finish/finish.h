@@ -10,6 +10,9 @@ uint32_t register_ceiling(const Function *kernel, const BackendOptions *options)
 /* budget.c: orders the code, chooses the routine's registers, and leaves it measured and ready for allocation. */
 void prepare_allocation(Routine *routine, uint32_t ceiling);
 
+/* uniform.c: moves into uniform registers what loops read and could read there. */
+void promote_uniform_values(Code *code);
+
 /* order.c: reorders each block to hide latency, letting the pressure grow up to `target`. It needs find_live_values.
  * Returns an estimate of the cycles that one warp takes, weighted by block. */
 uint64_t order_instructions(Code *code, uint32_t target);

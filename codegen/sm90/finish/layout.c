@@ -163,6 +163,27 @@ static void write_ending(Writer *writer, const CodeBlock *block, const CodeBlock
     if (other != next) write_jump(writer, other, (MachineOperand){0});
 }
 
+static bool is_live_in(const CodeBlock *block, Place place) {
+    FOR_EACH (Residence, residence, &block->entry)
+        if (residence.place == place) return true;
+    return false;
+}
+
+/* The moves on the way round a loop go before the branch if the way out does not mind, which saves a jump. */
+static void hoist_latch_moves(Arena *arena, CodeBlock *latch) {
+    if (latch->predecessors.count != 1 || !latch->nodes.count) return;
+    CodeBlock *fork = latch->predecessors.items[0];
+    if (fork->successor_count != 2) return;
+    FOR_EACH (Node *, node, &latch->nodes) {
+        Place place = node->kind == NODE_MOVE || node->kind == NODE_REMAKE ? node->references->place : 0;
+        if (place < FIRST_GENERAL || is_live_in(fork->successors[fork->successors[0] == latch], place)) return;
+    }
+    Node *branch = vector_pop(&fork->nodes);
+    FOR_EACH (Node *, node, &latch->nodes) vector_push(arena, &fork->nodes, node);
+    vector_push(arena, &fork->nodes, branch);
+    latch->nodes.count = 0;
+}
+
 /* Only forward jumps are skipped along, so an empty loop stays. */
 static void find_destinations(Writer *writer) {
     for (uint32_t i = writer->code->blocks.count; i--;) {
@@ -209,6 +230,8 @@ void lay_out_routine(const Routine *routine, MachineKernel *kernel, KernelUsage 
                      kernel->label_count,
                      NEW_ARRAY(code->arena, bool, count)};
     kernel->label_count += count;
+    FOR_EACH (CodeBlock *, block, &code->blocks)
+        if (block->successor_count == 1 && block->successors[0]->index <= block->index) hoist_latch_moves(code->arena, block);
     find_destinations(&writer);
     VECTOR(const CodeBlock *) order = {0};
     for (unsigned cold = 0; cold < 2; cold++)

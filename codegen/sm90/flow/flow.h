@@ -3,6 +3,9 @@
 
 #include "ir/analysis/uniformity.h"
 
+/* collectives.c: makes warp operations and barriers work between the arms of a branch. It may add functions. */
+void guard_collectives(Function *function, Arena *arena);
+
 /* shape.c: gives a function one return, and a kernel one for each branch that leads straight to it. */
 void shape_returns(Function *function);
 
@@ -34,14 +37,9 @@ typedef struct BlockConvergence {
 typedef struct Convergence {
     BlockList order;          /* block order, with each loop in one piece */
     BlockConvergence *blocks; /* by block index */
-    VECTOR(struct Join) joins;
+    Uniformity uniformity;
     uint32_t barrier_count;
 } Convergence;
-
-typedef struct Join {
-    const Block *start, *block;
-    unsigned barrier;
-} Join;
 
 /* reconverge.c: also finds the loops. One barrier is always left over, for use within a block. */
 Convergence plan_convergence(Function *function, Arena *arena);

@@ -15,9 +15,13 @@
 
 enum { JOIN_BARRIERS = SM_BARRIER_COUNT - 1, FEW_VALUES = 12 };
 
+typedef struct Join {
+    const Block *start, *block;
+    unsigned barrier;
+} Join;
+
 typedef struct Planner {
     Convergence result;
-    Uniformity uniformity;
     Arena *arena;
     uint32_t *positions;                /* by block index, in the order */
     uint32_t last_joins[JOIN_BARRIERS]; /* the position up to which each barrier is taken */
@@ -59,9 +63,9 @@ static void find_waiting_loops(Planner *planner, const Function *function) {
             planner->may_stay_apart |= calls_user_code(value);
             polls |= may_poll(value);
         }
-        if (!polls || (!block->loop && !planner->uniformity.is_irreducible)) continue;
+        if (!polls || (!block->loop && !planner->result.uniformity.is_irreducible)) continue;
         vector_push(planner->arena, &polling, block);
-        planner->may_stay_apart |= !function->is_kernel || bits_test(planner->uniformity.split_blocks, block->index);
+        planner->may_stay_apart |= !function->is_kernel || bits_test(planner->result.uniformity.split_blocks, block->index);
     }
     FOR_EACH (Block *, block, &polling) planner->result.blocks[block->index].yields = planner->may_stay_apart;
 }
@@ -69,9 +73,9 @@ static void find_waiting_loops(Planner *planner, const Function *function) {
 /* A few instructions on the way to another join, or out, are not worth a barrier. */
 static bool is_worth_joining(const Planner *planner, const Block *block) {
     if (block_only_exits(block)) return false;
-    if (block->successor_count != 1 || !bits_test(planner->uniformity.split_blocks, block->index)) return true;
+    if (block->successor_count != 1 || !bits_test(planner->result.uniformity.split_blocks, block->index)) return true;
     const Block *next = block->successors[0];
-    if (!bits_test(planner->uniformity.joins, next->index) || next->predecessors.count < 2) return true;
+    if (!bits_test(planner->result.uniformity.joins, next->index) || next->predecessors.count < 2) return true;
     unsigned count = 0;
     for (const Value *value = block_first_after_phis(block); value; value = value->next)
         if (++count > FEW_VALUES || value_properties(value) & IS_CONVERGENT) return true;
@@ -111,12 +115,11 @@ static void add_join(Planner *planner, const Block *block) {
     if (join.barrier >= planner->result.barrier_count) planner->result.barrier_count = join.barrier + 1;
     planner->result.blocks[join.start->index].opens |= 1U << join.barrier;
     planner->result.blocks[block->index].waits = 1U << join.barrier;
-    vector_push(planner->arena, &planner->result.joins, join);
     break_at_ways_out(planner, &join);
 }
 
 Convergence plan_convergence(Function *function, Arena *arena) {
-    Planner planner = {.uniformity = function_find_uniformity(function, arena), .arena = arena};
+    Planner planner = {.result.uniformity = function_find_uniformity(function, arena), .arena = arena};
     uint32_t count = function->blocks.count;
     planner.result.blocks = NEW_ARRAY(arena, BlockConvergence, count);
     planner.positions = NEW_ARRAY(arena, uint32_t, count);
@@ -124,10 +127,10 @@ Convergence plan_convergence(Function *function, Arena *arena) {
     order_loop(&planner, &function->blocks, NULL);
     find_waiting_loops(&planner, function);
     FOR_EACH (Block *, block, &planner.result.order)
-        if (bits_test(planner.uniformity.joins, block->index) && is_worth_joining(&planner, block))
+        if (bits_test(planner.result.uniformity.joins, block->index) && is_worth_joining(&planner, block))
             add_join(&planner, block);
     for (uint32_t i = 0; i < count; i++)
         planner.result.blocks[i].is_whole =
-            function->is_kernel && !planner.may_stay_apart && !bits_test(planner.uniformity.split_blocks, i);
+            function->is_kernel && !planner.may_stay_apart && !bits_test(planner.result.uniformity.split_blocks, i);
     return planner.result;
 }

@@ -111,15 +111,11 @@ static unsigned tree_table(LogicTree *tree, const Value *value, unsigned depth) 
     return TOO_MANY_LEAVES;
 }
 
-static MachineFunction mirrored(MachineFunction condition) {
-    switch (condition) {
-    case FN_LT: return FN_GT;
-    case FN_LE: return FN_GE;
-    case FN_GT: return FN_LT;
-    case FN_LTU: return FN_GTU;
-    case FN_LEU: return FN_GEU;
-    default: return condition;
-    }
+MachineFunction mirrored_condition(MachineFunction condition) {
+    static const uint8_t pairs[][2] = {{FN_LT, FN_GT}, {FN_LE, FN_GE}, {FN_LTU, FN_GTU}, {FN_LEU, FN_GEU}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (condition == pairs[i][0] || condition == pairs[i][1]) return pairs[i][condition == pairs[i][0]];
+    return condition;
 }
 
 /* The predicate that an outcome is combined with; none by default. */
@@ -135,7 +131,7 @@ static MachineOperand compare_and_combine(Selector *selector, MachineFunction co
     if (b.high.kind && b.low.kind == SM_IMMEDIATE && is_immediate(a.low, b.low.value))
         return compare_and_combine(selector, condition, is_signed, one_word(a.high), one_word(b.high), with);
     if (put_register_first(&a.low, &b.low)) {
-        condition = mirrored(condition);
+        condition = mirrored_condition(condition);
         MachineOperand high = a.high;
         a.high = b.high;
         b.high = high;
@@ -176,7 +172,7 @@ static MachineOperand compare(Selector *selector, const Value *value, Combinatio
         return compare_and_combine(selector, condition, opcode < OP_LT_U, operand_words(selector, value, 0),
                                    operand_words(selector, value, 1), with);
     MachineOperand a = float_source(selector, value, 0), b = float_source(selector, value, 1);
-    if (put_register_first(&a, &b)) condition = mirrored(condition);
+    if (put_register_first(&a, &b)) condition = mirrored_condition(condition);
     bool is_double = value->operation.source == IR_F64;
     MachineModifiers modifiers = {.function = condition,
                                   .combine = with.operation,

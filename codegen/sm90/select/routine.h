@@ -78,6 +78,9 @@ void select_routine(Routine *routine, Placement *placement, Arena *arena);
 /* Makes a node of a legal instruction whose virtual operands are one register wide, or index `members`. */
 Instruction *instruction_new(Code *code, const MachineInstruction *model, const Virtual *members, Virtual tied);
 
+/* The comparison that gives the same outcome with its operands swapped. */
+MachineFunction mirrored_condition(MachineFunction condition);
+
 static inline MachineOperand virtual_operand(MachineOperandKind kind, Virtual value) {
     return (MachineOperand){.kind = kind, .flags = SM_VIRTUAL, .width = 1, .value = value};
 }

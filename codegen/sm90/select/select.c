@@ -103,15 +103,17 @@ static Words select_value(Selector *selector, Value *value) {
     return (Words){0};
 }
 
-static void name_word(Selector *selector, MachineOperand word, const Variable *variable) {
-    VirtualInfo *info = word.flags & SM_VIRTUAL ? value_info(selector->code, word.value) : NULL;
-    if (info && !info->variable) info->variable = variable;
+static void describe_word(Selector *selector, MachineOperand word, const Value *value) {
+    if (word.kind != SM_REGISTER && word.kind != SM_PREDICATE) return;
+    VirtualInfo *info = value_info(selector->code, word.flags & SM_VIRTUAL ? word.value : 0);
+    if (!info->variable) info->variable = value->variable;
+    if (word.kind == SM_REGISTER && selector->is_whole && info->block == selector->block)
+        info->is_uniform |= !value_is_divergent(&selector->routine->convergence->uniformity, value);
 }
 
-static void name_value(Selector *selector, const Value *value) {
-    if (!value->variable) return;
-    name_word(selector, selector->words[value->id].low, value->variable);
-    name_word(selector, selector->words[value->id].high, value->variable);
+static void describe_value(Selector *selector, const Value *value) {
+    describe_word(selector, selector->words[value->id].low, value);
+    describe_word(selector, selector->words[value->id].high, value);
 }
 
 /* `labels` holds the label that follows the next join of each barrier. */
@@ -135,7 +137,7 @@ static void select_block(Selector *selector, const Block *block, uint32_t *label
         if (value->location) selector->location = value->location;
         if (!value->uses && opcode_has(value_opcode(value), IS_PURE)) continue;
         selector->words[value->id] = select_value(selector, value);
-        name_value(selector, value);
+        describe_value(selector, value);
     }
     if (block->last->location) selector->location = block->last->location;
     for (unsigned rest = convergence.opens; rest; rest &= rest - 1) {
@@ -161,6 +163,6 @@ void select_routine(Routine *routine, Placement *placement, Arena *arena) {
     make_blocks(&selector);
     uint32_t labels[SM_BARRIER_COUNT];
     FOR_EACH (Block *, block, &routine->convergence->order) select_block(&selector, block, labels);
-    FOR_EACH (Value *, parameter, &function->parameters) name_value(&selector, parameter);
+    FOR_EACH (Value *, parameter, &function->parameters) describe_value(&selector, parameter);
     code_remove_dead(&routine->code);
 }
