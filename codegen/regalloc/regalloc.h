@@ -21,7 +21,8 @@ typedef struct RegisterSet {
     Place reserved; /* one that holds no value: the stack pointer */
 } RegisterSet;
 
-/* Gives every reference its place. It needs measure_live_ranges, and a main file of at least 16 registers. */
+/* Gives every reference its place. It needs measure_live_ranges, and a main file of at least 16 registers.
+ * That is room for three operands and a result; or two operands, if the result is a quad. */
 void allocate_registers(Code *code, const RegisterSet *registers);
 
 /* Fails with an internal error unless every use finds its value in its place, on every path. */
