@@ -99,7 +99,7 @@ static void place_vector(Allocator *allocator, Reference *vector, bool is_result
 
 /* The usual case. */
 static bool find_operands_in_place(const Allocator *allocator, Node *node) {
-    FOR_EACH_OPERAND(use, node) {
+    FOR_EACH_OPERAND (use, node) {
         Place place = use->place = allocator->places[use->value];
         if (place == NO_PLACE || (use->width ? place & (use->width - 1) : place != use[-1].place + 1)) return false;
     }
@@ -107,11 +107,12 @@ static bool find_operands_in_place(const Allocator *allocator, Node *node) {
 }
 
 static void bring_operands(Allocator *allocator, Node *node) {
-    for (unsigned width = MAX_VECTOR; width > 1; width /= 2) FOR_EACH_OPERAND(use, node)
-    if (use->width == width) place_vector(allocator, use, false);
-    FOR_EACH_OPERAND(use, node)
-    if (allocator->places[use->value] != NO_PLACE) lock(allocator, allocator->places[use->value], 1);
-    FOR_EACH_OPERAND(use, node) {
+    for (unsigned width = MAX_VECTOR; width > 1; width /= 2)
+        FOR_EACH_OPERAND (use, node)
+            if (use->width == width) place_vector(allocator, use, false);
+    FOR_EACH_OPERAND (use, node)
+        if (allocator->places[use->value] != NO_PLACE) lock(allocator, allocator->places[use->value], 1);
+    FOR_EACH_OPERAND (use, node) {
         if (allocator->places[use->value] == NO_PLACE) bring(allocator, use->value, make_room(allocator, use->value));
         use->place = allocator->places[use->value];
         lock(allocator, use->place, 1);
@@ -121,9 +122,11 @@ static void bring_operands(Allocator *allocator, Node *node) {
 static Place place_for_result(Allocator *allocator, const Node *node, Virtual value) {
     Place planned = planned_place(allocator, value);
     if (planned != NO_PLACE && is_free(allocator, planned)) return planned;
-    if (lane_of(allocator->groups, value).group->width == 1) FOR_EACH_OPERAND(use, node)
-    if (is_free(allocator, use->place) && file_of(allocator, use->value).first == file_of(allocator, value).first)
-        return use->place;
+    if (lane_of(allocator->groups, value).group->width == 1)
+        FOR_EACH_OPERAND (use, node)
+            if (is_free(allocator, use->place) &&
+                file_of(allocator, use->value).first == file_of(allocator, value).first)
+                return use->place;
     return make_room(allocator, value);
 }
 
@@ -133,7 +136,7 @@ static void release_last_uses(Allocator *allocator, const Reference *references,
 }
 
 static bool find_results_free(const Allocator *allocator, Node *node) {
-    FOR_EACH_DEFINITION(result, node) {
+    FOR_EACH_DEFINITION (result, node) {
         result->place = planned_place(allocator, result->value);
         if (result->place == NO_PLACE || !is_free(allocator, result->place)) return false;
     }
@@ -147,11 +150,11 @@ static void assign_instruction(Allocator *allocator, Node *node) {
     bool is_tied = node->use_count && last_use->is_tied;
     if (is_tied) node->references->place = last_use->place;
     if (is_tied || !node->definition_count || find_results_free(allocator, node)) {
-        FOR_EACH_DEFINITION(result, node) occupy(allocator, result->value, result->place);
+        FOR_EACH_DEFINITION (result, node) occupy(allocator, result->value, result->place);
         return;
     }
-    FOR_EACH_OPERAND(use, node) lock(allocator, use->place, 1);
-    FOR_EACH_DEFINITION(result, node) {
+    FOR_EACH_OPERAND (use, node) lock(allocator, use->place, 1);
+    FOR_EACH_DEFINITION (result, node) {
         if (result->width > 1) place_vector(allocator, result, true);
         if (result->width != 1) continue;
         result->place = place_for_result(allocator, node, result->value);
@@ -181,11 +184,11 @@ static void assign_fixed(Allocator *allocator, Node *node) {
     }
     save_state(allocator, &after);
     ResidenceList wanted = after;
-    FOR_EACH_OPERAND(use, node) vector_push(allocator->code->arena, &wanted, (Residence){use->value, use->place});
+    FOR_EACH_OPERAND (use, node) vector_push(allocator->code->arena, &wanted, (Residence){use->value, use->place});
     restore_state(allocator, &before);
     add_parallel_copy(allocator, wanted.items, wanted.count);
     restore_state(allocator, &after);
-    FOR_EACH_DEFINITION(result, node) occupy(allocator, result->value, result->place);
+    FOR_EACH_DEFINITION (result, node) occupy(allocator, result->value, result->place);
 }
 
 static void assign_block(Allocator *allocator, CodeBlock *block) {
@@ -211,7 +214,7 @@ static void assign_block(Allocator *allocator, CodeBlock *block) {
     save_state(allocator, &allocator->exits[block->index]);
 }
 
-void allocate_registers(Code *code, const RegisterSet *registers) {
+void allocate_registers(Code *code, RegisterSet *registers) {
     Allocator allocator = {.code = code, .registers = registers, .groups = form_groups(code)};
     plan_registers(code, registers, allocator.groups);
     allocator.places = NEW_ARRAY(code->arena, Place, code->values.count);

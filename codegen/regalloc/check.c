@@ -85,7 +85,7 @@ static void check_vectors(const Checker *checker, const Node *node) {
 
 static void run_instruction(Checker *checker, const Node *node) {
     check_vectors(checker, node);
-    FOR_EACH_OPERAND(use, node) {
+    FOR_EACH_OPERAND (use, node) {
         require(checker, read_location(checker, location_of(checker, use)) == use->value, use->value,
                 "is not where it is used");
         require(checker, !use->is_tied || use->place == node->references->place, use->value, "has come untied");
@@ -93,7 +93,7 @@ static void run_instruction(Checker *checker, const Node *node) {
     for (unsigned file = 0; file < FILE_COUNT; file++)
         for (unsigned i = 0; i < node->clobbers[file] && i < checker->registers->files[file].count; i++)
             write_location(checker, checker->registers->files[file].first + i, 0);
-    FOR_EACH_DEFINITION(definition, node) write_location(checker, location_of(checker, definition), definition->value);
+    FOR_EACH_DEFINITION (definition, node) write_location(checker, location_of(checker, definition), definition->value);
 }
 
 static void run_node(Checker *checker, const Node *node) {

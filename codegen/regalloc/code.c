@@ -25,7 +25,7 @@ Node *node_new(Code *code, NodeKind kind, uint32_t definition_count, uint32_t us
 }
 
 void node_define(Code *code, Node *node, CodeBlock *block) {
-    FOR_EACH_DEFINITION(definition, node) {
+    FOR_EACH_DEFINITION (definition, node) {
         value_info(code, definition->value)->definition = node;
         value_info(code, definition->value)->block = block;
     }
@@ -38,7 +38,7 @@ typedef struct Marker {
 } Marker;
 
 static void need_operands(Marker *marker, const Node *node) {
-    FOR_EACH_OPERAND(use, node) {
+    FOR_EACH_OPERAND (use, node) {
         if (!use->value || bits_test(marker->needed, use->value)) continue;
         bits_set(marker->needed, use->value);
         marker->pending[marker->pending_count++] = use->value;
@@ -49,7 +49,7 @@ static void keep_needed(NodeList *nodes, const uint64_t *needed) {
     uint32_t kept = 0;
     FOR_EACH (Node *, node, nodes) {
         bool is_needed = node->has_effect;
-        FOR_EACH_DEFINITION(definition, node) is_needed |= bits_test(needed, definition->value);
+        FOR_EACH_DEFINITION (definition, node) is_needed |= bits_test(needed, definition->value);
         if (is_needed) nodes->items[kept++] = node;
     }
     nodes->count = kept;

@@ -26,7 +26,7 @@ static void keep_phi_in_memory(Allocator *allocator, Reference *phi) {
     phi->place = NO_PLACE;
     keep_outside_registers(allocator, phi->value);
     if (allocator->block->loop != allocator->block || info->definition->use_count != 2) return;
-    FOR_EACH_OPERAND(use, info->definition) {
+    FOR_EACH_OPERAND (use, info->definition) {
         const VirtualInfo *next = value_info(allocator->code, use->value);
         if (next->block && next->block->loop == allocator->block && next->start >= info->end &&
             next->definition->kind != NODE_PHI)

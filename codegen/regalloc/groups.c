@@ -89,7 +89,7 @@ static void copy_operand(Coalescer *coalescer, CodeBlock *block, Node *node, Ref
     Reference source = {.value = use->value, .width = 1, .is_last = use->is_last};
     use->value = code_new_value(code, value_info(code, source.value)->file);
     use->is_last = true;
-    FOR_EACH_OPERAND(other, node) source.is_last &= other->value != source.value;
+    FOR_EACH_OPERAND (other, node) source.is_last &= other->value != source.value;
 
     Node *copy = node_new(code, NODE_COPY, 1, 1);
     copy->references[0] = (Reference){.value = use->value, .width = 1};
@@ -157,7 +157,7 @@ static void insert_copies(Coalescer *coalescer, CodeBlock *block) {
 static void group_operands(Coalescer *coalescer, CodeBlock *block) {
     FOR_EACH (Node *, node, &block->nodes) {
         if (node->kind == NODE_FIXED) continue;
-        FOR_EACH_OPERAND(use, node) {
+        FOR_EACH_OPERAND (use, node) {
             if (use->width > 1) group_used_vector(coalescer, block, node, use);
             if (!use->is_tied) continue;
             if (!use->is_last) copy_operand(coalescer, block, node, use);
@@ -168,7 +168,8 @@ static void group_operands(Coalescer *coalescer, CodeBlock *block) {
 }
 
 static void group_results(Coalescer *coalescer, const CodeBlock *block) {
-    FOR_EACH (Node *, node, &block->nodes) FOR_EACH_DEFINITION(vector, node) {
+    FOR_EACH (Node *, node, &block->nodes)
+        FOR_EACH_DEFINITION (vector, node) {
             if (vector->width < 2) continue;
             Group *group = new_group(coalescer->code, vector->width);
             for (unsigned i = 0; i < vector->width; i++) unify((Lane){group, i}, find(coalescer, vector[i].value));
@@ -200,7 +201,7 @@ static void add_rival(Coalescer *coalescer, Virtual value, Virtual other, uint32
 static void find_rivals(Coalescer *coalescer, const CodeBlock *block) {
     FOR_EACH (Node *, node, &block->nodes) {
         Virtual previous = 0;
-        FOR_EACH_OPERAND(use, node) {
+        FOR_EACH_OPERAND (use, node) {
             if (!use->uses_bank) continue;
             if (previous) {
                 add_rival(coalescer, previous, use->value, block->weight);

@@ -37,7 +37,7 @@ static inline Lane lane_of(Group *const *groups, Virtual value) {
 }
 
 /* Sets the base of each group for which there is room throughout its life. */
-void plan_registers(const Code *code, const RegisterSet *registers, Group *const *groups);
+void plan_registers(const Code *code, RegisterSet *registers, Group *const *groups);
 
 bool segments_overlap(const Segment *a, const Segment *b);
 

@@ -22,7 +22,8 @@ static RemoteUse **find_remote_uses(Code *code) {
         FOR_EACH (Node *, phi, &block->phis)
             for (uint32_t i = 0; i < phi->use_count; i++)
                 note_use(code, uses, node_uses(phi)[i].value, block->predecessors.items[i]);
-        FOR_EACH (Node *, node, &block->nodes) FOR_EACH_OPERAND(use, node) note_use(code, uses, use->value, block);
+        FOR_EACH (Node *, node, &block->nodes)
+            FOR_EACH_OPERAND (use, node) note_use(code, uses, use->value, block);
     }
     return uses;
 }
@@ -66,8 +67,8 @@ void live_set_start_at_end(LiveSet *set, const CodeBlock *block) {
 }
 
 void live_set_step_back(LiveSet *set, const Node *node) {
-    FOR_EACH_DEFINITION(definition, node) live_set_remove(set, definition->value);
-    FOR_EACH_OPERAND(use, node) live_set_add(set, use->value);
+    FOR_EACH_DEFINITION (definition, node) live_set_remove(set, definition->value);
+    FOR_EACH_OPERAND (use, node) live_set_add(set, use->value);
 }
 
 static void number_nodes(Code *code) {
@@ -105,7 +106,7 @@ static void note_pressure(Code *code, CodeBlock *block, const LiveSet *live, con
 }
 
 static void measure_node(Code *code, CodeBlock *block, LiveSet *live, Node *node) {
-    FOR_EACH_DEFINITION(definition, node) {
+    FOR_EACH_DEFINITION (definition, node) {
         definition->is_last = !live_set_has(live, definition->value);
         if (definition->is_last) open_segment(code, definition->value, block->start, node->position + 2);
         live_set_add(live, definition->value);
@@ -113,10 +114,10 @@ static void measure_node(Code *code, CodeBlock *block, LiveSet *live, Node *node
         info->start = info->segments->start = node->position + 1;
     }
     note_pressure(code, block, live, NULL);
-    FOR_EACH_DEFINITION(definition, node) live_set_remove(live, definition->value);
+    FOR_EACH_DEFINITION (definition, node) live_set_remove(live, definition->value);
     if (node->kind == NODE_FIXED) note_pressure(code, block, live, node);
-    FOR_EACH_OPERAND(use, node) use->is_last = !live_set_has(live, use->value);
-    FOR_EACH_OPERAND(use, node) {
+    FOR_EACH_OPERAND (use, node) use->is_last = !live_set_has(live, use->value);
+    FOR_EACH_OPERAND (use, node) {
         if (live_set_has(live, use->value) || !value_info(code, use->value)->block) continue;
         open_segment(code, use->value, block->start, node->position + 1);
         live_set_add(live, use->value);

@@ -19,9 +19,8 @@ typedef struct Event {
 
 typedef struct Planner {
     const Code *code;
-    const RegisterSet *registers;
+    RegisterSet *registers;
     Group *const *groups;
-    bool is_crowded; /* values that can be remade get only what is left over */
     const Segment *cold_calls;
     uint8_t cold_clobbers[FILE_COUNT];
 
@@ -159,19 +158,41 @@ static Place obvious_base(const Planner *planner, Lane lane, const Node *node, c
     return NO_PLACE;
 }
 
+/* A value that can be remade gets only what is left over, if it lives through a block that is short of registers. */
+static bool is_in_the_way(const Planner *planner, const VirtualInfo *info) {
+    const Code *code = planner->code;
+    uint32_t count = planner->registers->files[MAIN_FILE].count;
+    if (code->pressure[MAIN_FILE] < count || info->end - info->start <= SHORT_LIFE) return false;
+    for (uint32_t i = info->block->index; i < code->blocks.count && code->blocks.items[i]->start < info->end; i++)
+        if (!code->blocks.items[i]->is_cold && code->blocks.items[i]->pressure >= count) return true;
+    return false;
+}
+
+static bool grow_main_file(Planner *planner) {
+    RegisterFile *file = &planner->registers->files[MAIN_FILE];
+    if (file->count >= planner->registers->most) return false;
+    for (unsigned i = 0; i < planner->registers->step && file->count < planner->registers->most; i++, file->count++) {
+        bits_set(planner->usable, file->first + file->count);
+        bits_set(planner->idle, file->first + file->count);
+    }
+    return true;
+}
+
 static void plan_node(Planner *planner, const Node *node) {
-    FOR_EACH_DEFINITION(result, node) {
+    FOR_EACH_DEFINITION (result, node) {
         const VirtualInfo *info = value_info(planner->code, result->value);
         Lane lane = lane_of(planner->groups, result->value);
         Group *group = lane.group;
         if (group->is_planned) continue;
         group->is_planned = true;
-        if (planner->is_crowded && info->can_remake && info->end - info->start > SHORT_LIFE) continue;
+        if (info->can_remake && is_in_the_way(planner, info)) continue;
         advance(planner, info->start);
         Wishes wishes = wishes_of(planner, group, info->file);
         group->base = obvious_base(planner, lane, node, result, wishes);
         if (group->base == NO_PLACE)
             group->base = best_base(planner, group, planner->registers->files[info->file], wishes);
+        if (group->base == NO_PLACE && info->file == MAIN_FILE && !info->block->is_cold && grow_main_file(planner))
+            group->base = best_base(planner, group, planner->registers->files[MAIN_FILE], wishes);
         for (unsigned i = 0; group->base != NO_PLACE && i < group->width; i++)
             book(planner, group->base + i, group->lanes[i]);
     }
@@ -210,9 +231,9 @@ static void find_usable(Planner *planner) {
     for (unsigned word = 0; word < WORDS; word++) planner->idle[word] |= planner->usable[word];
 }
 
-void plan_registers(const Code *code, const RegisterSet *registers, Group *const *groups) {
+void plan_registers(const Code *code, RegisterSet *registers, Group *const *groups) {
     Planner planner = {.code = code, .registers = registers, .groups = groups};
-    planner.is_crowded = code->pressure[MAIN_FILE] >= registers->files[MAIN_FILE].count;
+
     planner.events = NEW_ARRAY(code->arena, Event *, vector_last(&code->blocks)->end + 1);
     find_usable(&planner);
     for (uint32_t i = code->blocks.count; i--;) {

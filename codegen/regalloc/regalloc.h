@@ -19,11 +19,13 @@ typedef struct RegisterFile {
 typedef struct RegisterSet {
     RegisterFile files[FILE_COUNT];
     Place reserved; /* one that holds no value: the stack pointer */
+    /* The main file may grow by `step` at a time up to `most`, where alignment would otherwise force moves. */
+    uint16_t step, most;
 } RegisterSet;
 
 /* Gives every reference its place. It needs measure_live_ranges, and a main file of at least 16 registers.
  * That is room for three operands and a result; or two operands, if the result is a quad. */
-void allocate_registers(Code *code, const RegisterSet *registers);
+void allocate_registers(Code *code, RegisterSet *registers);
 
 /* Fails with an internal error unless every use finds its value in its place, on every path. */
 void check_allocation(Code *code, const RegisterSet *registers);

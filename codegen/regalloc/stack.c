@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 static void store_results(Allocator *allocator, const Node *node) {
-    FOR_EACH_DEFINITION(result, node)
-    if (value_info(allocator->code, result->value)->is_spilled && result->place != NO_PLACE)
-        add_stack_access(allocator, NODE_SPILL, result->value, result->place, result->value);
+    FOR_EACH_DEFINITION (result, node)
+        if (value_info(allocator->code, result->value)->is_spilled && result->place != NO_PLACE)
+            add_stack_access(allocator, NODE_SPILL, result->value, result->place, result->value);
 }
 
 void store_spilled_values(Allocator *allocator) {

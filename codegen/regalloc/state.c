@@ -73,7 +73,8 @@ static void visit_use(UseTable *table, Virtual value, uint32_t position) {
 static void visit_uses(const Code *code, UseTable *table) {
     FOR_EACH (CodeBlock *, block, &code->blocks) {
         FOR_EACH (Node *, node, &block->nodes)
-            if (node->kind <= NODE_COPY) FOR_EACH_OPERAND(use, node) visit_use(table, use->value, node->position);
+            if (node->kind <= NODE_COPY)
+                FOR_EACH_OPERAND (use, node) visit_use(table, use->value, node->position);
         if (block->successor_count != 1) continue;
         FOR_EACH (Node *, phi, &block->successors[0]->phis)
             visit_use(table, node_uses(phi)[block->edge].value, block->end - 1);

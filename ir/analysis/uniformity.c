@@ -47,7 +47,9 @@ static void mark(Analysis *analysis, Value *value) {
 }
 
 /* All the lanes that ask together get one answer, if they ask about the same lanes. */
-static bool is_pooled(Opcode opcode) { return opcode == OP_ACTIVE_MASK || (opcode >= OP_VOTE_ALL && opcode <= OP_BALLOT); }
+static bool is_pooled(Opcode opcode) {
+    return opcode == OP_ACTIVE_MASK || (opcode >= OP_VOTE_ALL && opcode <= OP_BALLOT);
+}
 
 static void spread(Analysis *analysis) {
     while (analysis->pending.count) {

@@ -93,17 +93,20 @@ void prepare_allocation(Routine *routine, uint32_t ceiling) {
     promote_uniform_values(code);
     find_live_values(code);
     uint32_t budget = choose_budget(routine, ceiling);
-    if (code->pressure[FILE_PREDICATE] > PREDICATE_COUNT) {
-        demote_predicates(code);
+    for (unsigned round = 0; code->pressure[FILE_PREDICATE] > PREDICATE_COUNT && round < 2; round++) {
+        demote_predicates(code, round);
         find_live_values(code);
         measure_live_ranges(code);
-        if (budget != ANY_BLOCK_SIZE && code->demand + OVERHEAD > budget)
-            budget = lesser(step_for(code->demand + OVERHEAD), ceiling);
     }
+    uint32_t most =
+        budget <= ANY_BLOCK_SIZE && !routine->function->max_threads ? lesser(ceiling, ANY_BLOCK_SIZE) : ceiling;
+    if (code->demand + OVERHEAD > budget) budget = lesser(step_for(code->demand + OVERHEAD), most);
     mark_bank_readers(code);
     routine->registers =
         (RegisterSet){.files = {[FILE_GENERAL] = {FIRST_GENERAL, budget - SM_HIDDEN_REGISTERS},
                                 [FILE_PREDICATE] = {FIRST_PREDICATE, PREDICATE_COUNT},
                                 [FILE_UNIFORM] = {FIRST_UNIFORM, code->pressure[FILE_UNIFORM] ? UNIFORM_COUNT : 0}},
-                      .reserved = FIRST_GENERAL + STACK_POINTER};
+                      .reserved = FIRST_GENERAL + STACK_POINTER,
+                      .step = REGISTER_STEP,
+                      .most = lesser(most, step_for(budget + 1)) - SM_HIDDEN_REGISTERS};
 }

@@ -17,8 +17,9 @@ void promote_uniform_values(Code *code);
  * Returns an estimate of the cycles that one warp takes, weighted by block. */
 uint64_t order_instructions(Code *code, uint32_t target);
 
-/* predicates.c: keeps in general registers the predicates for which there is no room. It needs measure_live_ranges. */
-void demote_predicates(Code *code);
+/* predicates.c: keeps in general registers the predicates for which there is no room. It needs measure_live_ranges.
+ * Unless it is thorough, it may leave too many in rare cases. */
+void demote_predicates(Code *code, bool is_thorough);
 
 /* layout.c: appends an allocated routine to the kernel. */
 void lay_out_routine(const Routine *routine, MachineKernel *kernel, KernelUsage *usage);

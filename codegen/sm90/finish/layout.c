@@ -2,7 +2,7 @@
  * instructions for what the allocator added. */
 #include "codegen/sm90/finish/finish.h"
 
-enum { EXCLUSIVE_OR = 0x3c, FIRST_INPUT = 0xf0, SECOND_INPUT = 0xcc };
+enum { EXCLUSIVE_OR = 0x3c, FIRST_INPUT = 0xf0, SECOND_INPUT = 0xcc, FEW_MOVES = 4 };
 
 typedef struct Writer {
     const Routine *routine;
@@ -169,19 +169,20 @@ static bool is_live_in(const CodeBlock *block, Place place) {
     return false;
 }
 
-/* The moves on the way round a loop go before the branch if the way out does not mind, which saves a jump. */
-static void hoist_latch_moves(Arena *arena, CodeBlock *latch) {
-    if (latch->predecessors.count != 1 || !latch->nodes.count) return;
-    CodeBlock *fork = latch->predecessors.items[0];
-    if (fork->successor_count != 2) return;
-    FOR_EACH (Node *, node, &latch->nodes) {
+/* The moves of an edge go before its branch if the other way does not mind, which saves a jump. */
+static bool hoist_moves(Arena *arena, CodeBlock *fork, unsigned way) {
+    CodeBlock *edge = fork->successors[way];
+    if (edge->is_cold || edge->successor_count != 1 || !edge->nodes.count) return false;
+    if (edge->nodes.count > FEW_MOVES && edge->successors[0]->index > edge->index) return false;
+    FOR_EACH (Node *, node, &edge->nodes) {
         Place place = node->kind == NODE_MOVE || node->kind == NODE_REMAKE ? node->references->place : 0;
-        if (place < FIRST_GENERAL || is_live_in(fork->successors[fork->successors[0] == latch], place)) return;
+        if (place < FIRST_GENERAL || is_live_in(fork->successors[!way], place)) return false;
     }
     Node *branch = vector_pop(&fork->nodes);
-    FOR_EACH (Node *, node, &latch->nodes) vector_push(arena, &fork->nodes, node);
+    FOR_EACH (Node *, node, &edge->nodes) vector_push(arena, &fork->nodes, node);
     vector_push(arena, &fork->nodes, branch);
-    latch->nodes.count = 0;
+    edge->nodes.count = 0;
+    return true;
 }
 
 /* Only forward jumps are skipped along, so an empty loop stays. */
@@ -231,7 +232,7 @@ void lay_out_routine(const Routine *routine, MachineKernel *kernel, KernelUsage 
                      NEW_ARRAY(code->arena, bool, count)};
     kernel->label_count += count;
     FOR_EACH (CodeBlock *, block, &code->blocks)
-        if (block->successor_count == 1 && block->successors[0]->index <= block->index) hoist_latch_moves(code->arena, block);
+        if (block->successor_count == 2 && !hoist_moves(code->arena, block, 0)) hoist_moves(code->arena, block, 1);
     find_destinations(&writer);
     VECTOR(const CodeBlock *) order = {0};
     for (unsigned cold = 0; cold < 2; cold++)

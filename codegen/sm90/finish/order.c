@@ -117,7 +117,7 @@ static void find_dependences(Scheduler *scheduler) {
         node->position = i;
         Task *task = &scheduler->tasks[i];
         *task = (Task){.node = node, .latency = expected_latency(&instruction_of(node)->machine)};
-        FOR_EACH_DEFINITION(result, node) {
+        FOR_EACH_DEFINITION (result, node) {
             if (!live_set_has(&scheduler->live, result->value)) continue;
             task->ready =
                 value_info(scheduler->code, result->value)->file == FILE_PREDICATE ? GUARD_LATENCY : task->latency;
@@ -125,7 +125,7 @@ static void find_dependences(Scheduler *scheduler) {
     }
     TaskList effects = {0}, loads = {0};
     for (uint32_t i = 0; i < scheduler->count; i++) {
-        FOR_EACH_OPERAND(use, scheduler->nodes[i]) {
+        FOR_EACH_OPERAND (use, scheduler->nodes[i]) {
             const Node *definition = value_info(scheduler->code, use->value)->definition;
             if (definition->kind == NODE_PHI) keep_after_uses(scheduler, i, use->value);
             if (!is_in_region(scheduler, definition)) continue;
@@ -140,10 +140,11 @@ static void find_dependences(Scheduler *scheduler) {
 /* How the pressure of a file above the node differs from that below it. */
 static int growth(const Scheduler *scheduler, const Node *node, unsigned file) {
     int change = 0;
-    FOR_EACH_DEFINITION(result, node)
-    change -= live_set_has(&scheduler->live, result->value) && value_info(scheduler->code, result->value)->file == file;
-    FOR_EACH_OPERAND(use, node)
-    change += !live_set_has(&scheduler->live, use->value) && value_info(scheduler->code, use->value)->file == file;
+    FOR_EACH_DEFINITION (result, node)
+        change -=
+            live_set_has(&scheduler->live, result->value) && value_info(scheduler->code, result->value)->file == file;
+    FOR_EACH_OPERAND (use, node)
+        change += !live_set_has(&scheduler->live, use->value) && value_info(scheduler->code, use->value)->file == file;
     return change;
 }
 

@@ -63,7 +63,7 @@ void record_lifetimes(const Routine *routine, Tracker *tracker) {
 }
 
 static void record_results(const Code *code, Tracker *tracker, const Node *node) {
-    FOR_EACH_DEFINITION(result, node) {
+    FOR_EACH_DEFINITION (result, node) {
         const VirtualInfo *info = value_info(code, result->value);
         if (!info->variable) continue;
         VariablePlace *place = place_of(code, tracker, info->variable);

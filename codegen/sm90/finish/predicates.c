@@ -2,8 +2,8 @@
  * are kept in general registers: converted right after their definition, and back before each use. */
 #include "codegen/sm90/finish/finish.h"
 
-/* An instruction may need this many at once, for the short while that converted ones live. */
-enum { OPERAND_PREDICATES = 4, KEPT_PREDICATES = PREDICATE_COUNT - OPERAND_PREDICATES };
+/* Some registers are set aside for converted predicates: as many as any instruction has, or as most have. */
+enum { MOST_OPERANDS = 4, USUAL_OPERANDS = 2, SHARING_DISTANCE = 12 };
 
 typedef struct Demoter {
     Code *code;
@@ -11,7 +11,10 @@ typedef struct Demoter {
     uint32_t value_count;
     Virtual active[PREDICATE_COUNT + 1];
     uint32_t active_count;
+    bool is_thorough;
     CodeBlock *block;
+    Virtual latest, latest_home; /* a converted predicate that the next few nodes may use again */
+    uint32_t latest_index;
 } Demoter;
 
 static bool is_predicate(const Demoter *demoter, Virtual value) {
@@ -41,10 +44,10 @@ static void limit_active(Demoter *demoter, uint32_t position, uint32_t room) {
 static void choose_in_node(Demoter *demoter, const Node *node, uint32_t position) {
     if (node->clobbers[FILE_PREDICATE])
         limit_active(demoter, position, PREDICATE_COUNT - node->clobbers[FILE_PREDICATE]);
-    FOR_EACH_DEFINITION(result, node) {
+    FOR_EACH_DEFINITION (result, node) {
         if (!is_predicate(demoter, result->value)) continue;
         demoter->active[demoter->active_count++] = result->value;
-        limit_active(demoter, position, KEPT_PREDICATES);
+        limit_active(demoter, position, PREDICATE_COUNT - (demoter->is_thorough ? MOST_OPERANDS : USUAL_OPERANDS));
     }
 }
 
@@ -52,6 +55,12 @@ static void append(Demoter *demoter, const MachineInstruction *model) {
     Node *node = &instruction_new(demoter->code, model, NULL, 0)->node;
     node_define(demoter->code, node, demoter->block);
     vector_push(demoter->code->arena, &demoter->block->nodes, node);
+}
+
+static Virtual remember(Demoter *demoter, Virtual predicate, Virtual home) {
+    demoter->latest_home = demoter->is_thorough ? 0 : home;
+    demoter->latest_index = demoter->block->nodes.count;
+    return demoter->latest = predicate;
 }
 
 static void save_predicate(Demoter *demoter, Virtual home, MachineOperand predicate, Location location) {
@@ -62,13 +71,15 @@ static void save_predicate(Demoter *demoter, Virtual home, MachineOperand predic
 }
 
 static Virtual restore_predicate(Demoter *demoter, Virtual home, Location location) {
+    if (home == demoter->latest_home && demoter->block->nodes.count < demoter->latest_index + SHARING_DISTANCE)
+        return demoter->latest;
     Virtual predicate = code_new_value(demoter->code, FILE_PREDICATE);
     append(demoter, &(MachineInstruction){.opcode = SM_ISETP,
                                           .modifiers.function = FN_NE,
                                           .results = {virtual_operand(SM_PREDICATE, predicate)},
                                           .sources = {virtual_operand(SM_REGISTER, home)},
                                           .location = location});
-    return predicate;
+    return remember(demoter, predicate, home);
 }
 
 /* A floating predicate is a PLOP3 with a table of all zeros or all ones. */
@@ -99,23 +110,29 @@ static void rewrite_block(Demoter *demoter, CodeBlock *block) {
     NodeList nodes = block->nodes;
     block->nodes = (NodeList){0};
     demoter->block = block;
+    demoter->latest_home = 0;
     FOR_EACH (Node *, node, &nodes) {
         Location location = instruction_of(node)->machine.location;
-        FOR_EACH_OPERAND(use, node)
-        if (home_of(demoter, use->value))
-            use->value = restore_predicate(demoter, home_of(demoter, use->value), location);
+        FOR_EACH_OPERAND (use, node)
+            if (home_of(demoter, use->value))
+                use->value = restore_predicate(demoter, home_of(demoter, use->value), location);
         vector_push(demoter->code->arena, &block->nodes, node);
-        FOR_EACH_DEFINITION(result, node)
-        if (home_of(demoter, result->value))
-            save_predicate(demoter, home_of(demoter, result->value), virtual_operand(SM_PREDICATE, result->value),
-                           location);
+        if (node->kind == NODE_FIXED) demoter->latest_home = 0;
+        FOR_EACH_DEFINITION (result, node) {
+            Virtual home = home_of(demoter, result->value);
+            if (home)
+                save_predicate(demoter, home, virtual_operand(SM_PREDICATE, remember(demoter, result->value, home)),
+                               location);
+        }
     }
     if (block->successor_count == 1) rewrite_phi_operands(demoter, block);
 }
 
-void demote_predicates(Code *code) {
-    Demoter demoter = {
-        .code = code, .homes = NEW_ARRAY(code->arena, Virtual, code->values.count), .value_count = code->values.count};
+void demote_predicates(Code *code, bool is_thorough) {
+    Demoter demoter = {.code = code,
+                       .is_thorough = is_thorough,
+                       .homes = NEW_ARRAY(code->arena, Virtual, code->values.count),
+                       .value_count = code->values.count};
     FOR_EACH (CodeBlock *, block, &code->blocks) {
         FOR_EACH (Node *, phi, &block->phis) choose_in_node(&demoter, phi, block->start);
         FOR_EACH (Node *, node, &block->nodes) choose_in_node(&demoter, node, node->position + 1);

@@ -73,7 +73,9 @@ static Reference *convertible_use(const Node *node, const Reference *vector) {
 static Virtual add_uniform_copy(Code *code, Virtual value, CodeBlock *block) {
     Virtual copy = code_new_value(code, FILE_UNIFORM);
     value_info(code, copy)->variable = value_info(code, value)->variable;
-    MachineInstruction model = {.opcode = SM_R2UR, .results = {virtual_operand(SM_UNIFORM, copy)}, .sources = {virtual_operand(SM_REGISTER, value)}};
+    MachineInstruction model = {.opcode = SM_R2UR,
+                                .results = {virtual_operand(SM_UNIFORM, copy)},
+                                .sources = {virtual_operand(SM_REGISTER, value)}};
     Node *node = &instruction_new(code, &model, NULL, 0)->node;
     node_define(code, node, block);
     vector_push(code->arena, &block->nodes, node);
@@ -126,7 +128,9 @@ void promote_uniform_values(Code *code) {
     FOR_EACH (CodeBlock *, block, &code->blocks)
         for (uint32_t i = 0; block->loop && !block->is_cold && i < block->nodes.count; i++)
             FOR_EACH_OPERAND (use, block->nodes.items[i]) {
-                if (use->value >= count || !readers[use->value] || !use->width || use->width > 2 || promoted >= MOST_PROMOTED - 1) continue;
+                if (use->value >= count || !readers[use->value] || !use->width || use->width > 2 ||
+                    promoted >= MOST_PROMOTED - 1)
+                    continue;
                 if (value_info(code, use->value)->block->weight >= block->weight) continue;
                 Reference vector[2] = {use[0], use[use->width - 1]};
                 promoted += promote(code, readers, vector);

@@ -5,14 +5,18 @@
 #include "codegen/sm90/flow/flow.h"
 #include "ir/analysis/dominance.h"
 
-static bool is_barrier(const Value *value) { return value_opcode(value) >= OP_BARRIER && value_opcode(value) <= OP_BARRIER_ARRIVE; }
+static bool is_barrier(const Value *value) {
+    return value_opcode(value) >= OP_BARRIER && value_opcode(value) <= OP_BARRIER_ARRIVE;
+}
 
 static bool pools_lanes(const Value *value) {
     return is_barrier(value) || (value_opcode(value) >= OP_SHUFFLE_INDEX && value_opcode(value) <= OP_REDUCE_XOR);
 }
 
 /* A parameter or a result is never a predicate. */
-static ValueType passed_type(ValueType type) { return type == IR_PREDICATE ? IR_I32 : type; }
+static ValueType passed_type(ValueType type) {
+    return type == IR_PREDICATE ? IR_I32 : type;
+}
 
 static Value *to_passed(Builder *builder, Value *value) {
     return value_type(value) == IR_PREDICATE ? SELECT(value, build_i32(builder, 1), build_i32(builder, 0)) : value;
@@ -33,8 +37,10 @@ static Function *helper_for(const Value *model) {
     helper->is_built_in = true;
     helper->properties = 0; /* as far as reconvergence goes: the lanes of one call come back together */
     for (uint32_t i = 0; i < model->operand_count; i++)
-        signature_add_scalar(module->arena, &helper->signature, passed_type(value_type(operand(model, i))), NARROW_NONE);
-    if (value_type(model)) signature_set_scalar_result(module->arena, &helper->signature, passed_type(value_type(model)), NARROW_NONE);
+        signature_add_scalar(module->arena, &helper->signature, passed_type(value_type(operand(model, i))),
+                             NARROW_NONE);
+    if (value_type(model))
+        signature_set_scalar_result(module->arena, &helper->signature, passed_type(value_type(model)), NARROW_NONE);
 
     Builder builder;
     builder_initialize(&builder, helper, &module->context->scratch);
@@ -42,7 +48,9 @@ static Function *helper_for(const Value *model) {
     Value *operands[4];
     for (uint32_t i = 0; i < model->operand_count; i++)
         operands[i] = from_passed(&builder, helper->parameters.items[i], value_type(operand(model, i)));
-    Value *result = build(&builder, &(Recipe){.operation = model->operation, .operands = operands, .operand_count = model->operand_count});
+    Value *result =
+        build(&builder,
+              &(Recipe){.operation = model->operation, .operands = operands, .operand_count = model->operand_count});
     if (value_type(model)) result = to_passed(&builder, result);
     build_return(&builder, &result, value_type(model) != IR_VOID);
     return helper;

@@ -65,7 +65,8 @@ static void find_waiting_loops(Planner *planner, const Function *function) {
         }
         if (!polls || (!block->loop && !planner->result.uniformity.is_irreducible)) continue;
         vector_push(planner->arena, &polling, block);
-        planner->may_stay_apart |= !function->is_kernel || bits_test(planner->result.uniformity.split_blocks, block->index);
+        planner->may_stay_apart |=
+            !function->is_kernel || bits_test(planner->result.uniformity.split_blocks, block->index);
     }
     FOR_EACH (Block *, block, &polling) planner->result.blocks[block->index].yields = planner->may_stay_apart;
 }

@@ -245,7 +245,7 @@ static MachineOperand update_under_guard(Selector *selector, const Value *choice
         return (MachineOperand){0};
     MachineInstruction model = instruction_of(node)->machine;
     bool reads_old = false;
-    FOR_EACH_OPERAND(use, node) reads_old |= use->value == old.value && use->width == 1;
+    FOR_EACH_OPERAND (use, node) reads_old |= use->value == old.value && use->width == 1;
     if (!reads_old || model.guard.kind || machine_info(&model)->pipe > PIPE_FMA) return (MachineOperand){0};
     model.guard = guard;
     model.results[0] = fresh_register(selector, 1);

@@ -104,8 +104,8 @@ static Words select_value(Selector *selector, Value *value) {
 }
 
 static void describe_word(Selector *selector, MachineOperand word, const Value *value) {
-    if (word.kind != SM_REGISTER && word.kind != SM_PREDICATE) return;
-    VirtualInfo *info = value_info(selector->code, word.flags & SM_VIRTUAL ? word.value : 0);
+    if (!(word.flags & SM_VIRTUAL)) return;
+    VirtualInfo *info = value_info(selector->code, word.value);
     if (!info->variable) info->variable = value->variable;
     if (word.kind == SM_REGISTER && selector->is_whole && info->block == selector->block)
         info->is_uniform |= !value_is_divergent(&selector->routine->convergence->uniformity, value);

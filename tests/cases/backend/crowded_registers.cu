@@ -25,7 +25,7 @@ __host__ __device__ __noinline__ unsigned steps(unsigned x) {
 __host__ __device__ __forceinline__ long long work(unsigned x, const unsigned *in, int rounds) {
   unsigned sum = 0;
   Wide w;
-  for (int i = 0; i < 9; i++) w.a[i] = (long long)x * in[i] >> 8;
+  for (int i = 0; i < 9; i++) w.a[i] = (long long)(int)x * in[i] >> 8;
   for (int i = 0; i < 5; i++) w.b[i] = x >> (8 + i);
   EACH_FLAG(DECLARE)
   for (int r = 0; r < rounds; r++) {

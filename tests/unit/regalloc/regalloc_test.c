@@ -22,7 +22,8 @@ static unsigned roll(Generator *generator, unsigned sides) {
 
 static CodeBlock *start_block(Generator *generator) {
     CodeBlock *block = generator->block = NEW(generator->code.arena, CodeBlock);
-    *block = (CodeBlock){.index = generator->code.blocks.count, .loop = generator->loop, .weight = 1 + roll(generator, 4)};
+    *block =
+        (CodeBlock){.index = generator->code.blocks.count, .loop = generator->loop, .weight = 1 + roll(generator, 4)};
     vector_push(generator->code.arena, &generator->code.blocks, block);
     return block;
 }
@@ -38,7 +39,9 @@ static CodeBlock *start_after(Generator *generator, CodeBlock *from) {
     return generator->block;
 }
 
-static Virtual *any_variable(Generator *generator) { return &generator->variables[roll(generator, generator->variable_count)]; }
+static Virtual *any_variable(Generator *generator) {
+    return &generator->variables[roll(generator, generator->variable_count)];
+}
 
 static void finish_node(Generator *generator, Node *node, NodeList *list) {
     FOR_EACH_DEFINITION (result, node) result->value = code_new_value(&generator->code, MAIN_FILE);
@@ -56,7 +59,8 @@ static Virtual add_constant(Generator *generator) {
 }
 
 static void add_instruction(Generator *generator) {
-    unsigned results = 1U << roll(generator, 3) >> roll(generator, 2), vector = 1U << roll(generator, 3), second = 1 + roll(generator, 2);
+    unsigned results = 1U << roll(generator, 3) >> roll(generator, 2), vector = 1U << roll(generator, 3),
+             second = 1 + roll(generator, 2);
     Node *node = node_new(&generator->code, NODE_INSTRUCTION, results, vector + second + 1);
     Reference *uses = node_uses(node);
     FOR_EACH_OPERAND (use, node) *use = (Reference){.value = *any_variable(generator), .uses_bank = roll(generator, 2)};
@@ -75,7 +79,8 @@ static void add_call(Generator *generator) {
     node->clobbers[MAIN_FILE] = roll(generator, 3) ? 10 : CLOBBERS_ALL;
     FOR_EACH_OPERAND (use, node)
         *use = (Reference){.value = *any_variable(generator), .width = 1, .place = FIRST + 4 + (use - node_uses(node))};
-    FOR_EACH_DEFINITION (result, node) *result = (Reference){.width = 1, .place = FIRST + 4 + (result - node->references)};
+    FOR_EACH_DEFINITION (result, node)
+        *result = (Reference){.width = 1, .place = FIRST + 4 + (result - node->references)};
     finish_node(generator, node, &generator->block->nodes);
     FOR_EACH_DEFINITION (result, node) *any_variable(generator) = result->value;
 }
@@ -213,4 +218,5 @@ START_TEST(the_checker_notices_a_wrong_edge) {
 }
 END_TEST
 
-TEST_SUITE("regalloc", random_programs_are_allocated_right, the_checker_notices_a_missing_reload, the_checker_notices_a_wrong_edge)
+TEST_SUITE("regalloc", random_programs_are_allocated_right, the_checker_notices_a_missing_reload,
+           the_checker_notices_a_wrong_edge)
