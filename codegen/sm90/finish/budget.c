@@ -68,23 +68,22 @@ static uint32_t choose_budget(Routine *routine, uint32_t ceiling) {
     return budget;
 }
 
-/* Of the three registers that a multiply-add reads, one usually comes from the reuse cache, being the same as in the
- * instruction before. It issues every cycle if the other two are in different banks. */
-static void mark_bank_readers(const Code *code) {
-    FOR_EACH (CodeBlock *, block, &code->blocks) {
-        const Reference *previous = NULL;
-        FOR_EACH (Node *, node, &block->nodes) {
-            unsigned opcode = instruction_of(node)->machine.opcode;
-            if (opcode != SM_FFMA && opcode != SM_FMUL && opcode != SM_FADD) continue;
-            Reference *uses = node_uses(node);
-            unsigned marked = 0, count = 0;
-            while (count < node->use_count && value_info(code, uses[count].value)->file == FILE_GENERAL) count++;
-            for (unsigned i = count; i-- && marked < 2;) {
-                uses[i].uses_bank = !(count == 3 && previous && previous[i].value == uses[i].value);
-                marked += uses[i].uses_bank;
-            }
-            previous = count == 3 ? uses : NULL;
+/* Each bank gives one operand a cycle. Of three, one usually comes from the reuse cache, being the same as in the
+ * instruction before, so it is the other two that should be in different banks. */
+static void mark_bank_readers(const Code *code, const CodeBlock *block) {
+    const Reference *previous = NULL;
+    FOR_EACH (Node *, node, &block->nodes) {
+        const MachineInstruction *machine = &instruction_of(node)->machine;
+        if (node->use_count < 2 || node->kind == NODE_FIXED || machine_info(machine)->pipe > PIPE_FMA) continue;
+        if (!block->loop && machine->opcode != SM_FFMA) continue;
+        Reference *uses = node_uses(node);
+        unsigned marked = 0, count = 0;
+        while (count < node->use_count && value_info(code, uses[count].value)->file == FILE_GENERAL) count++;
+        for (unsigned i = count; i-- && marked < 2;) {
+            uses[i].uses_bank = !(count == 3 && previous && previous[i].value == uses[i].value);
+            marked += uses[i].uses_bank;
         }
+        previous = count == 3 ? uses : NULL;
     }
 }
 
@@ -101,7 +100,7 @@ void prepare_allocation(Routine *routine, uint32_t ceiling) {
     uint32_t most =
         budget <= ANY_BLOCK_SIZE && !routine->function->max_threads ? lesser(ceiling, ANY_BLOCK_SIZE) : ceiling;
     if (code->demand + OVERHEAD > budget) budget = lesser(step_for(code->demand + OVERHEAD), most);
-    mark_bank_readers(code);
+    FOR_EACH (CodeBlock *, block, &code->blocks) mark_bank_readers(code, block);
     routine->registers =
         (RegisterSet){.files = {[FILE_GENERAL] = {FIRST_GENERAL, budget - SM_HIDDEN_REGISTERS},
                                 [FILE_PREDICATE] = {FIRST_PREDICATE, PREDICATE_COUNT},
