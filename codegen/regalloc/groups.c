@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 
+/* Each merge walks the segments of both groups, so their size is bounded. That costs a rare copy. */
+enum { LARGEST_GROUP = 400 };
+
 typedef struct Coalescer {
     Code *code;
     VECTOR(Group *) groups;
@@ -59,18 +62,19 @@ static Lane find(const Coalescer *coalescer, Virtual value) {
     return lane;
 }
 
-/* Makes two lanes one, if their groups can lie that way. */
-static bool unify(Lane wide, Lane narrow) {
+/* Makes two lanes one, if their groups can lie that way. Unless they `must`, the group may also be too large. */
+static bool unify(Lane wide, Lane narrow, bool must) {
     if (wide.group == narrow.group) return wide.index == narrow.index;
-    if (wide.group->width < narrow.group->width) return unify(narrow, wide);
     Group *host = wide.group, *guest = narrow.group;
-    if (wide.index % guest->width != narrow.index) return false;
+    if (host->width != guest->width ? host->width < guest->width : host->size < guest->size) return unify(narrow, wide, must);
+    if (wide.index % guest->width != narrow.index || (!must && host->size > LARGEST_GROUP)) return false;
     unsigned offset = wide.index - narrow.index;
     for (unsigned i = 0; i < guest->width; i++)
         if (segments_overlap(host->lanes[offset + i], guest->lanes[i])) return false;
     for (unsigned i = 0; i < guest->width; i++)
         host->lanes[offset + i] = segments_unite(host->lanes[offset + i], guest->lanes[i]);
     host->odd_bias += guest->odd_bias;
+    host->size += guest->size + 1;
     guest->parent = host;
     guest->offset = offset;
     return true;
@@ -126,7 +130,7 @@ static void group_used_vector(Coalescer *coalescer, CodeBlock *block, Node *node
     unsigned misfits = 0;
     for (unsigned i = 0; i < vector->width; i++) {
         Lane lane = find(coalescer, vector[i].value);
-        if (!suits_bank(lane, i, block) || !unify(lane_after(group, i), lane)) misfits |= 1U << i;
+        if (!suits_bank(lane, i, block) || !unify(lane_after(group, i), lane, false)) misfits |= 1U << i;
     }
     Segment moment = {node->position, node->position + 1, NULL};
     for (unsigned i = 0; i < vector->width; i++) {
@@ -139,7 +143,7 @@ static void group_used_vector(Coalescer *coalescer, CodeBlock *block, Node *node
     for (unsigned i = 0; i < vector->width; i++) {
         if (!(misfits >> i & 1)) continue;
         copy_operand(coalescer, block, node, &vector[i]);
-        unify(lane_after(group, i), find(coalescer, vector[i].value));
+        unify(lane_after(group, i), find(coalescer, vector[i].value), true);
     }
 }
 
@@ -161,7 +165,7 @@ static void group_operands(Coalescer *coalescer, CodeBlock *block) {
             if (use->width > 1) group_used_vector(coalescer, block, node, use);
             if (!use->is_tied) continue;
             if (!use->is_last) copy_operand(coalescer, block, node, use);
-            unify(find(coalescer, node->references->value), find(coalescer, use->value));
+            unify(find(coalescer, node->references->value), find(coalescer, use->value), false);
         }
     }
     insert_copies(coalescer, block);
@@ -172,7 +176,7 @@ static void group_results(Coalescer *coalescer, const CodeBlock *block) {
         FOR_EACH_DEFINITION (vector, node) {
             if (vector->width < 2) continue;
             Group *group = new_group(coalescer->code, vector->width);
-            for (unsigned i = 0; i < vector->width; i++) unify((Lane){group, i}, find(coalescer, vector[i].value));
+            for (unsigned i = 0; i < vector->width; i++) unify((Lane){group, i}, find(coalescer, vector[i].value), true);
         }
 }
 
@@ -180,7 +184,7 @@ static void group_phi_operands(Coalescer *coalescer, const CodeBlock *block) {
     if (block->successor_count != 1) return;
     FOR_EACH (Node *, phi, &block->successors[0]->phis) {
         Virtual value = node_uses(phi)[block->edge].value;
-        if (coalescer->groups.items[value]) unify(find(coalescer, value), find(coalescer, phi->references->value));
+        if (coalescer->groups.items[value]) unify(find(coalescer, value), find(coalescer, phi->references->value), false);
     }
 }
 

@@ -222,9 +222,9 @@ static void note_call(Planner *planner, const Node *call, bool is_cold) {
 static void find_usable(Planner *planner) {
     for (unsigned file = 0; file < FILE_COUNT; file++) {
         RegisterFile range = planner->registers->files[file];
-        unsigned enough = align_up(planner->code->pressure[file] + 2 * MAX_VECTOR, MAX_VECTOR);
+        bool has_plenty = file != MAIN_FILE || planner->code->pressure[file] + 2 * MAX_VECTOR < range.count;
         for (unsigned i = 0; i < range.count; i++) bits_set(planner->usable, range.first + i);
-        for (unsigned i = range.count; enough < range.count && i % MAX_VECTOR; i++)
+        for (unsigned i = range.count; has_plenty && i % MAX_VECTOR; i++)
             bits_set(planner->idle, range.first + i);
     }
     bits_clear(planner->usable, planner->registers->reserved);
