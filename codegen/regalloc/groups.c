@@ -66,7 +66,8 @@ static Lane find(const Coalescer *coalescer, Virtual value) {
 static bool unify(Lane wide, Lane narrow, bool must) {
     if (wide.group == narrow.group) return wide.index == narrow.index;
     Group *host = wide.group, *guest = narrow.group;
-    if (host->width != guest->width ? host->width < guest->width : host->size < guest->size) return unify(narrow, wide, must);
+    if (host->width != guest->width ? host->width < guest->width : host->size < guest->size)
+        return unify(narrow, wide, must);
     if (wide.index % guest->width != narrow.index || (!must && host->size > LARGEST_GROUP)) return false;
     unsigned offset = wide.index - narrow.index;
     for (unsigned i = 0; i < guest->width; i++)
@@ -176,7 +177,8 @@ static void group_results(Coalescer *coalescer, const CodeBlock *block) {
         FOR_EACH_DEFINITION (vector, node) {
             if (vector->width < 2) continue;
             Group *group = new_group(coalescer->code, vector->width);
-            for (unsigned i = 0; i < vector->width; i++) unify((Lane){group, i}, find(coalescer, vector[i].value), true);
+            for (unsigned i = 0; i < vector->width; i++)
+                unify((Lane){group, i}, find(coalescer, vector[i].value), true);
         }
 }
 
@@ -184,7 +186,8 @@ static void group_phi_operands(Coalescer *coalescer, const CodeBlock *block) {
     if (block->successor_count != 1) return;
     FOR_EACH (Node *, phi, &block->successors[0]->phis) {
         Virtual value = node_uses(phi)[block->edge].value;
-        if (coalescer->groups.items[value]) unify(find(coalescer, value), find(coalescer, phi->references->value), false);
+        if (coalescer->groups.items[value])
+            unify(find(coalescer, value), find(coalescer, phi->references->value), false);
     }
 }
 

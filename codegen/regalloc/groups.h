@@ -10,7 +10,7 @@ typedef struct Group {
     struct Rival *rivals;
     int32_t odd_bias; /* how much better off its first lane is in an odd register than in an even one */
     Place base;       /* of its first lane; NO_PLACE if it has none */
-    uint32_t size; /* how many have joined it */
+    uint32_t size;    /* how many have joined it */
     uint8_t width, offset;
     bool is_planned;
 } Group;

@@ -224,8 +224,7 @@ static void find_usable(Planner *planner) {
         RegisterFile range = planner->registers->files[file];
         bool has_plenty = file != MAIN_FILE || planner->code->pressure[file] + 2 * MAX_VECTOR < range.count;
         for (unsigned i = 0; i < range.count; i++) bits_set(planner->usable, range.first + i);
-        for (unsigned i = range.count; has_plenty && i % MAX_VECTOR; i++)
-            bits_set(planner->idle, range.first + i);
+        for (unsigned i = range.count; has_plenty && i % MAX_VECTOR; i++) bits_set(planner->idle, range.first + i);
     }
     bits_clear(planner->usable, planner->registers->reserved);
     for (unsigned word = 0; word < WORDS; word++) planner->idle[word] |= planner->usable[word];

@@ -19,10 +19,13 @@ static Module *kernel_module(const char *attributes, const char *body) {
     return module_from_text(arena_format(&test_context()->arena,
                                          "kernel @k(%%p: i64 pointer, %%n: i32) %s {\nentry:\n%%t: i32 = thread_x\n"
                                          "%%offset: i64 = mul_wide_u %%t, 4\n%%at: i64 = pointer_add %%p, %%offset\n"
-                                         "%%x: i32 = load.global %%at\n%s}\n", attributes, body));
+                                         "%%x: i32 = load.global %%at\n%s}\n",
+                                         attributes, body));
 }
 
-static const char *listing_of(const char *body) { return compile_module(kernel_module("", body), (BackendOptions){0}).listing; }
+static const char *listing_of(const char *body) {
+    return compile_module(kernel_module("", body), (BackendOptions){0}).listing;
+}
 
 START_TEST(three_inputs_take_one_instruction) {
     const char *listing = listing_of("%a: i32 = and %x, %t\n%b: i32 = xor %a, %n\n%c: i32 = mul %b, %b\n"
@@ -36,18 +39,22 @@ START_TEST(three_inputs_take_one_instruction) {
 END_TEST
 
 START_TEST(a_short_branch_becomes_a_guard) {
-    const char *listing = listing_of("%c: pred = lt_s %x, %n\nbranch %c, then, join\nthen:\nstore.global %at, %t\njump join\n"
-                                     "join:\nstore.global %at + 4, %x\nreturn\n");
+    const char *listing =
+        listing_of("%c: pred = lt_s %x, %n\nbranch %c, then, join\nthen:\nstore.global %at, %t\njump join\n"
+                   "join:\nstore.global %at + 4, %x\nreturn\n");
     assert_contains(listing, "@P0 STG");
     assert_lacks(listing, "BRA");
 }
 END_TEST
 
 static const char *loop_up_to(const char *bound, const char *load) {
-    return listing_of(arena_format(&test_context()->arena,
-        "jump loop\nloop:\n%%i: i32 = phi entry 0, loop %%next\n%%y: i32 = %s %%at\n%%z: i32 = mul %%y, %%i\nstore.global %%at + 4, %%z\n"
-        "%%next: i32 = add %%i, 1\n%%more: pred = lt_s %%next, %s\nbranch %%more, loop, done\n"
-        "done:\n%%s: i32 = shuffle_xor %%x, 1, 31, -1\nstore.global %%at, %%s\nreturn\n", load, bound));
+    return listing_of(
+        arena_format(&test_context()->arena,
+                     "jump loop\nloop:\n%%i: i32 = phi entry 0, loop %%next\n%%y: i32 = %s %%at\n%%z: i32 = mul %%y, "
+                     "%%i\nstore.global %%at + 4, %%z\n"
+                     "%%next: i32 = add %%i, 1\n%%more: pred = lt_s %%next, %s\nbranch %%more, loop, done\n"
+                     "done:\n%%s: i32 = shuffle_xor %%x, 1, 31, -1\nstore.global %%at, %%s\nreturn\n",
+                     load, bound));
 }
 
 START_TEST(a_uniform_loop_needs_no_barrier) {
@@ -72,9 +79,10 @@ START_TEST(a_loop_that_may_spin_yields) {
 END_TEST
 
 START_TEST(a_loop_reads_a_uniform_invariant_from_a_uniform_register) {
-    const char *listing = listing_of("%u: i32 = mul %n, %n\njump loop\nloop:\n%i: i32 = phi entry %x, loop %next\n"
-                                     "%next: i32 = add %i, %u\n%more: pred = lt_s %next, 999\nbranch %more, loop, done\n"
-                                     "done:\nstore.global %at, %next\nreturn\n");
+    const char *listing =
+        listing_of("%u: i32 = mul %n, %n\njump loop\nloop:\n%i: i32 = phi entry %x, loop %next\n"
+                   "%next: i32 = add %i, %u\n%more: pred = lt_s %next, 999\nbranch %more, loop, done\n"
+                   "done:\nstore.global %at, %next\nreturn\n");
     assert_contains(listing, "R2UR UR0");
 }
 END_TEST
@@ -84,7 +92,8 @@ static Module *crowded_module(const char *attributes, unsigned count) {
     Buffer body = {.arena = &test_context()->arena};
     for (unsigned i = 0; i < count; i++) buffer_format(&body, "%%v%u: i32 = load.global %%at + %u\n", i, 128 * i);
     buffer_text(&body, "barrier\n");
-    for (unsigned i = 0; i < count; i++) buffer_format(&body, "store.global %%at + %u, %%v%u\n", 128 * i, count - 1 - i);
+    for (unsigned i = 0; i < count; i++)
+        buffer_format(&body, "store.global %%at + %u, %%v%u\n", 128 * i, count - 1 - i);
     buffer_text(&body, "return\n");
     return kernel_module(attributes, buffer_string(&body));
 }
@@ -95,7 +104,8 @@ START_TEST(register_limits_are_kept) {
     KernelUsage limited = compile_module(crowded_module("", 100), (BackendOptions){.max_registers = 40}).usage;
     ck_assert(limited.registers == 40 && limited.spill_stores && limited.stack_size);
     ck_assert_uint_eq(compile_module(crowded_module("max_threads 1024", 100), (BackendOptions){0}).usage.registers, 64);
-    ck_assert_uint_eq(compile_module(crowded_module("max_threads 256 min_blocks 3", 100), (BackendOptions){0}).usage.registers, 80);
+    ck_assert_uint_eq(
+        compile_module(crowded_module("max_threads 256 min_blocks 3", 100), (BackendOptions){0}).usage.registers, 80);
     ck_assert_uint_eq(compile_module(crowded_module("", 63), (BackendOptions){0}).usage.registers, 64);
 }
 END_TEST
@@ -107,12 +117,13 @@ START_TEST(a_register_variable_is_spilled_last) {
         Value *value = function_entry(module->functions.items[0])->first;
         while (!value_is(value, OP_LOAD) || !value->uses) value = value->next;
         value->variable = &variable;
-        KernelUsage usage = compile_module(module, (BackendOptions){.max_registers = 24, .track_variables = true}).usage;
+        KernelUsage usage =
+            compile_module(module, (BackendOptions){.max_registers = 24, .track_variables = true}).usage;
         const VariablePlace *place = usage.places.items;
         while (place->variable != &variable) place++;
         ck_assert(place->is_live_at_peak);
         ck_assert_int_eq(place->is_spilled, !is_register);
-}
+    }
 }
 END_TEST
 
@@ -125,6 +136,7 @@ START_TEST(what_is_not_covered_is_named) {
 }
 END_TEST
 
-TEST_SUITE("backend", three_inputs_take_one_instruction, a_short_branch_becomes_a_guard, a_uniform_loop_needs_no_barrier,
-           lanes_meet_after_a_divergent_loop, a_loop_that_may_spin_yields, a_loop_reads_a_uniform_invariant_from_a_uniform_register,
-           register_limits_are_kept, a_register_variable_is_spilled_last, what_is_not_covered_is_named)
+TEST_SUITE("backend", three_inputs_take_one_instruction, a_short_branch_becomes_a_guard,
+           a_uniform_loop_needs_no_barrier, lanes_meet_after_a_divergent_loop, a_loop_that_may_spin_yields,
+           a_loop_reads_a_uniform_invariant_from_a_uniform_register, register_limits_are_kept,
+           a_register_variable_is_spilled_last, what_is_not_covered_is_named)
