@@ -46,10 +46,7 @@ static Block *choose_in_batch(Copier *copier, const Block *block) {
 
 static bool intercept_in_batch(Copier *copier, Value *value) {
     Batch *batch = copier->client;
-    if (value_is(value, OP_EXTRACT)) {
-        const Window *window = window_of(batch, operand(value, 0));
-        return window && window->is_buffered;
-    }
+    if (value_is(value, OP_EXTRACT)) return is_buffered_access(batch, operand(value, 0));
     if (!batch->speculates || !has_fast_path(value)) return access_through_window(batch, copier, value);
     Value *second = value->operand_count > 1 ? copy_of(copier, operand(value, 1)) : NULL;
     Value *result = build_fast_path(batch, value, copy_of(copier, operand(value, 0)), second);
@@ -91,7 +88,7 @@ static void emit_replay(Batch *batch, Block *start, uint32_t trips, Block *done)
     build_branch(builder, build_with_constant(builder, OP_NE, next, 0), header, done);
 }
 
-static void copy_trips(Batch *batch, Stage stage) {
+static void copy_trips(Batch *batch, Stage stage, Value *wants_prefetch) {
     Builder *builder = &batch->pass->builder;
     Stages *stages = &batch->emitted;
     Block *top = builder->block;
@@ -106,6 +103,7 @@ static void copy_trips(Batch *batch, Stage stage) {
     stages->copier->choose = choose_in_batch;
     stages->copier->intercept = intercept_in_batch;
     open_windows(batch, stages->copier);
+    if (wants_prefetch) prefetch_rows(batch, wants_prefetch, stage.trips);
     copy_body(batch);
     while (batch->trip + 1 < stage.trips) {
         copier_enter_loop(stages->copier, batch->loop, loop_latch(batch->loop));
@@ -143,7 +141,7 @@ static Value *build_is_aligned(Batch *batch) {
 static void emit_stages(Batch *batch, Copier *copier) {
     Pass *pass = batch->pass;
     Stages *stages = &batch->emitted;
-    Value *is_aligned = build_is_aligned(batch);
+    Value *is_aligned = build_is_aligned(batch), *wants_prefetch = build_wants_prefetch(batch);
     uint32_t least = batch->stages[batch->stage_count - 1].trips;
     begin_stages(stages, pass, copier, batch->loop, &batch->counter,
                  least < LEAST_COUNTED_TRIPS ? LEAST_COUNTED_TRIPS : least);
@@ -153,7 +151,7 @@ static void emit_stages(Batch *batch, Copier *copier) {
     copier->client = batch;
     for (const Stage *stage = batch->stages; stage < batch->stages + batch->stage_count; stage++) {
         open_stage(stages, stage->is_wide ? "wide_batch" : "batch", stage->trips, stage->is_wide ? is_aligned : NULL);
-        copy_trips(batch, *stage);
+        copy_trips(batch, *stage, stage == batch->stages ? wants_prefetch : NULL);
         commit_batch(batch, *stage);
         close_stage(stages);
     }

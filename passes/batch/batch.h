@@ -20,8 +20,10 @@ typedef struct WindowCell {
 /* How a batch treats one stream. */
 typedef struct Window {
     const Stream *stream;
-    bool is_buffered; /* loaded before the batch and stored after it; else its accesses stay where they are */
-    bool is_guarded;  /* its loads are tested, one by one, against the buffered stores */
+    bool is_buffered;        /* loaded before the batch and stored after it; else its accesses stay where they are */
+    ValueList leading_loads; /* if there are any, only these are buffered */
+    bool is_guarded;         /* its loads are tested, one by one, against the buffered stores */
+    bool is_per_thread;
     Value *step;
     Alignment alignment; /* without stray bits if the stream is not to be widened */
 
@@ -66,11 +68,16 @@ const char *plan_batch(Batch *batch, uint32_t room);
 
 /* windows.c */
 Window *window_of(const Batch *batch, const Value *access);
+bool is_buffered_access(const Batch *batch, const Value *access);
 void require_windows_apart(Batch *batch, Checks *checks);
 void open_windows(Batch *batch, Copier *copier);
 void advance_windows(Batch *batch);
 bool access_through_window(Batch *batch, Copier *copier, Value *access);
 void store_windows(Batch *batch);
+
+/* prefetch.c. The first returns NULL if the loop has nothing to prefetch. */
+Value *build_wants_prefetch(Batch *batch);
+void prefetch_rows(Batch *batch, Value *is_wanted, uint32_t trips);
 
 /* guards.c */
 bool has_fast_path(const Value *value);

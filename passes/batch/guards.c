@@ -51,7 +51,7 @@ static bool is_harmless(const Taint *taint, const Value *value) {
     if (!value_properties(value) || opcode_has(value_opcode(value), IS_PURE | IS_TERMINATOR)) return true;
     const Window *window = window_of(batch, value);
     if (!window || !is_plain_access(value) || batch->has_side_exits) return false;
-    if (window->is_buffered) return true;
+    if (is_buffered_access(batch, value)) return true;
     if (!value_is(value, OP_LOAD) || is_tainted(taint, operand(value, 0))) return false;
     return block_dominates(value->block, loop_latch(batch->loop)) || (!batch->has_cold_paths && !taint->has_branch);
 }

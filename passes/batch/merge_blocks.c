@@ -101,12 +101,8 @@ static bool choose_direction(Merger *merger) {
 
 static Value *build_is_large_grid(const Merger *merger) {
     Builder *builder = &merger->pass->builder;
-    Value *threads =
-        build_binary(builder, OP_MUL, build_nullary(builder, OP_BLOCK_SIZE_X), build_nullary(builder, OP_BLOCK_SIZE_Y));
-    Value *blocks =
-        build_binary(builder, OP_MUL, build_nullary(builder, OP_GRID_SIZE_X), build_nullary(builder, OP_GRID_SIZE_Y));
     uint32_t least = GROUP_SIZE * MULTIPROCESSORS * (merger->has_loops ? LOOPING_THREADS : STRAIGHT_THREADS);
-    return build_binary(builder, OP_LE_U, build_i32(builder, least), build_binary(builder, OP_MUL, threads, blocks));
+    return build_binary(builder, OP_LE_U, build_i32(builder, least), build_thread_count(builder));
 }
 
 /* Sets the block indices of this block's group, and returns whether they are all in the grid. Long-running groups start

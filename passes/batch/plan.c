@@ -1,4 +1,5 @@
 /* Decides what a batch buffers, whether it speculates, and how many trips each stage takes at once. */
+#include "ir/analysis/dominance.h"
 #include "ir/analysis/range.h"
 #include "passes/batch/batch.h"
 #include "passes/edit/access.h"
@@ -48,17 +49,30 @@ static bool is_one_trace(const Batch *batch) {
     return true;
 }
 
-static bool can_buffer(const Batch *batch, const Window *window) {
+/* Of a stream with conditional accesses, the loads that every trip does before any store. */
+static ValueList find_leading_loads(const Batch *batch, const Stream *stream) {
+    ValueList loads = {0};
+    FOR_EACH (Value *, access, &stream->accesses) {
+        if (value_is(access, OP_STORE)) break;
+        if (access->block->loop == batch->loop && block_dominates(access->block, loop_latch(batch->loop)))
+            vector_push(batch->pass->arena, &loads, access);
+    }
+    return loads;
+}
+
+static bool can_buffer(const Batch *batch, Window *window) {
     const Stream *stream = window->stream;
-    if (!window->step || !stream->is_regular || !stream->always_runs || stream->place.space > SPACE_SHARED)
-        return false;
+    if (!window->step || !stream->is_regular || stream->place.space > SPACE_SHARED) return false;
     if (stream_is_disturbed(batch->pass->function, &batch->streams, stream)) return false;
+    if (!stream->always_runs) window->leading_loads = find_leading_loads(batch, stream);
+    if (!stream->always_runs && !window->leading_loads.count) return false;
     if (!value_is(window->step, OP_CONSTANT)) return true;
     int64_t step = constant_signed(window->step), stride = step < 0 ? -step : step;
     if (step < -MAX_CONSTANT_STEP || step > MAX_CONSTANT_STEP) return false;
-    /* Where the trips' elements overlap, they must line up. */
-    if (!step || stride >= stream->place.size) return true;
-    return stream->element_size && stride % stream->element_size == 0;
+    if (stride >= stream->place.size) return true;
+    /* The trips' elements overlap. They must line up, and no store may bypass the window. */
+    if (stream->stores && !stream->always_runs) return false;
+    return !step || (stream->element_size && stride % stream->element_size == 0);
 }
 
 /* Two columns of one array interleave, so a check of their spans is bound to fail. */
@@ -95,9 +109,10 @@ static void choose_buffers(Batch *batch, bool may_guard) {
 static bool has_something_to_guard(const Batch *batch) {
     FOR_EACH_WINDOW(window, batch)
     if (window->is_guarded) return true;
+    /* A branch around an operation keeps it from overlapping with others anyway. */
     FOR_EACH (Block *, block, &batch->hot)
         FOR_EACH_VALUE (value, block)
-            if (has_fast_path(value)) return true;
+            if (has_fast_path(value) && block_dominates(block, loop_latch(batch->loop))) return true;
     return batch->has_cold_paths || batch->has_side_exits;
 }
 
@@ -210,21 +225,27 @@ static void plan_stages(Batch *batch, uint32_t room) {
     uint32_t least_wide = is_bold ? plan_wide_trips(batch, &is_all_wide) : 0;
     if (wish != UNROLL_DEFAULT && wish != UNROLL_FULLY) {
         if ((uint64_t)wish * batch->size > MAX_PRAGMA_SIZE) return;
+        while (wish > SHORT_TRIPS && wish * held_bytes(batch, false) > 4 * room) wish /= 2;
         if (least_wide && wish % least_wide == 0) add_stage(batch, wish, true);
         add_stage(batch, wish, false);
         return;
     }
-    if (least_wide) widest = most_trips(batch, true, room, least_wide >= MAX_TRIPS ? MAX_BYTE_TRIPS : MAX_TRIPS);
+    /* An inner loop is often short. Long batches would then only cost registers, unless all their loads are wide. */
+    bool may_be_short = batch->loop->parent && !is_all_wide;
+    if (least_wide && !may_be_short)
+        widest = most_trips(batch, true, room, least_wide >= MAX_TRIPS ? MAX_BYTE_TRIPS : MAX_TRIPS);
     if (widest < least_wide) widest = 0;
     add_stage(batch, widest, true);
     uint32_t short_wide = least_wide > SHORT_TRIPS ? least_wide : SHORT_TRIPS;
     if (is_all_wide && widest > 2 * short_wide) add_stage(batch, short_wide, true);
 
-    uint32_t trips = most_trips(batch, false, room, is_bold && widest < 2 ? MAX_TRIPS : SHORT_TRIPS);
+    uint32_t trips = most_trips(batch, false, room,
+                                is_bold && widest < 2 ? (may_be_short ? 2 * SHORT_TRIPS : MAX_TRIPS) : SHORT_TRIPS);
     /* The stage for misaligned data is not worth much code. */
     while (widest > 1 && trips * batch->size > MAX_PLAIN_SIZE) trips /= 2;
     add_stage(batch, trips, false);
-    if (trips > 2 * SHORT_TRIPS) add_stage(batch, SHORT_TRIPS, false);
+    if (trips > (may_be_short ? 1 : 2) * SHORT_TRIPS) add_stage(batch, SHORT_TRIPS, false);
+    if (may_be_short && trips > 2 && !batch->speculates) add_stage(batch, 2, false);
 }
 
 const char *plan_batch(Batch *batch, uint32_t room) {

@@ -17,3 +17,12 @@ void keep_launchable(Pass *pass) {
         register_limit(pass) == FULL_BLOCK_REGISTERS)
         function->max_registers = FULL_BLOCK_REGISTERS;
 }
+
+Value *build_thread_count(Builder *builder) {
+    Value *threads =
+        build_binary(builder, OP_MUL, build_nullary(builder, OP_BLOCK_SIZE_X), build_nullary(builder, OP_BLOCK_SIZE_Y));
+    Value *blocks =
+        build_binary(builder, OP_MUL, build_nullary(builder, OP_GRID_SIZE_X), build_nullary(builder, OP_GRID_SIZE_Y));
+    return build_binary(builder, OP_MUL, threads,
+                        build_binary(builder, OP_MUL, blocks, build_nullary(builder, OP_GRID_SIZE_Z)));
+}

@@ -8,6 +8,9 @@ enum {
     MULTIPROCESSORS = 132,     /* of an H100, for judging whether a grid fills the device */
 };
 
+/* Roughly, the threads in the grid: for choosing between equivalent versions only. */
+Value *build_thread_count(Builder *builder);
+
 /* What the user's options allow, and no more than lets a full block launch. */
 uint32_t register_limit(const Pass *pass);
 

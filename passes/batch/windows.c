@@ -14,6 +14,14 @@ Window *window_of(const Batch *batch, const Value *access) {
     return NULL;
 }
 
+bool is_buffered_access(const Batch *batch, const Value *access) {
+    const Window *window = window_of(batch, access);
+    if (!window || !window->is_buffered) return false;
+    FOR_EACH (Value *, load, &window->leading_loads)
+        if (load == access) return true;
+    return !window->leading_loads.count;
+}
+
 static bool comes_before(const Value *a, const Value *b) {
     if (a->block != b->block) return a->block->index < b->block->index;
     while (a && a != b) a = a->next;
@@ -23,7 +31,8 @@ static bool comes_before(const Value *a, const Value *b) {
 /* Whether the two may also be the very same array, as in out[i] = f(in[i]) called in place. */
 static bool may_coincide(const Window *reader, const Window *writer) {
     const Stream *in = reader->stream, *out = writer->stream;
-    if (!reader->is_buffered || !writer->is_buffered || in->stores || out->loads || reader->step != writer->step)
+    if (!reader->is_buffered || !writer->is_buffered || !in->always_runs || !out->always_runs || in->stores ||
+        out->loads || reader->step != writer->step)
         return false;
     return out->motion == MOTION_AFFINE && in->place.offset == out->place.offset && in->place.size == out->place.size &&
            (!value_is(writer->step, OP_CONSTANT) || constant_signed(writer->step) >= out->place.size) &&
@@ -113,7 +122,7 @@ static void guard_load(Batch *batch, Copier *copier, const Window *window, const
 bool access_through_window(Batch *batch, Copier *copier, Value *access) {
     Window *window = window_of(batch, access);
     if (window && window->is_guarded) guard_load(batch, copier, window, access);
-    if (!window || !window->is_buffered) return false;
+    if (!is_buffered_access(batch, access)) return false;
     Value *lanes[MAX_LANES];
     copier->builder->location = batch->top.location = access->location;
     for (unsigned lane = 0; lane < access_lanes(&access->operation); lane++) {

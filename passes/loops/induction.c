@@ -125,6 +125,8 @@ Value *build_step(Builder *builder, const Loop *loop, Value *value) {
                             build_step(builder, loop, operand(value, 1)));
     uint32_t moving = loop_is_invariant(loop, operand(value, 0)) && value->operand_count == 2;
     Value *step = build_step(builder, loop, operand(value, moving));
+    /* The other factor of a product that does not move in this loop may be out of reach here. */
+    if (value_is_constant(step, 0)) return value_constant(builder->function, value_type(value), 0);
     if (opcode == OP_TRUNCATE) return build_unary(builder, opcode, step);
     if (opcode == OP_MUL || opcode == OP_SHL) return build_binary(builder, opcode, step, operand(value, !moving));
     step = build_unary(builder, OP_EXTEND_S, step);

@@ -22,6 +22,8 @@ BODY(shorts, unsigned short) { for (size_t i = 0; i < n; i++) out[i] = (unsigned
 BODY(longs, unsigned long long) { for (int i = 0; i < n; i++) out[i] += in[i] >> 3; }
 BODY(limited, unsigned) { ((unsigned *)in)[0] = n; for (unsigned i = 0; i < in[0]; i++) out[i] = in[i + 1] % 40; }
 BODY(handing, unsigned) { for (int i = 0; i < n; i++) out[1] += *out + i, *out = in[2]; }
+BODY(sometimes, unsigned) { for (int i = 0; i < n; i++) if (out[2 * i] & 4) out[2 * i + step] = in[i] + out[2 * i + 1]; }
+BODY(clamping, unsigned) { for (int i = 0; i < n; i++) if (out[i] > in[i]) out[i] = in[i + 1]; }
 BODY(column, unsigned) { for (int i = 1; i < n; i++) out[i * step] = out[(i - 1) * step] * 3 + in[i]; }
 BODY(rows, unsigned) {
   for (int r = 0; r < n / 4; r++) {
@@ -78,5 +80,7 @@ int main() {
   try_body(fields, fields_kernel, 18);
   try_body(limited, limited_kernel, 19);
   try_body(handing, handing_kernel, 20);
+  try_body(sometimes, sometimes_kernel, 21);
+  try_body(clamping, clamping_kernel, 22);
   return done();
 }
