@@ -128,11 +128,24 @@ static void join(Builder *builder, EntryList *entries, const Group *group) {
     if (is_plain_access(joined)) *meeting = (Entry){joined, access_place(joined)};
 }
 
+/* Where kcc places an array itself, it may as well align it. One that is whole vectors long adds no padding after it.
+ */
+static void align_object(const Value *object) {
+    if (value_is(object, OP_SLOT_ADDRESS) && object->slot->size % MAX_ACCESS_SIZE == 0 &&
+        object->slot->alignment < MAX_ACCESS_SIZE)
+        object->slot->alignment = MAX_ACCESS_SIZE;
+    Global *global = value_is(object, OP_GLOBAL_ADDRESS) ? object->global : NULL;
+    if (global && global->space == SPACE_SHARED && global->size % MAX_ACCESS_SIZE == 0 &&
+        global->alignment < MAX_ACCESS_SIZE)
+        global->alignment = MAX_ACCESS_SIZE;
+}
+
 static bool vectorize_from(Pass *pass, EntryList *entries, uint32_t start) {
     const Place *place = &entries->items[start].place;
     uint32_t end = start + 1, alike = 0;
     for (; end < entries->count && end < start + WINDOW; end++)
         alike += is_candidate(entries->items[end].value) && are_alike(&entries->items[start], &entries->items[end]);
+    if (alike) align_object(place->object);
     for (unsigned size = MAX_ACCESS_SIZE; size > place->size; size /= 2) {
         if (size / place->size > alike + 1) continue;
         for (unsigned before = 0; before < size; before += place->size) {
