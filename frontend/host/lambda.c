@@ -135,17 +135,17 @@ static const Token *device_lambda_end(const Token *open) {
     return token->kind == TOKEN_LEFT_BRACE ? token_skip(token) : NULL;
 }
 
-DeviceLambdas find_device_lambdas(Context *context, Entities entities) {
+DeviceLambdas find_device_lambdas(Context *context, DeclarationList declarations) {
     Finder finder = {.context = context};
-    FOR_EACH (Entity, entity, &entities)
-        for (uint32_t i = 0; !entity.class && i < entity.declaration->name_count; i++)
-            map_put_pointer(&context->arena, &finder.outer_names, entity.declaration->names[i].name,
-                            entity.declaration);
-    FOR_EACH (Entity, entity, &entities) {
-        const Declaration *function = entity.declaration;
+    FOR_EACH (ListedDeclaration, listed, &declarations)
+        for (uint32_t i = 0; !listed.class && i < listed.declaration->name_count; i++)
+            map_put_pointer(&context->arena, &finder.outer_names, listed.declaration->names[i].name,
+                            listed.declaration);
+    FOR_EACH (ListedDeclaration, listed, &declarations) {
+        const Declaration *function = listed.declaration;
         if (function->flags & (DECLARED_DEVICE | DECLARED_GLOBAL) || !declared_function(function)) continue;
         for (const Token *token = function->body.begin; token < function->body.end; token++) {
-            DeviceLambda lambda = {.tokens = {token, device_lambda_end(token)}, .function = entity};
+            DeviceLambda lambda = {.tokens = {token, device_lambda_end(token)}, .function = listed};
             if (!lambda.tokens.end) continue;
             find_captures(&finder, &lambda);
             lambda.id = identify(&finder, &lambda);

@@ -5,7 +5,7 @@
  * so tells the types that only the host compiler knows. */
 #pragma once
 
-#include "frontend/host/entities.h"
+#include "frontend/host/declaration_list.h"
 
 typedef struct {
     Name *name;
@@ -15,11 +15,11 @@ typedef struct {
 typedef struct {
     uint64_t id;          /* an unsigned long, equal on both sides and different between files */
     TokenRange tokens;    /* from the `[` to the end of the body */
-    Entity function;      /* that it is written in */
+    ListedDeclaration function;      /* that it is written in */
     VECTOR(Name *) types; /* the function's template parameters and local aliases that it names */
     VECTOR(LambdaCapture) captures;
 } DeviceLambda;
 
 typedef VECTOR(DeviceLambda) DeviceLambdas;
 
-DeviceLambdas find_device_lambdas(Context *context, Entities entities);
+DeviceLambdas find_device_lambdas(Context *context, DeclarationList declarations);

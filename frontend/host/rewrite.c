@@ -21,44 +21,44 @@ static void note_mentions(Rewriter *rewriter, TokenRange tokens, uint32_t use) {
     }
 }
 
-static void note_mentions_in(Rewriter *rewriter, Entity entity) {
-    const Declaration *declaration = entity.declaration;
+static void note_mentions_in(Rewriter *rewriter, ListedDeclaration listed) {
+    const Declaration *declaration = listed.declaration;
     const DeclaredName *function = declared_function(declaration);
-    bool is_dual = declaration->flags & (DECLARED_DEVICE | DECLARED_CONSTEXPR | DECLARED_TEMPLATE) || entity.class;
+    bool is_dual = declaration->flags & (DECLARED_DEVICE | DECLARED_CONSTEXPR | DECLARED_TEMPLATE) || listed.class;
     uint32_t use = NAME_ON_HOST | (is_dual ? NAME_IN_DUAL_CODE : 0);
     TokenRange tokens = declaration->tokens;
     if (function && (declaration->flags & DECLARED_GLOBAL || is_device_only(declaration))) {
         tokens.begin = function->token + 1;
         if (declaration->kind == DECLARATION_FUNCTION && !keeps_body(declaration)) tokens.end = declaration->body.begin;
         note_mentions(rewriter, (TokenRange){declaration->tokens.begin, function->token}, use);
-    } else if (!range_is_empty(declaration->class_body)) { /* its members are entities of their own */
+    } else if (!range_is_empty(declaration->class_body)) { /* its members are declarations of their own */
         note_mentions(rewriter, (TokenRange){tokens.begin, declaration->class_body.begin}, use);
         tokens.begin = declaration->class_body.end;
     }
     note_mentions(rewriter, tokens, use);
 }
 
-static void rewrite_entity(Rewriter *rewriter, Entity entity) {
-    const Declaration *declaration = entity.declaration;
+static void rewrite_declaration(Rewriter *rewriter, ListedDeclaration listed) {
+    const Declaration *declaration = listed.declaration;
     if (declaration->flags & DECLARED_GLOBAL) {
         if (declaration->kind == DECLARATION_FUNCTION && declared_function(declaration))
             write_kernel_stub(rewriter, declaration);
     } else if (declared_function(declaration)) {
         if (is_device_only(declaration))
-            write_device_function_stub(rewriter, entity);
-        else if (!entity.class)
+            write_device_function_stub(rewriter, listed);
+        else if (!listed.class)
             check_kernel_calls(rewriter, declaration->body);
     } else if (declaration->flags & (DECLARED_DEVICE | DECLARED_CONSTANT | DECLARED_SHARED | DECLARED_MANAGED)) {
-        if (!entity.class && !(declaration->flags & DECLARED_TYPEDEF)) write_shadow_variables(rewriter, declaration);
+        if (!listed.class && !(declaration->flags & DECLARED_TYPEDEF)) write_shadow_variables(rewriter, declaration);
     }
 }
 
 HostSource host_rewrite(Context *context, const TranslationUnit *unit, const HostOptions *options) {
     Rewriter rewriter = {.context = context, .unit = unit, .options = options, .edits = edits_new(context, unit)};
-    rewriter.entities = list_entities(context, unit->tokens);
-    FOR_EACH (Entity, entity, &rewriter.entities) note_declared_names(&rewriter, entity.declaration);
-    FOR_EACH (Entity, entity, &rewriter.entities) note_mentions_in(&rewriter, entity);
-    FOR_EACH (Entity, entity, &rewriter.entities) rewrite_entity(&rewriter, entity);
+    rewriter.declarations = list_declarations(context, unit->tokens);
+    FOR_EACH (ListedDeclaration, listed, &rewriter.declarations) note_declared_names(&rewriter, listed.declaration);
+    FOR_EACH (ListedDeclaration, listed, &rewriter.declarations) note_mentions_in(&rewriter, listed);
+    FOR_EACH (ListedDeclaration, listed, &rewriter.declarations) rewrite_declaration(&rewriter, listed);
 
     HostSource source = {.prelude.arena = &context->arena, .text.arena = &context->arena};
     write_prelude(&rewriter, &source.prelude);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frontend/host/edits.h"
-#include "frontend/host/entities.h"
+#include "frontend/host/declaration_list.h"
 #include "frontend/host/host.h"
 #include "support/map.h"
 
@@ -19,7 +19,7 @@ typedef struct {
     const TranslationUnit *unit;
     const HostOptions *options;
     Edits edits;
-    Entities entities;
+    DeclarationList declarations;
     Map names; /* to NAME_... */
 } Rewriter;
 
@@ -30,7 +30,7 @@ static inline uint32_t name_uses(const Rewriter *rewriter, const Name *name) {
 /* stubs.c */
 bool keeps_body(const Declaration *declaration);
 void write_kernel_stub(Rewriter *rewriter, const Declaration *declaration);
-void write_device_function_stub(Rewriter *rewriter, Entity entity);
+void write_device_function_stub(Rewriter *rewriter, ListedDeclaration listed);
 void write_shadow_variables(Rewriter *rewriter, const Declaration *declaration);
 
 /* Replaces device lambdas with closures, and defines their classes. */

@@ -86,11 +86,11 @@ void write_kernel_stub(Rewriter *rewriter, const Declaration *declaration) {
     replace_body(rewriter, declaration, "", is_instance ? "__kcc_this_instance" : "__kcc_this_kernel");
 }
 
-void write_device_function_stub(Rewriter *rewriter, Entity entity) {
-    const Declaration *declaration = entity.declaration;
+void write_device_function_stub(Rewriter *rewriter, ListedDeclaration listed) {
+    const Declaration *declaration = listed.declaration;
     const DeclaredName *function = declared_function(declaration);
     uint32_t uses = name_uses(rewriter, function->name);
-    bool is_free = !entity.class && range_is_empty(function->qualifier) && function->token->kind == TOKEN_IDENTIFIER &&
+    bool is_free = !listed.class && range_is_empty(function->qualifier) && function->token->kind == TOKEN_IDENTIFIER &&
                    declaration->name_count == 1;
     bool is_constexpr = declaration->flags & DECLARED_CONSTEXPR;
     if (is_free && !(uses & NAME_ON_HOST)) {
@@ -166,7 +166,7 @@ static void write_closure(Rewriter *rewriter, const DeviceLambda *lambda, Buffer
 }
 
 void write_closures(Rewriter *rewriter, Buffer *out) {
-    DeviceLambdas lambdas = find_device_lambdas(rewriter->context, rewriter->entities);
+    DeviceLambdas lambdas = find_device_lambdas(rewriter->context, rewriter->declarations);
     if (!lambdas.count) return;
     if (!rewriter->options->extended_lambdas)
         fail(rewriter->context, lambdas.items->tokens.begin->location,

@@ -6,11 +6,11 @@
 typedef struct {
     const Declaration *declaration;
     const Declaration *class; /* of which it is a member, or NULL */
-} Entity;
+} ListedDeclaration;
 
-typedef VECTOR(Entity) Entities;
+typedef VECTOR(ListedDeclaration) DeclarationList;
 
-Entities list_entities(Context *context, TokenRange tokens);
+DeclarationList list_declarations(Context *context, TokenRange tokens);
 
 /* The function that the declaration declares first, or NULL. */
 const DeclaredName *declared_function(const Declaration *declaration);
