@@ -10,7 +10,8 @@ const DeclaredName *declared_function(const Declaration *declaration) {
     return NULL;
 }
 
-static void collect(Context *context, Outline outline, const Declaration *class, uint32_t depth, DeclarationList *declarations) {
+static void collect(Context *context, Outline outline, const Declaration *class, uint32_t depth,
+                    DeclarationList *declarations) {
     for (const Declaration *declaration = outline.items; declaration < outline.items + outline.count; declaration++) {
         if (declaration->kind == DECLARATION_NAMESPACE) {
             collect(context, declaration->members, class, depth, declarations);

@@ -13,10 +13,10 @@ typedef struct {
 } LambdaCapture;
 
 typedef struct {
-    uint64_t id;          /* an unsigned long, equal on both sides and different between files */
-    TokenRange tokens;    /* from the `[` to the end of the body */
-    ListedDeclaration function;      /* that it is written in */
-    VECTOR(Name *) types; /* the function's template parameters and local aliases that it names */
+    uint64_t id;                /* an unsigned long, equal on both sides and different between files */
+    TokenRange tokens;          /* from the `[` to the end of the body */
+    ListedDeclaration function; /* that it is written in */
+    VECTOR(Name *) types;       /* the function's template parameters and local aliases that it names */
     VECTOR(LambdaCapture) captures;
 } DeviceLambda;
 

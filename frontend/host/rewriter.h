@@ -1,8 +1,8 @@
 /* What the parts of the host rewriting share. */
 #pragma once
 
-#include "frontend/host/edits.h"
 #include "frontend/host/declaration_list.h"
+#include "frontend/host/edits.h"
 #include "frontend/host/host.h"
 #include "support/map.h"
 
