@@ -39,6 +39,7 @@ typedef struct Convergence {
     BlockConvergence *blocks; /* by block index */
     Uniformity uniformity;
     uint32_t barrier_count;
+    bool may_stay_apart; /* lanes may pass a join without the others, and so be in different rounds of a loop */
 } Convergence;
 
 /* reconverge.c: also finds the loops. One barrier is always left over, for use within a block. */

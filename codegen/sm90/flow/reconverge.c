@@ -13,7 +13,7 @@
 #include "codegen/sm90/instruction.h"
 #include "support/bits.h"
 
-enum { JOIN_BARRIERS = SM_BARRIER_COUNT - 1, FEW_VALUES = 12 };
+enum { JOIN_BARRIERS = SM_BARRIER_COUNT - 1, FEW_VALUES = 12, FEW_USES = 32 };
 
 typedef struct Join {
     const Block *start, *block;
@@ -26,7 +26,6 @@ typedef struct Planner {
     uint32_t *positions;                /* by block index, in the order */
     uint32_t last_joins[JOIN_BARRIERS]; /* the position up to which each barrier is taken */
     const Block **regions;              /* by block index: the latest join whose region it is in */
-    bool may_stay_apart;
 } Planner;
 
 static void order_loop(Planner *planner, const BlockList *blocks, const Loop *loop) {
@@ -44,14 +43,28 @@ static bool calls_user_code(const Value *value) {
     return value_is(value, OP_CALL) && (!value->function->is_built_in || value->function->properties);
 }
 
+/* Whether control flow may depend on the value. It looks at no more than `*effort` uses. */
+static bool may_steer(const Value *value, unsigned *effort) {
+    FOR_EACH_USE (use, value) {
+        const Value *user = use->user;
+        if (!*effort) return true;
+        --*effort;
+        if (value_is(user, OP_STORE) && (use_index(use) == 0 || user->operation.space == SPACE_GLOBAL)) continue;
+        bool passes_on =
+            opcode_has(value_opcode(user), IS_PURE) || value_is(user, OP_LOAD) || value_is(user, OP_EXTRACT);
+        if (!passes_on || may_steer(user, effort)) return true;
+    }
+    return false;
+}
+
 static bool may_poll(const Value *value) {
     if (value->operation.flags & FLAG_LOCK_FREE) return false;
     if (value_is(value, OP_LOAD))
         return value_has_flag(value, FLAG_VOLATILE) || value->operation.ordering ||
                value->operation.cache == CACHE_VOLATILE;
     if (value_is(value, OP_CALL)) return value->function->properties & (ORDERS_MEMORY | HAS_EFFECT);
-    return (opcode_has(value_opcode(value), IS_ATOMIC) && value->uses) || value_is(value, OP_SLEEP) ||
-           value_is(value, OP_FENCE);
+    if (opcode_has(value_opcode(value), IS_ATOMIC)) return may_steer(value, &(unsigned){FEW_USES});
+    return value_is(value, OP_SLEEP) || value_is(value, OP_FENCE);
 }
 
 /* No lane needs to yield if the whole warp is in every loop that polls. */
@@ -60,15 +73,15 @@ static void find_waiting_loops(Planner *planner, const Function *function) {
     FOR_EACH (Block *, block, &function->blocks) {
         bool polls = false;
         FOR_EACH_VALUE (value, block) {
-            planner->may_stay_apart |= calls_user_code(value);
+            planner->result.may_stay_apart |= calls_user_code(value);
             polls |= may_poll(value);
         }
         if (!polls || (!block->loop && !planner->result.uniformity.is_irreducible)) continue;
         vector_push(planner->arena, &polling, block);
-        planner->may_stay_apart |=
+        planner->result.may_stay_apart |=
             !function->is_kernel || bits_test(planner->result.uniformity.split_blocks, block->index);
     }
-    FOR_EACH (Block *, block, &polling) planner->result.blocks[block->index].yields = planner->may_stay_apart;
+    FOR_EACH (Block *, block, &polling) planner->result.blocks[block->index].yields = planner->result.may_stay_apart;
 }
 
 /* A few instructions on the way to another join, or out, are not worth a barrier. */
@@ -109,7 +122,7 @@ static void add_join(Planner *planner, const Block *block) {
     while (join.barrier < JOIN_BARRIERS && planner->last_joins[join.barrier] > planner->positions[join.start->index])
         join.barrier++;
     if (join.barrier == JOIN_BARRIERS) {
-        planner->may_stay_apart = true;
+        planner->result.may_stay_apart = true;
         return;
     }
     planner->last_joins[join.barrier] = planner->positions[block->index];
@@ -131,7 +144,7 @@ Convergence plan_convergence(Function *function, Arena *arena) {
         if (bits_test(planner.result.uniformity.joins, block->index) && is_worth_joining(&planner, block))
             add_join(&planner, block);
     for (uint32_t i = 0; i < count; i++)
-        planner.result.blocks[i].is_whole =
-            function->is_kernel && !planner.may_stay_apart && !bits_test(planner.result.uniformity.split_blocks, i);
+        planner.result.blocks[i].is_whole = function->is_kernel && !planner.result.may_stay_apart &&
+                                            !bits_test(planner.result.uniformity.split_blocks, i);
     return planner.result;
 }

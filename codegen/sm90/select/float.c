@@ -132,8 +132,17 @@ static MachineType half_type(const Value *value) {
     return value_has_flag(value, FLAG_BFLOAT) ? DATA_BF16 : DATA_F16;
 }
 
-static Words low_half(Selector *selector, MachineOperand word) {
-    return one_word(mask_bits(selector, word, sm_immediate(0xffff)));
+static bool ignores_high_half(const Use *use) {
+    const Value *user = use->user;
+    if (value_is(user, OP_STORE)) return use_index(use) && user->operation.narrowing;
+    return value_is(user, OP_FROM_HALF) ||
+           (value_opcode(user) >= OP_HALF_ADD && value_opcode(user) <= OP_HALF_MAX && !value_has_flag(user, FLAG_PAIR));
+}
+
+static Words low_half(Selector *selector, const Value *value, MachineOperand word) {
+    FOR_EACH_USE (use, value)
+        if (!ignores_high_half(use)) return one_word(mask_bits(selector, word, sm_immediate(0xffff)));
+    return one_word(word);
 }
 
 static Words select_to_half(Selector *selector, const Value *value) {
@@ -146,7 +155,7 @@ static Words select_to_half(Selector *selector, const Value *value) {
         return one_word(
             COMPUTE(selector, SM_F2FP, .modifiers = modifiers, .sources[1] = operand_word(selector, value, 0)));
     modifiers.source_type = float_type(value->operation.source);
-    return low_half(selector, COMPUTE(selector, SM_F2F, .modifiers = modifiers, .sources = {first}));
+    return low_half(selector, value, COMPUTE(selector, SM_F2F, .modifiers = modifiers, .sources = {first}));
 }
 
 static MachineOperand select_from_half(Selector *selector, const Value *value) {
@@ -170,7 +179,7 @@ Words select_half(Selector *selector, Value *value) {
     if (opcode == OP_HALF_SUB) model.sources[1] = sm_negate(model.sources[1]);
     if (model.opcode == SM_HMNMX2) model.sources[2] = truth(opcode == OP_HALF_MIN);
     MachineOperand result = compute(selector, &model);
-    return value_has_flag(value, FLAG_PAIR) ? one_word(result) : low_half(selector, result);
+    return value_has_flag(value, FLAG_PAIR) ? one_word(result) : low_half(selector, value, result);
 }
 
 static MachineType integer_type(ValueType type, bool is_signed) {

@@ -49,7 +49,7 @@ static Words multiply_wide(Selector *selector, bool is_signed, MachineOperand a,
                                    .sources = {a, b, whole(selector, addend)}));
 }
 
-static Words multiply_pairs(Selector *selector, Words a, Words b, Words addend) {
+Words multiply_pairs(Selector *selector, Words a, Words b, Words addend) {
     Words product = multiply_wide(selector, false, a.low, b.low, addend);
     product.high = multiply_add(selector, a.low, b.high, multiply_add(selector, a.high, b.low, product.high));
     return product;

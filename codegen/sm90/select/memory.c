@@ -1,4 +1,4 @@
-/* Loads, stores, atomics and fences, and the windows through which generic addresses see each space. */
+/* Loads, stores and fences, and the windows through which generic addresses see each space. */
 #include "codegen/sm90/select/selector.h"
 
 enum { OFFSET_BITS = 24, MOST_INDEXED_OFFSET = 0x7fff };
@@ -38,8 +38,7 @@ static Address add_offset_to_base(Selector *selector, Address address) {
                      0};
 }
 
-/* An instruction with the access's address and guard. */
-static MachineInstruction addressed(Selector *selector, const Value *access, MachineOpcode opcode) {
+MachineInstruction addressed(Selector *selector, const Value *access, MachineOpcode opcode) {
     Address address = find_address(selector, access);
     if (sign_extend(address.offset, OFFSET_BITS) != address.offset) address = add_offset_to_base(selector, address);
     MachineInstruction model = {.opcode = opcode,
@@ -56,7 +55,7 @@ static MachineType sized_type(unsigned size, Narrowing narrowing) {
     return size == 4 ? DATA_U32 : size == 8 ? DATA_U64 : DATA_128;
 }
 
-static MachineOrder scope_order(MemoryScope scope) {
+MachineOrder scope_order(MemoryScope scope) {
     return scope == MEMORY_SCOPE_BLOCK    ? SM_SCOPE_BLOCK
            : scope == MEMORY_SCOPE_SYSTEM ? SM_SCOPE_SYSTEM
                                           : SM_SCOPE_DEVICE;
@@ -146,7 +145,7 @@ static MachineOperand pack(Selector *selector, MachineOperand word, MachineOpera
     return COMPUTE(selector, SM_PRMT, .sources = {word, sm_immediate(selection), element});
 }
 
-static MachineOperand data_operand(Selector *selector, const MachineOperand *words, unsigned count) {
+MachineOperand data_operand(Selector *selector, const MachineOperand *words, unsigned count) {
     bool is_zero = count <= 2;
     for (unsigned i = 0; i < count; i++) is_zero &= is_immediate(words[i], 0);
     return is_zero ? sm_register(SM_RZ, count) : register_vector(selector, words, count);
@@ -173,49 +172,6 @@ static void select_store(Selector *selector, const Value *store) {
     perform(selector, &model);
 }
 
-static MachineOpcode atomic_opcode(const Value *atomic) {
-    Opcode opcode = value_opcode(atomic);
-    Space space = atomic->operation.space;
-    bool is_float = opcode == OP_ATOMIC_FADD || opcode == OP_ATOMIC_HALF_ADD;
-    if (opcode == OP_ATOMIC_COMPARE_EXCHANGE)
-        return space == SPACE_SHARED ? SM_ATOMS_CAS : space == SPACE_GLOBAL ? SM_ATOMG_CAS : SM_ATOM_CAS;
-    if (space == SPACE_SHARED)
-        return opcode == OP_ATOMIC_ADD && !atomic->uses && value_is_constant(operand(atomic, 1), 1) ? SM_ATOMS_INC
-                                                                                                    : SM_ATOMS;
-    if (space == SPACE_GENERIC) return is_float ? SM_ATOM_FADD : SM_ATOM;
-    bool needs_result = atomic->uses || opcode == OP_ATOMIC_EXCHANGE || atomic->operation.ordering > ORDER_RELAXED;
-    return is_float ? (needs_result ? SM_ATOMG_FADD : SM_REDG_FADD) : needs_result ? SM_ATOMG : SM_REDG;
-}
-
-static MachineType atomic_type(const Value *atomic) {
-    if (value_is(atomic, OP_ATOMIC_HALF_ADD)) return value_has_flag(atomic, FLAG_BFLOAT) ? DATA_BF16 : DATA_F16;
-    if (value_is(atomic, OP_ATOMIC_FADD)) return is_wide(atomic) ? DATA_F64 : DATA_F32;
-    if (value_is(atomic, OP_ATOMIC_MIN_S) || value_is(atomic, OP_ATOMIC_MAX_S))
-        return is_wide(atomic) ? DATA_S64 : DATA_S32;
-    return is_wide(atomic) ? DATA_U64 : DATA_U32;
-}
-
-static Words select_atomic(Selector *selector, const Value *atomic) {
-    static const uint8_t functions[OP_ATOMIC_COMPARE_EXCHANGE + 1] = {
-        [OP_ATOMIC_ADD] = FN_ADD,       [OP_ATOMIC_MIN_S] = FN_MIN,     [OP_ATOMIC_MIN_U] = FN_MIN,
-        [OP_ATOMIC_MAX_S] = FN_MAX,     [OP_ATOMIC_MAX_U] = FN_MAX,     [OP_ATOMIC_AND] = FN_AND,
-        [OP_ATOMIC_OR] = FN_OR,         [OP_ATOMIC_XOR] = FN_XOR,       [OP_ATOMIC_INCREMENT] = FN_INC,
-        [OP_ATOMIC_DECREMENT] = FN_DEC, [OP_ATOMIC_EXCHANGE] = FN_EXCH, [OP_ATOMIC_COMPARE_EXCHANGE] = FN_CAS};
-    MachineInstruction model = addressed(selector, atomic, atomic_opcode(atomic));
-    model.modifiers = (MachineModifiers){.function = functions[value_opcode(atomic)],
-                                         .type = atomic_type(atomic),
-                                         .order = scope_order(atomic->operation.scope)};
-    unsigned width = 1 + is_wide(atomic), data_count = value_is(atomic, OP_ATOMIC_COMPARE_EXCHANGE) ? 2 : 1;
-    for (unsigned i = 0; model.opcode != SM_ATOMS_INC && i < data_count; i++) {
-        Words data = operand_words(selector, atomic, 1 + i);
-        model.sources[3 + i] = data_operand(selector, (MachineOperand[]){data.low, data.high}, width);
-    }
-    bool has_result = atomic->uses || atomic->operation.ordering > ORDER_RELAXED;
-    if (has_result && model.opcode != SM_ATOMS_INC) model.results[0] = fresh_register(selector, width);
-    perform(selector, &model);
-    return atomic->uses ? split(selector, model.results[0]) : (Words){0};
-}
-
 void select_fence(Selector *selector, MachineFunction kind, MemoryScope scope, bool acquires) {
     PERFORM(selector, SM_MEMBAR, .modifiers = {.function = kind, .order = scope_order(scope)});
     if (scope == MEMORY_SCOPE_BLOCK) return;
@@ -224,7 +180,7 @@ void select_fence(Selector *selector, MachineFunction kind, MemoryScope scope, b
     if (acquires) PERFORM(selector, SM_CCTL_IVALL, );
 }
 
-static Words select_plain_access(Selector *selector, const Value *value) {
+static Words select_plain_access(Selector *selector, Value *value) {
     if (value_is(value, OP_LOAD)) return select_load(selector, value);
     if (opcode_has(value_opcode(value), IS_ATOMIC)) return select_atomic(selector, value);
     if (value_is(value, OP_STORE)) {
@@ -282,7 +238,6 @@ Words select_window(Selector *selector, Value *value) {
     if (value_is(value, OP_FROM_GENERIC))
         return one_word(space == SPACE_SHARED ? address.low
                                               : add_words(selector, address.low, sm_negate(window_start(space).low)));
-    if (space == SPACE_SHARED)
-        return (Words){address.low, COMPUTE(selector, SM_S2R, .sources = {sm_immediate(SR_SWINHI)})};
+    if (space == SPACE_SHARED) return (Words){address.low, read_special(selector, SR_SWINHI)};
     return add_pairs(selector, window_start(space), (Words){address.low, sm_immediate(0)});
 }

@@ -36,11 +36,17 @@ static void make_blocks(Selector *selector) {
     const BlockList *order = &selector->routine->convergence->order;
     CodeBlock *blocks = NEW_ARRAY(selector->arena, CodeBlock, order->count);
     vector_reserve(selector->arena, &selector->code->blocks, order->count);
+    uint32_t total = 0;
     FOR_EACH (Block *, block, order) {
+        uint32_t count = 0;
+        for (const Value *value = block->first; value; value = value->next) count++;
+        vector_reserve(selector->arena, &blocks[block_index].nodes, count + count / 2);
+        total += count;
         blocks[block_index].index = block_index;
         selector->blocks[block->index] = &blocks[block_index];
         vector_push(selector->arena, &selector->code->blocks, &blocks[block_index]);
     }
+    vector_reserve(selector->arena, &selector->code->values, total + total / 2);
     FOR_EACH (Block *, block, order) {
         link_block(selector, block);
         make_phis(selector, block);

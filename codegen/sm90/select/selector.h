@@ -117,6 +117,7 @@ Words select_half(Selector *selector, Value *value);       /* float.c */
 Words select_conversion(Selector *selector, Value *value); /* float.c */
 Words select_window(Selector *selector, Value *value);     /* memory.c */
 Words select_access(Selector *selector, Value *value);     /* memory.c */
+Words select_atomic(Selector *selector, Value *value);     /* atomics.c */
 Words select_position(Selector *selector, Value *value);   /* warp.c */
 Words select_collective(Selector *selector, Value *value); /* warp.c */
 Words select_call(Selector *selector, Value *value);       /* calls.c */
@@ -129,6 +130,7 @@ void select_fence(Selector *selector, MachineFunction kind, MemoryScope scope, b
 
 MachineOperand add_words(Selector *selector, MachineOperand a, MachineOperand b);
 Words add_pairs(Selector *selector, Words a, Words b);
+Words multiply_pairs(Selector *selector, Words a, Words b, Words addend);
 MachineOperand sign_word(Selector *selector, MachineOperand word);
 
 /* Truth tables are written in terms of these. */
@@ -142,6 +144,17 @@ Words choose(Selector *selector, MachineOperand condition, Words if_true, Words 
 
 /* A float source of either size, with the negations and absolute values around it folded in. */
 MachineOperand float_source(Selector *selector, const Value *user, uint32_t index);
+
+/* An instruction with the access's address and guard, and the operand for data that it is to write. */
+MachineInstruction addressed(Selector *selector, const Value *access, MachineOpcode opcode);
+MachineOperand data_operand(Selector *selector, const MachineOperand *words, unsigned count);
+MachineOrder scope_order(MemoryScope scope);
+
+MachineOperand read_special(Selector *selector, MachineSpecialRegister number); /* one that never changes */
+
+/* Over the lanes that are active. */
+MachineOperand ballot(Selector *selector, MachineOperand predicate);
+MachineOperand reduce_lanes(Selector *selector, MachineModifiers modifiers, MachineOperand word, MachineOperand guard);
 
 /* Reads `size` bytes, at most 8, from a constant bank. `index` may be absent. */
 Words read_constant(Selector *selector, MachineOperand place, MachineOperand index, unsigned size, Narrowing narrowing,

@@ -9,8 +9,17 @@ enum {
     BARRIER_COUNT_SHIFT = 16
 };
 
-static MachineOperand read_special(Selector *selector, MachineSpecialRegister number) {
-    return COMPUTE(selector, SM_S2R, .sources = {sm_immediate(number)});
+/* Like a constant, it is read once for a loop. The keys of constants leave the top bit clear. */
+MachineOperand read_special(Selector *selector, MachineSpecialRegister number) {
+    CodeBlock *block = selector->block, *home = selector->constant_block;
+    uint64_t key = (uint64_t)1 << 63 | (uint64_t)home->index << 8 | number;
+    Virtual known = (uintptr_t)map_get(&selector->constants, key);
+    if (known) return virtual_operand(SM_REGISTER, known);
+    selector->block = home;
+    MachineOperand word = COMPUTE(selector, SM_S2R, .sources = {sm_immediate(number)});
+    selector->block = block;
+    map_put(selector->arena, &selector->constants, key, (void *)(uintptr_t)word.value);
+    return word;
 }
 
 static Words read_changing(Selector *selector, MachineOpcode opcode, MachineSpecialRegister number, bool is_pair) {
@@ -57,7 +66,7 @@ static void gather_lanes(Selector *selector, Value *mask) {
     if (!selector->is_whole && selector->synchronized_mask != mask) wait_for_lanes(selector, mask);
 }
 
-static MachineOperand ballot(Selector *selector, MachineOperand predicate) {
+MachineOperand ballot(Selector *selector, MachineOperand predicate) {
     return COMPUTE(selector, SM_VOTE, .modifiers.function = FN_ANY, .sources = {predicate});
 }
 
@@ -103,13 +112,20 @@ static MachineOperand select_shuffle(Selector *selector, const Value *value) {
                    .sources = {operand_word(selector, value, 0), lane, control});
 }
 
+MachineOperand reduce_lanes(Selector *selector, MachineModifiers modifiers, MachineOperand word, MachineOperand guard) {
+    MachineOperand result = fresh_register(selector, 1), scratch = sm_uniform(SCRATCH_UNIFORM, 1);
+    PERFORM(selector, SM_REDUX, .modifiers = modifiers, .results = {scratch}, .sources = {word}, .guard = guard);
+    PERFORM(selector, SM_MOV, .results = {result}, .sources = {scratch});
+    return result;
+}
+
 /* The result is one uniform register, so groups with different masks take turns, and meet again afterwards. */
 static MachineOperand select_reduction(Selector *selector, const Value *value) {
     static const uint8_t functions[] = {FN_ADD, FN_MIN, FN_MIN, FN_MAX, FN_MAX, FN_AND, FN_OR, FN_XOR};
     bool is_signed = value_is(value, OP_REDUCE_MIN_S) || value_is(value, OP_REDUCE_MAX_S);
     MachineModifiers modifiers = {.function = functions[value_opcode(value) - OP_REDUCE_ADD],
                                   .type = is_signed ? DATA_S32 : DATA_U32};
-    MachineOperand mask = operand_word(selector, value, 1), result = fresh_register(selector, 1);
+    MachineOperand mask = operand_word(selector, value, 1);
     MachineOperand barrier = sm_barrier(selector->routine->convergence->barrier_count), label = {0};
     if (is_immediate(mask, UINT32_MAX)) {
         gather_lanes(selector, operand(value, 1));
@@ -118,9 +134,7 @@ static MachineOperand select_reduction(Selector *selector, const Value *value) {
         PERFORM(selector, SM_BSSY, .sources = {label, barrier});
         PERFORM(selector, SM_WARPSYNC, .modifiers.flags = MOD_VARIANT, .sources = {in_register(selector, mask)});
     }
-    PERFORM(selector, SM_REDUX, .modifiers = modifiers, .results = {sm_uniform(SCRATCH_UNIFORM, 1)},
-            .sources = {operand_word(selector, value, 0)});
-    PERFORM(selector, SM_MOV, .results = {result}, .sources = {sm_uniform(SCRATCH_UNIFORM, 1)});
+    MachineOperand result = reduce_lanes(selector, modifiers, operand_word(selector, value, 0), (MachineOperand){0});
     if (!label.kind) return result;
     PERFORM(selector, SM_BSYNC, .sources = {barrier});
     PERFORM(selector, SM_LABEL, .sources = {label});
