@@ -1,0 +1,176 @@
+/* Errors, attempts and the stack of frames. */
+#include "frontend/check/declarations/declarations.h"
+#include "frontend/check/types/types.h"
+
+/* A frame takes as much stack as several levels of an expression do. */
+enum { NESTING_LIMIT = 4096, FRAME_NESTING = 4, SHOWN_INSTANTIATIONS = 10, SHOWN_TEXT = 200 };
+
+typedef struct Attempt {
+    struct Attempt *outer;
+    AttemptKind kind;
+    jmp_buf recovery;
+    Frame *frame;
+    Body *body;
+    uint32_t nesting, unevaluated;
+} Attempt;
+
+void checker_initialize(Checker *checker, Context *context, const TranslationUnit *unit) {
+    *checker = (Checker){.context = context, .arena = &context->arena, .unit = unit};
+    for (CTypeKind kind = 0; kind < CTYPE_BASIC_COUNT; kind++)
+        checker->basic_types[kind] =
+            (CType){.kind = kind, .bare = &checker->basic_types[kind], .is_dependent = kind == CTYPE_DEPENDENT};
+    checker->constructor_name = intern_string(context, "constructor()");
+    checker->destructor_name = intern_string(context, "destructor()");
+    checker->conversion_name = intern_string(context, "operator");
+    checker->assignment_name = intern_string(context, "operator=");
+    checker->global = new_scope(checker, SCOPE_NAMESPACE, NULL);
+    checker->global->library_path = "";
+    checker->body = NEW(checker->arena, Body);
+}
+
+static void abandon(Checker *checker, AttemptKind needed) {
+    Attempt *attempt = checker->attempt;
+    while (attempt && attempt->kind < needed) attempt = attempt->outer;
+    if (!attempt) return;
+    for (Frame *frame = checker->frame; frame != attempt->frame; frame = frame->outer)
+        if (frame->progress) *frame->progress = NOT_STARTED;
+    checker->frame = attempt->frame;
+    checker->body = attempt->body;
+    checker->body->unevaluated = attempt->unevaluated;
+    checker->nesting = attempt->nesting;
+    checker->attempt = attempt->outer;
+    longjmp(attempt->recovery, 1);
+}
+
+bool attempt(Checker *checker, AttemptKind kind, void (*work)(Checker *checker, void *data), void *data) {
+    Attempt current = {.outer = checker->attempt,
+                       .kind = kind,
+                       .frame = checker->frame,
+                       .body = checker->body,
+                       .nesting = checker->nesting,
+                       .unevaluated = checker->body->unevaluated};
+    if (setjmp(current.recovery)) return false;
+    checker->attempt = &current;
+    work(checker, data);
+    checker->attempt = current.outer;
+    return true;
+}
+
+static bool is_built_in(const Checker *checker, Location location) {
+    const Source *source = source_at(checker->context, location);
+    return !source || source->built_in;
+}
+
+typedef struct {
+    Location location;
+    const char *name; /* NULL unless something was instantiated there */
+} Cause;
+
+typedef VECTOR(Cause) Causes;
+
+static void add_routine_cause(Checker *checker, Causes *causes, const Routine *routine) {
+    bool is_instance = routine->generic || routine->is_implicit || (routine->record && routine->record->generic);
+    vector_push(checker->arena, causes,
+                ((Cause){routine->first_use, is_instance ? spell_routine(checker, routine) : NULL}));
+}
+
+/* What led to the present work, latest first: the frames, and then the calls that made the outermost function needed.
+ */
+static Causes trace_causes(Checker *checker) {
+    enum { LONGEST_TRACE = 200 };
+    Causes causes = {0};
+    const Routine *outermost = NULL;
+    for (const Frame *frame = checker->frame; frame && causes.count < LONGEST_TRACE; frame = frame->outer) {
+        const char *name = frame->instantiated ? arena_format(checker->arena, "%s%s", frame->instantiated,
+                                                              spell_arguments(checker, frame->arguments))
+                                               : NULL;
+        if (frame->routine)
+            add_routine_cause(checker, &causes, outermost = frame->routine);
+        else
+            vector_push(checker->arena, &causes, ((Cause){frame->location, name}));
+    }
+    while (outermost && (outermost = outermost->first_user) && causes.count < LONGEST_TRACE)
+        add_routine_cause(checker, &causes, outermost);
+    return causes;
+}
+
+/* An error within the device headers is shown where the user's code led there. */
+static _Noreturn void stop(Checker *checker, Location location, const char *message) {
+    Causes causes = trace_causes(checker);
+    Location shown = location;
+    FOR_EACH (Cause, cause, &causes)
+        if (is_built_in(checker, shown) && !is_built_in(checker, cause.location)) shown = cause.location;
+    report(checker->context, SEVERITY_ERROR, shown, "%s", message);
+    if (shown != location && location)
+        report(checker->context, SEVERITY_NOTE, location, "within this part of the device headers");
+    uint32_t count = 0;
+    FOR_EACH (Cause, cause, &causes)
+        if (cause.name && cause.location && count++ < SHOWN_INSTANTIATIONS)
+            report(checker->context, SEVERITY_NOTE, cause.location, "in the instantiation of '%s', needed here",
+                   cause.name);
+    unwind(checker->context);
+}
+
+void reject(Checker *checker, Location location, const char *format, ...) {
+    abandon(checker, ATTEMPT_SUBSTITUTION);
+    Buffer message = {.arena = checker->arena};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_format_list(&message, format, arguments);
+    va_end(arguments);
+    stop(checker, location, buffer_string(&message));
+}
+
+void refuse(Checker *checker, Location location, const char *format, ...) {
+    abandon(checker, ATTEMPT_HOST_CODE);
+    Buffer message = {.arena = checker->arena};
+    buffer_text(&message, "not supported in device code: ");
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_format_list(&message, format, arguments);
+    va_end(arguments);
+    checker->context->unsupported = true;
+    stop(checker, location, buffer_string(&message));
+}
+
+void descend(Checker *checker, Location location) {
+    if (++checker->nesting > NESTING_LIMIT)
+        refuse(checker, location, "expressions, statements and instantiations nested more than %d deep", NESTING_LIMIT);
+}
+
+void enter_frame(Checker *checker, Frame *frame, Body *body) {
+    frame->outer = checker->frame;
+    frame->body = checker->body;
+    if (frame->progress) *frame->progress = UNDER_WAY;
+    checker->frame = frame;
+    checker->body = body;
+    checker->nesting += FRAME_NESTING - 1;
+    descend(checker, frame->location);
+}
+
+void leave_frame(Checker *checker) {
+    Frame *frame = checker->frame;
+    if (frame->progress) *frame->progress = DONE;
+    checker->frame = frame->outer;
+    checker->body = frame->body;
+    checker->nesting -= FRAME_NESTING;
+}
+
+const char *spell_range(Checker *checker, TokenRange tokens) {
+    Buffer text = {.arena = checker->arena};
+    for (const Token *token = tokens.begin; token < tokens.end && text.count < SHOWN_TEXT; token++) {
+        if (token > tokens.begin && token->flags & TOKEN_AFTER_SPACE) buffer_char(&text, ' ');
+        if (token->kind == TOKEN_END || token->kind == TOKEN_PRAGMA_UNROLL)
+            buffer_text(&text, token_kind_text(token->kind));
+        else
+            buffer_bytes(&text, token_text(token), token->length);
+    }
+    return buffer_string(&text);
+}
+
+const Token *expect(Checker *checker, const Token *token, TokenKind kind) {
+    if (token->kind == kind) return token + 1;
+    const char *found = spell_range(checker, (TokenRange){token, token + 1});
+    if (kind == TOKEN_IDENTIFIER) reject(checker, token->location, "expected a name before '%s'", found);
+    reject(checker, token->location, "expected '%s' before '%s'", token_kind_text(kind), found);
+}

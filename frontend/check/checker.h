@@ -1,0 +1,88 @@
+/* The checker's state, its errors, and the attempts within which an error is no error. */
+#pragma once
+
+#include "frontend/check/entities.h"
+#include "frontend/frontend.h"
+
+/* Something that the checker has set out to do. Frames form a stack that explains an error's origin. */
+typedef struct Frame {
+    struct Frame *outer;
+    Progress *progress;
+    const char *instantiated; /* the name of the template or member, if this is an instantiation */
+    Arguments arguments;
+    const Routine *routine; /* or the function whose body is instantiated */
+    Location location;
+    struct Body *body; /* that was being checked before */
+} Frame;
+
+/* The function being checked. Outside any, `routine` is NULL. */
+typedef struct Body {
+    Routine *routine;
+    uint32_t unevaluated; /* depth within sizeof and its kin */
+    Objects temporaries;  /* of the current full expression, that need destroying */
+    Object *live;         /* the latest variable in scope that needs destroying */
+    Label *break_label, *continue_label;
+    Statement *enclosing_switch;
+    Map labels, case_values;
+    CType *declared_result; /* before `auto` in it is deduced */
+    VECTOR(Statement *) gotos;
+} Body;
+
+struct Checker {
+    Context *context;
+    Arena *arena;
+    const TranslationUnit *unit;
+    struct TSParser *parser;
+
+    Scope *global;
+    Pendings roots;             /* the declarations that name a device memory or execution space, templates aside */
+    Map qualified;              /* by last name: the declarations that name their scope, as `void a::f() {}` does */
+    Map template_brackets;      /* by `<`: what its arguments came to when last read */
+    VECTOR(Entity *) addresses; /* what constant pointers point into */
+    CType basic_types[CTYPE_BASIC_COUNT];
+    Routine *vprintf;
+    Name *constructor_name, *destructor_name, *conversion_name, *assignment_name;
+    uint32_t unnamed_count, instance_count;
+
+    Body *body;
+    Frame *frame;
+    struct Attempt *attempt;
+    uint32_t nesting, spelling_depth;
+};
+
+void checker_initialize(Checker *checker, Context *context, const TranslationUnit *unit);
+
+/* The program breaks a rule of the language. */
+_Noreturn void reject(Checker *checker, Location location, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* The program may be valid, but uses what kcc cannot compile: `format` names that thing. */
+_Noreturn void refuse(Checker *checker, Location location, const char *format, ...) PRINTF_LIKE(3, 4);
+
+typedef enum {
+    ATTEMPT_SUBSTITUTION, /* absorbs rejections only, so that kcc's limits never select another overload */
+    ATTEMPT_HOST_CODE,    /* absorbs refusals too */
+} AttemptKind;
+
+/* Returns whether `work` finished. If not, what it had under way counts as not started. */
+bool attempt(Checker *checker, AttemptKind kind, void (*work)(Checker *checker, void *data), void *data);
+
+/* Marks the frame's progress, if any, as under way and then as done. In between, `body` is what is being checked. */
+void enter_frame(Checker *checker, Frame *frame, Body *body);
+void leave_frame(Checker *checker);
+
+/* Every recursion over the user's input passes through these, which bound the depth of the stack. */
+void descend(Checker *checker, Location location);
+static inline void ascend(Checker *checker) {
+    checker->nesting--;
+}
+
+static inline bool is_library_token(const Checker *checker, const Token *token) {
+    return (uintptr_t)token < (uintptr_t)checker->unit->tokens.begin ||
+           (uintptr_t)token > (uintptr_t)checker->unit->tokens.end;
+}
+
+/* The tokens' text, for messages. */
+const char *spell_range(Checker *checker, TokenRange tokens);
+
+/* The token after `token`, which must be of this kind. */
+const Token *expect(Checker *checker, const Token *token, TokenKind kind);

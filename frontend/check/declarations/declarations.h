@@ -1,0 +1,119 @@
+/* Declarations: from their syntax to the entities that they declare. */
+#pragma once
+
+#include "frontend/check/names/names.h"
+#include "frontend/check/tree.h"
+
+/* Specifiers and declarators: specifiers.c, declarator.c */
+
+typedef struct {
+    CType *type;    /* NULL for a constructor and its kin */
+    uint32_t flags; /* the outline's DECLARED_ flags, and those below */
+    Attributes attributes;
+    const Syntax *tag; /* the class or enumeration among them */
+} Specifiers;
+
+enum {
+    DECLARED_EXPLICIT = 1 << 24,
+    DECLARED_MUTABLE = 1 << 25,
+    DECLARED_REGISTER = 1 << 26,
+    DECLARED_GRID_CONSTANT = 1 << 27,
+    DECLARED_RESTRICT = 1 << 28,
+};
+
+typedef struct {
+    CType *type;
+    const Syntax *name; /* NULL if it is abstract */
+    uint32_t flags;
+    Attributes attributes;
+    Scope *parameter_scope; /* of the function that it declares */
+    Objects parameters;
+} Declarator;
+
+/* `syntax` is specifiers or modifiers, or NULL. */
+Specifiers read_specifiers(Checker *checker, Scope *scope, const Syntax *syntax);
+/* Adds a storage class, an attribute or a qualifier; the last is returned instead. */
+unsigned read_modifier(Checker *checker, Scope *scope, const Syntax *syntax, uint32_t *flags, Attributes *attributes);
+
+/* `syntax` may be NULL. */
+Declarator read_declarator(Checker *checker, Scope *scope, const Specifiers *specifiers, const Syntax *syntax);
+/* Makes `declarator` a function returning its present type; `list` is a parameter list, or NULL for none. */
+void apply_parameters(Checker *checker, Scope *scope, Declarator *declarator, const Syntax *list);
+const Syntax *declarator_name(const Syntax *declarator);
+bool declares_function(const Syntax *declarator);
+/* The `...` of a parameter that is a pack, or NULL. */
+const Token *pack_ellipsis(const Syntax *parameter);
+Declarator read_parameter(Checker *checker, Scope *scope, const Syntax *parameter);
+
+CType *read_type_descriptor(Checker *checker, Scope *scope, const Syntax *syntax);
+CType *read_type(Checker *checker, Scope *scope, TokenRange tokens);
+
+/* Classes and enumerations: tag.c, special.c */
+
+/* `stands_alone` is for `struct S;`, which declares S even if an outer scope has one. */
+CType *read_tag(Checker *checker, Scope *scope, const Syntax *syntax, bool stands_alone);
+Record *new_record(Checker *checker, Scope *scope, Name *name, const Token *token);
+
+/* Makes the members of a class available to lookup. Returns false if it has no definition. */
+bool declare_members(Checker *checker, Record *record);
+
+/* Finds out which special members are trivial, and fills the virtual table's slots. Part of layout. */
+void classify_special_members(Checker *checker, Record *record);
+/* The constructors, assignment operators or destructor, with those that the language declares itself. */
+Entities special_members(Checker *checker, Record *record, Name *name);
+/* TOKEN_AMPERSAND for a copy constructor or assignment, TOKEN_AND for one that moves, else TOKEN_END. */
+TokenKind copy_kind(const Routine *routine);
+
+/* What special members do without being told: members.c. Each gives NULL if there is nothing to do. */
+
+/* What runs before a constructor's body or after a destructor's, or is a defaulted assignment. */
+Expression *implicit_steps(Checker *checker, Routine *routine);
+/* Constructs a class through a constructor that it inherits, given the call that constructs the base. */
+Expression *construct_from_base(Checker *checker, CType *type, Expression *base);
+/* Stores the address of the class's virtual table in the object that `self` points at. */
+Expression *install_virtual_table(Checker *checker, Record *record, Object *self, Location location);
+
+/* Functions: function.c */
+
+/* `item` is an init_declarator or a special_declarator. The function is not entered in any scope. */
+Routine *read_routine(Checker *checker, Scope *scope, const Specifiers *specifiers, const Syntax *item);
+Routine *new_routine(Checker *checker, Scope *owner, Name *name, const Token *token, const Declarator *declarator);
+/* Enters the function in its scope, or merges it with an earlier declaration, which is then returned. */
+Routine *declare_routine(Checker *checker, Routine *routine);
+
+/* Finds and checks the body, unless that is done or under way. Returns whether there is one. */
+bool define_routine(Checker *checker, Routine *routine);
+/* Whether the file or the device headers give it a body. Checks nothing. */
+bool has_definition(Checker *checker, Routine *routine);
+const char *spell_routine(Checker *checker, const Routine *routine);
+
+/* Whole declarations: declaration.c, variable.c */
+
+void elaborate(Checker *checker, Pending *pending);
+/* The declaration's tokens after its template headers, without the semicolon. */
+TokenRange declaration_proper(const Declaration *declaration);
+
+/* The specifiers of a declaration, and its first declarator or NULL. */
+Specifiers begin_declaration(Checker *checker, Scope *scope, const Syntax *declaration, const Syntax **first);
+/* Declares a typedef, a function or a variable, and returns the last with its initializer still unchecked. */
+Object *declare_item(Checker *checker, Scope *scope, const Specifiers *specifiers, const Syntax *item);
+bool is_anonymous_record(const Specifiers *specifiers);
+/* Rejects a name that the block already has. */
+void require_fresh_name(Checker *checker, const Scope *scope, const Token *name);
+/* Handles using, namespace aliases and static_assert. The tokens exclude the semicolon. */
+void declare_by_keyword(Checker *checker, Scope *scope, TokenRange tokens);
+
+Object *new_object(Checker *checker, Name *name, CType *type, Location location);
+Object *read_object(Checker *checker, Scope *scope, const Specifiers *specifiers, const Syntax *item);
+/* Enters the variable in the scope, or merges it with an earlier declaration, which is then returned. */
+Object *declare_object(Checker *checker, Scope *scope, Object *object);
+/* Checks the initializer, unless that is done or under way; this settles `auto` and the length of an array. */
+void check_initializer(Checker *checker, Object *object);
+/* Gives a local variable this initializer, as if it were written after `=`. */
+void initialize_with(Checker *checker, Object *object, Expression *value);
+/* Declares the names in `[a, b]` as the parts of `object`. */
+void declare_bindings(Checker *checker, Scope *scope, const Token *open, Object *object);
+/* Declares the members of an anonymous union variable. */
+void declare_anonymous_members(Checker *checker, Scope *scope, Expression *object, const Token *token);
+/* The type that `declared`, which mentions auto, takes from this initializer. */
+CType *deduce_auto(Checker *checker, CType *declared, Expression *initializer);

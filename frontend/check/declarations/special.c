@@ -1,0 +1,206 @@
+/* Which special members a class has and which of them are trivial, and its virtual functions. */
+#include "frontend/check/declarations/declarations.h"
+#include "frontend/check/expressions/expressions.h"
+
+TokenKind copy_kind(const Routine *routine) {
+    const CTypes *parameters = &routine->type->prototype->parameters;
+    if (routine->generic || !parameters->count) return TOKEN_END;
+    if (parameters->count > 1 && range_is_empty(routine->default_arguments.items[1].tokens)) return TOKEN_END;
+    if (without_reference(parameters->items[0])->record != routine->record) return TOKEN_END;
+    return parameters->items[0]->kind == CTYPE_RVALUE_REFERENCE ? TOKEN_AND : TOKEN_AMPERSAND;
+}
+
+static const DeclaredName *last_name(const Pending *pending) {
+    return &pending->declaration->names[pending->declaration->name_count - 1];
+}
+
+static bool is_user_provided(const Pending *pending) {
+    return range_is_empty(last_name(pending)->initializer);
+}
+
+/* Spares parsing the many constructors that plainly take no object of the class. */
+static bool may_copy(const Pending *pending) {
+    TokenRange parameters = last_name(pending)->parameters;
+    if (pending->declaration->flags & DECLARED_TEMPLATE) return false;
+    for (const Token *token = parameters.begin; token < parameters.end; token++)
+        if (token->kind == TOKEN_AMPERSAND || token->kind == TOKEN_AND ||
+            token->name == pending->scope->record->tag.name)
+            return true;
+    return false;
+}
+
+typedef struct {
+    bool copies, moves, is_provided, has_template;
+} Copiers;
+
+static Copiers find_copiers(Checker *checker, const Record *record, const Name *name) {
+    Copiers found = {0};
+    Pendings pendings = pending_in(record->tag.members, name);
+    FOR_EACH (Pending *, pending, &pendings) {
+        if (may_copy(pending)) elaborate(checker, pending);
+        found.has_template |= pending->declaration->flags & DECLARED_TEMPLATE;
+    }
+    Entities entities = declared_in(record->tag.members, name);
+    FOR_EACH (Entity *, entity, &entities) {
+        if (entity->kind != ENTITY_ROUTINE || entity->routine->record != record) continue;
+        TokenKind kind = copy_kind(entity->routine);
+        found.copies |= kind == TOKEN_AMPERSAND;
+        found.moves |= kind == TOKEN_AND;
+        found.is_provided |= kind && !entity->routine->is_defaulted;
+    }
+    return found;
+}
+
+static Routine *declared_destructor(Checker *checker, const Record *record) {
+    const Entity *entity =
+        first_entity(look_up_here(checker, record->tag.members, (Query){.name = checker->destructor_name}));
+    return entity && entity->kind == ENTITY_ROUTINE ? entity->routine : NULL;
+}
+
+/* `takes` is the kind of reference to the class that it takes, or void. */
+static Routine *declare_implicit(Checker *checker, Record *record, Name *name, CTypeKind takes) {
+    Declarator declarator = {.parameter_scope = new_scope(checker, SCOPE_BLOCK, record->tag.members),
+                             .flags = DECLARED_DEVICE | DECLARED_CONSTEXPR};
+    Prototype prototype = {0};
+    if (takes != CTYPE_VOID) {
+        CType *source = reference_to(
+            checker, qualified(checker, record->type, takes == CTYPE_REFERENCE ? QUALIFIER_CONST : 0), takes);
+        vector_push(checker->arena, &prototype.parameters, source);
+        vector_push(checker->arena, &declarator.parameters,
+                    new_object(checker, NULL, source, record->tag.token->location));
+    }
+    CType *result = name == checker->assignment_name ? reference_to(checker, record->type, CTYPE_REFERENCE)
+                                                     : basic_type(checker, CTYPE_VOID);
+    declarator.type = function_returning(checker, result, prototype);
+    Routine *routine = new_routine(checker, record->tag.members, name, record->tag.token, &declarator);
+    routine->is_defaulted = routine->is_implicit = true;
+    declare_entity(checker, record->tag.members, ENTITY_ROUTINE, name, record->tag.token, routine);
+    return routine;
+}
+
+static void declare_implicit_members(Checker *checker, Record *record) {
+    Copiers constructors = find_copiers(checker, record, checker->constructor_name);
+    Copiers assignments = find_copiers(checker, record, checker->assignment_name);
+    const Routine *destructor = declared_destructor(checker, record);
+    bool moves = constructors.moves || assignments.moves;
+    bool gets_moves = !moves && !constructors.copies && !assignments.copies && (!destructor || destructor->is_implicit);
+    if (!record->has_constructors) declare_implicit(checker, record, checker->constructor_name, CTYPE_VOID);
+    if (!constructors.copies && !moves) declare_implicit(checker, record, checker->constructor_name, CTYPE_REFERENCE);
+    if (!assignments.copies && !moves) declare_implicit(checker, record, checker->assignment_name, CTYPE_REFERENCE);
+    if (gets_moves && !record->copies_trivially)
+        declare_implicit(checker, record, checker->constructor_name, CTYPE_RVALUE_REFERENCE);
+    if (gets_moves && !record->assigns_trivially)
+        declare_implicit(checker, record, checker->assignment_name, CTYPE_RVALUE_REFERENCE);
+}
+
+Entities special_members(Checker *checker, Record *record, Name *name) {
+    if (is_complete(checker, record->type) && !record->has_implicit_members) {
+        record->has_implicit_members = true;
+        declare_implicit_members(checker, record);
+    }
+    if (name == checker->destructor_name && !pending_in(record->tag.members, name).count &&
+        !declared_in(record->tag.members, name).count)
+        declare_implicit(checker, record, name, CTYPE_VOID);
+    return look_up_here(checker, record->tag.members, (Query){.name = name});
+}
+
+static bool overrides(Checker *checker, const Routine *routine, const Routine *other) {
+    if (routine->kind == ROUTINE_CONVERSION) return routine->type == other->type;
+    return function_returning(checker, other->type->target, *routine->type->prototype) == other->type;
+}
+
+static void take_slot(Record *record, Routine *routine, uint32_t slot) {
+    routine->is_virtual = true;
+    routine->virtual_slot = slot;
+    record->virtuals.items[slot] = routine;
+}
+
+static void inherit_virtuals(Checker *checker, Record *record, const Record *base) {
+    FOR_EACH (Routine *, inherited, &base->virtuals) {
+        vector_push(checker->arena, &record->virtuals, inherited);
+        if (inherited->kind == ROUTINE_DESTRUCTOR && !declared_destructor(checker, record))
+            take_slot(record, declare_implicit(checker, record, inherited->name, CTYPE_VOID), inherited_index);
+        Entities found = look_up_here(checker, record->tag.members, (Query){.name = inherited->name});
+        FOR_EACH (Entity *, entity, &found)
+            if (entity->kind == ENTITY_ROUTINE && entity->routine->record == record &&
+                overrides(checker, entity->routine, inherited))
+                take_slot(record, entity->routine, inherited_index);
+    }
+}
+
+static void assign_virtual_slots(Checker *checker, Record *record) {
+    record->virtuals.count = 0;
+    FOR_EACH (Base, base, &record->bases) {
+        if (!base.type->record->is_polymorphic || record->is_polymorphic) continue;
+        record->is_polymorphic = true;
+        inherit_virtuals(checker, record, base.type->record);
+    }
+    FOR_EACH (Pending *, member, &record->members) {
+        if (!(member->declaration->flags & DECLARED_VIRTUAL) || !member->declaration->name_count) continue;
+        record->is_polymorphic = true;
+        Entities found = look_up_here(checker, record->tag.members,
+                                      (Query){.name = member_name(checker, record->tag.members, last_name(member))});
+        FOR_EACH (Entity *, entity, &found) {
+            Routine *routine = entity->routine;
+            if (entity->kind != ENTITY_ROUTINE || routine->record != record || !routine->is_virtual) continue;
+            if (routine->virtual_slot < record->virtuals.count &&
+                record->virtuals.items[routine->virtual_slot] == routine)
+                continue;
+            routine->virtual_slot = record->virtuals.count;
+            vector_push(checker->arena, &record->virtuals, routine);
+        }
+    }
+}
+
+static void inherit_triviality(Record *record, CType *part) {
+    const Record *inner = innermost_element(part)->record;
+    if (is_reference(part)) record->is_plain = false;
+    if (!inner) return;
+    record->is_plain &= inner->is_plain;
+    record->constructs_trivially &= inner->constructs_trivially;
+    record->copies_trivially &= inner->copies_trivially;
+    record->assigns_trivially &= inner->assigns_trivially;
+    record->destroys_trivially &= inner->destroys_trivially || record->is_union;
+}
+
+static void classify_constructors(Checker *checker, Record *record) {
+    Pendings constructors = pending_in(record->tag.members, checker->constructor_name);
+    bool defaults_default = false;
+    FOR_EACH (Pending *, pending, &constructors) {
+        const DeclaredName *name = last_name(pending);
+        record->has_constructors |= pending->declaration->kind != DECLARATION_USING;
+        record->is_aggregate &= !is_user_provided(pending);
+        defaults_default |=
+            !is_user_provided(pending) && name->initializer.begin[1].kind == TOKEN_DEFAULT && !may_copy(pending);
+    }
+    record->constructs_trivially &= !constructors.count || defaults_default;
+    Copiers copiers = find_copiers(checker, record, checker->constructor_name);
+    record->copies_trivially &= !copiers.is_provided;
+    record->has_template_constructors = copiers.has_template;
+}
+
+void classify_special_members(Checker *checker, Record *record) {
+    record->is_polymorphic = false;
+    assign_virtual_slots(checker, record);
+    record->constructs_trivially = record->copies_trivially = record->assigns_trivially = !record->is_polymorphic;
+    record->destroys_trivially = true;
+    record->is_aggregate = !record->is_polymorphic && !record->has_private_fields && !record->closure;
+    record->is_plain = !record->bases.count;
+    FOR_EACH (Base, base, &record->bases) inherit_triviality(record, base.type);
+    FOR_EACH (Field *, field, &record->fields) {
+        inherit_triviality(record, field->type);
+        if (!range_is_empty(field->initializer.tokens)) record->constructs_trivially = record->is_plain = false;
+    }
+    classify_constructors(checker, record);
+
+    Copiers assignments = find_copiers(checker, record, checker->assignment_name);
+    record->assigns_trivially &= !assignments.is_provided;
+    record->has_template_assignments = assignments.has_template;
+    const Routine *destructor = declared_destructor(checker, record);
+    if (destructor && (!destructor->is_defaulted || destructor->is_virtual)) record->destroys_trivially = false;
+
+    Pendings destructors = pending_in(record->tag.members, checker->destructor_name);
+    bool provides_destructor = destructors.count && is_user_provided(destructors.items[0]);
+    record->is_plain &=
+        record->is_aggregate && !provides_destructor && !(assignments.copies && assignments.is_provided);
+}

@@ -1,0 +1,215 @@
+/* Variables and their initializers. */
+#include "frontend/check/constants/constants.h"
+#include "frontend/check/declarations/declarations.h"
+#include "frontend/check/expressions/expressions.h"
+#include "frontend/check/templates/templates.h"
+
+Object *new_object(Checker *checker, Name *name, CType *type, Location location) {
+    Object *object = NEW(checker->arena, Object);
+    object->name = name;
+    object->type = type;
+    object->location = location;
+    object->routine = checker->body->routine;
+    return object;
+}
+
+static Storage storage_for(const Scope *scope, uint32_t flags) {
+    if (flags & DECLARED_SHARED) return STORAGE_SHARED;
+    if (flags & DECLARED_CONSTANT) return STORAGE_CONSTANT;
+    if (flags & (DECLARED_DEVICE | DECLARED_MANAGED)) return STORAGE_DEVICE;
+    if (scope->kind != SCOPE_BLOCK || flags & DECLARED_EXTERN) return STORAGE_HOST;
+    return flags & DECLARED_STATIC ? STORAGE_DEVICE : STORAGE_AUTOMATIC;
+}
+
+static const Syntax *initializer_of(const Syntax *item) {
+    for (const Syntax *part = item ? item->child->next : NULL; part; part = part->next)
+        if (part->kind != SYNTAX_ATTRIBUTE_SPECIFIER) return part;
+    return NULL;
+}
+
+Object *read_object(Checker *checker, Scope *scope, const Specifiers *specifiers, const Syntax *item) {
+    Declarator declarator = read_declarator(checker, scope, specifiers, item->child);
+    uint32_t flags = declarator.flags;
+    bool binds = declarator.name->kind == SYNTAX_BINDINGS;
+    const Token *token = binds
+                             ? declarator.name->begin
+                             : read_qualified_name(checker, scope, syntax_tokens(declarator.name), NAME_DECLARED).token;
+    if (!binds) expect(checker, token, TOKEN_IDENTIFIER);
+    if (is_function(declarator.type)) refuse(checker, token->location, "a function declared through a typedef");
+
+    Object *object = new_object(checker, binds ? NULL : token->name, declarator.type, token->location);
+    if (flags & DECLARED_CONSTEXPR) object->type = qualified(checker, object->type, QUALIFIER_CONST);
+    object->token = token;
+    object->scope = owning_scope(scope);
+    object->storage = storage_for(object->scope, flags);
+    object->alignment = declarator.attributes.alignment;
+    object->is_constexpr = flags & DECLARED_CONSTEXPR;
+    object->is_extern = flags & DECLARED_EXTERN && !initializer_of(item);
+    object->is_static = flags & DECLARED_STATIC || (is_const(object->type) && !(flags & DECLARED_EXTERN));
+    object->is_inline = flags & DECLARED_INLINE;
+    object->is_extern_c = flags & DECLARED_EXTERN_C;
+    object->is_managed = flags & DECLARED_MANAGED;
+    object->is_register = flags & DECLARED_REGISTER;
+    object->initializer_syntax = initializer_of(item);
+    object->initializer_scope = scope;
+    if (object->storage == STORAGE_SHARED && object->initializer_syntax)
+        reject(checker, token->location, "the __shared__ variable '%s' cannot have an initializer", token->name->text);
+    return object;
+}
+
+static void merge_objects(Checker *checker, Object *earlier, const Object *object) {
+    bool completes_array =
+        is_array(earlier->type) && is_array(object->type) && earlier->type->target == object->type->target;
+    if (earlier->token == object->token || object->is_extern) return;
+    if (!earlier->is_extern || (earlier->type != object->type && !completes_array))
+        reject(checker, object->location, "'%s' is already defined, or declared with another type", object->name->text);
+    if (!completes_array || object->type->length != UNKNOWN_LENGTH) earlier->type = object->type;
+    if (object->alignment > earlier->alignment) earlier->alignment = object->alignment;
+    earlier->is_extern = false;
+    earlier->storage = object->storage;
+    earlier->initializer_syntax = object->initializer_syntax;
+    earlier->initializer_scope = object->initializer_scope;
+}
+
+Object *declare_object(Checker *checker, Scope *scope, Object *object) {
+    if (!object->name) return object;
+    require_fresh_name(checker, scope, object->token);
+    Entities known = declared_in(scope, object->name);
+    if (scope->kind == SCOPE_BLOCK && object->is_extern && object->storage != STORAGE_SHARED) {
+        object->scope = enclosing_namespace(scope);
+        known = look_up_here(checker, object->scope,
+                             (Query){.name = object->name, .from = object->token, .sees_all = true});
+    }
+    FOR_EACH (Entity *, entity, &known) {
+        if (entity->kind != ENTITY_OBJECT || entity->is_library != is_library_token(checker, object->token)) continue;
+        merge_objects(checker, entity->object, object);
+        declare_entity(checker, scope, ENTITY_OBJECT, object->name, object->token, entity->object);
+        return entity->object;
+    }
+    declare_entity(checker, scope, ENTITY_OBJECT, object->name, object->token, object);
+    return object;
+}
+
+static CType *replace_auto(Checker *checker, CType *type, CType *replacement) {
+    if (type->kind == CTYPE_AUTO) return qualified(checker, replacement, type->qualifiers);
+    CType *target = replace_auto(checker, type->target, replacement);
+    return is_pointer(type) ? qualified(checker, pointer_to(checker, target), type->qualifiers)
+                            : reference_to(checker, target, type->kind);
+}
+
+CType *deduce_auto(Checker *checker, CType *declared, Expression *initializer) {
+    if (initializer->kind == EXPRESSION_BRACES) refuse(checker, initializer->location, "std::initializer_list");
+    if (declared->kind == CTYPE_DECLTYPE_AUTO)
+        return initializer->kind == EXPRESSION_OBJECT ? initializer->type : reference_type_of(checker, initializer);
+    CType *pattern = replace_auto(checker, declared, parameter_type(checker, 0));
+    Arguments deduced = undeduced_arguments(checker, 1);
+    if (!deduce_from_call(checker, (CTypes){.items = &pattern, .count = 1}, one_expression(checker, initializer),
+                          &deduced) ||
+        !deduced.items[0].type)
+        reject(checker, initializer->location, "'%s' cannot be deduced from '%s'", spell_type(checker, declared),
+               spell_type(checker, initializer->type));
+    return replace_auto(checker, declared, deduced.items[0].type);
+}
+
+/* A temporary that a reference is bound to lives as long as the reference. */
+static void extend_lifetime(Checker *checker, Object *object, const Expression *pointer) {
+    const Expression *place = pointer->kind == EXPRESSION_ADDRESS ? pointer->left : NULL;
+    while (place && place->kind == EXPRESSION_MEMBER) place = place->left;
+    if (!place || place->kind != EXPRESSION_TEMPORARY) return;
+    Objects *temporaries = &checker->body->temporaries;
+    if (temporaries->count && vector_last(temporaries) == place->object) temporaries->count--;
+    object->destruction = place->object->destruction;
+    place->object->destruction = NULL;
+}
+
+static void finish_initializer(Checker *checker, Object *object, Expression *value) {
+    if (value && is_array(object->type)) object->type = qualified(checker, value->type, object->type->qualifiers);
+    if (!object->is_extern) require_complete(checker, object->type, object->location);
+    if (value && is_reference(object->type)) extend_lifetime(checker, object, value);
+    object->initializer = value ? full_expression(checker, value) : NULL;
+    object->checked = DONE;
+    if (object->storage == STORAGE_AUTOMATIC && !is_reference(object->type))
+        object->destruction = destroy(checker, object_expression(checker, object, object->location));
+}
+
+void initialize_with(Checker *checker, Object *object, Expression *value) {
+    if (mentions_auto(object->type)) object->type = deduce_auto(checker, object->type, value);
+    if (!is_array(object->type)) require_complete(checker, object->type, object->location);
+    finish_initializer(checker, object, convert(checker, value, object->type));
+}
+
+static void check_direct_initializer(Checker *checker, Object *object, const Syntax *syntax) {
+    Scope *scope = object->initializer_scope;
+    Expression *braces = syntax->kind == SYNTAX_BRACES ? check_expression(checker, scope, syntax) : NULL;
+    Expressions arguments = braces ? braces->braces->items : check_arguments(checker, scope, syntax);
+    if (mentions_auto(object->type)) {
+        if (arguments.count != 1) reject(checker, object->location, "'auto' needs exactly one initializer");
+        object->type = deduce_auto(checker, object->type, arguments.items[0]);
+    }
+    if (!is_array(object->type)) require_complete(checker, object->type, object->location);
+    finish_initializer(checker, object,
+                       braces ? list_initialize(checker, object->type, braces, true)
+                              : direct_initialize(checker, object->type, arguments, object->location));
+}
+
+static void check_written_initializer(Checker *checker, Object *object) {
+    const Syntax *syntax = object->initializer_syntax;
+    if (syntax && syntax->kind == SYNTAX_DEFERRED) {
+        initialize_with(checker, object, check_expression(checker, object->initializer_scope, syntax));
+    } else if (syntax) {
+        check_direct_initializer(checker, object, syntax);
+    } else if (object->is_extern || object->storage == STORAGE_SHARED || object->scope->record) {
+        finish_initializer(checker, object, NULL);
+    } else {
+        bool needs_value = mentions_auto(object->type) || is_reference(object->type) ||
+                           (is_const(object->type) && is_scalar(object->type) && object->storage == STORAGE_AUTOMATIC);
+        if (needs_value)
+            reject(checker, object->location, "a variable of type '%s' needs an initializer",
+                   spell_type(checker, object->type));
+        require_complete(checker, object->type, object->location);
+        finish_initializer(checker, object, default_initialize(checker, object->type, object->location));
+    }
+}
+
+void check_initializer(Checker *checker, Object *object) {
+    if (object->checked != NOT_STARTED || !object->initializer_scope) return;
+    if (object->storage == STORAGE_AUTOMATIC) {
+        object->checked = UNDER_WAY;
+        check_written_initializer(checker, object);
+        return;
+    }
+    if (!object->initializer_syntax && object->scope->kind != SCOPE_BLOCK) find_object_definition(checker, object);
+    Body body = {0};
+    Frame frame = {.progress = &object->checked,
+                   .location = object->location,
+                   .arguments = object->arguments,
+                   .instantiated = object->arguments.count ? object->name->text : NULL};
+    enter_frame(checker, &frame, &body);
+    check_written_initializer(checker, object);
+    leave_frame(checker);
+}
+
+void declare_bindings(Checker *checker, Scope *scope, const Token *open, Object *object) {
+    Expression *whole = object_expression(checker, object, open->location);
+    const Record *record = whole->type->record;
+    uint64_t parts = record ? record->fields.count : is_array(whole->type) ? whole->type->length : 0;
+    if (parts != (uint64_t)open->partner / 2)
+        reject(checker, open->location, "'%s' does not split into %d parts", spell_type(checker, whole->type),
+               open->partner / 2);
+    for (uint64_t i = 0; i < parts; i++) {
+        const Token *name = expect(checker, open + 1 + 2 * i, TOKEN_IDENTIFIER) - 1;
+        Expression *part = record ? field_of(checker, whole, record->fields.items[i])
+                                  : element_of(checker, rvalue(checker, whole),
+                                               constant(checker, size_type(checker), i, name->location));
+        require_fresh_name(checker, scope, name);
+        declare_entity(checker, scope, ENTITY_VALUE, name->name, name, part)->user = checker->body->routine;
+    }
+}
+
+void declare_anonymous_members(Checker *checker, Scope *scope, Expression *object, const Token *token) {
+    FOR_EACH (Field *, field, &object->type->record->fields) {
+        Expression *part = field_storage(checker, object, field);
+        declare_entity(checker, scope, ENTITY_VALUE, field->name, token, part)->user = checker->body->routine;
+        if (!field->name && is_record(field->type)) declare_anonymous_members(checker, scope, part, token);
+    }
+}

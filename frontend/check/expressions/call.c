@@ -1,0 +1,215 @@
+/* Calls: finding what is called, and passing the arguments. */
+#include "frontend/check/declarations/declarations.h"
+#include "frontend/check/expressions/expressions.h"
+
+Expression *promote_variadic(Checker *checker, Expression *argument) {
+    if (is_record(argument->type)) return convert(checker, argument, argument->type->bare);
+    Expression *value = promote(checker, rvalue(checker, argument));
+    return value->type->kind == CTYPE_FLOAT ? scalar_cast(checker, value, basic_type(checker, CTYPE_DOUBLE)) : value;
+}
+
+bool has_identity(const CType *type) {
+    return is_record(type) && !(type->record->copies_trivially && type->record->destroys_trivially);
+}
+
+static Expression *pass(Checker *checker, Expression *argument, CType *type) {
+    if (is_record(type)) require_complete(checker, type, argument->location);
+    Expression *value = convert(checker, argument, type);
+    return has_identity(type) ? address_of(checker, materialize(checker, value)) : value;
+}
+
+/* `self` may be NULL, and so may `routine`, which has the default arguments. */
+static Expression *new_call(Checker *checker, Expression *function, const Routine *routine, Expression *self,
+                            Expressions arguments, Location location) {
+    const CType *type = function->type->target;
+    const CTypes *parameters = &type->prototype->parameters;
+    if (type->prototype->is_variadic && !checker->body->unevaluated)
+        reject(checker, location, "device code cannot call a function that takes '...'");
+    if (!routine && arguments.count != parameters->count && !type->prototype->is_variadic)
+        reject(checker, location, "too %s arguments for a function that takes %u",
+               arguments.count < parameters->count ? "few" : "many", parameters->count);
+    if (is_record(type->target) && !is_complete(checker, type->target) && !checker->body->unevaluated)
+        require_complete(checker, type->target, location);
+
+    Expression *call = new_expression(checker, EXPRESSION_CALL, held_as(checker, type->target), function, location);
+    call->arguments = NEW(checker->arena, Expressions);
+    *call->arguments = (Expressions){.items = NEW_ARRAY(checker->arena, Expression *, parameters->count + 1),
+                                     .capacity = parameters->count + 1};
+    if (self) vector_push(checker->arena, call->arguments, self);
+    descend(checker, location);
+    FOR_EACH (CType *, parameter, parameters) {
+        const Deferred *fallback =
+            parameter_index < arguments.count || !routine ? NULL : &routine->default_arguments.items[parameter_index];
+        if (!fallback && parameter_index >= arguments.count) break;
+        Expression *argument =
+            fallback ? read_expression(checker, fallback->scope, fallback->tokens) : arguments.items[parameter_index];
+        vector_push(checker->arena, call->arguments, pass(checker, argument, parameter));
+    }
+    ascend(checker);
+    call->has_self = self;
+    return is_reference(type->target) ? referent(checker, call, type->target) : call;
+}
+
+static Expression *self_argument(Checker *checker, const Routine *routine, Expression *object) {
+    return address_of(checker, base_of(checker, materialize(checker, object), routine->record->type));
+}
+
+/* The trivial special members have no code to call. */
+static Expression *call_trivially(Checker *checker, const Routine *routine, Expression *object, Expressions arguments,
+                                  Location location) {
+    const Record *record = routine->record;
+    if (!object || !routine->is_defaulted) return NULL;
+    if (routine->kind == ROUTINE_DESTRUCTOR && record->destroys_trivially)
+        return apply_cast(checker, TOKEN_STATIC_CAST, basic_type(checker, CTYPE_VOID), object, location);
+    if (routine->name != checker->assignment_name || !record->assigns_trivially) return NULL;
+    Expression *source =
+        dereference(checker, convert(checker, arguments.items[0], routine->type->prototype->parameters.items[0]));
+    Expression *place = with_category(checker, base_of(checker, materialize(checker, object), record->type), LVALUE);
+    note_address_taken(place);
+    return assignment(checker, place, trivial_copy(checker, source), location);
+}
+
+Expression *call_routine(Checker *checker, Routine *routine, Expression *object, Expressions arguments,
+                         Location location) {
+    if (routine->is_kernel)
+        reject(checker, location, "the kernel '%s' can only be launched, not called", spell_routine(checker, routine));
+    if (routine->type->prototype->is_variadic && is_library_token(checker, routine->token) &&
+        name_is(routine->name, "printf"))
+        return call_printf(checker, routine, arguments, location);
+    if (routine->has_self && !object && routine->kind != ROUTINE_CONSTRUCTOR)
+        reject(checker, location, "the member function '%s' needs an object", spell_routine(checker, routine));
+    Expression *trivial = call_trivially(checker, routine, object, arguments, location);
+    if (trivial) return trivial;
+    Expression *function = address_of(checker, routine_expression(checker, routine, location));
+    Expression *call =
+        new_call(checker, function, routine,
+                 routine->has_self && object ? self_argument(checker, routine, object) : NULL, arguments, location);
+    return object && !routine->has_self && has_effects(object) ? sequence(checker, object, call) : call;
+}
+
+Expression *call_member(Checker *checker, Routine *routine, Expression *object, Expressions arguments,
+                        Location location) {
+    if (object && routine->has_self) require_complete(checker, object->type, location);
+    if (!object || !routine->is_virtual) return call_routine(checker, routine, object, arguments, location);
+    bool is_exact =
+        object->category == PRVALUE || object->kind == EXPRESSION_OBJECT || object->kind == EXPRESSION_TEMPORARY;
+    if (is_exact && routine->record == object->type->record)
+        return call_routine(checker, routine, object, arguments, location);
+
+    Expression *setup = NULL, *self = evaluate_once(checker, self_argument(checker, routine, object), &setup);
+    Expression *table =
+        rvalue(checker,
+               dereference(checker,
+                           scalar_cast(checker, self,
+                                       pointer_to(checker, pointer_to(checker, pointer_to(checker, routine->type))))));
+    Expression *function = rvalue(
+        checker, element_of(checker, table, constant(checker, size_type(checker), routine->virtual_slot, location)));
+    return sequence(checker, setup, new_call(checker, function, routine, self, arguments, location));
+}
+
+Expression *call_library(Checker *checker, const char *name, Expressions arguments, Location location) {
+    Call call = {.candidates =
+                     look_up_member(checker, checker->global, (Query){.name = intern_string(checker->context, name)}),
+                 .arguments = arguments,
+                 .location = location};
+    return call_routine(checker, resolve_or_reject(checker, &call, name), NULL, arguments, location);
+}
+
+static bool is_in_template(const Checker *checker) {
+    const Routine *routine = checker->body->routine;
+    for (const Scope *scope = routine ? routine->parameter_scope : NULL; scope; scope = scope->parent)
+        if (scope->kind == SCOPE_TEMPLATE && scope->names.count) return true;
+    return !routine;
+}
+
+/* Within a template, this lookup happens where it is instantiated, which may be anywhere in the file. */
+static void add_associated(Checker *checker, Call *call, Name *name, const Token *at) {
+    FOR_EACH (Expression *, argument, &call->arguments)
+        if (innermost_pointee(argument->type)->tag)
+            look_up_associated(checker, argument->type,
+                               (Query){.name = name, .from = at, .sees_all = is_in_template(checker)},
+                               &call->candidates);
+}
+
+static Expression *call_by_name(Checker *checker, Scope *scope, const Token *at, const Overloads *overloads,
+                                Call *call) {
+    if (overloads->name == checker->destructor_name && !overloads->candidates.count)
+        return apply_cast(checker, TOKEN_STATIC_CAST, basic_type(checker, CTYPE_VOID), overloads->object,
+                          call->location);
+    if (overloads->allows_argument_lookup) add_associated(checker, call, overloads->name, at);
+    /* nvcc also lets a template call what is declared only after it. */
+    if (!call->candidates.count && is_in_template(checker) && !is_library_token(checker, at))
+        call->candidates = look_up(checker, scope, (Query){.name = overloads->name, .from = at, .sees_all = true});
+    if (!call->candidates.count) {
+        Expression *builtin = builtin_call(checker, at, call->arguments);
+        if (builtin) return builtin;
+        reject_undeclared(checker, &(NameUse){.begin = at, .token = at, .end = at + 1, .name = overloads->name});
+    }
+    Routine *routine = resolve_or_reject(checker, call, overloads->name->text);
+    return (overloads->is_qualified ? call_routine : call_member)(checker, routine, call->object, call->arguments,
+                                                                  call->location);
+}
+
+Expression *apply_call(Checker *checker, Scope *scope, const Token *at, Expression *callee, Expressions arguments) {
+    Call call = {.arguments = arguments, .location = at->location};
+    if (callee->kind == EXPRESSION_OVERLOADS) {
+        call.overloads = callee->overloads;
+        call.candidates =
+            (Entities){.items = call.overloads->candidates.items, .count = call.overloads->candidates.count};
+        call.object = call.overloads->object;
+        call.location = callee->location;
+        return call_by_name(checker, scope, at, call.overloads, &call);
+    }
+    if (is_record(callee->type)) {
+        call.candidates = look_up_member(checker, callee->type->tag->members,
+                                         (Query){.name = operator_name(checker, TOKEN_LEFT_PAREN), .from = at});
+        call.object = callee;
+        if (call.candidates.count)
+            return call_member(checker, resolve_or_reject(checker, &call, "operator()"), callee, arguments,
+                               at->location);
+    }
+    Expression *function = convert_to_scalar(checker, callee, NULL);
+    if (!is_pointer(function->type) || !is_function(function->type->target))
+        reject(checker, at->location, "something of type '%s' cannot be called", spell_type(checker, callee->type));
+    return new_call(checker, function, NULL, NULL, arguments, at->location);
+}
+
+static void add_operator_candidates(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at, Call *call) {
+    Query query = {.name = operator_name(checker, punctuator), .from = at};
+    Record *record = call->arguments.items[0]->type->record;
+    if (record)
+        call->candidates = punctuator == TOKEN_ASSIGN ? special_members(checker, record, query.name)
+                                                      : look_up_member(checker, record->tag.members, query);
+    if (punctuator == TOKEN_ASSIGN || punctuator == TOKEN_LEFT_BRACKET || punctuator == TOKEN_ARROW) return;
+    Entities found = look_up(checker, scope, query);
+    if (found.count && (instance_member_of(found) || found.items[0]->kind == ENTITY_HOST_ROUTINE))
+        found = look_up(checker, enclosing_namespace(scope), query);
+    FOR_EACH (Entity *, entity, &found) vector_push(checker->arena, &call->candidates, entity);
+    add_associated(checker, call, query.name, at);
+}
+
+static bool converts_to_builtin(Checker *checker, Expressions operands) {
+    FOR_EACH (Expression *, operand, &operands)
+        if (is_record(operand->type) && !conversion_functions(checker, operand->type->record).count) return false;
+    return true;
+}
+
+Expression *call_operator(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at, Expressions operands) {
+    Call call = {.arguments = operands, .is_operator = true, .location = at->location};
+    call.forbids_user_conversions = !is_record(operands.items[0]->type) && !is_record(vector_last(&operands)->type);
+    add_operator_candidates(checker, scope, punctuator, at, &call);
+    Resolution resolution = resolve(checker, &call);
+    bool loses_to_builtin = (resolution.rival || resolution.best_rank >= RANK_USER) && punctuator != TOKEN_ASSIGN &&
+                            converts_to_builtin(checker, operands);
+    if (loses_to_builtin) return NULL;
+    if (!resolution.best) {
+        FOR_EACH (Entity *, entity, &call.candidates)
+            if (entity->kind == ENTITY_HOST_ROUTINE && punctuator != TOKEN_AMPERSAND && punctuator != TOKEN_COMMA)
+                reject_host_call(checker, entity->name->text, at->location);
+        return NULL;
+    }
+    if (resolution.rival) resolve_or_reject(checker, &call, resolution.best->name->text);
+    if (!resolution.best->has_self) return call_routine(checker, resolution.best, NULL, operands, at->location);
+    return call_member(checker, resolution.best, operands.items[0],
+                       (Expressions){.items = operands.items + 1, .count = operands.count - 1}, at->location);
+}

@@ -1,0 +1,201 @@
+/* Lambdas. What one captures by default is decided from the names in its body, so that the closure is complete before
+ * the body is checked, which for a generic lambda is only at each call. */
+#include "frontend/check/constants/constants.h"
+#include "frontend/check/declarations/declarations.h"
+#include "frontend/check/expressions/expressions.h"
+#include "frontend/check/templates/templates.h"
+
+typedef struct {
+    Checker *checker;
+    Scope *outer;
+    Record *record;
+    Expressions values; /* one for each capture */
+} Lambda;
+
+Record *new_closure(Checker *checker, Scope *scope, const Token *open) {
+    Record *record = new_record(checker, new_scope(checker, SCOPE_BLOCK, scope), NULL, open);
+    record->closure = NEW(checker->arena, Closure);
+    record->declared = DONE;
+    return record;
+}
+
+void add_capture(Checker *checker, Record *record, Object *object, CType *type, bool copies_pointee) {
+    Field *field = NEW(checker->arena, Field);
+    *field = (Field){.name = object->name, .type = type, .record = record, .location = object->location};
+    vector_push(checker->arena, &record->fields, field);
+    vector_push(checker->arena, &record->closure->captures, ((Capture){object, field, copies_pointee}));
+}
+
+static void capture(Lambda *lambda, Object *object, bool by_reference, bool copies_pointee, Location location) {
+    Checker *checker = lambda->checker;
+    FOR_EACH (Capture, known, &lambda->record->closure->captures)
+        if (known.object == object) return;
+    Expression *source = use_object(checker, object, location);
+    if (copies_pointee) source = dereference(checker, rvalue(checker, source));
+    CType *type = by_reference ? reference_to(checker, source->type, CTYPE_REFERENCE) : source->type;
+    add_capture(checker, lambda->record, object, type, copies_pointee);
+    vector_push(checker->arena, &lambda->values,
+                by_reference ? address_of(checker, source) : copy_initialize_whole(checker, type, source));
+}
+
+static void capture_this(Lambda *lambda, bool copies, Location location) {
+    Object *self = find_self(lambda->outer);
+    if (!self) reject(lambda->checker, location, "there is no 'this' to capture");
+    capture(lambda, self, false, copies, location);
+}
+
+static bool is_local_variable(const Entity *entity) {
+    return entity->kind == ENTITY_OBJECT && entity->object->storage == STORAGE_AUTOMATIC &&
+           !mentions_auto(entity->object->type);
+}
+
+static void capture_entity(Lambda *lambda, const Entity *entity, bool by_reference, Location location) {
+    if (is_local_variable(entity)) capture(lambda, entity->object, by_reference, false, location);
+    if (entity->kind == ENTITY_PACK)
+        FOR_EACH (Entity *, element, entity->elements) capture_entity(lambda, element, by_reference, location);
+}
+
+static void capture_with_initializer(Lambda *lambda, const Token *name, TokenRange tokens, bool by_reference) {
+    Checker *checker = lambda->checker;
+    Expression *value = read_expression(checker, lambda->outer, tokens);
+    CType *declared = basic_type(checker, CTYPE_AUTO);
+    CType *type =
+        deduce_auto(checker, by_reference ? reference_to(checker, declared, CTYPE_REFERENCE) : declared, value);
+    Object *object = new_object(checker, name->name, type, name->location);
+    declare_entity(checker, lambda->record->tag.scope, ENTITY_OBJECT, name->name, name, object);
+    add_capture(checker, lambda->record, object, type, false);
+    vector_push(checker->arena, &lambda->values, convert(checker, value, type));
+}
+
+static void read_capture(Lambda *lambda, TokenRange item) {
+    Checker *checker = lambda->checker;
+    if (item.end[-1].kind == TOKEN_THIS && item.end - item.begin <= 2) {
+        capture_this(lambda, item.begin->kind == TOKEN_STAR, item.begin->location);
+        return;
+    }
+    bool by_reference = item.begin->kind == TOKEN_AMPERSAND;
+    const Token *name = item.begin + by_reference, *after = expect(checker, name, TOKEN_IDENTIFIER);
+    if (after < item.end && after->kind != TOKEN_ELLIPSIS) {
+        capture_with_initializer(lambda, name,
+                                 token_opens(after) ? inside_brackets(after)
+                                                    : (TokenRange){expect(checker, after, TOKEN_ASSIGN), item.end},
+                                 by_reference);
+        return;
+    }
+    const Entity *entity = first_entity(look_up(checker, lambda->outer, (Query){.name = name->name, .from = name}));
+    if (!entity || (entity->kind != ENTITY_PACK && !is_local_variable(entity)))
+        reject(checker, name->location, "'%s' is not a local variable, so it cannot be captured", name->name->text);
+    capture_entity(lambda, entity, by_reference, name->location);
+}
+
+static bool names_parameter(TokenRange head, const Name *name) {
+    for (const Token *at = head.begin; at < head.end; at++)
+        if (at->kind == TOKEN_IDENTIFIER && at->name == name &&
+            (at[1].kind == TOKEN_COMMA || at + 1 == head.begin + head.begin->partner))
+            return true;
+    return false;
+}
+
+static void capture_by_default(Lambda *lambda, TokenRange head, const Token *token, bool by_reference) {
+    Checker *checker = lambda->checker;
+    TokenKind before = token[-1].kind;
+    if (token->kind == TOKEN_THIS && find_self(lambda->outer)) capture_this(lambda, false, token->location);
+    if (token->kind != TOKEN_IDENTIFIER || before == TOKEN_DOT || before == TOKEN_ARROW) return;
+    Query query = {.name = token->name, .from = token};
+    for (Scope *scope = lambda->record->tag.scope; scope->kind != SCOPE_NAMESPACE; scope = scope->parent) {
+        Entities found =
+            scope->kind == SCOPE_CLASS ? look_up_member(checker, scope, query) : declared_in(scope, token->name);
+        if (!found.count) continue;
+        const Entity *entity = found.items[0];
+        if (names_parameter(head, token->name)) return;
+        if (instance_member_of(found) && find_self(lambda->outer)) capture_this(lambda, false, token->location);
+        bool is_constant = entity->kind == ENTITY_OBJECT && is_const(entity->object->type) &&
+                           is_scalar(entity->object->type) && constant_bytes(checker, entity->object);
+        if (!is_constant && before != TOKEN_SCOPE) capture_entity(lambda, entity, by_reference, token->location);
+        return;
+    }
+}
+
+static Routine *read_call_operator(Checker *checker, Scope *scope, Record *record, uint32_t flags) {
+    const Closure *closure = record->closure;
+    Declarator declarator = {.type = basic_type(checker, CTYPE_AUTO), .flags = flags | DECLARED_CONSTEXPR};
+    apply_parameters(checker, scope, &declarator, closure->declarator ? closure->declarator->child : NULL);
+    Prototype prototype = *declarator.type->prototype;
+    prototype.qualifiers = declarator.flags & (DECLARED_MUTABLE | DECLARED_STATIC) ? 0 : QUALIFIER_CONST;
+    declarator.type = function_returning(checker, declarator.type->target, prototype);
+    Routine *routine = new_routine(checker, record->tag.members, operator_name(checker, TOKEN_LEFT_PAREN),
+                                   record->tag.token, &declarator);
+    routine->parameter_scope->self = NULL;
+    routine->body_brace = closure->body;
+    routine->has_searched = true;
+    return routine;
+}
+
+Routine *read_lambda_operator(Checker *checker, Scope *scope, Record *record) {
+    return read_call_operator(checker, scope, record, 0);
+}
+
+Routine *lambda_as_function(Checker *checker, Record *record) {
+    Closure *closure = record->closure;
+    if (!closure || closure->is_generic || closure->may_capture) return NULL;
+    if (!closure->as_function)
+        closure->as_function = read_call_operator(checker, record->tag.scope, record, DECLARED_STATIC);
+    if (mentions_auto(closure->as_function->type->target)) define_routine(checker, closure->as_function);
+    return closure->as_function;
+}
+
+static void invent_parameters(Checker *checker, Template *generic, TokenRange list) {
+    for (const Token *at = list.begin; at < list.end; at = token_skip(at)) {
+        if (at->kind == TOKEN_AUTO)
+            vector_push(checker->arena, &generic->parameters,
+                        ((TemplateParameter){.token = at, .name = invented_name(checker, at), .kind = ARGUMENT_TYPE}));
+        if (at->kind == TOKEN_ELLIPSIS && generic->parameters.count) vector_last(&generic->parameters).is_pack = true;
+    }
+}
+
+/* What lies between the captures and the body, less the execution spaces that may lead it. */
+static TokenRange lambda_head(TokenRange tokens) {
+    TokenRange head = {token_skip(tokens.begin), tokens.end - 1 + tokens.end[-1].partner};
+    while (head.begin->kind == TOKEN_DEVICE || head.begin->kind == TOKEN_HOST) head.begin++;
+    return head;
+}
+
+void finish_closure(Checker *checker, Record *record, TokenRange tokens) {
+    Closure *closure = record->closure;
+    TokenRange head = lambda_head(tokens);
+    Template *generic = NEW(checker->arena, Template);
+    *generic = (Template){.kind = TEMPLATE_FUNCTION, .scope = record->tag.scope, .closure = record};
+    if (head.begin->kind == TOKEN_LEFT_PAREN) invent_parameters(checker, generic, inside_brackets(head.begin));
+    Scope *scope = bind_placeholders(checker, generic);
+    closure->declarator = range_is_empty(head) ? NULL : parse(checker, scope, head, READ_LAMBDA);
+    closure->body = head.end;
+    closure->is_generic = generic->parameters.count;
+    closure->may_capture = tokens.begin->partner > 1;
+    Routine *routine = generic->pattern = read_lambda_operator(checker, scope, record);
+    generic->entity =
+        closure->is_generic
+            ? declare_entity(checker, record->tag.members, ENTITY_TEMPLATE, routine->name, tokens.begin, generic)
+            : declare_entity(checker, record->tag.members, ENTITY_ROUTINE, routine->name, tokens.begin, routine);
+    require_complete(checker, record->type, tokens.begin->location);
+}
+
+Expression *check_lambda(Checker *checker, Scope *scope, TokenRange tokens) {
+    Lambda lambda = {checker, scope, new_closure(checker, scope, tokens.begin), {0}};
+    TokenRange head = lambda_head(tokens);
+    TokenKind by_default = TOKEN_END;
+    for (TokenRange list = inside_brackets(tokens.begin); !range_is_empty(list);) {
+        TokenRange item = take_item(checker, scope, &list);
+        if (item.end == item.begin + 1 && (item.begin->kind == TOKEN_ASSIGN || item.begin->kind == TOKEN_AMPERSAND))
+            by_default = item.begin->kind;
+        else
+            read_capture(&lambda, item);
+    }
+    for (const Token *at = head.end; by_default && at < tokens.end; at++)
+        capture_by_default(&lambda, head, at, by_default == TOKEN_AMPERSAND);
+    finish_closure(checker, lambda.record, tokens);
+
+    Expression *closure = new_aggregate(checker, lambda.record->type, false, tokens.begin->location);
+    FOR_EACH (Field *, field, &lambda.record->fields)
+        add_element(checker, closure, field->offset, field, lambda.values.items[field_index]);
+    return closure;
+}

@@ -1,0 +1,207 @@
+/* Overload resolution. */
+#include "frontend/check/declarations/declarations.h"
+#include "frontend/check/expressions/expressions.h"
+#include "frontend/check/templates/templates.h"
+
+typedef struct {
+    Routine *routine;
+    Conversion *conversions; /* the object's first, then one for each argument that is not the object */
+    uint32_t count;
+} Candidate;
+
+static bool takes_count(const Routine *routine, uint32_t count) {
+    const Prototype *prototype = routine->type->prototype;
+    uint32_t declared = prototype->parameters.count;
+    if (count >= declared) return count == declared || prototype->is_variadic;
+    return !range_is_empty(routine->default_arguments.items[count].tokens);
+}
+
+static bool has_pack(const Routine *pattern) {
+    FOR_EACH (CType *, parameter, &pattern->type->prototype->parameters)
+        if (parameter->kind == CTYPE_EXPANSION) return true;
+    return false;
+}
+
+static Expressions explicit_arguments(const Call *call, const Routine *routine) {
+    bool takes_object = call->is_operator && routine->has_self;
+    return (Expressions){.items = call->arguments.items + takes_object, .count = call->arguments.count - takes_object};
+}
+
+static bool deduce_candidate(Checker *checker, const Call *call, const Template *generic, Arguments *deduced) {
+    const Routine *pattern = generic->pattern;
+    Expressions arguments = explicit_arguments(call, pattern);
+    if (!has_pack(pattern) && !takes_count(pattern, arguments.count)) return false;
+    return begin_deduction(checker, generic, call->overloads ? call->overloads->arguments : (Arguments){0}, deduced) &&
+           deduce_from_call(checker, pattern->type->prototype->parameters, arguments, deduced);
+}
+
+static Routine *candidate_routine(Checker *checker, const Call *call, const Entity *entity) {
+    if (entity->kind == ENTITY_ROUTINE)
+        return call->overloads && call->overloads->has_arguments ? NULL : entity->routine;
+    Arguments deduced;
+    if (entity->kind != ENTITY_TEMPLATE || !deduce_candidate(checker, call, entity->generic, &deduced)) return NULL;
+    return instantiate_routine(checker, entity->generic, deduced, call->location);
+}
+
+static bool rank_candidate(Checker *checker, const Call *call, Candidate *candidate) {
+    const Routine *routine = candidate->routine;
+    const CTypes *parameters = &routine->type->prototype->parameters;
+    Expressions arguments = explicit_arguments(call, routine);
+    if (!takes_count(routine, arguments.count) || (call->skips_explicit && routine->is_explicit)) return false;
+    if (routine->kind == ROUTINE_CONSTRUCTOR && parameters->count == 1 &&
+        parameters->items[0]->record == routine->record)
+        return false;
+
+    Conversion *next = candidate->conversions = NEW_ARRAY(&checker->context->scratch, Conversion, arguments.count + 1);
+    Expression *object = call->is_operator ? call->arguments.items[0] : call->object;
+    if (routine->has_self && object) *next = classify_object(checker, object, routine);
+    if (next->rank == RANK_NONE) return false;
+    next += !call->is_operator || routine->has_self;
+    FOR_EACH (Expression *, argument, &arguments) {
+        CType *type = argument_index < parameters->count ? parameters->items[argument_index] : NULL;
+        bool copies = type && call->copied && arguments.count == 1 && without_reference(type)->record == call->copied;
+        *next = type ? classify_conversion(checker, argument, type,
+                                           call->forbids_user_conversions || copies ? ALLOW_STANDARD : ALLOW_USER)
+                     : (Conversion){.rank = RANK_ELLIPSIS};
+        if (next++->rank == RANK_NONE) return false;
+    }
+    candidate->count = next - candidate->conversions;
+    return true;
+}
+
+static bool are_redeclarations(const Routine *left, const Routine *right) {
+    if (left->type->prototype->parameters.count != right->type->prototype->parameters.count ||
+        !left->generic != !right->generic)
+        return false;
+    if (left->generic)
+        return left->type == right->type && left->generic->pattern->type == right->generic->pattern->type;
+    return left->record == right->record;
+}
+
+/* Of two declarations of one function, the user's definition is taken before the library's, and that before a mere
+ * prototype. Two definitions by the user, in two namespaces, tie. */
+static int standing(Checker *checker, Routine *routine) {
+    if (routine->is_host_only) return 0;
+    return is_library_token(checker, routine->token) ? 2 : has_definition(checker, routine) ? 3 : 1;
+}
+
+static bool wins_tie(Checker *checker, const Call *call, Routine *left, Routine *right) {
+    if (!left->generic != !right->generic) return !left->generic;
+    uint32_t count = call->arguments.count;
+    if (left->generic && is_more_specialized_function(checker, left->generic, right->generic, count)) return true;
+    if (left->generic && is_more_specialized_function(checker, right->generic, left->generic, count)) return false;
+    if (left->record && right->record && left->record != right->record)
+        return find_base(checker, left->record->type, right->record->type, NULL);
+    if (!are_redeclarations(left, right))
+        return !is_library_token(checker, left->token) && is_library_token(checker, right->token);
+    int difference = standing(checker, left) - standing(checker, right);
+    /* A template's declaration finds the body of its definition, so the two are equally good. */
+    bool is_same = left->body_brace == right->body_brace || is_library_token(checker, left->token);
+    return difference ? difference > 0 : is_same && left->order < right->order;
+}
+
+static bool is_better(Checker *checker, const Call *call, const Candidate *left, const Candidate *right) {
+    bool wins_somewhere = false;
+    for (uint32_t i = 0; i < left->count; i++) {
+        int order = compare_conversions(&left->conversions[i], &right->conversions[i]);
+        if (order > 0) return false;
+        wins_somewhere |= order < 0;
+    }
+    return wins_somewhere || wins_tie(checker, call, left->routine, right->routine);
+}
+
+Resolution resolve(Checker *checker, const Call *call) {
+    Arena *scratch = &checker->context->scratch;
+    ArenaMark start = arena_mark(scratch);
+    Candidate *viable = NEW_ARRAY(scratch, Candidate, call->candidates.count), *end = viable, *best = viable;
+    descend(checker, call->location);
+    FOR_EACH (Entity *, entity, &call->candidates) {
+        end->routine = candidate_routine(checker, call, entity);
+        if (!end->routine || !rank_candidate(checker, call, end)) continue;
+        if (end != best && is_better(checker, call, end, best)) best = end;
+        end++;
+    }
+    Resolution resolution = {.best = end == viable ? NULL : best->routine, .best_rank = RANK_NONE};
+    for (const Candidate *other = viable; other < end; other++)
+        if (other->routine != best->routine && !is_better(checker, call, best, other))
+            resolution.rival = other->routine;
+    for (uint32_t i = 0; resolution.best && i < best->count; i++)
+        if (best->conversions[i].rank < resolution.best_rank) resolution.best_rank = best->conversions[i].rank;
+    ascend(checker);
+    arena_rewind(scratch, start);
+    return resolution;
+}
+
+void reject_host_call(Checker *checker, const char *name, Location location) {
+    reject(checker, location,
+           "device code cannot use the host function '%s'; declare it __device__ or __host__ __device__", name);
+}
+
+static const char *spell_call(Checker *checker, const Call *call, const char *name) {
+    Buffer text = {.arena = checker->arena};
+    buffer_format(&text, "%s(", name);
+    FOR_EACH (Expression *, argument, &call->arguments)
+        buffer_format(&text, "%s%s", argument_index ? ", " : "", spell_type(checker, argument->type));
+    buffer_char(&text, ')');
+    return buffer_string(&text);
+}
+
+/* With one candidate, the reason that it does not fit can be told. */
+static void explain_mismatch(Checker *checker, const Call *call, const Entity *only) {
+    Arguments deduced;
+    if (only->kind == ENTITY_TEMPLATE && deduce_candidate(checker, call, only->generic, &deduced))
+        explain_substitution(checker, only->generic, deduced, call->location);
+    const Routine *routine = candidate_routine(checker, call, only);
+    if (!routine) return;
+    const CTypes *parameters = &routine->type->prototype->parameters;
+    Expressions arguments = explicit_arguments(call, routine);
+    if (!takes_count(routine, arguments.count))
+        reject(checker, call->location, "too %s arguments for '%s', which takes %u",
+               arguments.count < parameters->count ? "few" : "many", spell_routine(checker, routine),
+               parameters->count);
+    if (call->object && routine->has_self && classify_object(checker, call->object, routine).rank == RANK_NONE)
+        reject(checker, call->location, "'%s' cannot be called on a '%s'", spell_routine(checker, routine),
+               spell_type(checker, call->object->type));
+    for (uint32_t i = 0; i < arguments.count && i < parameters->count; i++)
+        convert(checker, arguments.items[i], parameters->items[i]);
+}
+
+Routine *resolve_or_reject(Checker *checker, const Call *call, const char *name) {
+    Resolution resolution = resolve(checker, call);
+    if (resolution.rival)
+        reject(checker, call->location, "the call '%s' is ambiguous: '%s' and '%s' fit equally well",
+               spell_call(checker, call, name), spell_type(checker, resolution.best->type),
+               spell_type(checker, resolution.rival->type));
+    if (resolution.best) return resolution.best;
+    FOR_EACH (Entity *, entity, &call->candidates)
+        if (entity->kind == ENTITY_HOST_ROUTINE) reject_host_call(checker, name, call->location);
+    if (call->candidates.count == 1 && !checker->attempt) explain_mismatch(checker, call, call->candidates.items[0]);
+    reject(checker, call->location, "no function fits the call '%s'", spell_call(checker, call, name));
+}
+
+Routine *select_overload(Checker *checker, const Expression *expression, CType *type) {
+    const Overloads *overloads = expression->overloads;
+    Routine *best = NULL;
+    FOR_EACH (Entity *, entity, &overloads->candidates) {
+        Routine *routine = entity->kind == ENTITY_ROUTINE && !overloads->has_arguments ? entity->routine : NULL;
+        if (entity->kind == ENTITY_TEMPLATE && !type && !overloads->has_arguments) return NULL;
+        if (entity->kind == ENTITY_TEMPLATE)
+            routine =
+                instantiate_routine_as(checker, entity->generic, overloads->arguments, type, expression->location);
+        if (routine && mentions_auto(routine->type->target)) define_routine(checker, routine);
+        if (!routine || routine->has_self || (type && routine->type != type)) continue;
+        if (best && best->type != routine->type) return NULL;
+        if (!best || wins_tie(checker, &(Call){.arguments.count = UINT32_MAX}, routine, best)) best = routine;
+    }
+    return best;
+}
+
+Expression *only_overload(Checker *checker, const Expression *expression) {
+    const Overloads *overloads = expression->overloads;
+    Routine *routine = select_overload(checker, expression, NULL);
+    if (routine) return routine_expression(checker, routine, expression->location);
+    if (overloads->candidates.count && overloads->candidates.items[0]->kind == ENTITY_HOST_ROUTINE)
+        reject_host_call(checker, overloads->name->text, expression->location);
+    reject(checker, expression->location, "'%s' must be called here: it is overloaded, a template or a member function",
+           overloads->name->text);
+}

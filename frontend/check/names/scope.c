@@ -1,0 +1,152 @@
+/* Scopes, and what they hold under each name: entities, and declarations that have not been parsed yet. */
+#include "frontend/check/declarations/declarations.h"
+
+typedef struct Binding {
+    Entities entities;
+    Pendings pendings;
+    bool has_consulted_library;
+} Binding;
+
+static Binding *binding_for(Checker *checker, Map *names, const Name *name) {
+    Binding *binding = map_get_pointer(names, name);
+    if (!binding) map_put_pointer(checker->arena, names, name, binding = NEW(checker->arena, Binding));
+    return binding;
+}
+
+Scope *new_scope(Checker *checker, ScopeKind kind, Scope *parent) {
+    Scope *scope = NEW(checker->arena, Scope);
+    scope->kind = kind;
+    scope->parent = parent;
+    return scope;
+}
+
+Scope *owning_scope(Scope *scope) {
+    while (scope->kind == SCOPE_TEMPLATE) scope = scope->parent;
+    return scope;
+}
+
+Scope *enclosing_namespace(Scope *scope) {
+    while (scope->kind != SCOPE_NAMESPACE) scope = scope->parent;
+    return scope;
+}
+
+Entity *declare_entity(Checker *checker, Scope *scope, EntityKind kind, Name *name, const Token *token, void *meaning) {
+    return declare_again(checker, scope, &(Entity){.kind = kind, .meaning = meaning}, name, token);
+}
+
+Entity *declare_again(Checker *checker, Scope *scope, const Entity *entity, Name *name, const Token *token) {
+    Entity *copy = arena_copy(checker->arena, entity, sizeof *entity);
+    copy->name = name;
+    copy->token = token;
+    copy->is_library = is_library_token(checker, token);
+    if (!scope || !name) return copy;
+    Entities *entities = &binding_for(checker, &scope->names, name)->entities;
+    if (!entities->capacity) *entities = (Entities){.items = NEW(checker->arena, Entity *), .capacity = 1};
+    vector_push(checker->arena, entities, copy);
+    return copy;
+}
+
+Entities declared_in(const Scope *scope, const Name *name) {
+    const Binding *binding = map_get_pointer(&scope->names, name);
+    return binding ? (Entities){.items = binding->entities.items, .count = binding->entities.count} : (Entities){0};
+}
+
+static Pendings pendings_of(const Map *names, const Name *name) {
+    const Binding *binding = map_get_pointer(names, name);
+    return binding ? binding->pendings : (Pendings){0};
+}
+
+Pendings pending_in(const Scope *scope, const Name *name) {
+    return pendings_of(&scope->names, name);
+}
+
+Pendings qualified_declarations(const Checker *checker, const Name *name) {
+    return pendings_of(&checker->qualified, name);
+}
+
+Name *member_name(Checker *checker, const Scope *scope, const DeclaredName *name) {
+    if (name->name->text[0] == '~') return checker->destructor_name;
+    bool is_constructor = scope->record && name->name == scope->record->tag.name && name->role == ROLE_FUNCTION;
+    return is_constructor ? checker->constructor_name : name->name;
+}
+
+static void add_pending(Checker *checker, Map *names, const Name *name, Pending *pending) {
+    Pendings *pendings = &binding_for(checker, names, name)->pendings;
+    if (!pendings->capacity) *pendings = (Pendings){.items = NEW(checker->arena, Pending *), .capacity = 1};
+    if (!pendings->count || vector_last(pendings) != pending) vector_push(checker->arena, pendings, pending);
+}
+
+Pending *defer_declaration(Checker *checker, Scope *scope, const Declaration *declaration) {
+    Pending *pending = NEW(checker->arena, Pending);
+    *pending = (Pending){.declaration = declaration, .scope = scope};
+    if (declaration->flags & DECLARED_INSTANTIATION) return pending;
+    for (const DeclaredName *name = declaration->names; name < declaration->names + declaration->name_count; name++) {
+        bool is_using = declaration->kind == DECLARATION_USING;
+        bool inherits_constructors = is_using && scope->record && name_repeats_qualifier(name);
+        Map *names = range_is_empty(name->qualifier) || is_using ? &scope->names : &checker->qualified;
+        add_pending(checker, names,
+                    inherits_constructors ? checker->constructor_name : member_name(checker, scope, name), pending);
+    }
+    return pending;
+}
+
+bool name_repeats_qualifier(const DeclaredName *name) {
+    for (const Token *token = name->qualifier.begin; token < name->qualifier.end; token++)
+        if (token->kind == TOKEN_IDENTIFIER && token->name == name->name) return true;
+    return false;
+}
+
+/* `name` is NULL for the unnamed namespace. */
+static Scope *open_namespace(Checker *checker, Scope *parent, Name *name, const Token *token, bool is_inline) {
+    Entities known = declared_in(parent, name);
+    FOR_EACH (Entity *, entity, &known)
+        if (entity->kind == ENTITY_NAMESPACE) return entity->members;
+    FOR_EACH (Directive, directive, &parent->directives)
+        if (!name && !directive.members->name && directive.is_inline) return directive.members;
+
+    Scope *scope = new_scope(checker, SCOPE_NAMESPACE, parent);
+    scope->name = name;
+    if (name && parent->library_path)
+        scope->library_path =
+            parent->parent ? arena_format(checker->arena, "%s::%s", parent->library_path, name->text) : name->text;
+    declare_entity(checker, parent, ENTITY_NAMESPACE, name, token, scope);
+    if (is_inline || !name) vector_push(checker->arena, &parent->directives, ((Directive){scope, token, true}));
+    return scope;
+}
+
+static bool is_root(const Declaration *declaration) {
+    return declaration->flags & (DECLARED_GLOBAL | DECLARED_DEVICE | DECLARED_CONSTANT | DECLARED_MANAGED) &&
+           !(declaration->flags & (DECLARED_TEMPLATE | DECLARED_SPECIALIZATION | DECLARED_INSTANTIATION));
+}
+
+static void elaborate_pending(Checker *checker, void *pending) {
+    elaborate(checker, pending);
+}
+
+void defer_namespace(Checker *checker, Scope *scope, Outline outline) {
+    for (const Declaration *item = outline.items; item < outline.items + outline.count; item++) {
+        if (item->kind == DECLARATION_NAMESPACE) {
+            Name *name = item->name_count ? item->names[0].name : NULL;
+            defer_namespace(checker,
+                            open_namespace(checker, scope, name, item->tokens.begin, item->flags & DECLARED_INLINE),
+                            item->members);
+            continue;
+        }
+        Pending *pending = defer_declaration(checker, scope, item);
+        /* The namespace may be one that only the host has. */
+        if (item->kind == DECLARATION_USING_DIRECTIVE) attempt(checker, ATTEMPT_HOST_CODE, elaborate_pending, pending);
+        if (is_root(item) && !is_library_token(checker, item->tokens.begin))
+            vector_push(checker->arena, &checker->roots, pending);
+    }
+}
+
+void consult_library(Checker *checker, Scope *scope, Name *name) {
+    const Binding *binding = map_get_pointer(&scope->names, name);
+    if (binding && binding->has_consulted_library) return;
+    LibraryFinding finding = library_lookup(checker->unit->library, scope->library_path, name);
+    if (!finding.is_namespace && range_is_empty(finding.tokens)) return;
+    binding_for(checker, &scope->names, name)->has_consulted_library = true;
+    if (finding.is_namespace) open_namespace(checker, scope, name, NULL, false);
+    if (!range_is_empty(finding.tokens))
+        defer_namespace(checker, scope, outline_namespace(checker->context, finding.tokens));
+}

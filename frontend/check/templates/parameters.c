@@ -1,0 +1,255 @@
+/* Template parameters and arguments, and the scopes that bind one to the other. */
+#include "frontend/check/constants/constants.h"
+#include "frontend/check/declarations/declarations.h"
+#include "frontend/check/expressions/expressions.h"
+#include "frontend/check/templates/templates.h"
+
+Name *invented_name(Checker *checker, const Token *token) {
+    char text[sizeof "auto " + sizeof token] = "auto ";
+    memcpy(text + strlen(text), &token, sizeof token);
+    return intern(checker->context, text, sizeof text - 1);
+}
+
+static Entity *argument_entity(Checker *checker, Scope *scope, const TemplateParameter *parameter, Argument argument) {
+    Entity entity = {.is_template_parameter = true};
+    if (argument.kind == ARGUMENT_TYPE) {
+        entity.kind = ENTITY_TYPE;
+        entity.type = argument.type;
+    } else if (argument.kind == ARGUMENT_VALUE) {
+        entity.kind = ENTITY_VALUE;
+        entity.value = constant(checker, argument.type, argument.value, parameter->token->location);
+    } else if (argument.kind == ARGUMENT_TEMPLATE) {
+        entity.kind = ENTITY_TEMPLATE;
+        entity.generic = argument.generic;
+    } else if (argument.kind == ARGUMENT_PACK) {
+        entity.kind = ENTITY_PACK;
+        entity.elements = NEW(checker->arena, Entities);
+        entity.is_type_pack = parameter->kind == ARGUMENT_TYPE;
+        FOR_EACH (Argument, element, &argument.pack) {
+            vector_push(checker->arena, entity.elements, argument_entity(checker, NULL, parameter, element));
+            entity.is_placeholder_pack |= element.expands;
+        }
+    } else {
+        argument.expands = false;
+        entity.kind = ENTITY_PLACEHOLDER;
+        entity.placeholder = arena_copy(checker->arena, &argument, sizeof argument);
+        entity.is_type_pack = parameter->kind == ARGUMENT_TEMPLATE;
+    }
+    return declare_again(checker, scope, &entity, parameter->name, parameter->token);
+}
+
+static void bind_placeholder(Checker *checker, Scope *scope, const TemplateParameter *parameter, uint32_t index) {
+    Argument argument = {.kind = ARGUMENT_PARAMETER, .value = index};
+    if (parameter->kind == ARGUMENT_TYPE)
+        argument = (Argument){.kind = ARGUMENT_TYPE, .type = parameter_type(checker, index)};
+    argument.expands = parameter->is_pack;
+    Argument pack = {.kind = ARGUMENT_PACK, .pack = {.items = &argument, .count = 1}};
+    argument_entity(checker, scope, parameter, parameter->is_pack ? pack : argument);
+}
+
+Scope *bind_placeholders(Checker *checker, const Template *generic) {
+    Scope *scope = new_scope(checker, SCOPE_TEMPLATE, generic->scope);
+    for (uint32_t i = 0; i < generic->parameters.count; i++)
+        bind_placeholder(checker, scope, &generic->parameters.items[i], i);
+    return scope;
+}
+
+Scope *bind_arguments(Checker *checker, const Template *generic, Scope *parent, Arguments arguments) {
+    Scope *scope = new_scope(checker, SCOPE_TEMPLATE, parent);
+    for (uint32_t i = 0; i < arguments.count && arguments.items[i].kind; i++)
+        argument_entity(checker, scope, &generic->parameters.items[i], arguments.items[i]);
+    return scope;
+}
+
+/* Unlike `typename T::type value`, `typename T` is followed by nothing of a name. */
+static bool is_type_parameter(const Token *at) {
+    if (at->kind != TOKEN_TYPENAME && at->kind != TOKEN_CLASS) return false;
+    at += 1 + (at[1].kind == TOKEN_IDENTIFIER);
+    return at->kind != TOKEN_SCOPE && at->kind != TOKEN_LESS;
+}
+
+static TemplateParameter read_template_parameter(Checker *checker, Scope *scope, const Token **cursor,
+                                                 const Token *limit) {
+    const Token *at = *cursor;
+    TemplateParameter parameter = {.token = at, .kind = ARGUMENT_TYPE};
+    if (at->kind == TOKEN_TEMPLATE) {
+        read_template_header(checker, scope, &at, limit);
+        parameter.kind = ARGUMENT_TEMPLATE;
+    }
+    if (is_type_parameter(at)) {
+        parameter.is_pack = (++at)->kind == TOKEN_ELLIPSIS;
+        at += parameter.is_pack;
+        if (at->kind == TOKEN_IDENTIFIER) parameter.name = at++->name;
+    } else {
+        const Token *start = at;
+        at = find_either(checker, scope, (TokenRange){at, limit}, TOKEN_COMMA, TOKEN_GREATER);
+        at = find_separator(checker, scope, (TokenRange){start, at}, TOKEN_ASSIGN);
+        parameter.kind = ARGUMENT_VALUE;
+        parameter.declaration = parse(checker, scope, (TokenRange){start, at}, READ_PARAMETER);
+        parameter.is_pack = pack_ellipsis(parameter.declaration);
+        const Syntax *name = declarator_name(parameter.declaration->child->next);
+        parameter.name = name ? name->begin->name : NULL;
+    }
+    if (at->kind == TOKEN_ASSIGN) {
+        parameter.default_argument.begin = at + 1;
+        parameter.default_argument.end = at =
+            find_either(checker, scope, (TokenRange){at + 1, limit}, TOKEN_COMMA, TOKEN_GREATER);
+    }
+    *cursor = at;
+    return parameter;
+}
+
+Template *read_template_header(Checker *checker, Scope *scope, const Token **cursor, const Token *limit) {
+    Template *generic = NEW(checker->arena, Template);
+    generic->scope = scope;
+    descend(checker, (*cursor)->location);
+    scope = new_scope(checker, SCOPE_TEMPLATE, scope);
+    for (*cursor = expect(checker, *cursor + 1, TOKEN_LESS); (*cursor)->kind != TOKEN_GREATER;) {
+        if (generic->parameters.count) *cursor = expect(checker, *cursor, TOKEN_COMMA);
+        TemplateParameter parameter = read_template_parameter(checker, scope, cursor, limit);
+        parameter.default_owner = generic;
+        bind_placeholder(checker, scope, &parameter, generic->parameters.count);
+        vector_push(checker->arena, &generic->parameters, parameter);
+    }
+    ++*cursor;
+    ascend(checker);
+    return generic;
+}
+
+/* A template, or a placeholder, that is named without arguments. */
+static Argument bare_name_argument(Checker *checker, Scope *scope, TokenRange tokens) {
+    if (!starts_name(tokens.begin) || tokens.end[-1].kind != TOKEN_IDENTIFIER) return (Argument){0};
+    NameUse use = read_qualified_name(checker, scope, tokens, NAME_USED);
+    const Entity *entity = use.end == tokens.end ? first_entity(use.found) : NULL;
+    if (entity && entity->kind == ENTITY_PLACEHOLDER) return *entity->placeholder;
+    if (entity && entity->kind == ENTITY_TYPE) return (Argument){.kind = ARGUMENT_TYPE, .type = entity->type};
+    if (entity && entity->kind == ENTITY_TEMPLATE && names_type(&use))
+        return (Argument){.kind = ARGUMENT_TEMPLATE, .generic = entity->generic};
+    return (Argument){0};
+}
+
+Argument read_argument(Checker *checker, Scope *scope, TokenRange tokens) {
+    Argument argument = bare_name_argument(checker, scope, tokens);
+    if (argument.kind) return argument;
+    const Syntax *syntax = parse(checker, scope, tokens, READ_ARGUMENT);
+    if (syntax->kind == SYNTAX_TYPE_DESCRIPTOR)
+        return (Argument){.kind = ARGUMENT_TYPE, .type = read_type_descriptor(checker, scope, syntax)};
+    if (tokens_are_dependent(checker, scope, tokens)) return (Argument){.kind = ARGUMENT_DEPENDENT};
+
+    Expression *value = convert_to_scalar(checker, check_unevaluated(checker, scope, syntax), NULL);
+    argument = (Argument){.kind = ARGUMENT_VALUE, .type = value->type->bare};
+    if (!is_scalar(value->type) || !evaluate_scalar(checker, value, &argument.value))
+        reject(checker, tokens.begin->location, "a template argument must be a type or a constant expression");
+    return argument;
+}
+
+typedef struct {
+    const Scope *scope;
+    Arguments arguments;
+} ReadArguments;
+
+/* Marking reads a qualifier's arguments before the checker does; without this memory, nesting would cost exponentially.
+ */
+Arguments read_arguments(Checker *checker, Scope *scope, const Token *less, const Token *greater) {
+    ReadArguments *last = map_get_pointer(&checker->template_brackets, less);
+    if (last && last->scope == scope) return last->arguments;
+    Arguments arguments = {0};
+    descend(checker, less->location);
+    for (TokenRange list = {less + 1, greater}; !range_is_empty(list);) {
+        TokenRange item = take_item(checker, scope, &list);
+        bool expands = item.end[-1].kind == TOKEN_ELLIPSIS;
+        item.end -= expands;
+        Expansion expansion = expands ? begin_expansion(checker, scope, item) : (Expansion){.count = 1};
+        for (uint32_t i = 0; i < expansion.count; i++) {
+            Argument argument = read_argument(checker, expansion_scope(checker, scope, &expansion, i), item);
+            argument.expands = expansion.is_dependent;
+            vector_push(checker->arena, &arguments, argument);
+        }
+    }
+    ascend(checker);
+    if (!last)
+        map_put_pointer(checker->arena, &checker->template_brackets, less, last = NEW(checker->arena, ReadArguments));
+    *last = (ReadArguments){scope, arguments};
+    return arguments;
+}
+
+bool distribute_arguments(Checker *checker, const Template *generic, Arguments written, Arguments *arguments) {
+    *arguments = undeduced_arguments(checker, generic->parameters.count);
+    for (uint32_t i = 0; i < written.count; i++) {
+        if (i == arguments->count) return false;
+        if (generic->parameters.items[i].is_pack) {
+            arguments->items[i] =
+                (Argument){.kind = ARGUMENT_PACK, .pack = {.items = written.items + i, .count = written.count - i}};
+            break;
+        }
+        arguments->items[i] = written.items[i];
+    }
+    return true;
+}
+
+static void convert_value(Checker *checker, Scope *scope, const TemplateParameter *parameter, Argument *argument,
+                          Location location) {
+    CType *from = argument->type, *to = read_parameter(checker, scope, parameter->declaration).type->bare;
+    if (to->is_dependent || mentions_auto(to) || to == from) return;
+    if (is_reference(to)) refuse(checker, location, "a template parameter of reference type");
+    bool is_null = is_pointer(to) && !argument->value && !is_pointer(from);
+    bool fits = is_integer(to) && is_integral(from) && normalize_bits(to, argument->value) == argument->value;
+    bool is_truth = to->kind == CTYPE_BOOL && is_integral(from);
+    if (!is_null && !fits && !is_truth && !(is_pointer(to) && is_pointer(from) && converts_by_qualification(from, to)))
+        reject(checker, location, "this template argument, of type '%s', does not fit a parameter of type '%s'",
+               spell_type(checker, from), spell_type(checker, to));
+    if (is_truth) argument->value = argument->value != 0;
+    argument->type = to;
+}
+
+static Argument fit_argument(Checker *checker, Scope *scope, const TemplateParameter *parameter, Argument argument,
+                             Location location) {
+    static const char *const kinds[] = {
+        [ARGUMENT_TYPE] = "a type", [ARGUMENT_VALUE] = "a value", [ARGUMENT_TEMPLATE] = "a template"};
+    if (argument.kind == ARGUMENT_PACK) {
+        Arguments elements = {0};
+        FOR_EACH (Argument, element, &argument.pack)
+            vector_push(checker->arena, &elements, fit_argument(checker, scope, parameter, element, location));
+        return (Argument){.kind = ARGUMENT_PACK, .pack = elements};
+    }
+    if (argument.kind >= ARGUMENT_PARAMETER) return argument;
+    if (parameter->kind == ARGUMENT_TEMPLATE && argument.kind == ARGUMENT_TYPE && argument.type->record &&
+        argument.type->record->generic)
+        return (Argument){.kind = ARGUMENT_TEMPLATE, .generic = argument.type->record->generic};
+    if (argument.kind != parameter->kind)
+        reject(checker, location, "the template wants %s where it is given %s", kinds[parameter->kind],
+               kinds[argument.kind]);
+    if (argument.kind == ARGUMENT_VALUE) convert_value(checker, scope, parameter, &argument, location);
+    return argument;
+}
+
+Scope *complete_arguments(Checker *checker, const Template *generic, Arguments *arguments, Location location) {
+    Scope *scope = new_scope(checker, SCOPE_TEMPLATE, generic->scope);
+    Arguments complete = undeduced_arguments(checker, arguments->count);
+    for (uint32_t i = 0; i < complete.count; i++) {
+        const TemplateParameter *parameter = &generic->parameters.items[i];
+        Argument argument = arguments->items[i];
+        if (!argument.kind && parameter->is_pack) argument.kind = ARGUMENT_PACK;
+        if (!argument.kind) {
+            const Template *owner = parameter->default_owner;
+            if (range_is_empty(parameter->default_argument))
+                reject(checker, location, "the template's parameter number %u is neither given nor deduced", i + 1);
+            argument = read_argument(checker,
+                                     owner == generic ? scope : bind_arguments(checker, owner, owner->scope, complete),
+                                     parameter->default_argument);
+        }
+        complete.items[i] = fit_argument(checker, scope, parameter, argument, location);
+        argument_entity(checker, scope, parameter, complete.items[i]);
+    }
+    *arguments = complete;
+    return scope;
+}
+
+Arguments flatten_arguments(Checker *checker, Arguments arguments) {
+    Arguments flat = {0};
+    FOR_EACH (Argument, argument, &arguments) {
+        if (argument.kind != ARGUMENT_PACK) vector_push(checker->arena, &flat, argument);
+        FOR_EACH (Argument, element, &argument.pack) vector_push(checker->arena, &flat, element);
+    }
+    return flat;
+}

@@ -1,0 +1,85 @@
+/* Templates: their parameters, deduction, instantiation and packs. */
+#pragma once
+
+#include "frontend/check/names/names.h"
+#include "frontend/check/tree.h"
+
+/* Parameters and arguments: parameters.c */
+
+/* Reads one `template <...>` at `*cursor` and moves past it. */
+Template *read_template_header(Checker *checker, Scope *scope, const Token **cursor, const Token *limit);
+
+/* A scope in which each parameter stands for itself. */
+Scope *bind_placeholders(Checker *checker, const Template *generic);
+/* `arguments` has one argument for each parameter, a pack for a pack. */
+Scope *bind_arguments(Checker *checker, const Template *generic, Scope *parent, Arguments arguments);
+
+/* The name of the parameter that this `auto` in a lambda's parameters stands for. */
+Name *invented_name(Checker *checker, const Token *token);
+
+/* The arguments between `less` and `greater`, with packs expanded. */
+Arguments read_arguments(Checker *checker, Scope *scope, const Token *less, const Token *greater);
+Argument read_argument(Checker *checker, Scope *scope, TokenRange tokens);
+
+/* Deals written arguments out to the parameters, leaving the rest undeduced. Returns false if they are too many. */
+bool distribute_arguments(Checker *checker, const Template *generic, Arguments written, Arguments *arguments);
+/* Supplies defaults, converts values to their parameters' types and binds them. Rejects what does not fit. */
+Scope *complete_arguments(Checker *checker, const Template *generic, Arguments *arguments, Location location);
+Arguments flatten_arguments(Checker *checker, Arguments arguments);
+
+/* Packs and dependence: pack.c */
+
+/* Whether the tokens mention a template parameter that has no argument, or a pack that is not being expanded. */
+bool tokens_are_dependent(Checker *checker, Scope *scope, TokenRange tokens);
+bool mentions_template_parameter(Checker *checker, Scope *scope, TokenRange tokens);
+bool has_unexpanded_pack(Checker *checker, Scope *scope, TokenRange tokens);
+
+typedef struct {
+    Entities packs;
+    uint32_t count;
+    bool is_dependent; /* the packs are placeholders, and the one element stands for all */
+} Expansion;
+
+Expansion begin_expansion(Checker *checker, Scope *scope, TokenRange pattern);
+/* A scope in which each pack's name means its element number `index`. */
+Scope *expansion_scope(Checker *checker, Scope *scope, const Expansion *expansion, uint32_t index);
+/* The pack that the token names, even while it is being expanded, or NULL. */
+Entity *find_pack(Checker *checker, Scope *scope, const Token *token);
+
+/* Deduction: deduce.c. `deduced` has a slot for each parameter. */
+
+bool deduce_from_type(Checker *checker, CType *pattern, CType *type, Arguments *deduced);
+bool deduce_from_arguments(Checker *checker, Arguments patterns, Arguments arguments, Arguments *deduced);
+bool deduce_from_call(Checker *checker, CTypes parameters, Expressions arguments, Arguments *deduced);
+Arguments undeduced_arguments(Checker *checker, uint32_t count);
+/* Fills the slots of the arguments that are written. Returns false if they are too many. */
+bool begin_deduction(Checker *checker, const Template *generic, Arguments written, Arguments *deduced);
+bool begins_with_arguments(Arguments all, Arguments first);
+
+/* Compares the first `count` parameters of two function templates. */
+bool is_more_specialized_function(Checker *checker, const Template *left, const Template *right, uint32_t count);
+
+/* Instantiation: instantiate.c */
+
+void declare_template(Checker *checker, Pending *pending);
+
+/* The type that a class or alias template gives for these written arguments. */
+CType *instantiate_type(Checker *checker, Template *generic, Arguments written, Location location);
+Object *instantiate_variable(Checker *checker, Template *generic, Arguments written, Location location);
+/* Chooses among the primary template and its specializations, if the instance has no definition yet. */
+void choose_class_definition(Checker *checker, Record *record);
+
+/* The declaration for these arguments, of which some may be undeduced; NULL if substitution fails. */
+Routine *instantiate_routine(Checker *checker, Template *generic, Arguments arguments, Location location);
+/* Rejects arguments that instantiate_routine gave no instance for, saying why. */
+void explain_substitution(Checker *checker, Template *generic, Arguments arguments, Location location);
+/* The instance of this type, which may be NULL for any, given the written arguments; NULL if there is none. */
+Routine *instantiate_routine_as(Checker *checker, Template *generic, Arguments written, CType *type, Location location);
+
+/* Definitions that stand apart from their declarations: definition.c */
+
+/* An explicit specialization, an out-of-class definition or a later definition of the template; or NULL. */
+Routine *find_routine_definition(Checker *checker, const Routine *routine);
+/* Gives a static member or a namespace's variable the initializer that a qualified declaration has. */
+void find_object_definition(Checker *checker, Object *object);
+void find_class_definition(Checker *checker, Record *record);

@@ -1,0 +1,79 @@
+/* Finds the roots, which are the kernels and the device variables, and lowers what they reach. */
+#include "frontend/frontend.h"
+
+#include "frontend/check/declarations/declarations.h"
+#include "frontend/lower/lower.h"
+
+static void lower_entity(Lowerer *lowerer, const Entity *entity) {
+    Checker *checker = lowerer->checker;
+    if (entity->is_library) return;
+    if (entity->kind == ENTITY_OBJECT) {
+        Object *object = entity->object;
+        if (object->storage == STORAGE_DEVICE || object->storage == STORAGE_CONSTANT)
+            lower_global(lowerer, object, object->location);
+    } else if (entity->kind == ENTITY_ROUTINE) {
+        Routine *routine = entity->routine;
+        bool is_exported =
+            lowerer->module->is_relocatable && !routine->is_host_only && !routine->is_static && !routine->is_inline;
+        if ((routine->is_kernel || is_exported) && has_definition(checker, routine))
+            lower_reference(lowerer, routine, routine->token->location);
+    }
+}
+
+static bool is_wanted(const Lowerer *lowerer, const Declaration *declaration, const DeclaredName *name) {
+    const Source *source = source_at(lowerer->checker->context, name->token->location);
+    uint32_t flags = declaration->flags;
+    if (flags & (DECLARED_SHARED | DECLARED_TYPEDEF) || (source && source->built_in)) return false;
+    if (flags & DECLARED_GLOBAL) return declaration->kind == DECLARATION_FUNCTION;
+    if (name->role == ROLE_OBJECT)
+        return !(flags & DECLARED_EXTERN) || !range_is_empty(name->initializer) || flags & DECLARED_EXTERN_C;
+    if (name->role != ROLE_FUNCTION) return false;
+    if (declaration->kind != DECLARATION_FUNCTION) return flags & (DECLARED_CONSTANT | DECLARED_MANAGED);
+    return lowerer->module->is_relocatable && !(flags & (DECLARED_STATIC | DECLARED_INLINE | DECLARED_CONSTEXPR));
+}
+
+static void lower_root(Lowerer *lowerer, const Pending *root, const DeclaredName *name) {
+    Checker *checker = lowerer->checker;
+    Scope *scope = root->scope;
+    if (!range_is_empty(name->qualifier))
+        scope = read_qualified_name(checker, scope, (TokenRange){name->qualifier.begin, root->declaration->tokens.end},
+                                    NAME_DECLARED)
+                    .qualifier;
+    if (scope->record) declare_members(checker, scope->record);
+    Name *key = member_name(checker, scope, name);
+    look_up_here(checker, scope, (Query){.name = key, .from = name->token});
+    Entities found = declared_in(scope, key);
+    FOR_EACH (Entity *, entity, &found) lower_entity(lowerer, entity);
+}
+
+static void lower_instance(Lowerer *lowerer, const char *name) {
+    Checker *checker = lowerer->checker;
+    Routine *routine = demangle_kernel(checker, name);
+    if (!routine) refuse(checker, 0, "the kernel instance '%s', whose template cannot be found", name);
+    if (routine->link_name || !has_definition(checker, routine)) return;
+    routine->link_name = name;
+    lower_reference(lowerer, routine, routine->token->location);
+}
+
+static void lower_unit(void *data) {
+    Lowerer *lowerer = data;
+    Checker *checker = lowerer->checker;
+    defer_namespace(checker, checker->global, outline_namespace(checker->context, checker->unit->tokens));
+    for (uint32_t i = 0; i < lowerer->options->kernel_instance_count; i++)
+        lower_instance(lowerer, lowerer->options->kernel_instances[i]);
+    FOR_EACH (Pending *, root, &checker->roots) {
+        const Declaration *declaration = root->declaration;
+        for (const DeclaredName *name = declaration->names; name < declaration->names + declaration->name_count; name++)
+            if (is_wanted(lowerer, declaration, name)) lower_root(lowerer, root, name);
+    }
+    lower_pending_functions(lowerer);
+}
+
+void frontend_compile(Module *module, const TranslationUnit *unit, const FrontendOptions *options) {
+    Checker *checker = arena_reserve(module->arena, sizeof *checker);
+    checker_initialize(checker, module->context, unit);
+    Lowerer lowerer = {.checker = checker, .module = module, .options = options};
+    bool succeeded = context_run(module->context, lower_unit, &lowerer);
+    parser_release(checker);
+    if (!succeeded) unwind(module->context);
+}

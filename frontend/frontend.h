@@ -1,0 +1,23 @@
+/* The front end: from a preprocessed translation unit to IR.
+ *
+ * Kernels and device variables are the roots. Any other declaration is parsed when a root first looks up its
+ * name, and a function's body when the function is first needed, so host code is never parsed. */
+#pragma once
+
+#include "frontend/preprocess/preprocess.h"
+#include "ir/ir.h"
+
+typedef struct {
+    /* The instances of kernel templates that the host code uses, as g++ mangles them. */
+    const char *const *kernel_instances;
+    uint32_t kernel_instance_count;
+    bool contract;             /* multiply-adds in the user's code may be fused */
+    bool flush_denormals;      /* -ftz=true */
+    bool approximate_division; /* -prec-div=false */
+    bool fast_math;
+    bool restrict_parameters; /* kernels' pointer parameters never overlap */
+} FrontendOptions;
+
+/* Fills an empty module. Kernels and namespace-level device variables get the names that g++ gives them. Fails at the
+ * first error. */
+void frontend_compile(Module *module, const TranslationUnit *unit, const FrontendOptions *options);

@@ -1,0 +1,244 @@
+/* Gives each function and variable that is referred to its counterpart in the module. */
+#include "frontend/check/constants/constants.h"
+#include "frontend/check/declarations/declarations.h"
+#include "frontend/lower/lower.h"
+
+enum { LARGEST_STATIC_SHARED = 48 << 10, DYNAMIC_SHARED_ALIGNMENT = 16 };
+
+static bool is_library(const Lowerer *lowerer, const Token *token) {
+    return !token || is_library_token(lowerer->checker, token);
+}
+
+static bool is_name_taken(const Module *module, const Name *name) {
+    return module_find_function(module, name) || module_find_global(module, name);
+}
+
+/* For what nothing outside the module refers to. PTX names hold no letters beyond ASCII. */
+static Name *internal_name(Lowerer *lowerer, const char *text) {
+    Context *context = lowerer->checker->context;
+    char *plain = arena_string(&context->arena, text, strlen(text));
+    for (char *at = plain; *at; at++)
+        if ((unsigned char)*at > 'z') *at = '_';
+    Name *name = intern_string(context, plain);
+    while (is_name_taken(lowerer->module, name))
+        name = intern_string(context, arena_format(&context->arena, "%s_%u", plain, ++lowerer->renamed_count));
+    return name;
+}
+
+static bool is_in_unnamed_namespace(const Scope *scope) {
+    for (; scope->parent; scope = scope->parent)
+        if (scope->kind == SCOPE_NAMESPACE && !scope->name) return true;
+    return false;
+}
+
+const Variable *source_variable(Lowerer *lowerer, Object *object) {
+    Home *home = home_of(lowerer, object);
+    const Routine *routine = object->routine;
+    if (home->source || !object->name || (routine ? is_library(lowerer, routine->token) : !object->token))
+        return home->source;
+    if (object->storage != STORAGE_AUTOMATIC && !object->token) return NULL;
+    Variable *variable = NEW(lowerer->module->arena, Variable);
+    *variable = (Variable){.name = object->name,
+                           .location = object->location,
+                           .is_register = object->is_register,
+                           .function = routine ? routine->name->text : NULL};
+    if (lowerer->module->keeps_remarks) {
+        variable->type = spell_type(lowerer->checker, object->type);
+        if (routine && routine->lowered) vector_push(lowerer->module->arena, &routine->lowered->variables, variable);
+    }
+    return home->source = variable;
+}
+
+static bool is_instance(const Routine *routine) {
+    for (const Scope *scope = routine->scope; scope; scope = scope->parent)
+        if (scope->kind == SCOPE_TEMPLATE || scope->kind == SCOPE_BLOCK) return true;
+    return routine->generic;
+}
+
+static Linkage routine_linkage(Lowerer *lowerer, const Routine *routine) {
+    if (routine->is_static || is_in_unnamed_namespace(routine->scope)) return LINKAGE_INTERNAL;
+    if (routine->is_kernel) return routine->generic ? LINKAGE_WEAK : LINKAGE_EXTERNAL;
+    bool is_exported = lowerer->module->is_relocatable && !routine->is_inline && !routine->is_implicit &&
+                       !is_instance(routine) && !is_library(lowerer, routine->token);
+    return is_exported ? LINKAGE_EXTERNAL : LINKAGE_INTERNAL;
+}
+
+static void read_limits(Lowerer *lowerer, const Routine *routine, TokenRange list, uint32_t *const *limits,
+                        size_t count) {
+    Checker *checker = lowerer->checker;
+    for (size_t i = 0; i < count && !range_is_empty(list); i++) {
+        int64_t value =
+            (int64_t)read_integer(checker, routine->parameter_scope,
+                                  take_item(checker, routine->parameter_scope, &list), "a kernel's launch limit");
+        *limits[i] = value < 0 || value > INT32_MAX ? 0 : value;
+    }
+}
+
+static void describe_function(Lowerer *lowerer, Function *function, const Routine *routine) {
+    const Attributes *attributes = &routine->attributes;
+    bool has_plain_name = !routine->record && !routine->generic;
+    function->source_name = has_plain_name || !(routine->is_kernel || lowerer->module->keeps_remarks)
+                                ? routine->name->text
+                                : spell_routine(lowerer->checker, routine);
+    function->location = routine->token->location;
+    function->is_kernel = routine->is_kernel;
+    function->is_built_in = is_library(lowerer, routine->token);
+    function->inlining = attributes->is_noinline        ? INLINE_NEVER
+                         : attributes->is_always_inline ? INLINE_ALWAYS
+                                                        : INLINE_DEFAULT;
+    lower_signature(lowerer, &function->signature, routine->type, routine->has_self, routine->is_kernel);
+    if (!routine->is_kernel) return;
+    read_limits(lowerer, routine, attributes->launch_bounds,
+                (uint32_t *[]){&function->max_threads, &function->min_blocks}, 2);
+    read_limits(lowerer, routine, attributes->register_limit, (uint32_t *[]){&function->max_registers}, 1);
+    uint32_t *cluster = function->cluster_size;
+    if (attributes->cluster_size.begin) cluster[0] = cluster[1] = cluster[2] = 1;
+    read_limits(lowerer, routine, attributes->cluster_size, (uint32_t *[]){cluster, cluster + 1, cluster + 2}, 3);
+}
+
+Function *lower_reference(Lowerer *lowerer, Routine *routine, Location use) {
+    if (routine->lowered) return routine->lowered;
+    Checker *checker = lowerer->checker;
+    bool is_defined = routine->attributes.operation || has_definition(checker, routine);
+    if (routine->is_host_only) reject_host_call(checker, spell_routine(checker, routine), use);
+    if (!is_defined && !is_library(lowerer, routine->token) && (!lowerer->module->is_relocatable || routine->is_static))
+        reject(checker, use, "'%s' is declared but not defined in this file; a call into another file needs -rdc=true",
+               spell_routine(checker, routine));
+    if (is_record(routine->type->target)) require_complete(checker, routine->type->target, use);
+    FOR_EACH (CType *, parameter, &routine->type->prototype->parameters) require_complete(checker, parameter, use);
+
+    Linkage linkage = is_defined ? routine_linkage(lowerer, routine) : LINKAGE_EXTERNAL;
+    /* What the device headers leave undefined is the runtime's. */
+    const char *text =
+        !is_defined && is_library(lowerer, routine->token) ? routine->name->text : mangle_routine(checker, routine);
+    const Name *name = linkage == LINKAGE_INTERNAL && !routine->is_kernel ? internal_name(lowerer, text)
+                                                                          : intern_string(checker->context, text);
+    if (!is_defined && (routine->lowered = module_find_function(lowerer->module, name))) return routine->lowered;
+    if (is_name_taken(lowerer->module, name))
+        reject(checker, routine->token->location, "two definitions have the link name '%s'", name->text);
+    Function *function = routine->lowered = module_add_function(lowerer->module, name);
+    function->linkage = linkage;
+    describe_function(lowerer, function, routine);
+    if (is_defined) vector_push(checker->arena, &lowerer->routines, routine);
+    return function;
+}
+
+void lower_pending_functions(Lowerer *lowerer) {
+    Checker *checker = lowerer->checker;
+    FOR_EACH (Routine *, routine, &lowerer->routines) {
+        if (!routine->attributes.operation) define_routine(checker, routine);
+        Body body = {0};
+        Frame frame = {.routine = routine, .location = routine->first_use};
+        enter_frame(checker, &frame, &body);
+        lowerer->routine = routine;
+        lower_body(lowerer);
+        leave_frame(checker);
+    }
+}
+
+/* Moves the symbolic pointers among the bytes into the global's list of addresses. */
+static void extract_addresses(Lowerer *lowerer, Global *global, uint8_t *bytes) {
+    for (uint64_t at = 0, word; at + sizeof word <= global->size; at += sizeof word) {
+        DataAddress address = {.offset = at};
+        const Entity *entity =
+            constant_pointee(lowerer->checker, *(uint64_t *)memcpy(&word, bytes + at, sizeof word), &address.addend);
+        if (!entity) continue;
+        if (entity->kind == ENTITY_ROUTINE)
+            address.function = lower_reference(lowerer, entity->routine, global->location);
+        else
+            address.global = lower_global(lowerer, entity->object, global->location);
+        if (address.global && address.global->space == SPACE_SHARED)
+            reject(lowerer->checker, global->location, "the address of a __shared__ variable is not a constant");
+        vector_push(lowerer->module->arena, &global->addresses, address);
+        memset(bytes + at, 0, sizeof word);
+    }
+}
+
+static void initialize_global(Lowerer *lowerer, Global *global, Object *object) {
+    uint8_t *bytes = constant_bytes(lowerer->checker, object);
+    if (!bytes && object->initializer)
+        reject(lowerer->checker, object->location,
+               "the initializer of '%s' must be a constant: device variables are not initialized at run time",
+               object->name->text);
+    if (!bytes) return;
+    if (!is_arithmetic(innermost_element(object->type)))
+        extract_addresses(lowerer, global, bytes = arena_copy(lowerer->module->arena, bytes, global->size));
+    if (!is_zero(bytes, global->size)) global->data = bytes;
+}
+
+static const Name *global_name(Lowerer *lowerer, const Object *object, bool is_named_outside) {
+    Checker *checker = lowerer->checker;
+    if (is_named_outside) return intern_string(checker->context, mangle_object(checker, object));
+    const char *name = object->name ? object->name->text : "anonymous";
+    return internal_name(lowerer, arena_format(checker->arena, "_ZL%zu%s", strlen(name), name));
+}
+
+static Global *dynamic_shared_memory(Lowerer *lowerer, Object *object) {
+    uint32_t alignment = object->alignment > DYNAMIC_SHARED_ALIGNMENT ? object->alignment : DYNAMIC_SHARED_ALIGNMENT;
+    Global *global = lowerer->dynamic_shared;
+    if (!global) {
+        global = lowerer->dynamic_shared =
+            module_add_global(lowerer->module, global_name(lowerer, object, false), SPACE_SHARED);
+        global->linkage = LINKAGE_EXTERNAL;
+        global->location = object->location;
+        global->variable = source_variable(lowerer, object);
+    }
+    if (alignment > global->alignment) global->alignment = alignment;
+    return global;
+}
+
+static void require_device_copy(Lowerer *lowerer, Object *object, Location use) {
+    bool is_constant = is_const(object->type) || is_reference(object->type);
+    if (object->storage == STORAGE_HOST && (!is_constant || !constant_bytes(lowerer->checker, object)))
+        reject(lowerer->checker, use,
+               "device code cannot use the host variable '%s'; declare it __device__ or __constant__, or make it a "
+               "constant",
+               object->name->text);
+}
+
+Global *lower_global(Lowerer *lowerer, Object *object, Location use) {
+    Checker *checker = lowerer->checker;
+    Home *home = home_of(lowerer, object);
+    if (home->global) return home->global;
+    if (object->storage == STORAGE_SHARED && object->is_extern)
+        return home->global = dynamic_shared_memory(lowerer, object);
+    require_device_copy(lowerer, object, use);
+    check_initializer(checker, object);
+    if (object->is_extern && !lowerer->module->is_relocatable && is_array(object->type) &&
+        object->type->length == UNKNOWN_LENGTH)
+        reject(checker, use,
+               "'%s' is declared but not defined in this file; a variable of another file needs -rdc=true",
+               object->name->text);
+
+    bool is_host_visible = object->storage != STORAGE_HOST && object->storage != STORAGE_SHARED &&
+                           !is_library(lowerer, object->token) && object->scope->kind != SCOPE_BLOCK;
+    Space space = object->storage == STORAGE_SHARED     ? SPACE_SHARED
+                  : object->storage == STORAGE_CONSTANT ? SPACE_CONSTANT
+                                                        : SPACE_GLOBAL;
+    const Name *name = global_name(lowerer, object, is_host_visible);
+    if (is_name_taken(lowerer->module, name))
+        reject(checker, object->location, "two definitions have the link name '%s'", name->text);
+    Global *global = home->global = module_add_global(lowerer->module, name, space);
+    global->variable = source_variable(lowerer, object);
+    global->location = object->location;
+    global->size = size_of(object->type);
+    global->alignment = object->alignment > alignment_of(object->type) ? object->alignment : alignment_of(object->type);
+    /* Without -rdc, nvcc takes an extern declaration for a definition. */
+    global->is_defined = !object->is_extern || !lowerer->module->is_relocatable;
+    global->is_host_visible = is_host_visible;
+    global->is_managed = object->is_managed;
+    global->is_immutable = object->type->qualifiers == QUALIFIER_CONST && space != SPACE_SHARED &&
+                           (object->initializer || object->constant) && (!is_host_visible || space == SPACE_GLOBAL);
+    bool is_private =
+        !is_host_visible || (global->is_defined && object->is_static) || is_in_unnamed_namespace(object->scope);
+    global->linkage = is_private                                     ? LINKAGE_INTERNAL
+                      : object->is_inline || object->arguments.count ? LINKAGE_WEAK
+                                                                     : LINKAGE_EXTERNAL;
+    if (space == SPACE_SHARED && global->size > LARGEST_STATIC_SHARED)
+        reject(checker, object->location,
+               "'%s' takes %llu bytes of shared memory, and more than %d must be dynamic (extern __shared__)",
+               object->name ? object->name->text : "this union", (unsigned long long)global->size,
+               LARGEST_STATIC_SHARED);
+    initialize_global(lowerer, global, object);
+    return global;
+}
