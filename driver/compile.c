@@ -3,9 +3,7 @@
 
 #include <errno.h>
 
-#if __has_include("frontend/frontend.h")
 #include "frontend/frontend.h"
-#endif
 #include "frontend/host/host.h"
 #include "ir/text/text.h"
 #include "support/file.h"
@@ -122,7 +120,6 @@ static void read_cuda(Module *module, const CompileOptions *options, CompileInpu
                                                .skip_host_bodies = input->skip_host_bodies});
     Strings instances = {0};
     if (input->find_instances && has_kernel_templates(context, &input->unit)) instances = input->find_instances(input);
-#if __has_include("frontend/frontend.h")
     FrontendOptions frontend = {
         .kernel_instances = instances.items,
         .kernel_instance_count = instances.count,
@@ -134,10 +131,6 @@ static void read_cuda(Module *module, const CompileOptions *options, CompileInpu
     };
     context->phase = "the front end";
     frontend_compile(module, &input->unit, &frontend);
-#else
-    (void)instances;
-    fail_unsupported(context, 0, "CUDA source is not supported");
-#endif
 }
 
 static const Source *load_source(Context *context, const CompileInput *input) {
