@@ -15,6 +15,22 @@ target_link_options(sm90_runtime PRIVATE -fno-sanitize=all LINKER:--no-undefined
 target_link_libraries(sm90_runtime PRIVATE kcc_emulator_parts m pthread)
 add_dependencies(test_programs sm90_runtime)
 
+# The whole-program cases, from the built-in backend. ptxas's code for them tests the interpreter and the hazard checker.
+function(add_interpreted_cases name options)
+  set(folder $<TARGET_FILE_DIR:sm90_runtime>)
+  set(runtime "-cudart none '-L${folder}' -lsm90_runtime -Xlinker '-rpath=${folder}'")
+  add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/cases/run "'$<TARGET_FILE:kcc>' ${options} ${runtime}" ${ARGN}
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests/cases)
+  set_tests_properties(${name} PROPERTIES PROCESSORS 2)
+endfunction()
+
+add_interpreted_cases(cases_interpreted "--backend=builtin --verify" c opt backend)
+add_interpreted_cases(cases_interpreted_spilling "--backend=builtin --verify --force-spills" c opt backend)
+find_program(PTXAS ptxas PATHS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)
+if(PTXAS)
+  add_interpreted_cases(cases_interpreted_from_ptxas --backend=ptxas opt)
+endif()
+
 function(add_sm90_test name)
   add_executable(${name} ${name}.c helpers.c)
   target_link_libraries(${name} sm90_interpreter unit_harness)
