@@ -40,6 +40,8 @@ struct Checker {
     Map template_brackets;      /* by `<`: what its arguments came to when last read */
     VECTOR(Entity *) addresses; /* what constant pointers point into */
     CType basic_types[CTYPE_BASIC_COUNT];
+    VECTOR(Deferred) namespace_bodies;
+    const void *host_lambdas; /* the DeviceLambdas, once one is needed */
     Routine *vprintf;
     Name *constructor_name, *destructor_name, *conversion_name, *assignment_name;
     uint32_t unnamed_count, instance_count;

@@ -121,6 +121,8 @@ Expression *check_lambda(Checker *checker, Scope *scope, TokenRange tokens);
 Record *new_closure(Checker *checker, Scope *scope, const Token *open);
 void add_capture(Checker *checker, Record *record, Object *object, CType *type, bool copies_pointee);
 void finish_closure(Checker *checker, Record *record, TokenRange tokens);
+/* The closure that the host calls __kcc_closure<arguments>, or NULL if it has no such lambda. */
+CType *host_closure(Checker *checker, Arguments arguments);
 /* The call operator of a closure; `scope` binds the invented parameters of a generic one. */
 Routine *read_lambda_operator(Checker *checker, Scope *scope, Record *record);
 /* The function that a closure without captures converts to, or NULL. */

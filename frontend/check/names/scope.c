@@ -127,9 +127,9 @@ void defer_namespace(Checker *checker, Scope *scope, Outline outline) {
     for (const Declaration *item = outline.items; item < outline.items + outline.count; item++) {
         if (item->kind == DECLARATION_NAMESPACE) {
             Name *name = item->name_count ? item->names[0].name : NULL;
-            defer_namespace(checker,
-                            open_namespace(checker, scope, name, item->tokens.begin, item->flags & DECLARED_INLINE),
-                            item->members);
+            Scope *inner = open_namespace(checker, scope, name, item->tokens.begin, item->flags & DECLARED_INLINE);
+vector_push(checker->arena, &checker->namespace_bodies, ((Deferred){item->body, inner}));
+defer_namespace(checker, inner, item->members);
             continue;
         }
         Pending *pending = defer_declaration(checker, scope, item);

@@ -37,7 +37,7 @@ Object *read_simple_statement(BlockReader *reader, TokenRange tokens);
 const Token *find_semicolon(TokenRange tokens);
 
 /* control.c */
-void read_if(BlockReader *reader);
-void read_switch(BlockReader *reader);
+void read_if(BlockReader *outer);
+void read_switch(BlockReader *outer);
 void read_case(BlockReader *reader);
-void read_loop(BlockReader *reader, uint32_t unroll);
+void read_loop(BlockReader *outer, uint32_t unroll);
