@@ -54,7 +54,9 @@ static Expression *number_literal(Checker *checker, const Token *token) {
     uint64_t value = 0;
     bool overflows = false;
     for (; at < end && (*at == '\'' || digit_value(*at) < base); at++)
-        if (*at != '\'') overflows |= __builtin_mul_overflow(value, base, &value) || __builtin_add_overflow(value, digit_value(*at), &value);
+        if (*at != '\'')
+            overflows |=
+                __builtin_mul_overflow(value, base, &value) || __builtin_add_overflow(value, digit_value(*at), &value);
     for (const char *rest = at; rest < end; rest++)
         if (*rest == '.' || (*rest | ('a' - 'A')) == (base == 16 ? 'p' : 'e')) return floating_literal(checker, token);
     if (overflows) reject(checker, token->location, "this number does not fit in 64 bits");

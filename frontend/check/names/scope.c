@@ -128,8 +128,8 @@ void defer_namespace(Checker *checker, Scope *scope, Outline outline) {
         if (item->kind == DECLARATION_NAMESPACE) {
             Name *name = item->name_count ? item->names[0].name : NULL;
             Scope *inner = open_namespace(checker, scope, name, item->tokens.begin, item->flags & DECLARED_INLINE);
-vector_push(checker->arena, &checker->namespace_bodies, ((Deferred){item->body, inner}));
-defer_namespace(checker, inner, item->members);
+            vector_push(checker->arena, &checker->namespace_bodies, ((Deferred){item->body, inner}));
+            defer_namespace(checker, inner, item->members);
             continue;
         }
         Pending *pending = defer_declaration(checker, scope, item);

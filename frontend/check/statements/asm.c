@@ -1,6 +1,7 @@
 /* asm statements: matches each operand with its constraint. The text is read later, as PTX. */
 #include <stdlib.h>
 
+#include "frontend/check/constants/constants.h"
 #include "frontend/check/statements/statements.h"
 
 enum { OUTPUTS, INPUTS, CLOBBERS };
@@ -56,6 +57,9 @@ static void add_operand(Checker *checker, Scope *scope, AsmStatement *statement,
     if (!fits && !is_narrow_input)
         reject(checker, location, "the constraint '%c' does not fit an operand of type '%s'", operand.letter,
                spell_type(checker, type));
+    uint64_t bits;
+    if (operand.letter == 'n' && evaluate_scalar(checker, operand.value, &bits))
+        operand.value = constant(checker, type, bits, location);
     vector_push(checker->arena, &statement->operands, operand);
     statement->output_count += is_output;
 }

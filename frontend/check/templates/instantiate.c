@@ -62,8 +62,8 @@ static void declare_specializable(Checker *checker, Template *generic, Scope *sc
     NameUse use = read_qualified_name(checker, scope, syntax_tokens(name), NAME_DECLARED);
     Scope *owner = use.qualifier ? use.qualifier : generic->scope;
     Query query = {.name = use.name, .from = use.token};
-    Entity *first = first_entity(use.less || use.qualifier ? look_up_member(checker, owner, query)
-                                                           : look_up_here(checker, owner, query));
+    Entity *first =
+        first_entity(use.less || use.qualifier ? look_up_member(checker, owner, query) : declared_in(owner, use.name));
     if (first && (first->kind != ENTITY_TEMPLATE || first->generic->kind != generic->kind)) first = NULL;
     if (first && !use.less && first->is_library && !is_library_token(checker, use.token) && defines) first = NULL;
     if (!first && use.less)

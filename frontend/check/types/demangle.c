@@ -11,7 +11,7 @@ typedef struct {
     Scope *scope;
     Entities templates;  /* or functions */
     Arguments arguments; /* of those functions */
-    bool is_closure; /* the template that the host's lambdas are instances of */
+    bool is_closure;     /* the template that the host's lambdas are instances of */
 } Component;
 
 typedef struct {
@@ -102,7 +102,9 @@ static Component apply_mangled_arguments(Demangler *demangler, Component name) {
     const Entity *first = first_entity(name.templates);
     if (!first && !name.is_closure) give_up(demangler, "this template");
     name.arguments = read_mangled_arguments(demangler);
-    if (!first) return (Component){.type = host_closure(demangler->checker, flatten_arguments(demangler->checker, name.arguments))};
+    if (!first)
+        return (Component){.type =
+                               host_closure(demangler->checker, flatten_arguments(demangler->checker, name.arguments))};
     if (first->kind != ENTITY_TEMPLATE || first->generic->kind != TEMPLATE_CLASS) return name;
     Arguments flat = flatten_arguments(demangler->checker, name.arguments);
     return (Component){.type = instantiate_type(demangler->checker, first->generic, flat, demangler->location)};
@@ -120,7 +122,8 @@ static Component read_mangled_name(Demangler *demangler) {
         component = demangler->substitutions.items[index];
         has_name = true;
     }
-    while (is_nested ? !take(demangler, "E") : !has_name || (*demangler->at == 'I' && (component.templates.count || component.is_closure))) {
+    while (is_nested ? !take(demangler, "E")
+                     : !has_name || (*demangler->at == 'I' && (component.templates.count || component.is_closure))) {
         component = take(demangler, "I") ? apply_mangled_arguments(demangler, component)
                                          : read_source_name(demangler, component);
         const Entity *first = first_entity(component.templates);
