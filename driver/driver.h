@@ -8,6 +8,7 @@ typedef enum {
     PHASE_DEPENDENCIES,
     PHASE_CHECK,
     PHASE_IR,
+    PHASE_SOURCE,
     PHASE_PTX,
     PHASE_SASS,
     PHASE_EXPLANATION,

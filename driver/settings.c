@@ -16,6 +16,7 @@ static Phase choose_phase(Driver *driver) {
         {OPTION_PREPROCESS, PHASE_PREPROCESS, ""},
         {OPTION_SYNTAX_ONLY, PHASE_CHECK, ""},
         {OPTION_EMIT, PHASE_IR, "ir"},
+        {OPTION_EMIT, PHASE_SOURCE, "cu"},
         {OPTION_EMIT, PHASE_PTX, "ptx"},
         {OPTION_EMIT, PHASE_SASS, "sass"},
         {OPTION_EMIT, PHASE_CUBIN, "bin"},
@@ -87,7 +88,8 @@ static void settle_optimization(Driver *driver) {
     if (registers) compile->passes.max_registers = parse_number(driver, registers, "-maxrregcount");
     compile->passes.disabled = checked_pass_names(driver, OPTION_DISABLE_PASS);
     compile->passes.print_after = checked_pass_names(driver, OPTION_PRINT_AFTER);
-    compile->explains = compile->keep_remarks = driver->phase == PHASE_EXPLANATION;
+    compile->explains = driver->phase == PHASE_EXPLANATION;
+    compile->keep_remarks = compile->explains || driver->phase == PHASE_SOURCE;
     compile->passes.printed = &driver->printed_ir;
     compile->passes.verify_each = given(driver, OPTION_VERIFY);
     compile->backend = (BackendOptions){.max_registers = compile->passes.max_registers,

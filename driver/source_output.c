@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "codegen/cuda/cuda.h"
-#include "frontend/host/entities.h"
+#include "frontend/host/declaration_list.h"
 #include "support/scanner.h"
 
 typedef struct Splice {
@@ -211,9 +211,9 @@ void write_optimized_source(Buffer *out, Module *module, const TranslationUnit *
     Output output = {.context = module->context, .arena = module->arena, .unit = unit};
     VECTOR(Definition) definitions = {0};
     KernelList kernels = {0};
-    Entities entities = list_entities(output.context, unit->tokens);
-    FOR_EACH (Entity, entity, &entities) {
-        const Declaration *declaration = entity.declaration;
+    DeclarationList declarations = list_declarations(output.context, unit->tokens);
+    FOR_EACH (ListedDeclaration, listed, &declarations) {
+        const Declaration *declaration = listed.declaration;
         if (!(declaration->flags & DECLARED_GLOBAL) || declaration->kind != DECLARATION_FUNCTION ||
             !declared_function(declaration))
             continue;

@@ -41,10 +41,11 @@ void replace_with_assembly(Printer *printer, Value *value) {
                          NULL,
                          !(properties & IS_PURE),
                          properties & (READS_MEMORY | WRITES_MEMORY | ORDERS_MEMORY)};
-    Value *statement = build(&builder, &(Recipe){.operation = {OP_ASSEMBLY, outputs.count ? IR_TUPLE : IR_VOID},
-                                                 .target = arena_copy(printer->arena, &assembly, sizeof assembly),
-                                                 .operands = operands,
-                                                 .operand_count = inputs.count});
+    Value *statement =
+        build(&builder, &(Recipe){.operation = {.opcode = OP_ASSEMBLY, .type = outputs.count ? IR_TUPLE : IR_VOID},
+                                  .target = arena_copy(printer->arena, &assembly, sizeof assembly),
+                                  .operands = operands,
+                                  .operand_count = inputs.count});
     Value *result = outputs.count && value_type(value) != IR_TUPLE ? build_extract(&builder, statement, 0) : statement;
     if (value_type(value) == IR_PREDICATE) result = build_binary(&builder, OP_NE, result, build_i32(&builder, 0));
     value_replace(value, result);

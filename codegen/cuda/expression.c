@@ -23,7 +23,7 @@ Expression read_value(Printer *printer, const Value *value) {
         return displaced(printer, array_expression(printer, value), value->immediate);
     if (value_is(value, OP_SLOT_ADDRESS) || is_kernel_aggregate(printer->function, value))
         return array_expression(printer, value);
-    if (printer->is_inlined[value->id]) return compute(printer, value);
+    if (printer->is_inlined[value->id]) return computation(printer, value);
     Local *local = local_of(printer, value);
     vector_push(printer->arena, &printer->mentions, local);
     return primary(local->name, local->type);
@@ -316,7 +316,7 @@ static Expression compute_number(Printer *printer, const Value *value) {
     }
 }
 
-Expression compute(Printer *printer, const Value *value) {
+Expression computation(Printer *printer, const Value *value) {
     if (is_logical(value)) return compute_condition(printer, value, true);
     switch (value_opcode(value)) {
     case OP_SELECT: return selection(printer, value);

@@ -143,8 +143,7 @@ static void create_parameter(Printer *printer, const Value *value) {
         local->name = new_local_name(printer, is_named ? variable->name->text : "argument");
     } else if (is_named) {
         CType declared = declared_type(variable);
-        bool is_plain = !strchr(function->source_name, '<') && declared.scalar == type.scalar &&
-                        declared.is_pointer == type.is_pointer;
+        bool is_plain = declared.scalar == type.scalar && declared.is_pointer == type.is_pointer;
         if (!is_plain && printer->types[value->id].is_pointer) local->type = printer->types[value->id];
         bool needs_cast = !is_plain && !is_kernel_aggregate(function, value);
         local->name = needs_cast ? FORMAT("((%s)%s)", type_text(printer->arena, local->type), variable->name->text)

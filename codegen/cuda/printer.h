@@ -180,7 +180,7 @@ const char *outer_name(Printer *printer, const char *name);
 Expression array_expression(Printer *printer, const Value *address);
 const char *function_name(Printer *printer, Function *function);
 const char *result_type_text(Printer *printer, Function *function);
-CType piece_type(const Signature *signature, uint32_t piece);
+CType piece_type(const Signature *signature, uint32_t index);
 
 /* symbols.c: the source's own name for a variable, or NULL; a string that the global holds there, or NULL. */
 const char *source_name_of(Arena *arena, const Global *global);
@@ -200,7 +200,7 @@ Expression converted(Printer *printer, Expression expression, CType type);
 Expression assignable(Printer *printer, Expression expression, CType type);
 
 /* expression.c: how the value is computed; and how it is read, which is by name unless it is inlined. */
-Expression compute(Printer *printer, const Value *value);
+Expression computation(Printer *printer, const Value *value);
 Expression read_value(Printer *printer, const Value *value);
 Expression read_as(Printer *printer, const Value *value, CType type);
 Expression read_assignable(Printer *printer, const Value *value, CType type);

@@ -34,12 +34,12 @@ static void add_value(Printer *printer, Sequence *sequence, const Value *value) 
     if (value_is(value, OP_STORE))
         statement = add_statement(printer, sequence, STATEMENT_SIMPLE, store_text(printer, value));
     else if (value->uses)
-        statement = add_assignment(printer, sequence, local_of(printer, value), compute(printer, value));
+        statement = add_assignment(printer, sequence, local_of(printer, value), computation(printer, value));
     else
         statement =
             add_statement(printer, sequence, STATEMENT_SIMPLE,
                           FORMAT(value_type(value) == IR_PREDICATE || value_is(value, OP_LOAD) ? "(void)(%s)" : "%s",
-                                 compute(printer, value).text));
+                                 computation(printer, value).text));
     statement->location = value->location;
     statement->variable = value->variable;
 }

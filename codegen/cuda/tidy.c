@@ -58,7 +58,7 @@ static void append_all(Tidier *tidier, Sequence *sequence, Sequence *more) {
     *more = (Sequence){0};
 }
 
-static Sequence tidy(Tidier *tidier, const Sequence *sequence, Surroundings surroundings);
+static Sequence tidy(Tidier *tidier, const Sequence *sequence, Surroundings outer);
 
 static bool only_leaves(const Sequence *sequence) {
     return sequence->count == 1 && leaves(sequence);

@@ -1,5 +1,6 @@
 /* The device side of an input: what each phase makes of it. */
 #include "codegen/binary/fatbin.h"
+#include "driver/source_output.h"
 #include "driver/steps/job.h"
 #include "driver/tools/files.h"
 #include "ir/text/text.h"
@@ -48,6 +49,13 @@ static void write_ir(void *argument) {
     ir_print_module(&job->result, job->ptx.module);
 }
 
+static void write_source(void *argument) {
+    Job *job = argument;
+    if (job->unit->kind != FILE_CUDA)
+        fail(job->stage, 0, "--emit=cu needs CUDA source, which '%s' is not", job->unit->path);
+    write_optimized_source(&job->result, job->ptx.module, &job->input.unit, &job->options);
+}
+
 static void write_explanation(void *argument) {
     Job *job = argument;
     const Options *options = &job->unit->driver->options;
@@ -66,6 +74,7 @@ Buffer device_side_make(Unit *unit, Phase phase) {
              "--emit=sass lists the built-in backend's code; for that of ptxas, run nvdisasm on the cubin");
     Job *job = job_compile(unit, only_target(driver, phase), true);
     if (phase == PHASE_IR) return job_write(job, write_ir);
+    if (phase == PHASE_SOURCE) return job_write(job, write_source);
     if (phase == PHASE_PTX || unit->wants_ptx) job_make_ptx(job);
     unit->ptx = job->ptx.text;
     unit->lowered_names = job->input.lowered_names;
