@@ -1,7 +1,7 @@
 // Can a value read from shared memory be kept in a register?
 // One shared load must serve all four uses, and `register` must be accepted and honoured.
 // ptx-count: 1 ld\.shared
-// ptx-count: 4 add\.f32 .*%tmp_0
+// ptx-count: 4 add\.\S*f32 .*%tmp_0
 extern "C" __global__ void spread(float *a, const float *in, int i) {
   __shared__ float sh[256];
   sh[threadIdx.x] = in[threadIdx.x];

@@ -175,7 +175,7 @@ typedef struct Remark {
     Location location;
     bool done;
     const char *text;
-    bool leaves_no_value; /* it explains the variable only if no value ends up carrying it */
+    bool leaves_no_value; /* it explains only a variable that has no value of its own */
 } Remark;
 
 struct Module {

@@ -41,7 +41,8 @@ static void remark_on_borrowed_value(const Function *function, const Variable *v
 void ssa_write(SsaBuilder *ssa, SsaVariable *variable, Block *block, Value *value) {
     if (variable->variable && ssa->function->module->keeps_remarks)
         remark_on_borrowed_value(ssa->function, variable->variable, value);
-    if (!value->variable && !value_is_floating(value)) value->variable = variable->variable;
+    if (!value->variable && (!value_is_floating(value) || value_is(value, OP_PARAMETER)))
+        value->variable = variable->variable;
     define(ssa, variable, block, value);
 }
 

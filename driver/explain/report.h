@@ -17,6 +17,7 @@ typedef enum Home {
 
 typedef struct VariableRow {
     const Variable *variable;
+    bool had_value, is_argument; /* as written: some value was its own; it is a function's parameter, and used */
     Home home;
     uint64_t size;               /* in memory */
     const VariablePlace *place;  /* from the built-in backend, or NULL */

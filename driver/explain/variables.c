@@ -20,6 +20,22 @@ static void add_row(Explanation *explanation, KernelReport *report, const Variab
     map_put_pointer(explanation->arena, &report->row_of, variable, row);
 }
 
+static VariableRow *row_of(const KernelReport *report, const Variable *variable) {
+    return variable ? map_get_pointer(&report->row_of, variable) : NULL;
+}
+
+static void add_rows(Explanation *explanation, KernelReport *report, const Function *function) {
+    FOR_EACH (const Variable *, variable, &function->variables) add_row(explanation, report, variable);
+    VariableRow *row;
+    FOR_EACH (Value *, parameter, &function->parameters)
+        if (parameter->uses && (row = row_of(report, parameter->variable))) row->is_argument = !function->is_kernel;
+    FOR_EACH (Slot *, slot, &function->slots)
+        if (slot->address->uses && (row = row_of(report, slot->variable))) row->had_value = true;
+    FOR_EACH (Block *, block, &function->blocks)
+        FOR_EACH_VALUE (value, block)
+            if (value->uses && (row = row_of(report, value->variable))) row->had_value = true;
+}
+
 Explanation *explain_source(Module *module) {
     Explanation *explanation = NEW(module->arena, Explanation);
     *explanation = (Explanation){.module = module, .arena = module->arena, .architecture = module->architecture};
@@ -27,8 +43,7 @@ Explanation *explain_source(Module *module) {
         if (!kernel->is_kernel || !function_is_defined(kernel)) continue;
         KernelReport *report = NEW(module->arena, KernelReport);
         *report = (KernelReport){.kernel = kernel, .as_written = function_reach(kernel, module->arena)};
-        FOR_EACH (Function *, function, &report->as_written.functions)
-            FOR_EACH (const Variable *, variable, &function->variables) add_row(explanation, report, variable);
+        FOR_EACH (Function *, function, &report->as_written.functions) add_rows(explanation, report, function);
         FOR_EACH (Global *, global, &report->as_written.globals) add_row(explanation, report, global->variable);
         vector_push(module->arena, &explanation->kernels, report);
     }
@@ -36,19 +51,18 @@ Explanation *explain_source(Module *module) {
 }
 
 /* A variable with several copies is shown in the dearest place that any of them has. */
-static VariableRow *settle(const KernelReport *report, const Variable *variable, Home home, uint64_t size) {
-    VariableRow *row = variable ? map_get_pointer(&report->row_of, variable) : NULL;
-    if (!row || row->home >= home) return NULL;
+static void settle(const KernelReport *report, const Variable *variable, Home home, uint64_t size) {
+    VariableRow *row = row_of(report, variable);
+    if (!row || row->home >= home) return;
     row->home = home;
     row->size = size;
-    return row;
 }
 
 static void settle_parameters(const KernelReport *report, const Function *function) {
     FOR_EACH (Value *, value, &function->parameters) {
         const Parameter *parameter =
             &function->signature.parameters.items[function->signature.pieces.items[value_index].parameter];
-        const VariableRow *row = parameter->variable ? map_get_pointer(&report->row_of, parameter->variable) : NULL;
+        const VariableRow *row = row_of(report, parameter->variable);
         if (value->uses && row && row->home == HOME_NONE)
             settle(report, parameter->variable, function->is_kernel ? HOME_PARAMETER : HOME_REGISTERS, parameter->size);
     }
@@ -81,26 +95,28 @@ static void take_reason(Arena *arena, VariableRow *row, const Remark *remark) {
 
 /* Remarks come in the order of the pipeline, so the last refusal is the one that stood. */
 static void attach(Explanation *explanation, KernelReport *report, const Remark *remark) {
-    VariableRow *row = remark->variable ? map_get_pointer(&report->row_of, remark->variable) : NULL;
+    VariableRow *row = row_of(report, remark->variable);
     if (!remark->variable && is_users(explanation, remark->location))
         vector_push(explanation->arena, &report->decisions, *remark);
     if (!row) return;
-    /* Writing a constant or a copy to a variable says nothing about one that has values of its own as well. */
-    bool fits =
-        row->home == HOME_LOCAL ? !remark->done : remark->done && remark->leaves_no_value == (row->home == HOME_NONE);
+    bool fits = row->home == HOME_LOCAL  ? !remark->done
+                : row->home == HOME_NONE ? remark->leaves_no_value && !row->had_value
+                                         : remark->done && !remark->leaves_no_value;
     if (fits) take_reason(explanation->arena, row, remark);
 }
 
 static void give_usual_reason(VariableRow *row, const Function *kernel) {
     static const char *const reasons[] = {
-        [HOME_NONE] = "no instruction needs it",
-        [HOME_REGISTERS] = "a scalar whose address is never needed",
+        [HOME_NONE] = "its value is never used",
+        [HOME_REGISTERS] = "it never needs an address",
         [HOME_LOCAL] = "the optimizer did not try to move it at this level",
         [HOME_SHARED] = "declared __shared__",
         [HOME_CONSTANT] = "declared __constant__",
         [HOME_GLOBAL] = "it outlives the launch",
-        [HOME_PARAMETER] = "the launch puts parameters in a constant bank",
+        [HOME_PARAMETER] = "read from the launch's constant bank",
     };
+    if (row->home == HOME_NONE && row->had_value) row->reason = "replaced by constants or by other values";
+    if (row->home == HOME_NONE && row->is_argument) row->reason = "inlined, so it is the caller's argument";
     if (row->home == HOME_REGISTERS && row->variable->is_register) row->reason = "declared register";
     if (row->home == HOME_LOCAL && !row->reason && !kernel->module->simplifies)
         row->remedy = "compile with -O1 or above";

@@ -1,5 +1,5 @@
 // Vision: a convolution layer that accumulates in its output.
-#include "bench.h"
+#include "../bench.h"
 
 __global__ void conv_layer(const float *in, const float *weights, float *out, int channels, int side, int size) {
   int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y, map = blockIdx.z;

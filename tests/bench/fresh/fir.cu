@@ -1,5 +1,5 @@
 // Audio: a finite impulse response filter, one thread per output sample.
-#include "bench.h"
+#include "../bench.h"
 
 __global__ void fir(const float *signal, const float *taps, float *out, int n, int length) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;

@@ -1,5 +1,5 @@
 // Imaging: RGBA pixels to grey, with alpha kept.
-#include "bench.h"
+#include "../bench.h"
 
 __global__ void grey(const unsigned char *in, unsigned char *out, int width, int height) {
   int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;

@@ -1,5 +1,5 @@
 // Chemistry: Lennard-Jones energies over neighbour lists, with a cutoff.
-#include "bench.h"
+#include "../bench.h"
 
 typedef struct {
   float x, y, z;

@@ -1,5 +1,5 @@
 // Genomics: the best alignment of each read against a short reference, by counting mismatches.
-#include "bench.h"
+#include "../bench.h"
 
 __global__ void mismatches(const char *reads, const char *reference, int *best, int count, int length, int places) {
   int r = blockIdx.x * blockDim.x + threadIdx.x;

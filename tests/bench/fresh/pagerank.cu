@@ -1,5 +1,5 @@
 // Graphs: one step of PageRank, pulling along incoming edges.
-#include "bench.h"
+#include "../bench.h"
 
 __global__ void pagerank(const int *first, const int *source, const int *degree, const float *rank, float *next, int n) {
   int v = blockIdx.x * blockDim.x + threadIdx.x;

@@ -1,5 +1,5 @@
 // Games: one step of particles kept as an array of structures.
-#include "bench.h"
+#include "../bench.h"
 
 typedef struct {
   float x, y, z, age, vx, vy, vz, drag;

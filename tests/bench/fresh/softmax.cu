@@ -1,5 +1,5 @@
 // Machine learning: softmax, one thread per row.
-#include "bench.h"
+#include "../bench.h"
 
 __global__ void softmax(const float *in, float *out, int rows, int width) {
   int row = blockIdx.x * blockDim.x + threadIdx.x;

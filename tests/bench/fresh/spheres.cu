@@ -1,5 +1,5 @@
 // Rendering: the nearest sphere along each pixel's ray.
-#include "bench.h"
+#include "../bench.h"
 
 typedef struct {
   float x, y, z, radius;

@@ -1,5 +1,5 @@
 // Fluid dynamics: the Thomas algorithm, one tridiagonal system per thread.
-#include "bench.h"
+#include "../bench.h"
 
 __global__ void tridiagonal(const double *a, const double *b, const double *c, const double *d, double *scratch, double *x,
                             int systems, int n) {
