@@ -73,6 +73,12 @@ static int overwriting_distance(MachinePipe first, MachineOperandKind file, Mach
     return first == PIPE_UNIFORM && second == PIPE_UNIFORM_MOVE ? 7 : 1;
 }
 
+static int distance_after_reading(const MachineInstruction *reader, MachineOperandKind file,
+                                  const MachineInstruction *overwriter) {
+    if (file == SM_UNIFORM_PREDICATE) return overwriter->opcode == SM_VOTEU ? 2 : 1;
+    return pipe_of(reader) == PIPE_UNIFORM && pipe_of(overwriter) == PIPE_UNIFORM_MOVE ? 3 : 1;
+}
+
 /* Guards of opposite sense never both hold, unless the predicate changes; ptxas relies on that. */
 static bool exclude_each_other(const MachineInstruction *a, const MachineInstruction *b) {
     return sm_is_storage(a->guard) && a->guard.kind == b->guard.kind && a->guard.value == b->guard.value &&
@@ -84,8 +90,7 @@ static bool conflicts_in_time(const MachineInstruction *first, const MachineInst
         for (unsigned j = 0; j < (i < SM_RESULTS ? SM_OPERANDS : SM_RESULTS); j++) {
             MachineOperand operand = first->operands[i];
             if (overlap(operand, second->operands[j]) < 0) continue;
-            int needed = i >= SM_RESULTS
-                             ? (pipe_of(first) == PIPE_UNIFORM && pipe_of(second) == PIPE_UNIFORM_MOVE ? 3 : 1)
+            int needed = i >= SM_RESULTS  ? distance_after_reading(first, operand.kind, second)
                          : j < SM_RESULTS ? overwriting_distance(pipe_of(first), operand.kind, pipe_of(second))
                                           : reading_distance(first, operand, second, j);
             if (elapsed < needed) return true;

@@ -14,7 +14,8 @@ unsigned longest_distance(MachinePipe writer, MachineOperandKind file);
 /* The same for an instruction that overwrites the result. */
 unsigned write_distance(MachinePipe writer, MachineOperandKind file, MachinePipe overwriter);
 
-/* The same for an instruction that overwrites a uniform register or predicate that the uniform datapath has read. */
+/* The same for an instruction that overwrites a uniform predicate that was just read, or a uniform register that
+ * the uniform datapath has read. */
 unsigned uniform_overwrite_distance(MachinePipe overwriter);
 
 /* The cycles for which an instruction keeps its pipe from the warp's next one. This costs time, never correctness. */

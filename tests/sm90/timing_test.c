@@ -34,6 +34,7 @@ START_TEST(stalls_are_as_long_as_needed_and_no_longer) {
         {"UIADD3 UR4, UR5, 1, URZ; MOV R0, UR4;", 6},
         {"UIADD3 UR4, UR5, 1, URZ; UMOV UR5, 1;", 3},
         {"LDS R0, [R1]; MOV R2, R0;", 2},
+        {"HMNMX2 R0, R1, R2, PT; HADD2 R3, R0, R2;", 5},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         MachineKernel *kernel = kernel_of(cases[i].body);
@@ -44,6 +45,15 @@ START_TEST(stalls_are_as_long_as_needed_and_no_longer) {
         if (--code[0].control.stall)
             ck_assert_msg(hazard_in(kernel, code), "a shorter stall passes: %s", cases[i].body);
     }
+}
+END_TEST
+
+START_TEST(a_uniform_predicate_is_read_before_a_vote_overwrites_it) {
+    MachineKernel *kernel = kernel_of("PLOP3.LUT P0, PT, PT, PT, UP1, 0x80, 0; VOTEU.ANY UP1, P1;");
+    MachineInstruction *code = decoded(kernel);
+    ck_assert_pstr_eq(hazard_in(kernel, code), NULL);
+    code[0].control.stall = 1;
+    ck_assert_ptr_nonnull(hazard_in(kernel, code));
 }
 END_TEST
 
@@ -148,7 +158,8 @@ START_TEST(scheduling_keeps_the_results_of_random_kernels) {
 }
 END_TEST
 
-TEST_SUITE("timing", stalls_are_as_long_as_needed_and_no_longer, a_branch_stalls_only_for_what_its_target_needs,
+TEST_SUITE("timing", stalls_are_as_long_as_needed_and_no_longer,
+           a_uniform_predicate_is_read_before_a_vote_overwrites_it, a_branch_stalls_only_for_what_its_target_needs,
            a_load_is_awaited_in_the_next_trip, an_address_is_freed_before_the_data_arrives,
            fences_wait_and_are_waited_for, operands_are_reused_unless_overwritten,
            loads_pass_stores_only_when_they_are_apart, moves_are_shared_between_two_pipes,

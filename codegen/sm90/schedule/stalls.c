@@ -16,7 +16,7 @@ typedef struct Clock {
     uint32_t settled; /* when everything under way is over */
     uint32_t written[RESOURCE_COUNT];
     uint8_t writer[RESOURCE_COUNT];
-    uint32_t read_by_uniform[RESOURCE_COUNT - FIRST_UNIFORM];
+    uint32_t uniform_read[RESOURCE_COUNT - FIRST_UNIFORM];
 } Clock;
 
 static uint32_t later(uint32_t a, uint32_t b) {
@@ -28,7 +28,7 @@ static uint32_t earliest_issue(const Clock *clock, const MachineInstruction *ins
     for (unsigned i = 0; i < accesses->count; i++) {
         unsigned resource = accesses->resources[i];
         if (i < accesses->writes && resource >= FIRST_UNIFORM)
-            earliest = later(earliest, clock->read_by_uniform[resource - FIRST_UNIFORM] +
+            earliest = later(earliest, clock->uniform_read[resource - FIRST_UNIFORM] +
                                            uniform_overwrite_distance(accesses->pipe));
         if (clock->written[resource] + LONGEST_DISTANCE <= clock->now) continue;
         MachinePipe writer = clock->writer[resource];
@@ -51,10 +51,10 @@ static void record(Clock *clock, const Accesses *accesses) {
         clock->writer[resource] = accesses->pipe;
         clock->settled = later(clock->settled, clock->now + longest_distance(accesses->pipe, resource_file(resource)));
     }
-    if (accesses->pipe != PIPE_UNIFORM) return;
+    unsigned first_read_late = accesses->pipe == PIPE_UNIFORM ? FIRST_UNIFORM : FIRST_UNIFORM_PREDICATE;
     for (unsigned i = accesses->writes; i < accesses->count; i++)
-        if (accesses->resources[i] >= FIRST_UNIFORM)
-            clock->read_by_uniform[accesses->resources[i] - FIRST_UNIFORM] = clock->now;
+        if (accesses->resources[i] >= first_read_late)
+            clock->uniform_read[accesses->resources[i] - FIRST_UNIFORM] = clock->now;
 }
 
 /* The stall that a branch issued now needs for the sake of its target, if each instruction there takes one cycle. */

@@ -117,7 +117,7 @@ bool execute_collective(Warp *warp) {
         break;
     case SM_BMOV_SAVE:
         FOR_LANES(lane, warp->enabled) results[lane] = warp->barriers[instruction->sources[0].value];
-        warp->barriers[instruction->sources[0].value] &= ~warp->enabled;
+        warp->barriers[instruction->sources[0].value] = 0;
         break;
     default: return false;
     }

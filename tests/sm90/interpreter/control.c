@@ -71,8 +71,10 @@ void choose_lanes(Warp *warp) {
     uint32_t runnable = warp->alive & ~warp->at_warp_sync & ~warp->at_barrier;
     for (unsigned i = 0; i < SM_BARRIER_COUNT; i++) runnable &= ~warp->at_join[i];
     if (!runnable) return;
-    uint32_t later = runnable & ~((2U << warp->turn) - 1);
-    warp->turn = __builtin_ctz(later ? later : runnable);
+    /* A callee that saves a barrier relies on that barrier's members running before all others. */
+    uint32_t choices = runnable & warp->wanted ? runnable & warp->wanted : runnable;
+    uint32_t later = choices & ~((2U << warp->turn) - 1);
+    warp->turn = __builtin_ctz(later ? later : choices);
     warp->active = warp->group[warp->turn] & runnable;
     warp->next = warp->resume[warp->turn];
 }
@@ -135,11 +137,13 @@ static void join(Warp *warp, unsigned barrier) {
     uint32_t members = warp->enabled & warp->barriers[barrier];
     warp->at_join[barrier] |= members;
     warp->yields = 0;
+    if (members) warp->wanted = warp->barriers[barrier];
     park(warp, members, warp->next);
 }
 
 static void yield(Warp *warp) {
     park(warp, warp->active, warp->next);
+    warp->wanted = 0;
     if (++warp->yields % PATIENCE) return;
     for (unsigned i = 0; i < SM_BARRIER_COUNT; i++) release_join(warp, i, warp->at_join[i]);
 }
@@ -168,8 +172,7 @@ bool execute_control(Warp *warp) {
     case SM_BREAK: warp->barriers[sources[0].value] &= ~(warp->enabled & read_predicate(warp, sources[1])); break;
     case SM_BMOV_RESTORE:
         read_lanes(warp, sources[1], 1, values);
-        warp->barriers[sources[0].value] &= ~warp->enabled;
-        FOR_LANES(lane, warp->enabled) warp->barriers[sources[0].value] |= values[lane] & 1U << lane;
+        warp->barriers[sources[0].value] = values[__builtin_ctz(warp->enabled)];
         break;
     case SM_WARPSYNC:
     case SM_WARPSYNC_COLLECTIVE: synchronize_warp(warp, sources[0]); break;

@@ -19,13 +19,16 @@ static ValueType float_type(MachineType type) {
     return type == DATA_F64 ? IR_F64 : IR_F32;
 }
 
-/* `signs` has a bit set for each sign bit of the operand. A double's NaN keeps its sign. */
+/* `signs` has a bit set for each sign bit of the operand. A NaN keeps its sign in f64 and in F2F. */
 static void read_source(FloatStep *step, unsigned index, uint64_t signs) {
     MachineOperand operand = step->instruction->sources[index];
     uint64_t *values = step->sources[index];
     read_lanes(step->warp, operand, signs >> 32 ? 2 : 1, values);
     for (unsigned lane = 0; operand.flags && lane < WARP_SIZE; lane++) {
-        if (signs >> 32 && isnan(double_from_bits(values[lane]))) continue;
+        if (signs >> 32
+                ? isnan(double_from_bits(values[lane]))
+                : step->instruction->opcode == SM_F2F && signs == 1U << 31 && isnan(float_from_bits(values[lane])))
+            continue;
         if (operand.flags & SM_LOW_HALVES) values[lane] = (values[lane] & 0xffff) * 0x10001;
         if (operand.flags & SM_HIGH_HALVES) values[lane] = (values[lane] >> 16) * 0x10001;
         if (operand.flags & SM_ABSOLUTE) values[lane] &= ~signs;
@@ -100,8 +103,8 @@ static uint32_t compare(const FloatStep *step, MachineType type, unsigned shift)
         double a = value_of(step, step->sources[0][lane] >> shift, type),
                b = value_of(step, step->sources[1][lane] >> shift, type);
         bool result = (function - FN_FALSE) >> (a < b ? 0 : a == b ? 1 : a > b ? 2 : 3) & 1;
-        if (function == FN_MIN) result = !isnan(a) && (isnan(b) || a < b || (a == b && signbit(a)));
-        if (function == FN_MAX) result = !isnan(a) && (isnan(b) || a > b || (a == b && !signbit(a)));
+        if (function == FN_MIN) result = !isnan(a) && (isnan(b) || a < b || (a == b && (signbit(a) || !signbit(b))));
+        if (function == FN_MAX) result = !isnan(a) && (isnan(b) || a > b || (a == b && !signbit(a) && signbit(b)));
         holds |= (uint32_t)result << lane;
     }
     return holds;
