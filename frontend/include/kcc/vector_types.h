@@ -57,3 +57,7 @@ struct dim3 {
     __device__ constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
     __device__ constexpr operator uint3() const { return uint3{x, y, z}; }
 };
+
+/* The toolkit's headers put these around their uses of double4 and its kin. */
+#define __NV_SILENCE_DEPRECATION_BEGIN
+#define __NV_SILENCE_DEPRECATION_END

@@ -42,3 +42,45 @@ __device__ long long llrint(float x) { return llrintf(x); }
 __device__ long long llround(float x) { return llroundf(x); }
 __device__ void sincos(float x, float *sine, float *cosine) { sincosf(x, sine, cosine); }
 __device__ void sincospi(float x, float *sine, float *cosine) { sincospif(x, sine, cosine); }
+
+/* Exists only where its condition holds. */
+template <bool, class T> struct __kcc_only_if {};
+template <class T> struct __kcc_only_if<true, T> { typedef T type; };
+
+#define KCC_PROMOTED(RESULT, name)                                                                   \
+    template <class T> __device__ typename __kcc_only_if<__is_integral(T), RESULT>::type name(T x) { \
+        return name((double)x);                                                                      \
+    }
+#define KCC_PROMOTED2(RESULT, name)                                                                            \
+    template <class A, class B>                                                                                \
+    __device__ typename __kcc_only_if<__is_arithmetic(A) && __is_arithmetic(B), RESULT>::type name(A x, B y) { \
+        return name((double)x, (double)y);                                                                     \
+    }
+#define KCC_PROMOTED_UNARY(name) KCC_PROMOTED(double, name)
+#define KCC_PROMOTED_BINARY(name) KCC_PROMOTED2(double, name)
+#define KCC_PROMOTED_RELATION(name) KCC_PROMOTED2(bool, name)
+
+KCC_STANDARD_UNARY(KCC_PROMOTED_UNARY)
+KCC_STANDARD_BINARY(KCC_PROMOTED_BINARY)
+KCC_RELATIONS(KCC_PROMOTED_RELATION)
+KCC_PROMOTED(bool, isfinite)
+KCC_PROMOTED(bool, isinf)
+KCC_PROMOTED(bool, isnan)
+KCC_PROMOTED(bool, isnormal)
+KCC_PROMOTED(bool, signbit)
+KCC_PROMOTED(int, fpclassify)
+KCC_PROMOTED(int, ilogb)
+KCC_PROMOTED(long, lrint)
+KCC_PROMOTED(long, lround)
+KCC_PROMOTED(long long, llrint)
+KCC_PROMOTED(long long, llround)
+
+template <class T> __device__ typename __kcc_only_if<__is_integral(T), double>::type ldexp(T x, int n) {
+    return ldexp((double)x, n);
+}
+
+template <class A, class B, class C>
+__device__ typename __kcc_only_if<__is_arithmetic(A) && __is_arithmetic(B) && __is_arithmetic(C), double>::type
+fma(A x, B y, C z) {
+    return fma((double)x, (double)y, (double)z);
+}
