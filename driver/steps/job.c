@@ -74,7 +74,7 @@ static void compile(Job *job, bool is_first) {
     job->input.skip_host_bodies = false;
     if (may_retry(job)) try_compiling(job, is_first);
     job->input.expand_system_macros = true;
-    if (may_retry(job) && !job->stage->unsupported && has_host_compiler(driver)) try_compiling(job, is_first);
+    if (may_retry(job) && has_host_compiler(driver)) try_compiling(job, is_first);
     driver_collect_diagnostics(driver, job->stage);
     add_dependencies(job->unit, job->input.unit.files);
 }

@@ -77,7 +77,8 @@ void note_user_macro(Preprocessor *preprocessor, const Name *name) {
 
 static void note_other_header(Preprocessor *preprocessor, const char *name, Location location) {
     SystemMacros *system = &preprocessor->system;
-    if (library_has_header(name) && strcmp(name, "cuda.h") != 0) return;
+    bool is_whole = starts_with(name, "cuda_") || is_device_only_header(name) || strcmp(name, "math_constants.h") == 0;
+    if (is_whole && library_has_header(name)) return; /* of other headers, the library has only what kernels use */
     HeaderOwner owner = ask_owner(preprocessor, name);
     if (owner == HEADER_MISSING && !library_has_header(name))
         fail(preprocessor->context, location, "cannot find the header '%s'", name);
@@ -117,7 +118,8 @@ static bool may_be_system_macro(const Preprocessor *preprocessor, const Name *na
     const File *file = preprocessor->current->file;
     if ((file && file->of_toolkit) || starts_with(name->text, "__CUDA_ARCH") || starts_with(name->text, "__CUDACC"))
         return false;
-    if (system->has_unknown_header || is_standard_name(name->hash)) return true;
+    if (preprocessor->options->expand_system_macros || system->has_unknown_header || is_standard_name(name->hash))
+        return true;
     if (starts_with(name->text, "__cpp_") || starts_with(name->text, "_GLIBCXX") ||
         starts_with(name->text, "__GLIBCXX"))
         return true;

@@ -86,7 +86,7 @@ typedef struct {
 static void *compile_repeatedly(void *argument) {
     Worker *worker = argument;
     for (long round = 0; round < worker->rounds; round++) {
-        const kcc_result *result = compile(scale, round % 2 ? "-DEXTRA=undeclared" : "-DEXTRA=7", KCC_PTX);
+        const kcc_result *result = compile(scale, round % 2 ? "-DEXTRA=nullptr" : "-DEXTRA=7", KCC_PTX);
         worker->mismatches += round % 2 ? result->status != KCC_ERROR_SOURCE
                                         : !result->ptx || strcmp(result->ptx, worker->expected->ptx) != 0;
         kcc_release(result);
