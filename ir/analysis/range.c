@@ -1,9 +1,9 @@
 /* Intervals and possible bits, by structural recursion of bounded depth. */
 #include "ir/analysis/range.h"
 
-enum { RANGE_DEPTH = 6, BITS_DEPTH = 5 };
+#include "ir/analysis/float_range.h"
 
-static Range range_at(const Value *value, unsigned depth);
+enum { BITS_DEPTH = 5 };
 
 static int64_t smaller(int64_t a, int64_t b) {
     return a < b ? a : b;
@@ -80,10 +80,11 @@ static Range phi_range(const Value *phi, unsigned depth) {
     for (uint32_t i = 0; i < 2; i++) {
         const Value *next = operand(phi, i);
         if (!value_is(next, OP_ADD) || !value_has_flag(next, FLAG_NO_SIGNED_WRAP) || operand(next, 0) != phi) continue;
-        Range start = range_at(operand(phi, 1 - i), depth), step = range_at(operand(next, 1), depth / 2);
+        Range start = value_range_within(operand(phi, 1 - i), depth),
+              step = value_range_within(operand(next, 1), depth / 2);
         return (Range){step.low >= 0 ? start.low : limits.low, step.high <= 0 ? start.high : limits.high};
     }
-    return range_union(range_at(operand(phi, 0), depth / 2), range_at(operand(phi, 1), depth / 2));
+    return range_union(value_range_within(operand(phi, 0), depth / 2), value_range_within(operand(phi, 1), depth / 2));
 }
 
 static Range leaf_range(const Value *value) {
@@ -162,15 +163,25 @@ static Range binary_range(const Value *value, Range a, Range b) {
     }
 }
 
-static Range range_at(const Value *value, unsigned depth) {
+/* Positive floats are ordered like their bits. */
+static Range bits_of_float(const Value *bitcast, unsigned depth) {
+    FloatRange numbers =
+        bitcast->operation.source == IR_F32 ? value_float_range(operand(bitcast, 0), depth) : (FloatRange){0};
+    if (!numbers.is_known || numbers.low <= 0) return type_range(value_type(bitcast));
+    return (Range){(int64_t)float_to_bits((float)numbers.low) - 1, (int64_t)float_to_bits((float)numbers.high) + 1};
+}
+
+Range value_range_within(const Value *value, unsigned depth) {
     if (!depth--) return leaf_range(value);
     switch (value_opcode(value)) {
     case OP_PHI: return phi_range(value, depth);
-    case OP_SELECT: return range_union(range_at(operand(value, 1), depth), range_at(operand(value, 2), depth));
-    case OP_EXTEND_S: return range_at(operand(value, 0), depth);
-    case OP_EXTEND_U: return zero_extended(range_at(operand(value, 0), depth));
+    case OP_SELECT:
+        return range_union(value_range_within(operand(value, 1), depth), value_range_within(operand(value, 2), depth));
+    case OP_BITCAST: return bits_of_float(value, depth);
+    case OP_EXTEND_S: return value_range_within(operand(value, 0), depth);
+    case OP_EXTEND_U: return zero_extended(value_range_within(operand(value, 0), depth));
     case OP_TRUNCATE: {
-        Range wide = range_at(operand(value, 0), depth);
+        Range wide = value_range_within(operand(value, 0), depth);
         return range_is_within(wide, INT32_MIN, INT32_MAX) ? wide : type_range(IR_I32);
     }
     case OP_ADD:
@@ -178,9 +189,9 @@ static Range range_at(const Value *value, unsigned depth) {
     case OP_MUL:
     case OP_SHL: {
         /* With nothing known of one operand, next to nothing is known of the result. */
-        Range a = range_at(operand(value, 0), depth), limits = type_range(value_type(value));
+        Range a = value_range_within(operand(value, 0), depth), limits = type_range(value_type(value));
         if (a.low == limits.low && a.high == limits.high) return limits;
-        return binary_range(value, a, range_at(operand(value, 1), depth));
+        return binary_range(value, a, value_range_within(operand(value, 1), depth));
     }
     case OP_MUL_WIDE_S:
     case OP_MUL_WIDE_U:
@@ -196,13 +207,11 @@ static Range range_at(const Value *value, unsigned depth) {
     case OP_DIV_S:
     case OP_DIV_U:
     case OP_REM_S:
-    case OP_REM_U: return binary_range(value, range_at(operand(value, 0), depth), range_at(operand(value, 1), depth));
+    case OP_REM_U:
+        return binary_range(value, value_range_within(operand(value, 0), depth),
+                            value_range_within(operand(value, 1), depth));
     default: return leaf_range(value);
     }
-}
-
-Range value_range(const Value *value) {
-    return range_at(value, RANGE_DEPTH);
 }
 
 static uint64_t bits_from(unsigned lowest) {

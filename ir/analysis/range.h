@@ -19,7 +19,13 @@ static inline bool range_is_within(Range range, int64_t low, int64_t high) {
     return low <= range.low && range.high <= high;
 }
 
-Range value_range(const Value *value);
+enum { RANGE_DEPTH = 7 };
+
+/* Looks through at most `depth` operations. */
+Range value_range_within(const Value *value, unsigned depth);
+static inline Range value_range(const Value *value) {
+    return value_range_within(value, RANGE_DEPTH);
+}
 
 /* The bits that may be set. */
 uint64_t value_possible_bits(const Value *value);

@@ -1,12 +1,9 @@
 /* Rules for floating point. All keep every bit of every number; which NaN results is not specified. */
+#include "ir/analysis/float_range.h"
 #include "ir/fold/rules.h"
 
 #include <math.h>
 
-static double constant_number(const Value *constant) {
-    return value_type(constant) == IR_F32 ? float_from_bits((uint32_t)constant->bits)
-                                          : double_from_bits(constant->bits);
-}
 static bool is_number(const Value *value, double number) {
     return is_constant(value) && double_to_bits(constant_number(value)) == double_to_bits(number);
 }
@@ -63,7 +60,18 @@ static Value *fold_narrowing(const Term *term) {
     return build_binary(term->builder, value_opcode(wide), operands[0], operands[1]);
 }
 
+static Value *compare_float_ranges(const Term *term) {
+    FloatRange a = value_float_range(term->a, RANGE_DEPTH),
+               b = a.is_known ? value_float_range(term->b, RANGE_DEPTH) : a;
+    if (!b.is_known || !only_rounds(&term->operation) || (a.high >= b.low && b.high >= a.low)) return NULL;
+    /* Any two values from disjoint ranges compare alike. */
+    Value *zero = number_of_type(term, value_type(term->a), 0), *one = number_of_type(term, value_type(term->a), 1);
+    return a.high < b.low ? rebuild(term, term->opcode, zero, one) : rebuild(term, term->opcode, one, zero);
+}
+
 static Value *fold_float_comparison(const Term *term) {
+    Value *decided = compare_float_ranges(term);
+    if (decided) return decided;
     Value *a = as_single(term, term->a), *b = a ? as_single(term, term->b) : NULL;
     return b ? build_binary(term->builder, term->opcode, a, b) : NULL;
 }

@@ -19,6 +19,7 @@
 enum {
     RESERVED_REGISTERS = 12, /* for the stack pointer, addresses and passing results */
     CALLED_FUNCTION_ROOM = 12,
+    REPLAYED_BATCHES = 4,
 };
 
 static Value *with_sense(Builder *builder, Value *condition, bool sense) {
@@ -67,7 +68,7 @@ static void copy_body(Batch *batch) {
     builder_advance(copier->builder, copier->continuation, NULL);
 }
 
-/* Runs a failed batch's trips one at a time, as written. */
+/* Runs a failed batch's trips one at a time, as written, and some more: where one batch fails, the next often would. */
 static void emit_replay(Batch *batch, Block *start, uint32_t trips, Block *done) {
     Builder *builder = &batch->pass->builder;
     Stages *stages = &batch->emitted;
@@ -76,7 +77,11 @@ static void emit_replay(Batch *batch, Block *start, uint32_t trips, Block *done)
     start->is_cold = header->is_cold = true;
     header->unroll = UNROLL_NEVER;
     builder_advance(builder, start, NULL);
-    ssa_write(&stages->ssa, count, start, build_i32(builder, trips));
+    Value *has_many = build_binary(builder, OP_LE_U, build_i32(builder, REPLAYED_BATCHES * trips), stages->left);
+    Value *extra =
+        build_select(builder, has_many, build_i32(builder, (REPLAYED_BATCHES - 1) * trips), build_i32(builder, 0));
+    ssa_write(&stages->ssa, stages->trips_left, start, build_binary(builder, OP_SUB, stages->left, extra));
+    ssa_write(&stages->ssa, count, start, build_with_constant(builder, OP_ADD, extra, trips));
     continue_in(builder, header);
     Value *next = build_with_constant(builder, OP_ADD, read_here(stages, count), UINT64_MAX);
     read_carried(stages);

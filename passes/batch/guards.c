@@ -75,10 +75,11 @@ static Value *number(Builder *builder, float value) {
     return value_constant(builder->function, IR_F32, float_to_bits(value));
 }
 
+/* A NaN passes: the fast path makes a NaN of it too. */
 static void guard_range(Batch *batch, Value *value, float low, float high) {
     Builder *builder = &batch->pass->builder;
-    add_guard(batch, build_binary(builder, OP_FLE, number(builder, low), value));
-    add_guard(batch, build_binary(builder, OP_FLE, value, number(builder, high)));
+    add_guard(batch, build_binary(builder, OP_FLE_UNORDERED, number(builder, low), value));
+    add_guard(batch, build_binary(builder, OP_FLE_UNORDERED, value, number(builder, high)));
 }
 
 static Value *fused(Builder *builder, Value *a, Value *b, Value *c) {

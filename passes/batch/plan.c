@@ -239,13 +239,11 @@ static void plan_stages(Batch *batch, uint32_t room) {
     uint32_t short_wide = least_wide > SHORT_TRIPS ? least_wide : SHORT_TRIPS;
     if (is_all_wide && widest > 2 * short_wide) add_stage(batch, short_wide, true);
 
-    uint32_t trips = most_trips(batch, false, room,
-                                is_bold && widest < 2 ? (may_be_short ? 2 * SHORT_TRIPS : MAX_TRIPS) : SHORT_TRIPS);
+    uint32_t trips = most_trips(batch, false, room, is_bold && widest < 2 && !may_be_short ? MAX_TRIPS : SHORT_TRIPS);
     /* The stage for misaligned data is not worth much code. */
     while (widest > 1 && trips * batch->size > MAX_PLAIN_SIZE) trips /= 2;
     add_stage(batch, trips, false);
-    if (trips > (may_be_short ? 1 : 2) * SHORT_TRIPS) add_stage(batch, SHORT_TRIPS, false);
-    if (may_be_short && trips > 2 && !batch->speculates) add_stage(batch, 2, false);
+    if (trips > 2 * SHORT_TRIPS) add_stage(batch, SHORT_TRIPS, false);
 }
 
 const char *plan_batch(Batch *batch, uint32_t room) {

@@ -1,5 +1,5 @@
-/* Fuses a multiplication with the additions that use it, where all carry the contract flag. The flag is then cleared
- * everywhere, so that no later tool fuses one copy of a loop differently from another. */
+/* Fuses a multiplication with the additions that use it, where all carry the contract flag. The other multiplications
+ * then lose the flag, so that no later tool fuses one copy of a loop differently from another. */
 #include "ir/analysis/loops.h"
 #include "passes/edit/dead.h"
 
@@ -54,7 +54,8 @@ bool contract_multiplies(Pass *pass) {
         FOR_EACH_VALUE (value, block)
             if (is_fusable_sum(value)) changed |= fuse(&pass->builder, value);
     FOR_EACH (Block *, block, &pass->function->blocks)
-        FOR_EACH_VALUE (value, block) value->operation.flags &= ~FLAG_CONTRACT;
+        FOR_EACH_VALUE (value, block)
+            if (value_is(value, OP_FMUL)) value->operation.flags &= ~FLAG_CONTRACT;
     if (changed) remove_dead_values(pass);
     return changed;
 }

@@ -56,7 +56,11 @@ static void inline_call(Pass *pass, Copier *copier, Value *call) {
     Function *callee = call->function;
     function_find_dominators(callee);
     copier_begin(copier, &callee->blocks);
-    FOR_EACH (Value *, parameter, &callee->parameters) copier_bind(copier, parameter, operand(call, parameter_index));
+    FOR_EACH (Value *, parameter, &callee->parameters) {
+        Value *argument = operand(call, parameter_index);
+        if (argument->block && !argument->variable) argument->variable = parameter->variable;
+        copier_bind(copier, parameter, argument);
+    }
     FOR_EACH (Slot *, slot, &callee->slots)
         copier_bind(copier, slot->address,
                     function_add_slot(pass->function, slot->size, slot->alignment, slot->variable)->address);
@@ -73,10 +77,11 @@ static void inline_call(Pass *pass, Copier *copier, Value *call) {
             value_replace(element,
                           merge_results(pass, copier, rest, value_type(element), (uint32_t)element->immediate));
         }
-    } else if (call->uses) {
-        value_replace_uses(call, merge_results(pass, copier, rest, value_type(call), 0));
     }
-    value_remove(call);
+    if (call->uses)
+        value_replace(call, merge_results(pass, copier, rest, value_type(call), 0));
+    else
+        value_remove(call);
 }
 
 static bool is_candidate(const Pass *pass, const Value *call) {

@@ -1,6 +1,5 @@
-/* Puts each widening multiplication by a constant right before the address that adds it, once for each address. The two
- * are then one instruction, where a shared or hoisted product would take two for the addition and hold two registers.
- */
+/* Brings a widening multiplication by a constant back from another block to each address that adds it. The two are then
+ * one instruction, where a hoisted product would hold two registers and its addition would take two instructions. */
 #include "passes/pass.h"
 
 static bool is_scaled_index(const Value *value) {
@@ -14,8 +13,7 @@ bool rescale_indices(Pass *pass) {
     FOR_EACH (Block *, block, &pass->function->blocks)
         FOR_EACH_VALUE (address, block) {
             Value *product = value_is(address, OP_POINTER_ADD) ? operand(address, 1) : NULL;
-            if (!product || !is_scaled_index(product) || (product->block == block && value_has_one_use(product)))
-                continue;
+            if (!product || !is_scaled_index(product) || product->block == block) continue;
             builder_move(builder, block, address);
             value_set_operand(address, 1,
                               build_copy_of(builder, product, (Value *[]){operand(product, 0), operand(product, 1)}));

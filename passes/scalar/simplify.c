@@ -42,8 +42,10 @@ static Value *phi_outcome(const Simplifier *simplifier, const Value *phi) {
         else
             only = incoming;
     }
+    /* In a cycle that only dead edges enter, the phi would become its own successor. */
+    if (only && only->block && only->block->index >= phi->block->index) return NULL;
     if (!only || !undefined || !only->block) return only ? only : undefined;
-    return only->block != phi->block && block_dominates(only->block, phi->block) ? only : NULL;
+    return block_dominates(only->block, phi->block) ? only : NULL;
 }
 
 /* Two counters that start alike and take the same step are equal too. */

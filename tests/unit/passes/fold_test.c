@@ -174,6 +174,14 @@ START_TEST(finds_the_cheaper_operation) {
 }
 END_TEST
 
+START_TEST(decides_float_comparisons_from_the_integer_behind_them) {
+    const char *uniform = "%%b: i32 = and %%x, 255\n %%u: f32 = s_to_float %%b\n %%v: f32 = fmul %%u, 0.5f\n"
+                          "%%c: pred = flt %%v, %s\n %%r: i32 = select %%c, 111, 222";
+    assert_lacks(folded(arena_format(&test_context()->arena, uniform, "128.0f")), "222");
+    assert_contains(folded(arena_format(&test_context()->arena, uniform, "127.5f")), "select");
+}
+END_TEST
+
 START_TEST(leaves_inexact_float_identities_alone) {
     assert_contains(folded("%r: f32 = fadd %f, 0.0f"), "fadd");
     assert_contains(folded("%r: f32 = fdiv %f, 3.0f"), "fdiv");
@@ -182,4 +190,4 @@ START_TEST(leaves_inexact_float_identities_alone) {
 END_TEST
 
 TEST_SUITE("fold", keeps_the_value_of_random_expressions, finds_the_cheaper_operation,
-           leaves_inexact_float_identities_alone)
+           decides_float_comparisons_from_the_integer_behind_them, leaves_inexact_float_identities_alone)

@@ -101,14 +101,26 @@ START_TEST(sinks_a_value_into_the_arm_that_uses_it) {
 END_TEST
 
 START_TEST(scales_an_index_once_for_each_address) {
-    const char *text = after_passes("rescale", storing("%u: i64 = mul_wide_s %x, 4\n %a: i64 = pointer_add %p, %u\n"
-                                                       "%b: i64 = pointer_add %a, %u\n %r: i32 = load.global %b"));
+    const char *text = after_passes(
+        "rescale", storing("%u: i64 = mul_wide_s %x, 4\n jump next\n next:\n %a: i64 = pointer_add %p, %u\n"
+                           "%b: i64 = pointer_add %a, %u\n %r: i32 = load.global %b"));
     assert_count(text, "mul_wide_s", 2);
 }
 END_TEST
 
-TEST_SUITE("scalar passes", scales_an_index_once_for_each_address, merges_equal_values_and_drops_dead_ones,
-           decides_a_branch_from_the_one_above, threads_jumps_but_never_copies_a_barrier,
-           turns_a_short_branch_into_a_select, never_speculates_a_load,
+START_TEST(survives_a_cycle_that_only_dead_edges_enter) {
+    const char *text = after_passes(
+        "simplify", storing("%never: pred = ne %x, %x\n branch %never, fork, done\n"
+                            "fork:\n %c: pred = lt_s %x, %y\n branch %c, a, b\n"
+                            "a:\n %i: i32 = phi fork 0, b %k\n %j: i32 = add %i, 1\n store.global %p, %j\n jump b\n"
+                            "b:\n %m: i32 = phi fork 0, a %j\n %k: i32 = add %m, 1\n store.global %p, %k\n jump a\n "
+                            "done:\n %r: i32 = add %x, %y"));
+    assert_count(text, "store", 1);
+}
+END_TEST
+
+TEST_SUITE("scalar passes", survives_a_cycle_that_only_dead_edges_enter, scales_an_index_once_for_each_address,
+           merges_equal_values_and_drops_dead_ones, decides_a_branch_from_the_one_above,
+           threads_jumps_but_never_copies_a_barrier, turns_a_short_branch_into_a_select, never_speculates_a_load,
            inlines_all_but_noinline_and_recursive_functions, contracts_only_where_both_operations_allow_it,
            divides_by_constants_without_dividing, sinks_a_value_into_the_arm_that_uses_it)
