@@ -117,7 +117,7 @@ Words select_half(Selector *selector, Value *value);       /* float.c */
 Words select_conversion(Selector *selector, Value *value); /* float.c */
 Words select_window(Selector *selector, Value *value);     /* memory.c */
 Words select_access(Selector *selector, Value *value);     /* memory.c */
-Words select_atomic(Selector *selector, Value *value);     /* atomics.c */
+Words select_atomic(Selector *selector, Value *atomic);    /* atomics.c */
 Words select_position(Selector *selector, Value *value);   /* warp.c */
 Words select_collective(Selector *selector, Value *value); /* warp.c */
 Words select_call(Selector *selector, Value *value);       /* calls.c */
