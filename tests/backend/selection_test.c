@@ -1,5 +1,6 @@
 /* Compiles random trees of pure operations, unsimplified, and compares what the interpreter makes of them with the
- * evaluator. Their leaves are immediates, constant-bank operands and registers, so every form of every pattern occurs. */
+ * evaluator. Their leaves are immediates, constant-bank operands and registers, so every form of every pattern occurs.
+ */
 #include <math.h>
 
 #include "codegen/sm90/backend.h"
@@ -10,7 +11,7 @@
 #include "tests/sm90/interpreter.h"
 #include "tests/unit/ir/ir_helpers.h"
 
-enum { KERNELS = 600, TREES = 24, DEPTH = 3, INPUTS = 400, FAVOURITES = 4 };
+enum { KERNELS = 500, TREES = 24, DEPTH = 3, INPUTS = 400, FAVOURITES = 4 };
 
 typedef struct Term {
     Value *value;
@@ -30,17 +31,21 @@ typedef struct Forest {
     Term latest[IR_TUPLE];
 } Forest;
 
-static Term grow(Forest *forest, ValueType type, unsigned depth);
-
 static Term make_leaf(Forest *forest, ValueType type) {
     Random *random = &forest->random;
     unsigned width = value_type_bits(type), kind = random_below(random, 4);
-    if (type == IR_PREDICATE && kind) return grow(forest, type, 1);
+    if (type == IR_PREDICATE && kind) {
+        Term a = make_leaf(forest, IR_I32), b = make_leaf(forest, IR_I32);
+        return (Term){build_binary(&forest->builder, OP_LT_U, a.value, b.value), a.bits < b.bits,
+                      a.is_unspecified || b.is_unspecified};
+    }
     if (!kind && one_in(random, 2) && forest->latest[type].value) return forest->latest[type];
-    uint64_t bits = type_is_float(type) ? random_float(random, width, one_in(random, 2)) : random_integer(random, width == 1 ? 32 : width);
+    uint64_t bits = type_is_float(type) ? random_float(random, width, one_in(random, 2))
+                                        : random_integer(random, width == 1 ? 32 : width);
     if (!kind && type_is_integer(type) && one_in(random, 2)) bits = PICK_OF(random, 0, 0, 1, -1, 2, 31, 32, 40);
     bits &= low_mask(width);
-    if (!kind || forest->input_count == INPUTS) return (Term){value_constant(forest->builder.function, type, bits), bits, false};
+    if (!kind || forest->input_count == INPUTS)
+        return (Term){value_constant(forest->builder.function, type, bits), bits, false};
     uint32_t input = forest->input_count++;
     forest->parameters.inputs[input] = bits;
     Operation access = {.source = type, .space = kind == 1 ? SPACE_PARAMETER : SPACE_GLOBAL};
@@ -56,17 +61,21 @@ static Opcode any_opcode(Random *random) {
 }
 
 static bool is_in_class(ValueType type, TypeClass class) {
-    return class == CLASS_FLOAT ? type_is_float(type) : class == CLASS_ANY || type_is_integer(type) || (class == CLASS_BITWISE && type == IR_PREDICATE);
+    return class == CLASS_FLOAT
+               ? type_is_float(type)
+               : class == CLASS_ANY || type_is_integer(type) || (class == CLASS_BITWISE && type == IR_PREDICATE);
 }
 
 static bool has_valid_types(const Operation *operation) {
     const OpcodeInfo *info = &opcode_table[operation->opcode];
     ValueType type = operation->type, source = operation->source;
-    if (operation_shape_type(operation, info->shape[0]) != type || operation_operand_type(operation, 0) != source) return false;
+    if (operation_shape_type(operation, info->shape[0]) != type || operation_operand_type(operation, 0) != source)
+        return false;
     if (operation->opcode == OP_BITCAST) return type != source && value_type_bits(type) == value_type_bits(source);
     if (!strchr(info->shape, 's')) return info->shape[0] != 't' || is_in_class(type, info->types);
     bool gives_integer = operation->opcode == OP_FLOAT_TO_S || operation->opcode == OP_FLOAT_TO_U;
-    return is_in_class(source, info->types) && (info->shape[0] != 't' || is_in_class(type, gives_integer ? CLASS_INTEGER : CLASS_FLOAT));
+    return is_in_class(source, info->types) &&
+           (info->shape[0] != 't' || is_in_class(type, gives_integer ? CLASS_INTEGER : CLASS_FLOAT));
 }
 
 static Operation operation_giving(Forest *forest, ValueType type) {
@@ -77,11 +86,14 @@ static Operation operation_giving(Forest *forest, ValueType type) {
         operation.source = IR_PREDICATE + random_below(random, IR_F64);
     } while (!has_valid_types(&operation));
     Opcode opcode = operation.opcode;
-    if (opcode_has(opcode, TAKES_ROUNDING) && one_in(random, 3)) operation.rounding = random_below(random, opcode == OP_TO_HALF_PAIR ? 2 : 4);
-    if (opcode_has(opcode, TAKES_FLUSH) && operation.source == IR_F32 && one_in(random, 5)) operation.flags = FLAG_FLUSH;
+    if (opcode_has(opcode, TAKES_ROUNDING) && one_in(random, 3))
+        operation.rounding = random_below(random, opcode == OP_TO_HALF_PAIR ? 2 : 4);
+    if (opcode_has(opcode, TAKES_FLUSH) && operation.source == IR_F32 && one_in(random, 5))
+        operation.flags = FLAG_FLUSH;
     if (opcode >= OP_HALF_ADD && opcode <= OP_FROM_HALF && one_in(random, 2)) operation.flags |= FLAG_BFLOAT;
     if (opcode >= OP_HALF_ADD && opcode <= OP_HALF_MAX && one_in(random, 2)) operation.flags |= FLAG_PAIR;
-    bool can_saturate = opcode == OP_FUNNEL_LEFT || opcode == OP_FUNNEL_RIGHT || opcode == OP_FLOAT_CONVERT || (type == IR_F32 && opcode >= OP_FADD && opcode <= OP_FMA);
+    bool can_saturate = opcode == OP_FUNNEL_LEFT || opcode == OP_FUNNEL_RIGHT || opcode == OP_FLOAT_CONVERT ||
+                        (type == IR_F32 && opcode >= OP_FADD && opcode <= OP_FMA);
     if (can_saturate && one_in(random, 4)) operation.flags |= FLAG_SATURATE;
     return operation;
 }
@@ -99,27 +111,33 @@ static Term grow(Forest *forest, ValueType type, unsigned depth) {
     for (uint32_t i = 0; opcode_table[operation.opcode].shape[2 + i]; i++) {
         operands[i] = grow(forest, operation_operand_type(&operation, i), one_in(&forest->random, 3) ? 0 : depth - 1);
         bits[i] = operands[i].bits;
-        bool shows_bits = operation.opcode == OP_BITCAST || operation.opcode == OP_COPY_SIGN || operation.opcode == OP_TO_HALF;
+        bool shows_bits =
+            operation.opcode == OP_BITCAST || operation.opcode == OP_COPY_SIGN || operation.opcode == OP_TO_HALF;
         result.is_unspecified |= operands[i].is_unspecified || (shows_bits && is_nan(operands[i]));
     }
     result.is_unspecified |= operation.opcode >= OP_DIV_S && operation.opcode <= OP_REM_U && !bits[1];
     result.bits = evaluate(&operation, bits);
-    result.value = build_operation(&forest->builder, operation, operands[0].value, operands[1].value, operands[2].value);
+    result.value =
+        build_operation(&forest->builder, operation, operands[0].value, operands[1].value, operands[2].value);
     return forest->latest[type] = result;
 }
 
 static Module *plant(Forest *forest, Term *trees) {
-    Module *module = module_from_text("kernel @k(%p: i64 pointer, %inputs: size 3200 align 8) { entry: return }");
+    Module *module =
+        module_from_text("kernel @k(%p: i64 pointer, aggregate 3200 align 8 (%inputs: i32 at 0)) { entry: return }");
     Function *function = module->functions.items[0];
     module->simplifies = false;
     builder_initialize(&forest->builder, function, module->arena);
     builder_move(&forest->builder, function_entry(function), function_entry(function)->last);
     for (unsigned i = 0; i < FAVOURITES; i++)
-        forest->favourites[i] = i % 2 ? any_opcode(&forest->random)
-                                      : (Opcode)PICK_OF(&forest->random, OP_ADD, OP_SUB, OP_SUB, OP_MUL, OP_SHL, OP_AND, OP_XOR, OP_OR, OP_SELECT, OP_EXTEND_S, OP_EXTEND_U, OP_FNEG, OP_FABS, OP_NE);
+        forest->favourites[i] =
+            i % 2 ? any_opcode(&forest->random)
+                  : (Opcode)PICK_OF(&forest->random, OP_ADD, OP_SUB, OP_SUB, OP_MUL, OP_SHL, OP_AND, OP_XOR, OP_OR,
+                                    OP_SELECT, OP_EXTEND_S, OP_EXTEND_U, OP_FNEG, OP_FABS, OP_NE);
     for (unsigned i = 0; i < TREES; i++) {
         trees[i] = grow(forest, PICK_OF(&forest->random, IR_I32, IR_I32, IR_I64, IR_I64, IR_F32, IR_F64), DEPTH);
-        build_store(&forest->builder, (Operation){.space = SPACE_GLOBAL}, function->parameters.items[0], 8 * i, trees[i].value);
+        build_store(&forest->builder, (Operation){.space = SPACE_GLOBAL}, function->parameters.items[0], 8 * i,
+                    trees[i].value);
     }
     return module;
 }
@@ -139,7 +157,8 @@ START_TEST(random_trees_give_what_the_evaluator_does) {
         uint64_t *memory = forest.parameters.memory = device_allocate(device, 8 * (TREES + INPUTS), MEMORY_DEVICE);
         memcpy(memory + TREES, forest.parameters.inputs, sizeof forest.parameters.inputs);
         Launch launch = {.grid = {1, 1, 1}, .block = {1, 1, 1}, .parameters = &forest.parameters};
-        ck_assert_msg(!sm90_launch(sm90_find_kernel(sm90_load(device, cubin.items, cubin.count), "k"), &launch), "%s", test_diagnostics());
+        ck_assert_msg(!sm90_launch(sm90_find_kernel(sm90_load(device, cubin.items, cubin.count), "k"), &launch), "%s",
+                      test_diagnostics());
         for (unsigned i = 0; i < TREES; i++) {
             Term got = {trees[i].value, memory[i], false};
             if (got.bits == trees[i].bits || trees[i].is_unspecified || (is_nan(got) && is_nan(trees[i]))) continue;

@@ -42,7 +42,8 @@ static unsigned flush_flag(const Value *value) {
 
 static Words arithmetic(Selector *selector, const Value *value, MachineOpcode single, MachineOpcode twice,
                         MachineOperand a, MachineOperand b, MachineOperand c) {
-    MachineModifiers modifiers = {.rounding = rounding_of(value), .flags = flush_flag(value)};
+    MachineModifiers modifiers = {.flags = flush_flag(value)};
+    if (!value_is(value, OP_FLOAT_CONVERT)) modifiers.rounding = rounding_of(value);
     if (!is_wide(value) && value_has_flag(value, FLAG_SATURATE)) modifiers.flags |= MOD_SATURATE;
     put_register_first(&a, &b);
     return split(selector,
@@ -147,13 +148,12 @@ static Words low_half(Selector *selector, const Value *value, MachineOperand wor
 
 static Words select_to_half(Selector *selector, const Value *value) {
     MachineModifiers modifiers = {.type = half_type(value), .rounding = rounding_of(value)};
-    MachineOperand first = plain_source(selector, operand(value, 0));
+    MachineOperand first = whole(selector, operand_words(selector, value, 0));
     if (value_is(value, OP_TO_HALF_PAIR))
         return one_word(
             COMPUTE(selector, SM_F2FP, .modifiers = modifiers, .sources = {first, operand_word(selector, value, 1)}));
     if (value->operation.source == IR_F32 && value->operation.rounding <= ROUND_ZERO)
-        return one_word(
-            COMPUTE(selector, SM_F2FP, .modifiers = modifiers, .sources[1] = operand_word(selector, value, 0)));
+        return one_word(COMPUTE(selector, SM_F2FP, .modifiers = modifiers, .sources[1] = first));
     modifiers.source_type = float_type(value->operation.source);
     return low_half(selector, value, COMPUTE(selector, SM_F2F, .modifiers = modifiers, .sources = {first}));
 }
