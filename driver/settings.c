@@ -27,6 +27,7 @@ static Phase choose_phase(Driver *driver) {
         {OPTION_COMPILE, PHASE_OBJECT, ""},
         {OPTION_DEVICE_C, PHASE_OBJECT, ""},
         {OPTION_DEVICE_W, PHASE_OBJECT, ""},
+        {OPTION_CUDA, PHASE_OBJECT, ""},
         {OPTION_LIB, PHASE_ARCHIVE, ""},
     };
     if (given(driver, OPTION_EXPLAIN)) return PHASE_EXPLANATION;

@@ -67,6 +67,7 @@ static const char *output_for(const Unit *unit) {
         [PHASE_PTX] = ".ptx", [PHASE_CUBIN] = ".cubin", [PHASE_FATBIN] = ".fatbin", [PHASE_OBJECT] = ".o"};
     Driver *driver = unit->driver;
     const char *suffix = suffixes[driver->phase < PHASE_OBJECT ? driver->phase : PHASE_OBJECT];
+    if (given(driver, OPTION_CUDA)) suffix = ".cu.cpp.ii";
     bool is_printed = !*suffix || option_is(&driver->options, OPTION_EMIT, "ptx");
     return output_path(driver, is_printed ? NULL : derive_name(driver_arena(driver), unit->path, suffix));
 }

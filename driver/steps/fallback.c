@@ -53,7 +53,8 @@ const char *make_with_nvcc(Unit *unit, Phase phase) {
     add_targets(driver, &command, phase);
     if (given(driver, OPTION_MD) || given(driver, OPTION_MMD))
         strings_add(arena, &command, "-MT", "rule", "-MF", rule_path);
-    strings_add(arena, &command, given(driver, OPTION_DEVICE_C) ? NULL : action, "-x", "cu", unit->path, "-o", result);
+    strings_add(arena, &command, given(driver, OPTION_DEVICE_C) || given(driver, OPTION_CUDA) ? NULL : action, "-x",
+                "cu", unit->path, "-o", result);
 
     /* The options hold these already. If that nvcc is another kcc after all, it must not fall back in its turn. */
     unsetenv("NVCC_PREPEND_FLAGS");

@@ -77,7 +77,7 @@ static Strings link_fat_binary(Driver *driver, Strings objects, Buffer *out) {
 const char *link_device_code(Driver *driver, Strings objects) {
     Buffer fat_binary = {.arena = driver_arena(driver)}, assembly = {.arena = driver_arena(driver)};
     Strings module_ids = given(driver, OPTION_EMULATE) ? (Strings){0} : link_fat_binary(driver, objects, &fat_binary);
-    write_linked_registration(&assembly, write_temporary(driver, "fatbin", &fat_binary), module_ids);
+    write_linked_registration(&assembly, fat_binary, module_ids);
     return assemble(driver, "device_link.o", &assembly);
 }
 

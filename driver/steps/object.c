@@ -40,6 +40,15 @@ static void register_device_code(void *argument) {
     host_assembly_register(registering->host->stage, &registering->host->assembly, &registering->registration);
 }
 
+/* -cuda asks for a file that the host compiler alone can make the object from. */
+static const char *wrap_in_source(Driver *driver, const Buffer *assembly) {
+    Buffer source = {.arena = driver_arena(driver)};
+    buffer_text(&source, "__asm__(");
+    buffer_quoted(&source, assembly->items, assembly->count);
+    buffer_text(&source, " \"\\n.text\");\n");
+    return write_temporary(driver, "source.ii", &source);
+}
+
 static const char *make_cuda_object(Unit *unit, const char *name) {
     Driver *driver = unit->driver;
     host_side_start(unit);
@@ -47,11 +56,11 @@ static const char *make_cuda_object(Unit *unit, const char *name) {
     Buffer fat_binary = device_side_make(unit, PHASE_FATBIN);
     keep(driver, unit->path, ".fatbin", &fat_binary);
     host_side_finish(unit);
-    Registering registering = {&unit->host,
-                               {unit->symbols, write_temporary(driver, "fatbin", &fat_binary), unit->module_id}};
+    Registering registering = {&unit->host, {unit->symbols, fat_binary, unit->module_id}};
     if (unit->symbols.count || unit->host.assembly.kernels.count || unit->module_id)
         driver_run_stage(driver, unit->host.stage, register_device_code, &registering);
-    return assemble(driver, name, &unit->host.assembly.text);
+    const Buffer *assembly = &unit->host.assembly.text;
+    return given(driver, OPTION_CUDA) ? wrap_in_source(driver, assembly) : assemble(driver, name, assembly);
 }
 
 /* Starts the host compiler on the source as it is. A CUDA file is seen as nvcc's device pass would see it. */

@@ -139,10 +139,10 @@ static bool register_variables(Context *context, HostAssembly *assembly, const R
     return has_managed;
 }
 
-static void write_fat_binary(Buffer *out, const char *section, const char *path, const char *wrapper,
+static void write_fat_binary(Buffer *out, const char *section, Buffer data, const char *wrapper,
                              const char *prelinked) {
-    buffer_format(out, "\t.section %s, \"a\"\n\t.balign 8\n.Lkcc_fat_binary:\n\t.incbin ", section);
-    buffer_quoted(out, path, strlen(path));
+    buffer_format(out, "\t.section %s, \"a\"\n\t.balign 8\n.Lkcc_fat_binary:\n\t.ascii ", section);
+    buffer_quoted(out, data.items, data.count);
     buffer_format(out,
                   "\n\t.section .nvFatBinSegment, \"aw\"\n\t.balign 8\n%s:\n\t.long 0x466243b1, %d\n\t.quad "
                   ".Lkcc_fat_binary, %s\n",
@@ -187,11 +187,11 @@ void host_assembly_register(Context *context, HostAssembly *assembly, const Regi
     bool has_managed = register_variables(context, assembly, registration);
     buffer_text(out, "\tpopq %rbx\n\tret\n");
     if (id) {
-        write_fat_binary(out, "__nv_relfatbin", registration->fat_binary_path,
+        write_fat_binary(out, "__nv_relfatbin", registration->fat_binary,
                          arena_format(&context->arena, "__fatbinwrap%s", id), NULL);
         write_module_report(out, id);
     } else {
-        write_fat_binary(out, ".nv_fatbin", registration->fat_binary_path, ".Lkcc_wrapper", NULL);
+        write_fat_binary(out, ".nv_fatbin", registration->fat_binary, ".Lkcc_wrapper", NULL);
         write_register_function(out);
     }
     write_constructor(out, ".Lkcc_register", REGISTRATION_PRIORITY);
@@ -201,11 +201,11 @@ void host_assembly_register(Context *context, HostAssembly *assembly, const Regi
     write_constructor(out, ".Lkcc_bind_managed", REGISTRATION_PRIORITY + 1);
 }
 
-void write_linked_registration(Buffer *out, const char *fat_binary_path, Strings module_ids) {
+void write_linked_registration(Buffer *out, Buffer fat_binary, Strings module_ids) {
     uint32_t count = module_ids.count;
     buffer_text(out, "\t.section .note.GNU-stack, \"\", @progbits\n");
     if (!count) return;
-    write_fat_binary(out, ".nv_fatbin", fat_binary_path, ".Lkcc_wrapper", ".Lkcc_prelinked");
+    write_fat_binary(out, ".nv_fatbin", fat_binary, ".Lkcc_wrapper", ".Lkcc_prelinked");
     write_register_function(out);
     buffer_format(out,
                   "\t.data\n.Lkcc_awaited:\n\t.quad %u\n.Lkcc_prelinked:\n\t.zero %u\n.Lkcc_callbacks:\n\t.zero %u\n",

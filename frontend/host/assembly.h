@@ -37,11 +37,11 @@ HostAssembly host_assembly_read(Context *context, const char *text);
 
 typedef struct {
     DeviceSymbols symbols;
-    const char *fat_binary_path;
+    Buffer fat_binary;
     const char *module_id; /* of relocatable device code, or NULL */
 } Registration;
 
 void host_assembly_register(Context *context, HostAssembly *assembly, const Registration *registration);
 
 /* The assembly of the object that device linking makes: it registers the linked code for these modules. */
-void write_linked_registration(Buffer *out, const char *fat_binary_path, Strings module_ids);
+void write_linked_registration(Buffer *out, Buffer fat_binary, Strings module_ids);

@@ -99,12 +99,21 @@ static const char cooperative_groups[] =
     "struct cluster_group : thread_group {};\n"
     "struct coalesced_group : thread_group {};\n"
     "template <unsigned, class = void> struct thread_block_tile : thread_group {};\n"
+    "template <unsigned = 1024> struct block_tile_memory {};\n"
+    "template <class> struct plus {};\ntemplate <class> struct less {};\ntemplate <class> struct greater {};\n"
+    "template <class> struct bit_and {};\ntemplate <class> struct bit_or {};\ntemplate <class> struct bit_xor {};\n"
     "thread_block this_thread_block();\n"
     "grid_group this_grid();\n"
     "}\n";
 
 static const char matrix_fragments[] =
-    "#include <cuda_fp16.h>\n#include <cuda_bf16.h>\nnamespace nvcuda { namespace wmma {} }\n";
+    "#include <cuda_fp16.h>\n#include <cuda_bf16.h>\n"
+    "namespace nvcuda { namespace wmma {\n"
+    "struct matrix_a; struct matrix_b; struct accumulator; struct row_major; struct col_major;\n"
+    "namespace precision { struct tf32; }\n"
+    "enum layout_t { mem_row_major, mem_col_major };\n"
+    "template <class, int, int, int, class, class = void> struct fragment {};\n"
+    "} }\n";
 
 static bool mentions(Rewriter *rewriter, const char *word) {
     return name_uses(rewriter, intern_string(rewriter->context, word)) & NAME_ON_HOST;

@@ -124,14 +124,21 @@ static bool is_literal_prefix(const char *word, size_t length) {
     return length == 0 || (length == 1 && strchr("LuU", *word)) || (length == 2 && memcmp(word, "u8", 2) == 0);
 }
 
+/* Any other word that touches a literal is a token of its own, as in "%"PRId64 and extern "C"__global__. */
+static const char *skip_literal_suffix(const char *start) {
+    const char *end = start;
+    while (is_word_character(*end)) end++;
+    bool is_standard = start[0] == 's' && (end == start + 1 || (end == start + 2 && start[1] == 'v'));
+    return is_standard || (start[0] == '_' && start[1] != '_') ? end : start;
+}
+
 /* An unclosed quote is a stray token: it is a mistake only in text that is compiled. */
 static const char *scan_literal(Lexer *lexer, const char *start, const char *quote, Token *token) {
     bool raw = quote > start && quote[-1] == 'R';
     const char *end = raw ? scan_raw_string(lexer, quote) : scan_quoted(lexer, quote);
     token->kind = !end ? TOKEN_STRAY : *quote == '"' ? TOKEN_STRING : TOKEN_CHARACTER;
     if (!end) end = quote + 1;
-    if (token->kind != TOKEN_STRAY && *end == '_')
-        while (is_word_character(*end)) end++;
+    if (token->kind != TOKEN_STRAY) end = skip_literal_suffix(end);
     token->length = (uint32_t)(end - start);
     if (!memchr(start, '\n', token->length)) return end;
 

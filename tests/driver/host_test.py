@@ -61,6 +61,14 @@ class Host(DriverTest):
         )
         self.assertEqual(self.emulate("k.cu"), "8")
 
+    def test_cuda_phase_needs_only_the_host_compiler(self) -> None:
+        self.write(
+            "k.cu", '__global__ void k() { printf("ran"); } int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }'
+        )
+        self.kcc("--emulate", "-cuda", "k.cu")
+        self.execute("g++", "-c", "k.cu.cpp.ii", "-o", "k.o")
+        self.assertEqual(self.emulate("k.o"), "ran")
+
     def test_host_errors_keep_their_place(self) -> None:
         self.write("inner.h", "__global__ void k() {\n\n}\nint wrong = nothing;\n")
         self.write("k.cu", '\n#include "inner.h"\n')

@@ -51,6 +51,7 @@ START_TEST(lexes_every_kind_of_token) {
         {"a+++b->*c>>=1'000.5e+3f ...", "a ++ + b ->* c >>= 1'000.5e+3f ..."},
         {"k<<<1,2 > > > ( ) operator<<<T>", "k <<< 1 , 2 > > > ( ) operator << < T >"},
         {"u8\"a\\\"\" L'\\'' R\"x()\")x\" LR", "u8\"a\\\"\" L'\\'' R\"x()\")x\" LR"},
+        {"\"C\"__global__ \"%\"PRI \"a\"_unit \"b\"sv", "\"C\" __global__ \"%\" PRI \"a\"_unit \"b\"sv"},
         {"a/* x */b// c \\\n d\ne", "a b e"},
         {"sp\\\nli\\\r\nced +\\\n= \"a\\\nb\"", "spliced += \"ab\""},
         {"\xef\xbb\xbf#define A 1\r\nA /* \xe9 */\r\n", "1"},
