@@ -15,7 +15,14 @@ function(add_fuzz_test name)
   set_tests_properties(fuzz_${name} PROPERTIES LABELS fuzz)
 endfunction()
 
+set(quickly kcc_fuzz --seed 1 --jobs 1 --keep ${PROJECT_BINARY_DIR}/failures --cache ${PROJECT_BINARY_DIR}/checksums)
 add_fuzz_test(folding kcc_fuzz_folding 1 30000)
+add_fuzz_test(threads ${quickly} threads --count 200)
+add_fuzz_test(loops ${quickly} loops --count 400)
+add_fuzz_test(math ${quickly} math --count 30)
+add_fuzz_test(syntax ${quickly} syntax --count 10 --with -O1)
+add_fuzz_test(backend ${quickly} threads loops --count 40 --with -O1 --with "-O3 --backend=builtin"
+              --with "-O1 --backend=builtin --force-spills")
 
 # Only a build that readers/run.py configures can link these with libFuzzer. Any other just compiles the source.
 add_library(fuzz_readers OBJECT readers/readers.c)

@@ -1,6 +1,7 @@
 /* Reads a variant with kcc's own option parser, and calls the compiler's core. */
 #include "tests/fuzz/compile.h"
 
+#include "driver/source_output.h"
 #include "driver/tools/ptxas.h"
 
 static void settle_options(Driver *driver, const Settings *settings, const Variant *variant) {
@@ -12,12 +13,35 @@ static void settle_options(Driver *driver, const Settings *settings, const Varia
     driver_settle(driver);
 }
 
+typedef struct RoundTrip {
+    Context *stage;
+    CompileOptions options;
+    CompileInput input;
+    Buffer text;
+} RoundTrip;
+
+static void write_source(void *argument) {
+    RoundTrip *trip = argument;
+    trip->options.keep_remarks = true;
+    Module *module = compile_module(trip->stage, &trip->options, &trip->input);
+    write_optimized_source(&trip->text, module, &trip->input.unit, &trip->options);
+}
+
+/* Leaves options under which the result is compiled plainly. */
+static const char *optimized_source(Driver *driver, CompileInput input) {
+    RoundTrip trip = {driver_new_stage(driver), driver->compile, input, {.arena = driver_arena(driver)}};
+    driver_run_stage(driver, trip.stage, write_source, &trip);
+    driver->compile.passes.level = 1;
+    return buffer_string(&trip.text);
+}
+
 Image compile_with_kcc(Driver *driver, const Settings *settings, const Variant *variant, const char *program) {
     Context *context = &driver->context;
     settle_options(driver, settings, variant);
     const CompileOptions *options = &driver->compile;
     bool is_builtin = option_is(&driver->options, OPTION_BACKEND, "builtin");
     CompileInput input = {.path = "fuzz.cu", .text = program, .for_builtin_backend = is_builtin};
+    if (option_is(&driver->options, OPTION_EMIT, "cu")) input.text = optimized_source(driver, input);
     Module *module = compile_module(context, options, &input);
 
     Buffer out = {.arena = &context->arena};

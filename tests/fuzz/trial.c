@@ -95,6 +95,7 @@ void run_trial(const Settings *settings, Batch *batch, uint32_t index, Verdict *
         context_initialize(context);
         bool passed = context_run(context, try_variant, &trial);
         snprintf(verdict->message, sizeof verdict->message, "%s", buffer_string(&context->diagnostics));
+        driver_end_stages(&driver);
         context_release(context);
         if (!passed) return;
     }

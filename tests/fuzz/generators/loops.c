@@ -353,7 +353,7 @@ static void write_launch(Generator *generator, Buffer *out, LaunchKind kind) {
 }
 
 static char *generate(Context *context, uint64_t seed, bool calls_library) {
-    Generator *generator = &(Generator){.writer = {{seed}, {.arena = &context->arena}, grammar, write_special}};
+    Generator *generator = &(Generator){.writer = writer_new(&context->arena, seed, grammar, write_special)};
     uint32_t type = random_below(RANDOM, calls_library ? FLOAT_TYPE_COUNT : COUNT_OF(element_types));
     generator->type = &element_types[type];
     generator->writer.allowed = (type < FLOAT_TYPE_COUNT ? FLOATS : INTEGERS) | (calls_library ? LIBRARY : 0);

@@ -226,7 +226,7 @@ static void write_block(Generator *generator, const char *opener, uint32_t nesti
 
 char *generate_syntax(Context *context, uint64_t seed) {
     enum { FUNCTION_COUNT = 12 };
-    Generator *generator = &(Generator){.writer = {{seed}, {.arena = &context->arena}, grammar, write_special}};
+    Generator *generator = &(Generator){.writer = writer_new(&context->arena, seed, grammar, write_special)};
     generator->writer.max_depth = 5;
     LINE("// checksum\n#include \"checksum.h\"\n__device__ int global = 1;");
     LINE("__device__ long halve(long x) { return x %% 64 / 2; }");

@@ -329,7 +329,7 @@ static void write_launch(Generator *generator, const uint32_t *block) {
 char *generate_threads(Context *context, uint64_t seed) {
     static const uint32_t whole_warps[][3] = {{32, 1, 1}, {64, 1, 1}, {64, 1, 1}, {16, 4, 1}, {4, 4, 2}};
     static const uint32_t any_shape[][3] = {{32, 1, 1}, {7, 1, 1}, {45, 1, 1}, {5, 3, 2}};
-    Generator *generator = &(Generator){.writer = {{seed}, {.arena = &context->arena}, threads_grammar, write_special}};
+    Generator *generator = &(Generator){.writer = writer_new(&context->arena, seed, threads_grammar, write_special)};
     generator->writer.max_depth = PICK_OF(RANDOM, 2, 3, 3, 4);
     generator->cooperates = !one_in(RANDOM, 3);
     const uint32_t *block = generator->cooperates ? PICK(RANDOM, whole_warps) : PICK(RANDOM, any_shape);

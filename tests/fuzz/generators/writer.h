@@ -37,6 +37,11 @@ typedef struct Writer {
     uint32_t depth, max_depth;
 } Writer;
 
+static inline Writer writer_new(Arena *arena, uint64_t seed, const Symbol *grammar,
+                                void (*write_special)(Writer *, char)) {
+    return (Writer){.random = {seed}, .text.arena = arena, .grammar = grammar, .write_special = write_special};
+}
+
 void write_template(Writer *writer, const char *template);
 void write_symbol(Writer *writer, char symbol);
 
