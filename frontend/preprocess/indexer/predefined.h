@@ -17,6 +17,9 @@
 #define __VECTOR_TYPES_H__
 #define __VECTOR_FUNCTIONS_H__
 #define __DEVICE_LAUNCH_PARAMETERS_H__
+#define __NV_SILENCE_DEPRECATION_BEGIN
+#define __NV_SILENCE_DEPRECATION_END
+#define __device_builtin__
 #define __builtin_align__(alignment) __align__(alignment)
 
 #define __STDC__ 1
