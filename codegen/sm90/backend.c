@@ -64,12 +64,28 @@ static void add_globals(Backend *backend) {
     backend->output.constant_size = backend->output.machine->cubin.data_bank_size;
 }
 
-static void prepare_function(Backend *backend, Function *function) {
+/* Callees come first. One that is still being prepared closes a cycle of calls, and says so meanwhile. */
+static const Convergence *prepare_function(Backend *backend, Function *function) {
+    Convergence *convergence = &backend->convergences[function->index];
+    if (!function_is_defined(function)) convergence->end_barrier = DRIVER_BARRIERS;
+    if (!function_is_defined(function) || convergence->saves_barriers || convergence->order.count) return convergence;
+    convergence->saves_barriers = true;
+    uint32_t first_barrier = 0;
+    bool recurses = false;
+    FOR_EACH (Block *, block, &function->blocks)
+        FOR_EACH_VALUE (value, block) {
+            if (!value_is(value, OP_CALL)) continue;
+            const Convergence *callee = prepare_function(backend, value->function);
+            if (callee->end_barrier > first_barrier) first_barrier = callee->end_barrier;
+            recurses |= callee->saves_barriers;
+        }
     Arena *arena = &backend->context->scratch;
     shape_returns(function);
     flatten_branches(function);
     shape_edges(function, arena);
-    backend->convergences[function->index] = plan_convergence(function, arena);
+    *convergence = plan_convergence(function, first_barrier, arena);
+    convergence->saves_barriers = recurses;
+    return convergence;
 }
 
 static void note_shared_global(Backend *backend, const Value *value) {
@@ -236,7 +252,7 @@ BackendOutput backend_compile(Module *module, const BackendOptions *options) {
     add_globals(&backend);
     context->phase = "reconvergence";
     FOR_EACH (Function *, function, &module->functions)
-        if (function_is_defined(function)) prepare_function(&backend, function);
+        if (function->is_kernel) prepare_function(&backend, function);
     FOR_EACH (Function *, function, &module->functions)
         if (function->is_kernel && function_is_defined(function)) compile_kernel(&backend, function);
     arena_rewind(&context->scratch, mark);

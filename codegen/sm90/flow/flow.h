@@ -38,9 +38,13 @@ typedef struct Convergence {
     BlockList order;          /* block order, with each loop in one piece */
     BlockConvergence *blocks; /* by block index */
     Uniformity uniformity;
-    uint32_t barrier_count;
+    uint32_t first_barrier, end_barrier; /* its own; those of its callees come before them */
+    bool saves_barriers;                 /* it may be running already when it is called */
     bool may_stay_apart; /* lanes may pass a join without the others, and so be in different rounds of a loop */
 } Convergence;
 
-/* reconverge.c: also finds the loops. One barrier is always left over, for use within a block. */
-Convergence plan_convergence(Function *function, Arena *arena);
+/* The last barrier is for use within a block. The driver's functions change the first few. */
+enum { SPARE_BARRIER = 15, DRIVER_BARRIERS = 6 };
+
+/* reconverge.c: also finds the loops. It uses barriers from `first_barrier` up. */
+Convergence plan_convergence(Function *function, uint32_t first_barrier, Arena *arena);

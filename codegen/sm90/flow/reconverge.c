@@ -3,17 +3,17 @@
  * Each join gets a convergence barrier. It is opened at the end of the join's immediate dominator, or before the loops
  * that lie between them. The join's region is the blocks on the ways from there to the join, and a lane that leaves the
  * region by another way breaks from the barrier. Every block of a region comes before its join in block order, so no
- * two joins can wait for each other.
+ * two joins can wait for each other. A barrier is shared by all the lanes that open it, wherever they are, so an inner
+ * join always has a lower number than an outer one, and a callee's lower than its caller's: waits cannot form a cycle.
  *
  * A lane that spins on memory may be waiting for one that waits at a join. Such a loop yields, which lets the others
  * go on. After that, as after a call and in irreducible flow, the warp is never assumed to be whole. */
 #include "codegen/sm90/flow/flow.h"
 
 #include "codegen/sm90/expand/expand.h"
-#include "codegen/sm90/instruction.h"
 #include "support/bits.h"
 
-enum { JOIN_BARRIERS = SM_BARRIER_COUNT - 1, FEW_VALUES = 12, FEW_USES = 32 };
+enum { FEW_VALUES = 12, FEW_USES = 32 };
 
 typedef struct Join {
     const Block *start, *block;
@@ -24,7 +24,7 @@ typedef struct Planner {
     Convergence result;
     Arena *arena;
     uint32_t *positions;                /* by block index, in the order */
-    uint32_t last_joins[JOIN_BARRIERS]; /* the position up to which each barrier is taken */
+    uint32_t last_joins[SPARE_BARRIER]; /* the position up to which each barrier is taken */
     const Block **regions;              /* by block index: the latest join whose region it is in */
 } Planner;
 
@@ -118,22 +118,23 @@ static void break_at_ways_out(Planner *planner, const Join *join) {
 /* A barrier is taken from where it is opened until its join. */
 static void add_join(Planner *planner, const Block *block) {
     const Loop *left = loop_left_before(block);
-    Join join = {left ? preheader_of(left) : block->dominator, block, 0};
-    while (join.barrier < JOIN_BARRIERS && planner->last_joins[join.barrier] > planner->positions[join.start->index])
+    Join join = {left ? preheader_of(left) : block->dominator, block, planner->result.first_barrier};
+    while (join.barrier < SPARE_BARRIER && planner->last_joins[join.barrier] > planner->positions[join.start->index])
         join.barrier++;
-    if (join.barrier == JOIN_BARRIERS) {
+    if (join.barrier == SPARE_BARRIER) {
         planner->result.may_stay_apart = true;
         return;
     }
     planner->last_joins[join.barrier] = planner->positions[block->index];
-    if (join.barrier >= planner->result.barrier_count) planner->result.barrier_count = join.barrier + 1;
+    if (join.barrier >= planner->result.end_barrier) planner->result.end_barrier = join.barrier + 1;
     planner->result.blocks[join.start->index].opens |= 1U << join.barrier;
     planner->result.blocks[block->index].waits = 1U << join.barrier;
     break_at_ways_out(planner, &join);
 }
 
-Convergence plan_convergence(Function *function, Arena *arena) {
+Convergence plan_convergence(Function *function, uint32_t first_barrier, Arena *arena) {
     Planner planner = {.result.uniformity = function_find_uniformity(function, arena), .arena = arena};
+    planner.result.first_barrier = planner.result.end_barrier = first_barrier;
     uint32_t count = function->blocks.count;
     planner.result.blocks = NEW_ARRAY(arena, BlockConvergence, count);
     planner.positions = NEW_ARRAY(arena, uint32_t, count);

@@ -117,8 +117,9 @@ Words select_call(Selector *selector, Value *value) {
 }
 
 void select_return(Selector *selector, const Value *value) {
-    for (uint32_t i = 0; i < selector->saved_barrier_count; i++)
-        PERFORM(selector, SM_BMOV_RESTORE, .sources = {sm_barrier(i), selector->saved_barriers[i]});
+    for (uint32_t i = 0; i < SM_BARRIER_COUNT; i++)
+        if (selector->saved_barriers[i].kind)
+            PERFORM(selector, SM_BMOV_RESTORE, .sources = {sm_barrier(i), selector->saved_barriers[i]});
     ReferenceList uses = send(selector, value, true);
     add_reference(selector, &uses, selector->return_address, RETURN_ADDRESS);
     add_fixed(selector, SM_RETURN, &(ReferenceList){0}, &uses);
@@ -138,7 +139,7 @@ static void receive_kernel_parameters(Selector *selector) {
     }
 }
 
-static void receive_parameters(Selector *selector, bool needs_spare_barrier) {
+static void receive_parameters(Selector *selector) {
     const Function *function = selector->function;
     Words *values = NEW_ARRAY(selector->arena, Words, function->parameters.count);
     ReferenceList results = {0};
@@ -146,8 +147,8 @@ static void receive_parameters(Selector *selector, bool needs_spare_barrier) {
     add_reference(selector, &results, selector->return_address, RETURN_ADDRESS);
     receive(selector, SM_ENTER, results, &(ReferenceList){0}, &function->signature.pieces, values);
     FOR_EACH (Value *, parameter, &function->parameters) selector->words[parameter->id] = values[parameter_index];
-    selector->saved_barrier_count = selector->routine->convergence->barrier_count + needs_spare_barrier;
-    for (uint32_t i = 0; i < selector->saved_barrier_count; i++) {
+    const Convergence *convergence = selector->routine->convergence;
+    for (uint32_t i = convergence->first_barrier; convergence->saves_barriers && i < convergence->end_barrier; i++) {
         selector->saved_barriers[i] = fresh_register(selector, 1);
         PERFORM(selector, SM_BMOV_SAVE, .results = {selector->saved_barriers[i]}, .sources = {sm_barrier(i)});
     }
@@ -168,10 +169,8 @@ static void place_slot(Selector *selector, const Slot *slot) {
 
 void select_entry(Selector *selector) {
     Routine *routine = selector->routine;
-    bool needs_spare_barrier = false;
     FOR_EACH (Block *, block, &selector->function->blocks)
         FOR_EACH_VALUE (value, block) {
-            needs_spare_barrier |= value_opcode(value) >= OP_REDUCE_ADD && value_opcode(value) <= OP_REDUCE_XOR;
             if (!value_is(value, OP_CALL)) continue;
             const Signature *signature = &value->function->signature;
             uint32_t arguments = stack_bytes(&signature->pieces), results = stack_bytes(&signature->result_pieces);
@@ -181,7 +180,7 @@ void select_entry(Selector *selector) {
     if (selector->function->is_kernel)
         receive_kernel_parameters(selector);
     else
-        receive_parameters(selector, needs_spare_barrier);
+        receive_parameters(selector);
     FOR_EACH (Slot *, slot, &selector->function->slots)
         if (slot->address->uses) place_slot(selector, slot);
 }

@@ -11,7 +11,7 @@ enum { FILE_GENERAL = MAIN_FILE, FILE_PREDICATE, FILE_UNIFORM };
 enum { FIRST_PREDICATE = 0, FIRST_UNIFORM = 64, FIRST_GENERAL = 128, PREDICATE_COUNT = 7, UNIFORM_COUNT = 62 };
 
 /* The calling convention. Arguments and results take the same registers; what does not fit goes at the bottom of the
- * caller's frame. A callee keeps the convergence barriers, and may change every register up to the last that it uses.
+ * caller's frame. A callee may change every register up to the last that it uses.
  */
 enum {
     STACK_POINTER = 1,

@@ -26,7 +26,6 @@ typedef struct Selector {
     Map constants;
     Virtual return_address;
     MachineOperand saved_barriers[SM_BARRIER_COUNT];
-    uint32_t saved_barrier_count;
 
     CodeBlock *block;
     CodeBlock *constant_block; /* where constants are put into registers: before the loop, if there is one */

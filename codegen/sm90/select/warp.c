@@ -126,7 +126,7 @@ static MachineOperand select_reduction(Selector *selector, const Value *value) {
     MachineModifiers modifiers = {.function = functions[value_opcode(value) - OP_REDUCE_ADD],
                                   .type = is_signed ? DATA_S32 : DATA_U32};
     MachineOperand mask = operand_word(selector, value, 1);
-    MachineOperand barrier = sm_barrier(selector->routine->convergence->barrier_count), label = {0};
+    MachineOperand barrier = sm_barrier(SPARE_BARRIER), label = {0};
     if (is_immediate(mask, UINT32_MAX)) {
         gather_lanes(selector, operand(value, 1));
     } else {
