@@ -93,6 +93,10 @@ START_TEST(float_divisions_and_roots_round_correctly) {
         assert_operation(type, FORMAT("freciprocal%s", modifier), "%a", 0);
         assert_operation(type, FORMAT("fsqrt%s", modifier), "%a", 0);
     }
+
+    assert_agrees("f32",
+                  "%n: f32 = copy_sign 0f3fffffff, %a  %d: f32 = copy_sign 0f7f000000, %b  %r: f32 = fdiv.ftz %n, %d",
+                  "", 0);
     assert_operation("f32", "fdiv", "%a, 7.0f", 0);
     assert_operation("f64", "fdiv", "%a, 0.3", 0);
     assert_agrees(

@@ -88,10 +88,17 @@ static Value *widened(Builder *builder, Operation operation, Value *x) {
     return CONVERT(FLOAT_CONVERT, IR_F64, ROUND_NEAREST, operation.flags & FLAG_FLUSH ? flushed(builder, x) : x);
 }
 
-/* The product flushes if it should, and turns any NaN into the one that f32 arithmetic gives. */
+/* The product turns any NaN into the one that f32 arithmetic gives. A result is flushed if it is tiny once rounded to
+ * all 24 bits, so such a one is rounded at a larger scale. */
 static Value *narrowed(Builder *builder, Operation operation, Value *x) {
-    Value *single = CONVERT(FLOAT_CONVERT, IR_F32, operation.rounding, x);
-    return build_flagged(builder, OP_FMUL, operation.flags, single, number_like(builder, single, 1));
+    Value *factor = value_constant(builder->function, IR_F32, float_to_bits(1));
+    if (operation.flags & FLAG_FLUSH) {
+        Value *is_tiny = is_below(builder, UNARY(FABS, x), 0x1p-100);
+        x = SELECT(is_tiny, scaled(builder, x, 0x1p64), x);
+        factor = SELECT(is_tiny, number_like(builder, factor, 0x1p-64), factor);
+    }
+    return build_flagged(builder, OP_FMUL, operation.flags, CONVERT(FLOAT_CONVERT, IR_F32, operation.rounding, x),
+                         factor);
 }
 
 /* A finite f64 other than zero, as a fraction from 1 to 2 and a biased exponent that may be below 1. */

@@ -215,7 +215,14 @@ static uint64_t run_driver_function(Thread thread, uint64_t function, uint64_t f
 
 /* Whatever the driver need not preserve is spoilt. */
 void call_driver(Warp *warp) {
-    enum { FIRST_ARGUMENT = 4, FIRST_KEPT = 16, RETURN_ADDRESS = 20, FIRST_KEPT_UNIFORM = 36, GARBAGE = 0x5d5d5d5d };
+    enum {
+        FIRST_ARGUMENT = 4,
+        FIRST_KEPT = 16,
+        RETURN_ADDRESS = 20,
+        FIRST_KEPT_UNIFORM = 36,
+        FIRST_KEPT_BARRIER = 6,
+        GARBAGE = 0x5d5d5d5d
+    };
     Lanes functions, first, second, back, results;
     read_lanes(warp, warp->instruction->sources[0], 2, functions);
     read_lanes(warp, sm_register(FIRST_ARGUMENT, 2), 2, first);
@@ -226,6 +233,9 @@ void call_driver(Warp *warp) {
             raise_fault(warp, lane, FAULT_ADDRESS, "a wrong return address");
         if (warp->registers[1][lane] > STACK_TOP)
             raise_fault(warp, lane, FAULT_STACK_OVERFLOW, "a call without a stack pointer");
+        for (unsigned i = 0; i < FIRST_KEPT_BARRIER; i++)
+            if (warp->barriers[i] >> lane & 1)
+                raise_fault(warp, lane, FAULT_SYNCHRONIZATION, "the driver may use B%u", i);
         results[lane] = run_driver_function((Thread){warp, lane}, functions[lane], first[lane], second[lane]);
         for (unsigned i = 0; i < RETURN_ADDRESS + 2; i++)
             if (i != 1 && i != 2 && (i < FIRST_KEPT || i >= RETURN_ADDRESS)) warp->registers[i][lane] = GARBAGE;
