@@ -72,6 +72,7 @@ static void lower_unit(void *data) {
 void frontend_compile(Module *module, const TranslationUnit *unit, const FrontendOptions *options) {
     Checker *checker = arena_reserve(module->arena, sizeof *checker);
     checker_initialize(checker, module->context, unit);
+    checker->device_by_default = options->device_by_default;
     Lowerer lowerer = {.checker = checker, .module = module, .options = options};
     bool succeeded = context_run(module->context, lower_unit, &lowerer);
     parser_release(checker);

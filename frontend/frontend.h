@@ -15,6 +15,7 @@ typedef struct {
     bool flush_denormals;      /* -ftz=true */
     bool approximate_division; /* -prec-div=false */
     bool fast_math;
+    bool device_by_default;   /* a function without an execution space is __device__ */
     bool restrict_parameters; /* kernels' pointer parameters never overlap */
 } FrontendOptions;
 

@@ -30,12 +30,11 @@ const cuda = grammar(C, {
   name: 'cuda',
   extras: _ => process.env.KCC_READABLE ? [/\s/] : [],
   supertypes: _ => [],
-  inline: $ => [$._full_expression, $._modifier, $._initializer_clause],
+  inline: $ => [$._full_expression, $._modifier, $._initializer_clause, $._argument],
 
   // Each of these is `T(x)` or `T()` read as a declarator and as an expression. Dynamic
   // precedence then takes the declaration or the type, which is C++'s own rule.
   conflicts: $ => [
-    [$.parameter_list, $.argument_list],
     [$._declarator, $.specifiers],
     [$.specifiers, $.construct_expression],
   ],
@@ -78,7 +77,8 @@ const cuda = grammar(C, {
         optional($._initializer)),
       $.bitfield_clause,
     ),
-    _initializer: $ => choice(seq('=', $.deferred), $.braces, $.argument_list),
+    _initializer: $ => choice(seq('=', $.deferred), $.braces, $.initializer_arguments),
+    initializer_arguments: $ => seq('(', commaSep1($._argument), ')'),
     bitfield_clause: $ => prec.dynamic(-1, seq(':', $.deferred)),
 
     // A constructor, a destructor or a conversion function.
@@ -152,7 +152,8 @@ const cuda = grammar(C, {
         optional(seq(foldOperator(), $.expression))),
     ), ')'),
 
-    argument_list: $ => seq('(', commaSep(choice($._initializer_clause, $.pack_expansion)), ')'),
+    argument_list: $ => seq('(', commaSep($._argument), ')'),
+    _argument: $ => choice($._initializer_clause, $.pack_expansion),
     pack_expansion: $ => seq($._initializer_clause, '...'),
     field_expression: $ => prec(PREC.POSTFIX, seq($.expression, choice('.', '->'), $.identifier)),
     update_expression: $ => prec(PREC.POSTFIX, seq($.expression, '++')),
@@ -175,7 +176,7 @@ const cuda = grammar(C, {
 
     gnu_asm_expression: $ => seq(
       'asm', repeat($._modifier), '(', $.literal, repeat($.gnu_asm_operand_list), ')'),
-    gnu_asm_operand_list: $ => seq(':', commaSep($.gnu_asm_operand)),
+    gnu_asm_operand_list: $ => seq(':', repeat(seq($.gnu_asm_operand, optional(',')))), // as nvcc has it
     gnu_asm_operand: $ => seq($.literal, optional($.parenthesized_expression)),
 
     // Leaves

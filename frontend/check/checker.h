@@ -32,6 +32,7 @@ struct Checker {
     Context *context;
     Arena *arena;
     const TranslationUnit *unit;
+    bool device_by_default;
     struct TSParser *parser;
 
     Scope *global;
@@ -81,6 +82,11 @@ static inline void ascend(Checker *checker) {
 static inline bool is_library_token(const Checker *checker, const Token *token) {
     return (uintptr_t)token < (uintptr_t)checker->unit->tokens.begin ||
            (uintptr_t)token > (uintptr_t)checker->unit->tokens.end;
+}
+
+/* Whether a function declared here is a device function even if it does not say so. */
+static inline bool implies_device(const Checker *checker, const Token *token) {
+    return checker->device_by_default || is_library_token(checker, token);
 }
 
 /* The tokens' text, for messages. */

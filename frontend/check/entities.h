@@ -238,7 +238,7 @@ struct Routine {
 
     VECTOR(Deferred) default_arguments;
     Scope *parameter_scope;
-    Objects parameters;
+    Objects parameters, locals;
     Object *self;
     TokenRange member_initializers;
     const Token *body_brace;

@@ -74,8 +74,9 @@ struct Expression {
     uint8_t category;   /* Category */
     uint8_t punctuator; /* TokenKind */
     bool is_postfix : 1, constructs : 1;
-    bool has_self : 1;        /* a call's first argument is `this` */
-    bool is_null_literal : 1; /* 0 as written, which converts to any pointer */
+    bool has_self : 1;                   /* a call's first argument is `this` */
+    bool is_null_literal : 1;            /* 0 as written, which converts to any pointer */
+    bool is_likely : 1, is_unlikely : 1; /* a conversion that stands for __builtin_expect */
     bool is_string_literal : 1;
     bool is_library : 1; /* arithmetic of the device headers, which is never contracted */
     Location location;

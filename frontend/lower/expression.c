@@ -79,8 +79,27 @@ static Block *arm_block(Lowerer *lowerer, const Expression *arm, Block *if_true,
     return arm->kind != EXPRESSION_CONSTANT ? new_block(lowerer, "test") : arm->bits ? if_true : if_false;
 }
 
+/* The __builtin_expect whose truth the condition is, or NULL. */
+static const Expression *expectation_in(const Expression *condition) {
+    bool compares_with_zero = condition->kind == EXPRESSION_BINARY && condition->punctuator == TOKEN_NOT_EQUAL &&
+                              condition->right->kind == EXPRESSION_CONSTANT && !condition->right->bits;
+    if (!compares_with_zero && condition->kind != EXPRESSION_CONVERT) return NULL;
+    return condition->left->is_likely || condition->left->is_unlikely ? condition->left : NULL;
+}
+
+static void lower_expected(Lowerer *lowerer, const Expression *expected, Block *if_true, Block *if_false) {
+    Block *cold = new_block(lowerer, "unlikely"), *rare = expected->is_likely ? if_false : if_true;
+    cold->is_cold = true;
+    lower_condition(lowerer, scalar_cast(lowerer->checker, expected->left, basic_type(lowerer->checker, CTYPE_BOOL)),
+                    expected->is_likely ? if_true : cold, expected->is_likely ? cold : if_false);
+    resume_in(lowerer, cold);
+    jump_to(lowerer, rare);
+}
+
 void lower_condition(Lowerer *lowerer, const Expression *condition, Block *if_true, Block *if_false) {
-    if (condition->kind == EXPRESSION_UNARY) {
+    if (expectation_in(condition)) {
+        lower_expected(lowerer, expectation_in(condition), if_true, if_false);
+    } else if (condition->kind == EXPRESSION_UNARY) {
         lower_condition(lowerer, condition->left, if_false, if_true);
     } else if (condition->kind == EXPRESSION_CONDITIONAL && !needs_no_branch(lowerer, condition)) {
         Block *left = arm_block(lowerer, condition->left, if_true, if_false),

@@ -211,10 +211,6 @@ static void lower_asm(Lowerer *lowerer, const AsmStatement *statement, Location 
 
 static void lower_declaration(Lowerer *lowerer, const Statement *statement) {
     Object *object = statement->object;
-    if (object->storage != STORAGE_AUTOMATIC) {
-        source_variable(lowerer, object);
-        return;
-    }
     Lvalue place = object_place(lowerer, object, statement->location);
     place.is_volatile = is_volatile(object->type);
     if (statement->value)
@@ -267,6 +263,7 @@ void lower_body(Lowerer *lowerer) {
     resume_in(lowerer, function_define(function));
     builder.location = function->location;
     receive_parameters(lowerer);
+    FOR_EACH (Object *, local, &lowerer->routine->locals) source_variable(lowerer, local);
     if (lowerer->routine->body) lower_statement(lowerer, lowerer->routine->body);
     lower_return(lowerer, lowerer->routine->body ? NULL : lower_bound_operation(lowerer));
     ssa_finish(&lowerer->ssa);

@@ -13,3 +13,7 @@ enum { FIRST_TERMINAL_BYTE = '!' };
 
 /* The marking is allocated in the context's scratch arena. */
 Marking mark(Checker *checker, Scope *scope, TokenRange tokens, Reading reading);
+
+/* The tree, or NULL if the input is wrong or needs more than one reading tried. Uses the scratch arena. */
+Syntax *follow_tables(Checker *checker, const Marking *marking);
+Syntax *new_syntax(Checker *checker, SyntaxKind kind, const Token *begin, const Token *end);

@@ -1,4 +1,5 @@
-/* Runs tree-sitter over marked tokens, and copies its tree into the arena. A tree with an error in it is never used. */
+/* Parses marked tokens. Where the tables alone do not settle it, runs tree-sitter and copies its tree into the arena.
+ * A tree with an error in it is never used. */
 #include <stdlib.h>
 #include <tree_sitter/api.h>
 
@@ -19,7 +20,7 @@ void parser_release(Checker *checker) {
     if (checker->parser) ts_parser_delete(checker->parser);
 }
 
-static Syntax *new_syntax(Checker *checker, SyntaxKind kind, const Token *begin, const Token *end) {
+Syntax *new_syntax(Checker *checker, SyntaxKind kind, const Token *begin, const Token *end) {
     Syntax *syntax = arena_reserve(checker->arena, sizeof *syntax);
     *syntax = (Syntax){.kind = kind, .begin = begin, .end = end};
     return syntax;
@@ -111,23 +112,6 @@ static _Noreturn void reject_syntax(Checker *checker, Scope *scope, const Markin
     reject(checker, token->location, "expected %s before '%s'", wanted, text);
 }
 
-/* One terminal makes a whole expression or type. Large tables and most template arguments are nothing else. */
-static Syntax *lone_leaf(Checker *checker, const Marking *marking, TokenRange tokens, Reading reading) {
-    if (marking->terminals.count != 2 || reading < READ_EXPRESSION || reading > READ_ARGUMENT) return NULL;
-    Terminal terminal = marking->terminals.items[1] - FIRST_TERMINAL_BYTE;
-    if (reading != READ_TYPE && (terminal == TERMINAL_LITERAL || terminal == TERMINAL_IDENTIFIER))
-        return new_syntax(checker, terminal == TERMINAL_LITERAL ? SYNTAX_LITERAL : SYNTAX_IDENTIFIER, tokens.begin,
-                          tokens.end);
-    if (reading == READ_EXPRESSION)
-        return terminal == TERMINAL_BRACES ? new_syntax(checker, SYNTAX_BRACES, tokens.begin, tokens.end) : NULL;
-    if (terminal != TERMINAL_TYPE_NAME && terminal != TERMINAL_PRIMITIVE) return NULL;
-    Syntax *type = new_syntax(checker, SYNTAX_TYPE_DESCRIPTOR, tokens.begin, tokens.end);
-    type->child = new_syntax(checker, SYNTAX_SPECIFIERS, tokens.begin, tokens.end);
-    type->child->child = new_syntax(checker, terminal == TERMINAL_TYPE_NAME ? SYNTAX_TYPE_NAME : SYNTAX_PRIMITIVE_TYPE,
-                                    tokens.begin, tokens.end);
-    return type;
-}
-
 Syntax *parse(Checker *checker, Scope *scope, TokenRange tokens, Reading reading) {
     Arena *scratch = &checker->context->scratch;
     ArenaMark start = arena_mark(scratch);
@@ -135,7 +119,7 @@ Syntax *parse(Checker *checker, Scope *scope, TokenRange tokens, Reading reading
     Marking marking = mark(checker, scope, tokens, reading);
     ascend(checker);
 
-    Syntax *syntax = lone_leaf(checker, &marking, tokens, reading);
+    Syntax *syntax = follow_tables(checker, &marking);
     if (!syntax) {
         TSTree *tree = run_parser(checker, &marking, marking.terminals.count);
         TSNode root = ts_tree_root_node(tree);

@@ -208,7 +208,7 @@ static bool is_host_function(const Checker *checker, const Declaration *declarat
     const uint32_t device_flags =
         DECLARED_GLOBAL | DECLARED_DEVICE | DECLARED_SHARED | DECLARED_CONSTANT | DECLARED_MANAGED;
     return name->role == ROLE_FUNCTION && !(declaration->flags & (device_flags | DECLARED_TYPEDEF)) &&
-           range_is_empty(declaration->class_body) && !is_library_token(checker, name->token);
+           range_is_empty(declaration->class_body) && !implies_device(checker, name->token);
 }
 
 /* Device code may use a constexpr or defaulted host function, a bodiless template within decltype, and the constant

@@ -121,3 +121,25 @@ Expression *initialize_aggregate(Checker *checker, CType *type, Expression *brac
                spell_type(checker, type));
     reject(checker, location, "too many initializers for '%s'", spell_type(checker, type));
 }
+
+CType *list_element_type(const CType *type) {
+    bool is_pattern = type->kind == CTYPE_INSTANCE;
+    const Template *generic = is_pattern     ? type->arguments->items[0].generic
+                              : type->record ? type->record->generic
+                                             : NULL;
+    if (!generic || !generic->entity->is_library || !name_is(generic->entity->name, "initializer_list")) return NULL;
+    return is_pattern ? type->arguments->items[1].type : type->record->arguments.items[0].type;
+}
+
+Expression *make_initializer_list(Checker *checker, CType *type, Expression *braces) {
+    CType *element = qualified(checker, list_element_type(type), QUALIFIER_CONST);
+    uint32_t count = braces->braces->items.count;
+    Expression *array = new_aggregate(checker, array_of(checker, element, count), false, braces->location);
+    require_complete(checker, element, braces->location);
+    FOR_EACH (Expression *, item, &braces->braces->items)
+        add_element(checker, array, item_index * size_of(element), NULL, convert(checker, item, element));
+    Expression *list = new_aggregate(checker, type, false, braces->location);
+    add_element(checker, list, 0, NULL, rvalue(checker, array));
+    add_element(checker, list, sizeof(uint64_t), NULL, constant(checker, size_type(checker), count, braces->location));
+    return list;
+}

@@ -57,6 +57,9 @@ static Expression *initialize_elements(Checker *checker, Scope *scope, Expressio
             checker, steps,
             initialization(checker, element_of(checker, first, constant(checker, count->type, item_index, location)),
                            convert(checker, item, type)));
+    if (count->kind == EXPRESSION_CONSTANT && count->bits < items.count)
+        reject(checker, location, "too many initializers for this array");
+    if (count->kind == EXPRESSION_CONSTANT && count->bits == items.count) return steps;
     Expression *rest =
         initializer ? value_initialize(checker, type, location) : default_initialize(checker, type, location);
     if (!rest) return steps;
@@ -86,7 +89,9 @@ Expression *check_new(Checker *checker, Scope *scope, const Syntax *syntax) {
     Expression *bytes = constant(checker, size, size_of(type), location);
     Expression *header = constant(checker, size, count && !placement ? header_size(type) : 0, location);
     if (count) {
-        count = evaluate_once(checker, count, &steps);
+        uint64_t known;
+        count = evaluate_scalar(checker, count, &known) ? constant(checker, size, known, location)
+                                                        : evaluate_once(checker, count, &steps);
         bytes = binary_expression(checker, TOKEN_PLUS, size, binary_expression(checker, TOKEN_STAR, size, count, bytes),
                                   header);
     }

@@ -109,6 +109,18 @@ static Expression *floating_constant(Checker *checker, const char *name, Locatio
     return NULL;
 }
 
+static Expression *expected_value(Checker *checker, Expression *value, Expression *expectation) {
+    CType *type = basic_type(checker, CTYPE_LONG);
+    Expression *result = new_expression(
+        checker, EXPRESSION_CONVERT, type,
+        value->type->kind == CTYPE_BOOL ? rvalue(checker, value) : convert(checker, value, type), value->location);
+    uint64_t bits;
+    if (!evaluate_scalar(checker, convert(checker, expectation, type), &bits)) return result;
+    result->is_likely = bits;
+    result->is_unlikely = !bits;
+    return result;
+}
+
 Expression *builtin_call(Checker *checker, const Token *token, Expressions arguments) {
     static const char prefix[] = "__builtin_";
     Location location = token->location;
@@ -121,7 +133,7 @@ Expression *builtin_call(Checker *checker, const Token *token, Expressions argum
     if (arguments.count) {
         Expression *first = arguments.items[0];
         if (strcmp(name, "assume") == 0) return value_initialize(checker, basic_type(checker, CTYPE_VOID), location);
-        if (strcmp(name, "expect") == 0) return convert(checker, first, basic_type(checker, CTYPE_LONG));
+        if (strcmp(name, "expect") == 0) return expected_value(checker, first, vector_last(&arguments));
         if (strcmp(name, "assume_aligned") == 0)
             return apply_cast(checker, TOKEN_LEFT_PAREN, pointer_to(checker, basic_type(checker, CTYPE_VOID)), first,
                               location);

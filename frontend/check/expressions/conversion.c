@@ -212,6 +212,15 @@ static Conversion classify_list(Checker *checker, Expression *braces, CType *to,
     Expression *only = items->count == 1 && !braces->braces->designators.count ? items->items[0] : NULL;
     if (only && (is_scalar(to) || relation(checker, only->type, to)))
         return classify_conversion(checker, only, to, allowed);
+    if (list_element_type(to) || is_array(to)) {
+        Conversion worst = {.rank = is_array(to) && items->count > to->length ? RANK_NONE : RANK_EXACT, .target = to};
+        FOR_EACH (Expression *, item, items) {
+            Rank rank =
+                classify_conversion(checker, item, is_array(to) ? to->target : list_element_type(to), ALLOW_USER).rank;
+            if (rank > worst.rank) worst.rank = rank;
+        }
+        return worst;
+    }
     if ((is_record(to) && !allowed) || !attempt(checker, ATTEMPT_SUBSTITUTION, try_list, &(ListTrial){braces, to}))
         return impossible;
     return (Conversion){.rank = is_record(to) ? RANK_USER : RANK_EXACT, .target = to};

@@ -101,6 +101,8 @@ Expression *assignment(Checker *checker, Expression *place, Expression *value, L
 /* `cast` is the keyword of a named cast, or TOKEN_LEFT_PAREN. */
 Expression *apply_cast(Checker *checker, TokenKind cast, CType *type, Expression *operand, Location location);
 
+/* The function, or a function template's pattern; NULL for any other entity. */
+const Routine *declared_routine(const Entity *entity);
 /* The class of the first field or non-static member function among them, or NULL. */
 const Record *instance_member_of(Entities found);
 Expression *check_member(Checker *checker, Scope *scope, const Syntax *syntax);
@@ -220,6 +222,9 @@ Expression *construct(Checker *checker, CType *type, Routine *constructor, Expre
 /* From an object of the class, or of one derived from it. */
 Expression *copy_construct(Checker *checker, CType *type, Expression *source, bool is_direct);
 Expression *initialize_aggregate(Checker *checker, CType *type, Expression *braces);
+/* The T of std::initializer_list<T>, which may be a pattern; NULL for any other type. */
+CType *list_element_type(const CType *type);
+Expression *make_initializer_list(Checker *checker, CType *type, Expression *braces);
 /* NULL unless `value` is a string literal that can initialize this array. */
 Expression *initialize_from_string(Checker *checker, CType *type, const Expression *value);
 /* Copies an array or anything else, as a capture or an implicit copy constructor does. */

@@ -115,6 +115,19 @@ Expression *direct_initialize(Checker *checker, CType *type, Expressions argumen
     return convert_allowing(checker, arguments.items[0], type, ALLOW_EXPLICIT);
 }
 
+/* A constructor that takes a std::initializer_list comes before all others. */
+static Routine *list_constructor(Checker *checker, Record *record, Expression *braces) {
+    Entities constructors = special_members(checker, record, checker->constructor_name);
+    Call call = {.arguments = {.items = &braces, .count = 1}, .location = braces->location};
+    FOR_EACH (Entity *, entity, &constructors) {
+        const Routine *routine = declared_routine(entity);
+        const CTypes *parameters = routine ? &routine->type->prototype->parameters : NULL;
+        if (parameters && parameters->count && list_element_type(without_reference(parameters->items[0])))
+            vector_push(checker->arena, &call.candidates, entity);
+    }
+    return resolve(checker, &call).best;
+}
+
 Expression *list_initialize(Checker *checker, CType *type, Expression *braces, bool is_direct) {
     Expressions items = braces->braces->items;
     Expression *only = items.count == 1 && !braces->braces->designators.count ? items.items[0] : NULL;
@@ -129,6 +142,10 @@ Expression *list_initialize(Checker *checker, CType *type, Expression *braces, b
     }
     if (is_record(type)) require_complete(checker, type, braces->location);
     if (is_record(type) && type->record->is_aggregate && !copies) return initialize_aggregate(checker, type, braces);
+    if (list_element_type(type) && !copies) return make_initializer_list(checker, type, braces);
+    Routine *constructor =
+        is_record(type) && items.count && !copies ? list_constructor(checker, type->record, braces) : NULL;
+    if (constructor) return construct(checker, type, constructor, one_expression(checker, braces), braces->location);
     if (only && is_direct && type->kind == CTYPE_ENUM && type->tag->is_fixed && is_integer(only->type))
         return scalar_cast(checker, rvalue(checker, only), type);
     if (only && !is_direct && (copies || !is_record(type))) return convert(checker, only, type);

@@ -31,6 +31,15 @@ static bool is_null(const Expression *value) {
     return value->is_null_literal || value->type->kind == CTYPE_NULLPTR;
 }
 
+/* For types that differ only in qualifiers: each level gets those of both, and const if one below it changes. */
+static CType *combine_qualifiers(Checker *checker, CType *one, CType *other) {
+    unsigned qualifiers = one->qualifiers | other->qualifiers;
+    if (one->bare == other->bare) return qualified(checker, one, qualifiers);
+    CType *target =
+        is_pointer(one) && is_pointer(other) ? combine_qualifiers(checker, one->target, other->target) : NULL;
+    return target ? qualified(checker, pointer_to(checker, target), qualifiers | QUALIFIER_CONST) : NULL;
+}
+
 /* The pointer type that both operands convert to, or NULL. */
 static CType *composite_pointer_type(Checker *checker, Expression *left, Expression *right) {
     if (!is_pointer(left->type) || !is_pointer(right->type)) {
@@ -38,6 +47,8 @@ static CType *composite_pointer_type(Checker *checker, Expression *left, Express
             return is_null(right) ? left->type : is_null(left) && is_pointer(right->type) ? right->type : NULL;
         return is_null(left) && (is_pointer(right->type) || right->type->kind == CTYPE_NULLPTR) ? right->type : NULL;
     }
+    CType *combined = combine_qualifiers(checker, left->type, right->type);
+    if (combined) return combined->bare;
     unsigned qualifiers = left->type->target->qualifiers | right->type->target->qualifiers;
     CType *as_left = pointer_to(checker, qualified(checker, left->type->target, qualifiers));
     if (classify_conversion(checker, right, as_left, ALLOW_STANDARD).rank != RANK_NONE) return as_left;

@@ -110,16 +110,26 @@ static bool is_better(Checker *checker, const Call *call, const Candidate *left,
     return wins_somewhere || wins_tie(checker, call, left->routine, right->routine);
 }
 
+/* No template can beat a function that takes every argument by value just as it is, so none need be tried. */
+static bool is_perfect(const Candidate *candidate) {
+    for (const Conversion *each = candidate->conversions; each < candidate->conversions + candidate->count; each++)
+        if (each->rank != RANK_EXACT || each->binds_reference || each->adds_qualifiers) return false;
+    return true;
+}
+
 Resolution resolve(Checker *checker, const Call *call) {
     Arena *scratch = &checker->context->scratch;
     ArenaMark start = arena_mark(scratch);
     Candidate *viable = NEW_ARRAY(scratch, Candidate, call->candidates.count), *end = viable, *best = viable;
     descend(checker, call->location);
-    FOR_EACH (Entity *, entity, &call->candidates) {
-        end->routine = candidate_routine(checker, call, entity);
-        if (!end->routine || !rank_candidate(checker, call, end)) continue;
-        if (end != best && is_better(checker, call, end, best)) best = end;
-        end++;
+    for (int templates = 0; templates < 2 && !(end > viable && is_perfect(best)); templates++) {
+        FOR_EACH (Entity *, entity, &call->candidates) {
+            end->routine =
+                (entity->kind == ENTITY_TEMPLATE) == templates ? candidate_routine(checker, call, entity) : NULL;
+            if (!end->routine || !rank_candidate(checker, call, end)) continue;
+            if (end != best && is_better(checker, call, end, best)) best = end;
+            end++;
+        }
     }
     Resolution resolution = {.best = end == viable ? NULL : best->routine, .best_rank = RANK_NONE};
     for (const Candidate *other = viable; other < end; other++)

@@ -63,7 +63,7 @@ static Expression *implicit_object(Checker *checker, Scope *scope, const Record 
                : NULL;
 }
 
-static const Routine *declared_routine(const Entity *entity) {
+const Routine *declared_routine(const Entity *entity) {
     if (entity->kind == ENTITY_TEMPLATE) return entity->generic->pattern;
     return entity->kind == ENTITY_ROUTINE ? entity->routine : NULL;
 }

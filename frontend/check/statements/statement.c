@@ -51,6 +51,7 @@ static void destroy_on_leaving(Checker *checker, Object *object) {
 void append_declaration(BlockReader *reader, Object *object) {
     Checker *checker = reader->checker;
     check_initializer(checker, object);
+    if (checker->body->routine) vector_push(checker->arena, &checker->body->routine->locals, object);
     const uint8_t *bytes = object->is_constexpr ? constant_bytes(checker, object) : NULL;
     if (object->is_constexpr && !bytes)
         reject(checker, object->location, "the initializer of a constexpr variable must be a constant expression");

@@ -189,10 +189,11 @@ static bool deduce_from_value(Checker *checker, CType *pattern, Expression *valu
     }
     if (value->kind == EXPRESSION_BRACES) {
         pattern = without_reference(pattern);
-        if (!is_array(pattern) || !pattern->is_dependent) return true;
+        CType *element = is_array(pattern) ? pattern->target : list_element_type(pattern);
+        if (!element || !pattern->is_dependent) return true;
         FOR_EACH (Expression *, item, &value->braces->items)
-            if (!deduce_from_value(checker, pattern->target, item, deduced)) return false;
-        return !pattern->arguments ||
+            if (!deduce_from_value(checker, element, item, deduced)) return false;
+        return !is_array(pattern) || !pattern->arguments ||
                deduce_length(checker, pattern, array_of(checker, type, value->braces->items.count), deduced);
     }
     if (!is_reference(pattern)) return deduce_loosely(checker, pattern->bare, decayed(checker, type), deduced);

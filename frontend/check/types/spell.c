@@ -78,8 +78,7 @@ const char *spell_type(Checker *checker, const CType *type) {
     }
     const char *base =
         type->tag ? spell_tag(checker, type) : spellings[type->kind < CTYPE_BASIC_COUNT ? type->kind : CTYPE_DEPENDENT];
-    char *text =
-        arena_format(arena, "%s%s%s%s", qualifiers[type->qualifiers], base, *inner && *inner != '[' ? " " : "", inner);
+    char *text = arena_format(arena, "%s%s%s%s", qualifiers[type->qualifiers], base, *inner ? " " : "", inner);
     size_t length = strlen(text);
     if (text[length - 1] == ' ') text[length - 1] = '\0';
     return text;
