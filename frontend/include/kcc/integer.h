@@ -1,18 +1,24 @@
 /* Integer intrinsics, and min, max and abs for every arithmetic type. */
 
+#define KCC_EXTREMUM_OF(name, T, OPERATION) __device__ T name(T, T) __kcc_operation(OPERATION);
+
 /* A signed and an unsigned operand compare as unsigned, and a float and a double as doubles. */
-#define KCC_EXTREMUM_OF(name, T)                                                    \
-    __device__ T name(T, T) __kcc_operation(#name "_s");                            \
-    __device__ unsigned T name(unsigned T, unsigned T) __kcc_operation(#name "_u"); \
-    __device__ unsigned T name(T, unsigned T) __kcc_operation(#name "_u");          \
+#define KCC_MIXED_EXTREMUM(name, T)                                        \
+    __device__ unsigned T name(T, unsigned T) __kcc_operation(#name "_u"); \
     __device__ unsigned T name(unsigned T, T) __kcc_operation(#name "_u");
 
 #define KCC_EXTREMUM(name)                                                           \
-    KCC_EXTREMUM_OF(name, int)                                                       \
-    KCC_EXTREMUM_OF(name, long)                                                      \
-    KCC_EXTREMUM_OF(name, long long)                                                 \
-    __device__ float name(float, float) __kcc_operation("f" #name);                  \
-    __device__ double name(double, double) __kcc_operation("f" #name);               \
+    KCC_EXTREMUM_OF(name, int, #name "_s")                                           \
+    KCC_EXTREMUM_OF(name, float, "f" #name)                                          \
+    KCC_EXTREMUM_OF(name, unsigned, #name "_u")                                      \
+    KCC_EXTREMUM_OF(name, double, "f" #name)                                         \
+    KCC_EXTREMUM_OF(name, unsigned long, #name "_u")                                 \
+    KCC_EXTREMUM_OF(name, long, #name "_s")                                          \
+    KCC_EXTREMUM_OF(name, unsigned long long, #name "_u")                            \
+    KCC_EXTREMUM_OF(name, long long, #name "_s")                                     \
+    KCC_MIXED_EXTREMUM(name, int)                                                    \
+    KCC_MIXED_EXTREMUM(name, long)                                                   \
+    KCC_MIXED_EXTREMUM(name, long long)                                              \
     __device__ double name(float a, double b) { return f##name((double)a, b); }      \
     __device__ double name(double a, float b) { return f##name(a, (double)b); }      \
     __device__ unsigned u##name(unsigned, unsigned) __kcc_operation(#name "_u");     \

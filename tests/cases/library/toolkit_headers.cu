@@ -1,4 +1,5 @@
 // cuRAND generators and complex numbers, which kcc takes from the toolkit, and the named constants.
+// needs: gpu
 #include <cuComplex.h>
 #include <curand_kernel.h>
 #include <math_constants.h>

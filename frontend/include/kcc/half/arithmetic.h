@@ -82,9 +82,9 @@
     __device__ bool __hb##name##2(T2 a, T2 b) { return __h##name##2_mask(a, b) == 0xffffffff; }
 
 /* A name that ends in u also holds when an operand is NaN. `U` says which one the operator means. */
-#define KCC_HALF_RELATION(N, T, T2, ONE, name, operation, U)                                  \
-    KCC_HALF_COMPARISON(N, T, T2, ONE, name, x operation y && !isunordered(x, y))             \
-    KCC_HALF_COMPARISON(N, T, T2, ONE, name##u, x operation y || isunordered(x, y))           \
+#define KCC_HALF_RELATION(N, T, T2, ONE, name, operation, U, ordered, unordered)              \
+    KCC_HALF_COMPARISON(N, T, T2, ONE, name, ordered)                                         \
+    KCC_HALF_COMPARISON(N, T, T2, ONE, name##u, unordered)                                    \
     __device__ bool operator operation(const T &a, const T &b) { return __h##name##U(a, b); } \
     __device__ bool operator operation(const T2 &a, const T2 &b) { return __hb##name##U##2(a, b); }
 
@@ -110,12 +110,12 @@
     KCC_HALF_OPERATIONS(N, T2, 2, B ".pair", __kcc_##N##2, 0x10001u, ONE, ADDS, __h2div)                             \
     KCC_HALF_ATOMIC(N, T, , B ".u16", __ushort_as_##N, ADDS)                                                         \
     KCC_HALF_ATOMIC(N, T2, 2, B ".pair", __kcc_##N##2, ADDS)                                                         \
-    KCC_HALF_RELATION(N, T, T2, ONE, eq, ==, )                                                                       \
-    KCC_HALF_RELATION(N, T, T2, ONE, ne, !=, u)                                                                      \
-    KCC_HALF_RELATION(N, T, T2, ONE, lt, <, )                                                                        \
-    KCC_HALF_RELATION(N, T, T2, ONE, le, <=, )                                                                       \
-    KCC_HALF_RELATION(N, T, T2, ONE, gt, >, )                                                                        \
-    KCC_HALF_RELATION(N, T, T2, ONE, ge, >=, )                                                                       \
+    KCC_HALF_RELATION(N, T, T2, ONE, eq, ==, , x == y, !(x < y || x > y))                                            \
+    KCC_HALF_RELATION(N, T, T2, ONE, ne, !=, u, x < y || x > y, x != y)                                              \
+    KCC_HALF_RELATION(N, T, T2, ONE, lt, <, , x < y, !(x >= y))                                                      \
+    KCC_HALF_RELATION(N, T, T2, ONE, le, <=, , x <= y, !(x > y))                                                     \
+    KCC_HALF_RELATION(N, T, T2, ONE, gt, >, , x > y, !(x <= y))                                                      \
+    KCC_HALF_RELATION(N, T, T2, ONE, ge, >=, , x >= y, !(x < y))                                                     \
     KCC_HALF_FUNCTION2(N, T, T2, __hdiv, __h2div, __fdiv_rn(x, y))                                                   \
     KCC_HALF_FUNCTION2(N, T, T2, __kcc_min_emulated, __kcc_min_emulated, fminf(x, y))                                \
     KCC_HALF_FUNCTION2(N, T, T2, __kcc_max_emulated, __kcc_max_emulated, fmaxf(x, y))                                \
