@@ -100,6 +100,8 @@ Expression pointer_sum(Printer *printer, const Value *sum) {
         base = converted(printer, base, byte_pointer(base.type));
     Expression index = index_of(printer, offset, element_size(base.type));
     Expression result = binary(printer, base, "+", index, base.type);
+    result.text = FORMAT("&%s[%s]", parenthesized(printer, base, PRIMARY), index.text);
+    result.precedence = UNARY;
     result.index = arena_copy(printer->arena, (Expression[]){base, index}, 2 * sizeof(Expression));
     return result;
 }

@@ -42,15 +42,21 @@ static void add_remarks(Printer *printer, const Sequence *all) {
     }
 }
 
+/* The library keeps no names, so its code is known by its file. */
+static const char *origin_of(Printer *printer, const Statement *statement) {
+    const Source *source = source_at(printer->module->context, statement->location);
+    if (source && source->built_in && strstr(source->path, "math/")) return "Math library code";
+    return statement->variable ? statement->variable->function : NULL;
+}
+
 static void mark_inlined_code(Printer *printer, const Sequence *all) {
-    const char *own = printer->function->source_name, *current = own;
+    const char *name = printer->function->source_name, *own = FORMAT("%.*s", (int)strcspn(name, "<"), name),
+               *current = own;
     FOR_EACH (Statement *, statement, all) {
-        const char *function = statement->variable ? statement->variable->function : NULL;
-        if (!function || strcmp(function, current) == 0) continue;
-        bool is_own = strncmp(function, own, strcspn(own, "<")) == 0 && strcspn(function, "<") == strcspn(own, "<");
-        if (!is_own && !is_user_variable(printer, statement->variable) && starts_with(function, "__kcc")) continue;
-        if (!is_own) vector_push(printer->arena, &statement->comments, FORMAT("%s, inlined.", function));
-        current = function;
+        const char *origin = origin_of(printer, statement);
+        if (!origin || strcmp(origin, current) == 0) continue;
+        if (!ends_with(own, origin)) vector_push(printer->arena, &statement->comments, FORMAT("%s, inlined.", origin));
+        current = origin;
     }
 }
 

@@ -2,23 +2,27 @@
  * them in one variable, and their lives do not overlap. */
 #include "codegen/cuda/printer.h"
 
-static bool is_taken(Printer *printer, const Name *name) {
+/* Any name that the preprocessor has met may be a macro, unless the source has a variable of that name. */
+static bool is_taken(Printer *printer, const Name *name, bool is_from_source) {
     static const char built_in[] =
         " min max abs umin umax llmin llmax llabs ullmin ullmax fma fmaf fmin fminf fmax fmaxf fabs fabsf sqrt sqrtf "
         "rsqrtf exp2f rint rintf trunc truncf floor floorf ceil ceilf printf malloc free INFINITY ";
-    return name->macro || name->keyword || map_get_pointer(&printer->taken_names, name) ||
+    return (name->macro && !is_from_source) || name->keyword || map_get_pointer(&printer->taken_names, name) ||
            map_get_pointer(&printer->file_names, name) || strstr(built_in, FORMAT(" %s ", name->text));
 }
 
 /* The map holds the last number that each stem was given. */
-const char *new_local_name(Printer *printer, const char *stem) {
+const char *new_local_name(Printer *printer, const Variable *variable, const char *stem) {
     Context *context = printer->module->context;
+    bool is_from_source = is_user_variable(printer, variable);
+    if (variable && variable->name) stem = variable->name->text;
     stem += strspn(stem, "_");
     if (!*stem || (*stem >= '0' && *stem <= '9')) stem = FORMAT("t%s", stem);
     const Name *first = intern_string(context, stem), *name = first;
     uintptr_t number = (uintptr_t)map_get_pointer(&printer->taken_names, first);
+    number += !number;
     bool ends_in_digit = strchr("0123456789", stem[first->length - 1]);
-    while (is_taken(printer, name))
+    while (is_taken(printer, name, name == first && is_from_source))
         name = intern_string(context, FORMAT("%s%s%u", stem, ends_in_digit ? "_" : "", (unsigned)++number));
     map_put_pointer(printer->arena, &printer->taken_names, name, (void *)1);
     if (name != first) map_put_pointer(printer->arena, &printer->taken_names, first, (void *)number);
@@ -36,7 +40,7 @@ const char *outer_name(Printer *printer, const char *name) {
 
 Local *new_local(Printer *printer, const char *stem, CType type) {
     Local *local = NEW(printer->arena, Local);
-    *local = (Local){.name = new_local_name(printer, stem), .type = type};
+    *local = (Local){.name = new_local_name(printer, NULL, stem), .type = type};
     return local;
 }
 
@@ -99,19 +103,20 @@ static CType type_for(const Printer *printer, const Value *value, const Variable
     return !declared.is_pointer && a->size == b->size && a->is_float == b->is_float && a->size > 1 ? declared : natural;
 }
 
-/* A pointer without a name of its own is called after the one that it derives from. */
+/* A pointer or a load without a name of its own is called after the pointer that it derives from. */
 static const char *stem_for(Printer *printer, const Value *value) {
     enum { REACH = 8 };
     if (value_type(value) == IR_PREDICATE) return "test";
-    if (!printer->types[value->id].is_pointer && value_type(value) != IR_TUPLE) return "t";
+    bool is_pointer = printer->types[value->id].is_pointer, is_tuple = value_type(value) == IR_TUPLE;
+    if (!is_pointer && !is_tuple && !value_is(value, OP_LOAD)) return "t";
+    const char *kind = is_pointer ? "at" : is_tuple ? "items" : "item";
     const Value *base = value;
     for (unsigned step = 0; step < REACH && base->operand_count && !value_is(base, OP_CALL); step++)
         base = operand(base, value_is(base, OP_SELECT));
     const Variable *variable = value_is(base, OP_GLOBAL_ADDRESS) ? base->global->variable
                                : value_is(base, OP_SLOT_ADDRESS) ? base->slot->variable
                                                                  : base->variable;
-    if (!variable || !variable->name) return value_type(value) == IR_TUPLE ? "parts" : "at";
-    return FORMAT("%s_%s", variable->name->text, value_type(value) == IR_TUPLE ? "items" : "at");
+    return variable && variable->name ? FORMAT("%s_%s", variable->name->text, kind) : kind;
 }
 
 static void create_local(Printer *printer, const Value *value) {
@@ -121,8 +126,9 @@ static void create_local(Printer *printer, const Value *value) {
     const Value *model = printer->types[leader->id].is_pointer || value_is(leader, OP_PHI) ? leader : value;
     FOR_EACH_USE (use, value)
         if (value_is(use->user, OP_PHI) && group_leader(printer->coalescing, use->user) == leader) model = use->user;
-    Local *local = new_local(printer, variable ? variable->name->text : stem_for(printer, model),
-                             type_for(printer, model, variable));
+    Local *local = NEW(printer->arena, Local);
+    *local = (Local){.name = new_local_name(printer, variable, stem_for(printer, model)),
+                     .type = type_for(printer, model, variable)};
     if (value_type(value) == IR_TUPLE)
         local->vector_type = value_is(value, OP_LOAD) ? vector_type_text(printer, &value->operation)
                                                       : result_type_text(printer, value->function);
@@ -140,7 +146,7 @@ static void create_parameter(Printer *printer, const Value *value) {
     Local *local = printer->locals[value->id] = NEW(printer->arena, Local);
     *local = (Local){.type = type, .is_parameter = true};
     if (!function->is_kernel) {
-        local->name = new_local_name(printer, is_named ? variable->name->text : "argument");
+        local->name = new_local_name(printer, variable, "argument");
     } else if (is_named) {
         CType declared = declared_type(variable);
         bool is_plain = declared.scalar == type.scalar && declared.is_pointer == type.is_pointer;
@@ -152,10 +158,26 @@ static void create_parameter(Printer *printer, const Value *value) {
     }
 }
 
+/* The source's declaration of a parameter stays, and may be const. So the coalescer must not see where one is copied.
+ */
+static void coalesce_all_but_parameters(Printer *printer) {
+    VECTOR(Use) hidden = {0};
+    VECTOR(uint32_t) indices = {0};
+    FOR_EACH (Value *, parameter, &printer->function->parameters) {
+        FOR_EACH_USE (use, parameter) {
+            vector_push(printer->arena, &hidden, *use);
+            vector_push(printer->arena, &indices, use_index(use));
+            value_set_operand(use->user, use_index(use), value_undefined(printer->function, value_type(parameter)));
+        }
+    }
+    printer->coalescing = coalesce_values(printer->function, &printer->layout, printer->arena);
+    FOR_EACH (Use, old, &hidden) value_set_operand(old.user, indices.items[old_index], old.value);
+}
+
 void assign_locals(Printer *printer) {
     Function *function = printer->function;
     printer->locals = NEW_ARRAY(printer->arena, Local *, function->value_count);
-    printer->coalescing = coalesce_values(function, &printer->layout, printer->arena);
+    coalesce_all_but_parameters(printer);
     join_source_variables(printer);
     FOR_EACH (Value *, parameter, &function->parameters) create_parameter(printer, parameter);
     FOR_EACH (Block *, block, &printer->layout)

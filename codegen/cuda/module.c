@@ -74,7 +74,7 @@ static Expression global_array(Printer *printer, const Global *global, CType typ
     type.is_const = global->space != SPACE_SHARED;
     bool is_within = printer->function->is_kernel && global->is_defined && !calls_own_functions(printer->function);
     if (global->space == SPACE_SHARED && is_within) {
-        const char *name = new_local_name(printer, stem_of(global->variable, "shared"));
+        const char *name = new_local_name(printer, global->variable, "shared");
         buffer_text(&printer->array_text, "  __shared__ ");
         declare_array(&printer->array_text, type.scalar, name, global->size, global->alignment, true);
         buffer_text(&printer->array_text, ";\n");
@@ -111,7 +111,7 @@ static Expression new_array(Printer *printer, const Value *address) {
     if (value_is(address, OP_PARAMETER))
         return cast(printer, unary(printer, "&", primary(local_of(printer, address)->name, type), type), type);
     if (value_is(address, OP_SLOT_ADDRESS)) {
-        const char *name = new_local_name(printer, stem_of(address->slot->variable, "buffer"));
+        const char *name = new_local_name(printer, address->slot->variable, "buffer");
         buffer_text(&printer->array_text, "  ");
         declare_array(&printer->array_text, type.scalar, name, address->slot->size, address->slot->alignment, true);
         buffer_text(&printer->array_text, ";\n");

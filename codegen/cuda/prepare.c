@@ -24,29 +24,6 @@ static void remove_dead_values(const Printer *printer) {
     }
 }
 
-static Value *insert_copy(Function *function, Operation operation, Value *const *operands, uint32_t count,
-                          Value *before) {
-    Value *copy = value_new(function, operation, count);
-    for (uint32_t i = 0; i < count; i++) value_set_operand(copy, i, operands[i]);
-    copy->location = before->location;
-    value_insert(copy, before->block, before);
-    return copy;
-}
-
-/* The source's declaration of a parameter stays, and may be const. So none may share a variable with other values. */
-static void shield_parameters(Function *function) {
-    FOR_EACH (Value *, parameter, &function->parameters) {
-        FOR_EACH_USE (use, parameter) {
-            Value *user = use->user;
-            if (!value_is(user, OP_PHI) && !(value_is(user, OP_ASSEMBLY) && user->assembly->tied)) continue;
-            Operation copy = {OP_BITCAST, value_type(parameter), value_type(parameter), .flags = 0};
-            value_set_operand(
-                user, use_index(use),
-                insert_copy(function, copy, &parameter, 1, value_is(user, OP_PHI) ? use_block(use)->last : user));
-        }
-    }
-}
-
 static bool is_scaling(const Value *value) {
     Opcode opcode = value_opcode(value);
     if (opcode == OP_EXTEND_S || opcode == OP_EXTEND_U) return true;
@@ -58,9 +35,10 @@ static bool is_scaling(const Value *value) {
 static void spread_scaling(Function *function, Value *scaling) {
     FOR_EACH_USE (use, scaling) {
         if (!value_is(use->user, OP_POINTER_ADD) || use_index(use) != 1) continue;
-        Value *operands[] = {operand(scaling, 0), operand(scaling, scaling->operand_count - 1)};
-        value_set_operand(use->user, 1,
-                          insert_copy(function, scaling->operation, operands, scaling->operand_count, use->user));
+        Value *copy = value_new(function, scaling->operation, scaling->operand_count);
+        for (uint32_t i = 0; i < scaling->operand_count; i++) value_set_operand(copy, i, operand(scaling, i));
+        value_insert(copy, use->user->block, use->user);
+        value_set_operand(use->user, 1, copy);
     }
 }
 
@@ -78,10 +56,15 @@ static bool is_repeatable(const Printer *printer, const Value *value) {
     return opcode >= OP_THREAD_X && opcode <= OP_GRID_SIZE_Z && !is_user_variable(printer, value->variable);
 }
 
+static bool is_warp_operation(const Value *value) {
+    return value_opcode(value) >= OP_ACTIVE_MASK && value_opcode(value) <= OP_REDUCE_XOR;
+}
+
 static bool can_be_inlined(const Printer *printer, const Value *value) {
     if (!value_has_one_use(value) || value->uses->user->block != value->block) return false;
     if (is_user_variable(printer, value->variable) || value_type(value) == IR_TUPLE) return false;
     if (value_is(value, OP_LOAD)) return !has_effect(value);
+    if (is_warp_operation(value)) return true;
     return opcode_has(value_opcode(value), IS_PURE) && value->operand_count;
 }
 
@@ -115,7 +98,7 @@ static void choose_inlined(Printer *printer, Placing *placings, const Block *blo
     }
 }
 
-/* A load may not pass an effect, and should not become conditional, which would cost a branch. */
+/* A load or a warp operation may not pass an effect, nor become conditional. */
 static void move_inlined(Printer *printer, Placing *placings, Block *block) {
     for (Value *value = block->last, *previous; value; value = previous) {
         previous = value->previous;
@@ -124,11 +107,12 @@ static void move_inlined(Printer *printer, Placing *placings, Block *block) {
         Value *user = value->uses->user;
         const Placing *outer = &placings[user->id];
         bool is_skippable = outer->is_conditional || is_conditional(value->uses);
-        if (value_is(value, OP_LOAD) && (placing->effects != outer->effects || is_skippable)) {
+        bool is_pinned = !opcode_has(value_opcode(value), IS_PURE);
+        if (is_pinned && (placing->effects + has_effect(value) != outer->effects || is_skippable)) {
             printer->is_inlined[value->id] = false;
             continue;
         }
-        placing->effects = outer->effects;
+        if (!is_pinned) placing->effects = outer->effects;
         placing->is_conditional = is_skippable;
         value_insert(value, block, user);
     }
@@ -138,6 +122,10 @@ void prepare_function(Printer *printer) {
     Function *function = printer->function;
     FOR_EACH (Block *, block, &function->blocks) block->is_cold = false;
     printer->layout = function_layout(function, printer->arena);
+    FOR_EACH (Piece, piece, &function->signature.pieces) {
+        const Parameter *parameter = &function->signature.parameters.items[piece.parameter];
+        function->parameters.items[piece_index]->variable = parameter->variable;
+    }
     FOR_EACH (Block *, block, &printer->layout) {
         FOR_EACH_VALUE (value, block) {
             if (is_scaling(value)) spread_scaling(function, value);
@@ -145,7 +133,6 @@ void prepare_function(Printer *printer) {
         }
     }
     remove_dead_values(printer);
-    shield_parameters(function);
 
     Placing *placings = NEW_ARRAY(printer->arena, Placing, function->value_count);
     printer->is_inlined = NEW_ARRAY(printer->arena, bool, function->value_count);

@@ -80,6 +80,7 @@ typedef struct Expression {
     CType type;
     const char *left, *symbol, *right; /* of a binary operator, which an assignment may absorb */
     const struct Expression *index;    /* of a pointer plus an index: those two */
+    const struct Expression *uncast;   /* of a cast that keeps the bits: its operand */
 } Expression;
 
 /* Statements. */
@@ -122,6 +123,7 @@ struct Statement {
     StatementKind kind;
     const char *text;
     Local *assigned; /* by a simple statement that can also declare it */
+    bool assigns_constant;
     LocalList mentions;
     Condition condition;
     LoopTest test;
@@ -156,6 +158,7 @@ typedef struct Printer {
     Buffer array_text;     /* their declarations */
     LocalList mentions;    /* since the last statement */
     uint32_t *goto_counts; /* by a block's index */
+    uint32_t label_count;  /* in the whole file, since the instances of a template share one body */
 } Printer;
 
 #define FORMAT(...) arena_format(printer->arena, __VA_ARGS__)
@@ -171,7 +174,9 @@ void infer_pointers(Printer *printer);
 void assign_locals(Printer *printer);
 Local *local_of(const Printer *printer, const Value *value);
 Local *new_local(Printer *printer, const char *stem, CType type);
-const char *new_local_name(Printer *printer, const char *stem);
+
+/* After the variable if there is one, and else from the stem. */
+const char *new_local_name(Printer *printer, const Variable *variable, const char *stem);
 
 /* A name from outside the function, qualified if something nearer could hide it. */
 const char *outer_name(Printer *printer, const char *name);
@@ -239,6 +244,8 @@ Sequence structure_function(Printer *printer);            /* structure.c */
 void tidy_function(Printer *printer, Sequence *body);     /* tidy.c */
 void add_comments(Printer *printer, Sequence *body);      /* comments.c */
 const char *write_body(Printer *printer, Sequence *body); /* write.c */
+
+const char *wrap_lines(Arena *arena, const char *text); /* wrap.c */
 
 static inline Condition negated(Condition condition) {
     return (Condition){condition.is_false, condition.is_true, condition.mentions};

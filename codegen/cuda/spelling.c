@@ -43,7 +43,7 @@ Expression binary(Printer *printer, Expression left, const char *symbol, Express
     bool regroups = right.precedence == own && own <= LOGICAL_AND;
     const char *text = FORMAT("%s %s %s", chains ? left.text : parenthesized(printer, left, least), symbol,
                               regroups ? right.text : parenthesized(printer, right, least));
-    return (Expression){text, own, type, left.text, symbol, right.text, NULL};
+    return (Expression){text, own, type, left.text, symbol, right.text, NULL, NULL};
 }
 
 const char *assignment_text(Printer *printer, const char *target, Expression value) {
@@ -94,8 +94,17 @@ Expression literal(Printer *printer, uint64_t bits, CType type) {
     return is_negative ? unary(printer, "-", primary(text, type), type) : primary(text, type);
 }
 
+/* 0 for a float, whose casts change its bits. */
+static unsigned integer_size(CType type) {
+    return type.is_pointer ? sizeof(void *) : scalar_table[type.scalar].is_float ? 0 : scalar_table[type.scalar].size;
+}
+
 Expression cast(Printer *printer, Expression expression, CType type) {
-    return unary(printer, FORMAT("(%s)", type_text(printer->arena, type)), expression, type);
+    bool keeps_bits = integer_size(type) >= 4 && integer_size(type) == integer_size(expression.type);
+    if (keeps_bits && expression.uncast) expression = *expression.uncast;
+    Expression result = unary(printer, FORMAT("(%s)", type_text(printer->arena, type)), expression, type);
+    if (keeps_bits) result.uncast = arena_copy(printer->arena, &expression, sizeof expression);
+    return result;
 }
 
 static const char *space_word(Printer *printer, Space space) {
@@ -107,9 +116,8 @@ static const char *space_word(Printer *printer, Space space) {
 
 static Expression pointer_to_number(Printer *printer, Expression pointer, CType type) {
     if (scalar_table[type.scalar].size == 8) return cast(printer, pointer, type);
-    return cast(
-        printer,
-        primary(FORMAT("__cvta_generic_to_%s(%s)", space_word(printer, pointer.type.space), pointer.text), type), type);
+    const char *text = FORMAT("__cvta_generic_to_%s(%s)", space_word(printer, pointer.type.space), pointer.text);
+    return cast(printer, primary(text, (CType){.scalar = C_UNSIGNED_LONG}), type);
 }
 
 static Expression number_to_pointer(Printer *printer, Expression number, CType type) {

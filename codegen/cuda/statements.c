@@ -100,8 +100,8 @@ static void add_move(Printer *printer, Sequence *sequence, Move move) {
         add_statement(printer, sequence, STATEMENT_SIMPLE, NULL);
     } else {
         add_assignment(printer, sequence, move.to,
-                       move.from ? read_local(printer, move.from)
-                                 : read_assignable(printer, move.value, move.to->type));
+                       move.from ? read_local(printer, move.from) : read_assignable(printer, move.value, move.to->type))
+            ->assigns_constant = !move.from;
     }
 }
 

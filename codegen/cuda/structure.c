@@ -117,8 +117,28 @@ static void find_followers(Structurer *structurer) {
 
 static void add_block(Structurer *structurer, Sequence *sequence, const Block *block);
 
-static void add_edge(Structurer *structurer, Sequence *sequence, Edge edge) {
-    add_edge_moves(structurer->printer, sequence, edge.from, edge.to);
+/* Whether the edge only sets variables to constants, which nothing on the other edge or in the test would notice. */
+static bool can_move_early(const Structurer *structurer, const Node *node, unsigned side) {
+    const Printer *printer = structurer->printer;
+    Edge edge = node->edges[side], other = node->edges[!side];
+    if (!structurer->nodes[edge.to->index].is_labelled || block_dominates(edge.to, edge.from) ||
+        edge.from != other.from)
+        return false;
+    FOR_EACH_PHI (phi, edge.to) {
+        const Value *source = operand(phi, block_predecessor_index(edge.to, edge.from));
+        const Local *local = local_of(printer, phi);
+        if (!value_is_floating(source) && local_of(printer, source) == local) continue;
+        if (!value_is_floating(source) || group_is_live_into(printer->coalescing, phi, other.to)) return false;
+        FOR_EACH (Local *, tested, &node->condition.mentions)
+            if (tested == local) return false;
+        FOR_EACH_PHI (rival, other.to)
+            if (local_of(printer, operand(rival, block_predecessor_index(other.to, other.from))) == local) return false;
+    }
+    return true;
+}
+
+static void add_edge(Structurer *structurer, Sequence *sequence, Edge edge, bool has_moved) {
+    if (!has_moved) add_edge_moves(structurer->printer, sequence, edge.from, edge.to);
     if (structurer->nodes[edge.to->index].is_labelled || block_dominates(edge.to, edge.from)) {
         Statement *jump = add_statement(structurer->printer, sequence, STATEMENT_GOTO, NULL);
         jump->block = edge.to;
@@ -136,13 +156,15 @@ static void add_contents(Structurer *structurer, Sequence *sequence, const Block
     const Node *node = &structurer->nodes[block->index];
     add_values(printer, sequence, block);
     if (block->successor_count == 2) {
+        int early = can_move_early(structurer, node, 0) ? 0 : can_move_early(structurer, node, 1) ? 1 : -1;
+        if (early >= 0) add_edge_moves(printer, sequence, node->edges[early].from, node->edges[early].to);
         Statement *branch = add_statement(printer, sequence, STATEMENT_IF, NULL);
         branch->condition = node->condition;
         branch->location = block->last->location;
-        add_edge(structurer, &branch->body, node->edges[0]);
-        add_edge(structurer, &branch->otherwise, node->edges[1]);
+        add_edge(structurer, &branch->body, node->edges[0], early == 0);
+        add_edge(structurer, &branch->otherwise, node->edges[1], early == 1);
     } else if (block->successor_count) {
-        add_edge(structurer, sequence, node->edges[0]);
+        add_edge(structurer, sequence, node->edges[0], false);
     } else {
         add_departure(printer, sequence, block->last);
     }

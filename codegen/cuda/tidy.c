@@ -3,7 +3,7 @@
 #include "codegen/cuda/printer.h"
 
 /* Deeper than this, a chain of early exits is kept flat even if that takes gotos. */
-enum { NESTING_LIMIT = 6 };
+enum { NESTING_LIMIT = 12 };
 
 /* Where control goes without a goto. */
 typedef struct Surroundings {
@@ -83,9 +83,9 @@ static bool is_word(const Statement *statement, const char *word) {
     return statement->kind == STATEMENT_LEAVE && strcmp(statement->text, word) == 0;
 }
 
-static bool is_breaking_guard(const Statement *statement) {
-    return statement->kind == STATEMENT_IF && statement->body.count == 1 &&
-           is_word(statement->body.items[0], "break") && !statement->otherwise.count;
+static bool is_guard(const Statement *statement, const char *word) {
+    return statement->kind == STATEMENT_IF && statement->body.count == 1 && is_word(statement->body.items[0], word) &&
+           !statement->otherwise.count;
 }
 
 static bool has_continue(const Sequence *sequence) {
@@ -100,11 +100,13 @@ static void tidy_loop(Tidier *tidier, Statement *loop, Surroundings surroundings
     Sequence *body = &loop->body;
     *body =
         tidy(tidier, body, (Surroundings){loop->block, false, loop->block, surroundings.next, surroundings.depth + 1});
-    if (body->count && is_breaking_guard(body->items[0])) {
+    if (body->count && surroundings.ends_function && is_guard(vector_last(body), "return"))
+        vector_last(body)->body.items[0]->text = "break";
+    if (body->count && is_guard(body->items[0], "break")) {
         loop->test = TEST_FIRST;
         loop->condition = negated(body->items[0]->condition);
         *body = (Sequence){body->items + 1, body->count - 1, 0};
-    } else if (body->count && is_breaking_guard(vector_last(body)) && !has_continue(body)) {
+    } else if (body->count && is_guard(vector_last(body), "break") && !has_continue(body)) {
         loop->test = TEST_LAST;
         loop->condition = negated(vector_pop(body)->condition);
     }
@@ -146,6 +148,30 @@ static Sequence tidy(Tidier *tidier, const Sequence *sequence, Surroundings oute
     return out;
 }
 
+/* A constant that a variable is known to hold, and those that were known before it. */
+typedef struct Known {
+    const Statement *assignment;
+    const struct Known *earlier;
+} Known;
+
+static bool is_known(const Known *known, const Statement *assignment) {
+    while (known && known->assignment->assigned != assignment->assigned) known = known->earlier;
+    return known && strcmp(known->assignment->text, assignment->text) == 0;
+}
+
+/* Several ways into a block often give a phi the same constant. Anything but an assignment ends what is known. */
+static void drop_repeated_constants(Arena *arena, const Sequence *sequence, const Known *known) {
+    FOR_EACH (Statement *, statement, sequence) {
+        const Known *inherited = statement->kind == STATEMENT_IF ? known : NULL;
+        drop_repeated_constants(arena, &statement->body, inherited);
+        drop_repeated_constants(arena, &statement->otherwise, inherited);
+        if (statement->assigns_constant && is_known(known, statement))
+            *statement = (Statement){.mentions = statement->mentions};
+        else
+            known = statement->assigned ? arena_copy(arena, &(Known){statement, known}, sizeof(Known)) : NULL;
+    }
+}
+
 static void drop_unused_labels(const Printer *printer, Sequence *sequence) {
     uint32_t kept = 0;
     FOR_EACH (Statement *, statement, sequence) {
@@ -160,6 +186,7 @@ static void drop_unused_labels(const Printer *printer, Sequence *sequence) {
 void tidy_function(Printer *printer, Sequence *body) {
     Tidier tidier = {printer, NEW_ARRAY(printer->arena, const Block *, printer->layout.count)};
     printer->goto_counts = NEW_ARRAY(printer->arena, uint32_t, printer->layout.count);
+    drop_repeated_constants(printer->arena, body, NULL);
     find_aliases(&tidier, body);
     *body = tidy(&tidier, body, (Surroundings){.ends_function = true});
     drop_unused_labels(printer, body);

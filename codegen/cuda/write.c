@@ -1,5 +1,5 @@
 /* Writes the statements out. A variable is declared in the innermost braces that hold all its mentions, by its first
- * assignment if that is at their level. C++ lets no goto pass an initializer, so one that a label follows is split. */
+ * assignment if that is at their level. C++ lets no goto pass an initializer, so one that is jumped over is split. */
 #include "codegen/cuda/printer.h"
 
 typedef struct Scope {
@@ -8,15 +8,20 @@ typedef struct Scope {
     uint32_t depth;
 } Scope;
 
+typedef struct Label {
+    uint32_t number, first_goto;
+} Label;
+
 typedef struct Writer {
     Printer *printer;
     Buffer out;
     LocalList locals;
     Map declarations;       /* the LocalList that each statement opens */
-    Map is_before_label;    /* by statement */
+    Map is_jumped_over;     /* by statement */
     const Statement *first; /* of the function */
     bool jumps_backward;
-    bool *is_label_seen; /* by a block's index */
+    Label *labels; /* by a block's index */
+    uint32_t statement_count;
 } Writer;
 
 static void mention(Writer *writer, const LocalList *locals, Scope *scope, const Statement *statement) {
@@ -38,24 +43,38 @@ static void mention(Writer *writer, const LocalList *locals, Scope *scope, const
     }
 }
 
-/* Returns whether the sequence has a label anywhere in it. */
-static bool find_scopes(Writer *writer, const Sequence *sequence, Scope *parent, const Statement *holder) {
-    Scope *scope = NEW(writer->printer->arena, Scope);
+/* For a label, returns the number of the first goto to it. */
+static uint32_t note_jump(Writer *writer, const Statement *statement) {
+    if (statement->kind != STATEMENT_LABEL && statement->kind != STATEMENT_GOTO) return UINT32_MAX;
+    Label *label = &writer->labels[statement->block->index];
+    if (statement->kind == STATEMENT_GOTO) {
+        writer->jumps_backward |= label->number;
+        if (!label->first_goto) label->first_goto = writer->statement_count;
+        return UINT32_MAX;
+    }
+    label->number = ++writer->printer->label_count;
+    return label->first_goto;
+}
+
+/* Statements are numbered as they are written. Returns the number of the first goto to any label in the sequence. */
+static uint32_t find_scopes(Writer *writer, const Sequence *sequence, Scope *parent, const Statement *holder) {
+    Arena *arena = writer->printer->arena;
+    Scope *scope = NEW(arena, Scope);
     *scope = (Scope){parent, holder, parent ? parent->depth + 1 : 0};
-    uint32_t marked = 0;
+    uint32_t earliest = UINT32_MAX, *numbers = NEW_ARRAY(arena, uint32_t, sequence->count);
     FOR_EACH (Statement *, statement, sequence) {
+        numbers[statement_index] = ++writer->statement_count;
         mention(writer, &statement->mentions, scope, statement);
         mention(writer, &statement->condition.mentions, scope, statement);
-        bool has_label = statement->kind == STATEMENT_LABEL;
-        if (has_label) writer->is_label_seen[statement->block->index] = true;
-        if (statement->kind == STATEMENT_GOTO && writer->is_label_seen[statement->block->index])
-            writer->jumps_backward = true;
-        if (statement->body.count) has_label |= find_scopes(writer, &statement->body, scope, statement);
-        if (statement->otherwise.count) has_label |= find_scopes(writer, &statement->otherwise, scope, statement);
-        while (has_label && marked <= statement_index)
-            map_put_pointer(writer->printer->arena, &writer->is_before_label, sequence->items[marked++], writer);
+        uint32_t jump = note_jump(writer, statement);
+        uint32_t inner[] = {find_scopes(writer, &statement->body, scope, statement),
+                            find_scopes(writer, &statement->otherwise, scope, statement)};
+        for (unsigned i = 0; i < 2; i++) jump = inner[i] < jump ? inner[i] : jump;
+        for (uint32_t i = statement_index; i-- && numbers[i] > jump;)
+            map_put_pointer(arena, &writer->is_jumped_over, sequence->items[i], writer);
+        earliest = jump < earliest ? jump : earliest;
     }
-    return marked;
+    return earliest;
 }
 
 /* Going back past a declaration would lose the variable's value, so then all are declared first. */
@@ -87,7 +106,7 @@ static const char *write_declarations(Writer *writer, const Statement *statement
     FOR_EACH (Local *, local, locals) {
         const char *prefix = type_prefix(writer->printer, local);
         bool initializes = local == statement->assigned && starts_with(statement->text + strlen(local->name), " = ");
-        if (initializes && !map_get_pointer(&writer->is_before_label, statement)) {
+        if (initializes && !map_get_pointer(&writer->is_jumped_over, statement)) {
             own = prefix;
         } else if (open && strcmp(open, prefix) == 0 && writer->out.count - line_start < 100) {
             writer->out.count -= (uint32_t)strlen(";\n");
@@ -101,10 +120,8 @@ static const char *write_declarations(Writer *writer, const Statement *statement
     return own;
 }
 
-static const char *label_text(Printer *printer, const Block *block) {
-    const char *hint = block->label ? block->label : "";
-    int length = (int)strspn(hint, "abcdefghijklmnopqrstuvwxyz_");
-    return FORMAT("%.*s_%u_%u", length ? length : 2, length ? hint : "at", printer->function->index, block->index);
+static const char *label_text(const Writer *writer, const Block *block) {
+    return arena_format(writer->printer->arena, "join%u", writer->labels[block->index].number);
 }
 
 static void write_sequence(Writer *writer, const Sequence *sequence, unsigned depth);
@@ -123,7 +140,7 @@ static bool stands_alone(const Writer *writer, const Sequence *sequence) {
 
 static const char *simple_text(Writer *writer, const Statement *statement) {
     Printer *printer = writer->printer;
-    return statement->kind == STATEMENT_GOTO ? FORMAT("goto %s", label_text(printer, statement->block))
+    return statement->kind == STATEMENT_GOTO ? FORMAT("goto %s", label_text(writer, statement->block))
                                              : statement->text;
 }
 
@@ -174,7 +191,7 @@ static void write_sequence(Writer *writer, const Sequence *sequence, unsigned de
         switch (statement->kind) {
         case STATEMENT_IF: write_if(writer, statement, depth); break;
         case STATEMENT_LOOP: write_loop(writer, statement, depth); break;
-        case STATEMENT_LABEL: buffer_format(out, "%s:;", label_text(writer->printer, statement->block)); break;
+        case STATEMENT_LABEL: buffer_format(out, "%s:;", label_text(writer, statement->block)); break;
         default: buffer_format(out, "%s%s;", type, simple_text(writer, statement));
         }
         buffer_char(out, '\n');
@@ -185,10 +202,10 @@ const char *write_body(Printer *printer, Sequence *body) {
     Writer writer = {.printer = printer,
                      .out.arena = printer->arena,
                      .first = body->count ? body->items[0] : NULL,
-                     .is_label_seen = NEW_ARRAY(printer->arena, bool, printer->layout.count)};
+                     .labels = NEW_ARRAY(printer->arena, Label, printer->layout.count)};
     find_scopes(&writer, body, NULL, NULL);
     place_declarations(&writer);
     buffer_text(&writer.out, buffer_string(&printer->array_text));
     write_sequence(&writer, body, 1);
-    return buffer_string(&writer.out);
+    return wrap_lines(printer->arena, buffer_string(&writer.out));
 }

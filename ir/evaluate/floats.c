@@ -35,7 +35,8 @@ static inline uint64_t double_result(double number, double first, double second,
 
 /* Flushing asks whether a result would be denormal if its precision did not shrink, which twice the result shows. */
 #define EACH_SCALABLE(expression, doubled)                                                                             \
-    EACH_SINGLE(flags &FLAG_FLUSH &&fabsf(doubled) < 2 * FLT_MIN ? (expression)*0 : (expression))
+    EACH_SINGLE(flags &FLAG_FLUSH &&fabsf(expression) == FLT_MIN && fabsf(doubled) < 2 * FLT_MIN ? (expression)*0      \
+                                                                                                 : (expression))
 
 /* The reciprocal of a divisor above 2^126 is flushed. */
 static float divide_approximately(float a, float b) {

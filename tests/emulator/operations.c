@@ -14,7 +14,7 @@
 #include "tests/fuzz/devices/devices.h"
 #include "tests/fuzz/random.h"
 
-enum { THREADS = 256, GPU_SAMPLES = 1 << 16, CPU_SAMPLES = 1 << 10, SHOWN_MISMATCHES = 3 };
+enum { THREADS = 256, GPU_SAMPLES = 1 << 16, CPU_SAMPLES = 1 << 13, SHOWN_MISMATCHES = 3 };
 
 typedef struct Sample {
     uint64_t operands[3], result;

@@ -26,6 +26,7 @@ static const Case cases[] = {
     {"fmul", IR_F32, IR_F32, {0x3f7fffff, 0x00800000}, 0x00800000},
     {"fmul.ftz", IR_F32, IR_F32, {0x3f7fffff, 0x00800000}, 0},
     {"fdiv.rm.ftz", IR_F32, IR_F32, {0x80800000, 0x3f800001}, 0x80000000},
+    {"fma.rz.ftz", IR_F32, IR_F32, {0x3f000000, 0xff7fffff, 0x7f7fffff}, 0x7effffff},
     {"fmin", IR_F32, IR_F32, {0, 0x80000000}, 0x80000000},
     {"fmax", IR_F32, IR_F32, {0x7fc00000, 0xbf800000}, 0xbf800000},
     {"fsub", IR_F64, IR_F64, {0x7ff0000000000000, 0x7ff0000000000000}, 0xfff8000000000000},
