@@ -64,14 +64,23 @@ static bool has_constant_count(const Value *shift, unsigned limit) {
     return value_is(operand(shift, 1), OP_CONSTANT) && operand(shift, 1)->bits < limit;
 }
 
+/* IMAD cannot negate a factor, but that can be done before the loop. Otherwise there is no operand. */
+static MachineOperand negated_factor(Selector *selector, MachineOperand factor) {
+    if (factor.kind == SM_IMMEDIATE) return negative(factor);
+    const CodeBlock *home = factor.flags & SM_VIRTUAL ? value_info(selector->code, factor.value)->block : NULL;
+    if (selector->constant_block == selector->block || (home && home->index > selector->constant_block->index))
+        return (MachineOperand){0};
+    return compute_invariant(selector, &(MachineInstruction){.opcode = SM_IADD3, .sources[1] = sm_negate(factor)});
+}
+
 /* term + rest in one instruction, or no operand. */
 static MachineOperand absorb_product(Selector *selector, const Value *sum, const Value *term, bool is_negated,
                                      MachineOperand rest) {
     if (can_absorb(sum, term, OP_MUL)) {
         MachineOperand factor = operand_word(selector, term, 1);
-        if (is_negated && factor.kind != SM_IMMEDIATE) return (MachineOperand){0};
-        return COMPUTE(selector, SM_IMAD,
-                       .sources = {operand_word(selector, term, 0), is_negated ? negative(factor) : factor, rest});
+        if (is_negated) factor = negated_factor(selector, factor);
+        if (!factor.kind) return factor;
+        return COMPUTE(selector, SM_IMAD, .sources = {operand_word(selector, term, 0), factor, rest});
     }
     if (!can_absorb(sum, term, OP_SHL) || !has_constant_count(term, 32)) return (MachineOperand){0};
     MachineOperand shifted = in_register(selector, operand_word(selector, term, 0));
@@ -116,14 +125,10 @@ static bool find_wide_product(Selector *selector, const Value *value, WideProduc
                                  value_is(value, OP_MUL_WIDE_S)};
         return true;
     }
-    uint32_t factor = 1;
-    if (value_is(value, OP_SHL) && has_constant_count(value, 31)) {
-        factor <<= operand(value, 1)->bits;
-        value = operand(value, 0);
-    } else if (value_is(value, OP_MUL) && has_constant_count(value, INT32_MAX)) {
-        factor = operand(value, 1)->bits;
-        value = operand(value, 0);
-    }
+    bool is_shift = value_is(value, OP_SHL);
+    if (!(is_shift || value_is(value, OP_MUL)) || !has_constant_count(value, is_shift ? 31 : INT32_MAX)) return false;
+    uint32_t factor = is_shift ? 1U << operand(value, 1)->bits : operand(value, 1)->bits;
+    value = operand(value, 0);
     if (!is_extension(value)) return false;
     *product = (WideProduct){operand_word(selector, value, 0), sm_immediate(factor), value_is(value, OP_EXTEND_S)};
     return true;
@@ -135,6 +140,37 @@ static Words add_shifted_pair(Selector *selector, const Value *shift, Words rest
     MachineOperand low = COMPUTE(selector, SM_LEA, .results[1] = carry, .sources = {a.low, rest.low, [3] = count});
     return (Words){low, COMPUTE(selector, SM_LEA, .modifiers.flags = MOD_HIGH | MOD_X,
                                 .sources = {a.low, rest.high, a.high, count, carry})};
+}
+
+/* The sign's word is never made. */
+static Words add_signed_word(Selector *selector, MachineOperand word, Words rest) {
+    MachineOperand carry = fresh_predicate(selector);
+    MachineOperand low = COMPUTE(selector, SM_IADD3, .results[1] = carry, .sources = {word, rest.low});
+    return (Words){low, COMPUTE(selector, SM_LEA, .modifiers.flags = MOD_HIGH | MOD_X | MOD_SX32,
+                                .sources = {word, rest.high, [3] = sm_immediate(1), carry})};
+}
+
+static Words add_three_pairs(Selector *selector, Words a, Words b, Words c) {
+    MachineOperand carries[2] = {fresh_predicate(selector), fresh_predicate(selector)};
+    put_register_first(&a.low, &b.low);
+    put_register_first(&c.low, &b.low);
+    put_register_first(&a.high, &b.high);
+    put_register_first(&c.high, &b.high);
+    MachineOperand low =
+        COMPUTE(selector, SM_IADD3, .results = {[1] = carries[0], carries[1]}, .sources = {a.low, b.low, c.low});
+    return (Words){low, COMPUTE(selector, SM_IADD3, .modifiers.flags = MOD_X,
+                                .sources = {a.high, b.high, c.high, carries[0], carries[1]})};
+}
+
+/* Whether it is a sum that has taken in nothing itself, of which at most `literals` terms are not registers. */
+static bool is_plain_pair_sum(Selector *selector, const Value *sum, unsigned literals) {
+    unsigned found = 0;
+    for (uint32_t i = 0; i < 2; i++) {
+        Opcode opcode = value_opcode(operand(sum, i));
+        if (opcode == OP_MUL || opcode == OP_SHL || opcode == OP_MUL_WIDE_S || opcode == OP_MUL_WIDE_U) return false;
+        found += operand_word(selector, sum, i).kind != SM_REGISTER;
+    }
+    return !value_is(sum, OP_SUB) && found <= literals;
 }
 
 /* One IMAD.WIDE is cheaper than the two additions even where the product is needed anyway. */
@@ -151,6 +187,14 @@ static Words select_pair_sum(Selector *selector, const Value *sum) {
         if (can_absorb(sum, term, OP_MUL))
             return multiply_pairs(selector, operand_words(selector, term, 0), operand_words(selector, term, 1),
                                   terms[!i]);
+    }
+    for (unsigned i = 0; i < 2; i++) {
+        const Value *term = operand(sum, i);
+        if (is_sum(sum, term) && is_plain_pair_sum(selector, term, terms[!i].low.kind == SM_REGISTER))
+            return add_three_pairs(selector, operand_words(selector, term, 0), operand_words(selector, term, 1),
+                                   terms[!i]);
+        if (value_is(term, OP_EXTEND_S) && terms[i].low.kind == SM_REGISTER)
+            return add_signed_word(selector, terms[i].low, terms[!i]);
     }
     return add_pairs(selector, terms[0], terms[1]);
 }

@@ -67,41 +67,46 @@ static Virtual make_constant(Selector *selector, MachineOperand word, CodeBlock 
     return node->references->value;
 }
 
-/* A vector's members are shared only as a whole, so that each can lie next to its neighbours. */
-static uint64_t vector_key(const MachineOperand *words, unsigned count, const CodeBlock *home) {
-    uint64_t key = hash_mix(home->index, count);
-    for (unsigned i = 0; i < count; i++)
-        key = hash_mix(key, (uint64_t)words[i].kind << 40 | (uint64_t)words[i].bank << 32 | words[i].value);
-    return key >> 1;
-}
+/* What has been made of some words in some block. A vector's members are shared only as a whole, so that each can lie
+ * next to its neighbours. */
+typedef struct Known {
+    struct KnownKey {
+        uint32_t block;
+        uint16_t opcode, count;
+        MachineOperand words[MAX_VECTOR];
+    } key;
+    MachineOperand result; /* absent until the caller has made it */
+} Known;
 
-typedef struct KnownVector {
-    const CodeBlock *home;
-    MachineOperand words[MAX_VECTOR], result;
-} KnownVector;
+static Known *look_up(Selector *selector, const CodeBlock *home, unsigned opcode, const MachineOperand *words,
+                      unsigned count) {
+    struct KnownKey key = {home->index, opcode, count, {{0}}};
+    uint64_t hash = home->index;
+    for (unsigned i = 0; i < count; i++) {
+        key.words[i] = words[i];
+        hash = hash_mix(hash, (uint64_t)words[i].kind << 32 | words[i].value);
+    }
+    Known *known = map_get(&selector->known, hash >> 1);
+    if (known && memcmp(&known->key, &key, sizeof key) == 0) return known;
+    known = arena_copy(selector->arena, &(Known){.key = key}, sizeof *known);
+    map_put(selector->arena, &selector->known, hash >> 1, known);
+    return known;
+}
 
 MachineOperand register_vector(Selector *selector, const MachineOperand *words, unsigned count) {
     unsigned virtuals = 0;
     for (unsigned i = 0; i < count; i++) virtuals += !!(words[i].flags & SM_VIRTUAL);
     if (count == 1 && virtuals) return words[0];
     CodeBlock *home = virtuals ? selector->block : selector->constant_block;
-    uint64_t key = virtuals < count ? vector_key(words, count, home) : 0;
-    KnownVector *known = virtuals < count ? map_get(&selector->constants, key) : NULL;
-    if (known && known->home == home && known->result.width == count &&
-        memcmp(known->words, words, count * sizeof *words) == 0)
-        return known->result;
-
+    Known *known = virtuals < count ? look_up(selector, home, SM_MOV, words, count) : NULL;
+    if (known && known->result.kind) return known->result;
     Virtual last = 0;
     for (unsigned i = 0; i < count; i++) {
         last = words[i].flags & SM_VIRTUAL ? words[i].value : make_constant(selector, words[i], home);
         if (count > 1) vector_push(selector->arena, &selector->members, last);
     }
     MachineOperand result = count > 1 ? vector_operand(selector, count) : virtual_operand(SM_REGISTER, last);
-    if (virtuals == count) return result;
-    known = NEW(selector->arena, KnownVector);
-    *known = (KnownVector){.home = home, .result = result};
-    memcpy(known->words, words, count * sizeof *words);
-    map_put(selector->arena, &selector->constants, key, known);
+    if (known) known->result = result;
     return result;
 }
 
@@ -201,6 +206,18 @@ MachineOperand compute(Selector *selector, MachineInstruction *model) {
         slot->kind == SLOT_PREDICATE ? fresh_predicate(selector) : fresh_register(selector, slot_width(model, slot));
     emit(selector, model);
     return model->results[0];
+}
+
+MachineOperand compute_invariant(Selector *selector, MachineInstruction *model) {
+    CodeBlock *block = selector->block;
+    Known *known = look_up(selector, selector->constant_block, model->opcode, model->sources, 2);
+    if (known->result.kind) return known->result;
+    selector->block = selector->constant_block;
+    known->result = compute(selector, model);
+    selector->block = block;
+    VirtualInfo *info = value_info(selector->code, known->result.value);
+    info->can_remake = model->opcode != SM_S2R && !info->definition->use_count;
+    return known->result;
 }
 
 Instruction *perform(Selector *selector, MachineInstruction *model) {

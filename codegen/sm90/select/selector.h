@@ -23,7 +23,7 @@ typedef struct Selector {
     uint32_t *slot_offsets; /* by the id of a slot's address */
     CodeBlock **blocks;     /* by IR block index */
     VirtualList members;    /* of the virtual operands that are wider than a register */
-    Map constants;
+    Map known;              /* constants in registers, and other invariants */
     Virtual return_address;
     MachineOperand saved_barriers[SM_BARRIER_COUNT];
 
@@ -89,6 +89,10 @@ Instruction *emit(Selector *selector, MachineInstruction *model);
 
 /* The same, for an instruction whose first result is new and is returned. */
 MachineOperand compute(Selector *selector, MachineInstruction *model);
+
+/* The same, for one that does not change in the innermost loop, and is told apart by its first two sources. It is
+ * put with the constants, and only once. */
+MachineOperand compute_invariant(Selector *selector, MachineInstruction *model);
 
 /* The same, for one that must be kept, and in its order among such. */
 Instruction *perform(Selector *selector, MachineInstruction *model);

@@ -9,17 +9,8 @@ enum {
     BARRIER_COUNT_SHIFT = 16
 };
 
-/* Like a constant, it is read once for a loop. The keys of constants leave the top bit clear. */
 MachineOperand read_special(Selector *selector, MachineSpecialRegister number) {
-    CodeBlock *block = selector->block, *home = selector->constant_block;
-    uint64_t key = (uint64_t)1 << 63 | (uint64_t)home->index << 8 | number;
-    Virtual known = (uintptr_t)map_get(&selector->constants, key);
-    if (known) return virtual_operand(SM_REGISTER, known);
-    selector->block = home;
-    MachineOperand word = COMPUTE(selector, SM_S2R, .sources = {sm_immediate(number)});
-    selector->block = block;
-    map_put(selector->arena, &selector->constants, key, (void *)(uintptr_t)word.value);
-    return word;
+    return compute_invariant(selector, &(MachineInstruction){.opcode = SM_S2R, .sources = {sm_immediate(number)}});
 }
 
 static Words read_changing(Selector *selector, MachineOpcode opcode, MachineSpecialRegister number, bool is_pair) {
