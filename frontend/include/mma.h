@@ -104,43 +104,50 @@ __device__ float __float_to_tf32(float x) {
         KCC_IN_ITS_SPACE(ACCESS, head ".sync.aligned.col" KCC_SHAPE(M, N, K), __VA_ARGS__) \
     }
 
-#define KCC_ACCUMULATOR(M, N, K, T, ...)                                                                         \
-    __device__ void load_matrix_sync(fragment<accumulator, M, N, K, T> &f, const T *matrix, unsigned stride,     \
-                                     layout_t layout){                                                           \
-        KCC_IN_ITS_LAYOUT(KCC_LOAD_MATRIX, "wmma.load.c", M, N, K, __VA_ARGS__)} __device__ void                 \
-    store_matrix_sync(T *matrix, const fragment<accumulator, M, N, K, T> &f, unsigned stride, layout_t layout) { \
-        KCC_IN_ITS_LAYOUT(KCC_STORE_MATRIX, "wmma.store.d", M, N, K, __VA_ARGS__)                                \
+#define KCC_ACCUMULATOR(M, N, K, T, ...)                                                                      \
+    __device__ void load_matrix_sync(fragment<accumulator, M, N, K, T> &f, const T *matrix, unsigned stride,  \
+                                     layout_t layout) {                                                       \
+        KCC_IN_ITS_LAYOUT(KCC_LOAD_MATRIX, "wmma.load.c", M, N, K, __VA_ARGS__)                               \
+    }                                                                                                         \
+    __device__ void store_matrix_sync(T *matrix, const fragment<accumulator, M, N, K, T> &f, unsigned stride, \
+                                      layout_t layout) {                                                      \
+        KCC_IN_ITS_LAYOUT(KCC_STORE_MATRIX, "wmma.store.d", M, N, K, __VA_ARGS__)                             \
     }
 
 /* The text of a product's d, a, b and c, by their numbers of registers. */
-#define KCC_REGISTERS4884                                                                                              \
-    "{%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, " \
-    "%23}"
-#define KCC_REGISTERS4888                                                                                              \
-    "{%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, " \
-    "%23, %24, %25, %26, %27}"
-#define KCC_REGISTERS8884                                                                                            \
-    "{%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, " \
-    "%23}, {%24, %25, %26, %27}"
-#define KCC_REGISTERS8888                                                                                            \
-    "{%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, " \
-    "%23}, {%24, %25, %26, %27, %28, %29, %30, %31}"
-#define KCC_REGISTERS8448                                                                                              \
-    "{%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, " \
-    "%23}"
-#define KCC_REGISTERS8828                                                                                              \
-    "{%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, " \
-    "%23, %24, %25}"
-#define KCC_REGISTERS8288                                                                                              \
-    "{%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, " \
-    "%23, %24, %25}"
-#define KCC_REGISTERS8228 \
-    "{%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}"
-#define KCC_REGISTERS8418 \
-    "{%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}"
-#define KCC_REGISTERS8148 \
-    "{%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}"
-#define KCC_REGISTERS2112 "{%0, %1}, {%2}, {%3}, {%4, %5}"
+#define KCC_REGISTERS4884                                    \
+    "{%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, " \
+    "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}"
+#define KCC_REGISTERS4888                                    \
+    "{%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, " \
+    "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}"
+#define KCC_REGISTERS8884                                                        \
+    "{%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, " \
+    "{%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}"
+#define KCC_REGISTERS8888                                                        \
+    "{%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, " \
+    "{%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31}"
+#define KCC_REGISTERS8448                                    \
+    "{%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, " \
+    "{%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}"
+#define KCC_REGISTERS8828                                                        \
+    "{%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, " \
+    "{%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}"
+#define KCC_REGISTERS8288                          \
+    "{%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, " \
+    "{%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}"
+#define KCC_REGISTERS8228                          \
+    "{%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, " \
+    "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}"
+#define KCC_REGISTERS8418                                    \
+    "{%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, " \
+    "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20}"
+#define KCC_REGISTERS8148                      \
+    "{%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, " \
+    "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}"
+#define KCC_REGISTERS2112 \
+    "{%0, %1}, {%2}, "    \
+    "{%3}, {%4, %5}"
 
 /* `types` ends the instruction. The fragments' constraints and register counts follow, in the order d, a and b, c. */
 #define KCC_MULTIPLY(layouts, M, N, K, types, CD, D, CAB, A, B, CC, C)                                      \

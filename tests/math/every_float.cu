@@ -10,16 +10,16 @@ __device__ unsigned distance(float got, float want) {
 }
 
 #define OTHER(...)
-#define UNARY(name, float_bound, double_bound, low, high, absolute, ...) \
-    __global__ void name##_kernel() { \
-        unsigned long long largest = 0; \
-        for (unsigned i = 0; i < 256; i++) { \
-            unsigned bits = (blockIdx.x * 256 + i) * 256 + threadIdx.x; \
-            float x = __uint_as_float(bits); \
-            if (absolute) continue; \
-            largest = max(largest, (unsigned long long)distance(name##f(x), name((double)x)) << 32 | bits); \
-        } \
-        if (largest >> 32 > worst >> 32) atomicMax(&worst, largest); \
+#define UNARY(name, float_bound, double_bound, low, high, absolute, ...)                                               \
+    __global__ void name##_kernel() {                                                                                  \
+        unsigned long long largest = 0;                                                                                \
+        for (unsigned i = 0; i < 256; i++) {                                                                           \
+            unsigned bits = (blockIdx.x * 256 + i) * 256 + threadIdx.x;                                                \
+            float x = __uint_as_float(bits);                                                                           \
+            if (absolute) continue;                                                                                    \
+            largest = max(largest, (unsigned long long)distance(name##f(x), name((double)x)) << 32 | bits);            \
+        }                                                                                                              \
+        if (largest >> 32 > worst >> 32) atomicMax(&worst, largest);                                                   \
     }
 #include "functions.def"
 #undef UNARY

@@ -14,12 +14,12 @@
 #define ORDER(y) ((y) > -4096 && (y) < 4096 ? (int)(y) : 2)
 #define UNARY(name, ...) OTHER(name, (x), __VA_ARGS__)
 
-#define KERNEL(T, name, arguments) \
-    __global__ void name##_kernel(T *out, const T *in, int count) { \
-        int i = blockIdx.x * blockDim.x + threadIdx.x; \
-        if (i >= count) return; \
-        T x = in[4 * i], y = in[4 * i + 1], z = in[4 * i + 2], w = in[4 * i + 3]; \
-        out[i] = name arguments; \
+#define KERNEL(T, name, arguments)                                                                                     \
+    __global__ void name##_kernel(T *out, const T *in, int count) {                                                    \
+        int i = blockIdx.x * blockDim.x + threadIdx.x;                                                                 \
+        if (i >= count) return;                                                                                        \
+        T x = in[4 * i], y = in[4 * i + 1], z = in[4 * i + 2], w = in[4 * i + 3];                                      \
+        out[i] = name arguments;                                                                                       \
     }
 #define OTHER(name, arguments, ...) KERNEL(float, name##f, arguments) KERNEL(double, name, arguments)
 #include "functions.def"
@@ -36,9 +36,16 @@ struct Function {
     void (*reference)(mpfr_ptr r, mpfr_srcptr x, mpfr_srcptr y, mpfr_srcptr z, mpfr_srcptr w);
 };
 
-#define OTHER(name, arguments, float_bound, double_bound, low, high, absolute, ...) \
-    {#name, sizeof #arguments == sizeof "(x)", name##f_kernel, name##_kernel, float_bound, double_bound, low, high, \
-     [](double x) { return absolute; }, \
+#define OTHER(name, arguments, float_bound, double_bound, low, high, absolute, ...)                                    \
+    {#name,                                                                                                            \
+     sizeof #arguments == sizeof "(x)",                                                                                \
+     name##f_kernel,                                                                                                   \
+     name##_kernel,                                                                                                    \
+     float_bound,                                                                                                      \
+     double_bound,                                                                                                     \
+     low,                                                                                                              \
+     high,                                                                                                             \
+     [](double x) { return absolute; },                                                                                \
      [](mpfr_ptr r, mpfr_srcptr x, mpfr_srcptr y, mpfr_srcptr z, mpfr_srcptr w) { __VA_ARGS__; }},
 static const Function FUNCTIONS[] = {
 #include "functions.def"
@@ -108,7 +115,8 @@ template <class T> static double worst_error(const Function &function, std::vect
         if (function.absolute(v[0]) && std::isfinite(want))
             error = fabs(out[i] - want) <= (single ? 2.2e-6 : 5e-12) * fmax(1, fabs(want)) ? 0 : INFINITY;
         if (error > worst && error > (single ? function.float_bound : function.double_bound))
-            fprintf(stderr, "%s%s(%a, %a): got %a, want %a\n", function.name, single ? "f" : "", v[0], v[1], out[i], want);
+            fprintf(stderr, "%s%s(%a, %a): got %a, want %a\n", function.name, single ? "f" : "", v[0], v[1], out[i],
+                    want);
         worst = fmax(worst, error);
     }
     return worst;

@@ -31,40 +31,57 @@
                      : "memory");                                                                                \
     }
 
-#define KCC_HINTED_VECTORS(ACCESS, name, HINT, V, PTX, R, C) \
-    ACCESS##_VECTOR2(name, HINT, V##2, PTX, R, C) ACCESS##_VECTOR4(name, HINT, V##4, PTX, R, C)
+#define KCC_SCALAR(ACCESS, ...) ACCESS##_SCALAR(__VA_ARGS__)
+#define KCC_VECTOR(ACCESS, name, HINT, V, N, ...) ACCESS##_VECTOR##N(name, HINT, V##N, __VA_ARGS__)
 
 /* S8 and S16 are the narrowings for signed types. */
-#define KCC_HINTED(ACCESS, name, HINT, S8, S16)                                                                     \
-    ACCESS##_SCALAR(name, HINT, char, S8) ACCESS##_SCALAR(name, HINT, signed char,                                  \
-                                                          S8) ACCESS##_SCALAR(name, HINT, unsigned char, ".u8")     \
-        ACCESS##_SCALAR(name, HINT, short, S16) ACCESS##_SCALAR(name, HINT, unsigned short, ".u16")                 \
-            ACCESS##_SCALAR(name, HINT, int, "") ACCESS##_SCALAR(name, HINT, unsigned, "")                          \
-                ACCESS##_SCALAR(name, HINT, long, "") ACCESS##_SCALAR(name, HINT, unsigned long, "")                \
-                    ACCESS##_SCALAR(name, HINT, long long, "") ACCESS##_SCALAR(name, HINT, unsigned long long, "")  \
-                        ACCESS##_SCALAR(name, HINT, float, "") ACCESS##_SCALAR(name, HINT, double, "")              \
-                            KCC_HINTED_VECTORS(ACCESS, name, HINT, char, ".s8", int,                                \
-                                               "r") KCC_HINTED_VECTORS(ACCESS, name, HINT, uchar, ".u8", int, "r")  \
-                                KCC_HINTED_VECTORS(ACCESS, name, HINT, short, ".s16", int, "r")                     \
-                                    KCC_HINTED_VECTORS(ACCESS, name, HINT, ushort, ".u16", int, "r")                \
-                                        KCC_HINTED_VECTORS(ACCESS, name, HINT, int, ".s32", int, "r")               \
-                                            KCC_HINTED_VECTORS(ACCESS, name, HINT, uint, ".u32", int, "r")          \
-                                                KCC_HINTED_VECTORS(ACCESS, name, HINT, float, ".f32", float, "f")   \
-                                                    ACCESS##_VECTOR2(name, HINT, longlong2, ".s64", long, "l")      \
-                                                        ACCESS##_VECTOR2(name, HINT, ulonglong2, ".u64", long, "l") \
-                                                            ACCESS##_VECTOR2(name, HINT, double2, ".f64", double, "d")
+#define KCC_HINTED(name, HINT, ACCESS, S8, S16)                    \
+    KCC_SCALAR(ACCESS, name, HINT, float, "")                      \
+    KCC_SCALAR(ACCESS, name, HINT, int, "")                        \
+    KCC_SCALAR(ACCESS, name, HINT, unsigned, "")                   \
+    KCC_SCALAR(ACCESS, name, HINT, double, "")                     \
+    KCC_SCALAR(ACCESS, name, HINT, char, S8)                       \
+    KCC_SCALAR(ACCESS, name, HINT, signed char, S8)                \
+    KCC_SCALAR(ACCESS, name, HINT, unsigned char, ".u8")           \
+    KCC_SCALAR(ACCESS, name, HINT, short, S16)                     \
+    KCC_SCALAR(ACCESS, name, HINT, unsigned short, ".u16")         \
+    KCC_SCALAR(ACCESS, name, HINT, long, "")                       \
+    KCC_SCALAR(ACCESS, name, HINT, unsigned long, "")              \
+    KCC_SCALAR(ACCESS, name, HINT, long long, "")                  \
+    KCC_SCALAR(ACCESS, name, HINT, unsigned long long, "")         \
+    KCC_VECTOR(ACCESS, name, HINT, float, 4, ".f32", float, "f")   \
+    KCC_VECTOR(ACCESS, name, HINT, float, 2, ".f32", float, "f")   \
+    KCC_VECTOR(ACCESS, name, HINT, int, 4, ".s32", int, "r")       \
+    KCC_VECTOR(ACCESS, name, HINT, int, 2, ".s32", int, "r")       \
+    KCC_VECTOR(ACCESS, name, HINT, uint, 4, ".u32", int, "r")      \
+    KCC_VECTOR(ACCESS, name, HINT, uint, 2, ".u32", int, "r")      \
+    KCC_VECTOR(ACCESS, name, HINT, char, 4, ".s8", int, "r")       \
+    KCC_VECTOR(ACCESS, name, HINT, char, 2, ".s8", int, "r")       \
+    KCC_VECTOR(ACCESS, name, HINT, uchar, 4, ".u8", int, "r")      \
+    KCC_VECTOR(ACCESS, name, HINT, uchar, 2, ".u8", int, "r")      \
+    KCC_VECTOR(ACCESS, name, HINT, short, 4, ".s16", int, "r")     \
+    KCC_VECTOR(ACCESS, name, HINT, short, 2, ".s16", int, "r")     \
+    KCC_VECTOR(ACCESS, name, HINT, ushort, 4, ".u16", int, "r")    \
+    KCC_VECTOR(ACCESS, name, HINT, ushort, 2, ".u16", int, "r")    \
+    KCC_VECTOR(ACCESS, name, HINT, double, 2, ".f64", double, "d") \
+    KCC_VECTOR(ACCESS, name, HINT, longlong, 2, ".s64", long, "l") \
+    KCC_VECTOR(ACCESS, name, HINT, ulonglong, 2, ".u64", long, "l")
 
-#define KCC_LOAD_HINTS(X, ...)                                                                \
-    X(__ldg, ".nc", __VA_ARGS__)                                                              \
-    X(__ldca, ".ca", __VA_ARGS__) X(__ldcg, ".cg", __VA_ARGS__) X(__ldcs, ".cs", __VA_ARGS__) \
-        X(__ldlu, ".lu", __VA_ARGS__) X(__ldcv, ".cv", __VA_ARGS__)
-#define KCC_STORE_HINTS(X, ...)   \
-    X(__stwb, ".wb", __VA_ARGS__) \
-    X(__stcg, ".cg", __VA_ARGS__) X(__stcs, ".cs", __VA_ARGS__) X(__stwt, ".wt", __VA_ARGS__)
+#define KCC_LOAD_HINTS(EACH, ...)    \
+    EACH(__ldg, ".nc", __VA_ARGS__)  \
+    EACH(__ldca, ".ca", __VA_ARGS__) \
+    EACH(__ldcg, ".cg", __VA_ARGS__) \
+    EACH(__ldcs, ".cs", __VA_ARGS__) \
+    EACH(__ldlu, ".lu", __VA_ARGS__) \
+    EACH(__ldcv, ".cv", __VA_ARGS__)
+#define KCC_STORE_HINTS(EACH, ...)   \
+    EACH(__stwb, ".wb", __VA_ARGS__) \
+    EACH(__stcg, ".cg", __VA_ARGS__) \
+    EACH(__stcs, ".cs", __VA_ARGS__) \
+    EACH(__stwt, ".wt", __VA_ARGS__)
 
-#define KCC_HINT(name, HINT, ACCESS, S8, S16) KCC_HINTED(ACCESS, name, HINT, S8, S16)
-KCC_LOAD_HINTS(KCC_HINT, KCC_LOAD, ".s8", ".s16")
-KCC_STORE_HINTS(KCC_HINT, KCC_STORE, ".u8", ".u16")
+KCC_LOAD_HINTS(KCC_HINTED, KCC_LOAD, ".s8", ".s16")
+KCC_STORE_HINTS(KCC_HINTED, KCC_STORE, ".u8", ".u16")
 
 #define KCC_SPACE_TEST(name, SPACE)                                                 \
     __device__ bool __kcc##name(const void *) __kcc_operation("is_in_space" SPACE); \

@@ -24,29 +24,30 @@ __device__ unsigned __kcc_blend(unsigned mask, unsigned a, unsigned b) { return 
 #define KCC_TOPS2 0x80008000
 #define KCC_TOPS4 0x80808080
 
-#define KCC_SIMD_LANES(N, BITS, TOPS, SPREAD)                                                                          \
-    __device__ unsigned __kcc_spread##N(unsigned tops) { return __kcc_permute(tops, 0, SPREAD); }                      \
-    __device__ unsigned __kcc_saturate##N(unsigned result, unsigned overflow, unsigned sign) {                         \
-        return __kcc_blend(__kcc_spread##N(overflow), __kcc_spread##N(sign) ^ ~TOPS, result);                          \
-    }                                                                                                                  \
-    KCC_SIMD(__vadd##N, ((a & ~TOPS) + (b & ~TOPS)) ^ ((a ^ b) & TOPS))                                                \
-    KCC_SIMD(__vsub##N, ((a | TOPS) - (b & ~TOPS)) ^ (~(a ^ b) & TOPS))                                                \
-    KCC_SIMD(__vhaddu##N, (a & b) + ((a ^ b) >> 1 & ~TOPS))                                                            \
-    KCC_SIMD(__vavgu##N, (a | b) - ((a ^ b) >> 1 & ~TOPS))                                                             \
-    KCC_SIMD(__vavgs##N, __kcc_blend(__kcc_spread##N(__vhaddu##N(a ^ TOPS, b ^ TOPS)), __vavgu##N(a ^ TOPS, b ^ TOPS), \
-                                     __vhaddu##N(a ^ TOPS, b ^ TOPS)) ^                                                \
-                             TOPS)                                                                                     \
-    KCC_SIMD(__vaddus##N, __vadd##N(a, b) | __kcc_spread##N(__vhaddu##N(a, b)))                                        \
-    KCC_SIMD(__vsubus##N, __vmaxu##N(a, b) - b)                                                                        \
-    KCC_SIMD(__vaddss##N, __kcc_saturate##N(__vadd##N(a, b), ~(a ^ b) & (a ^ __vadd##N(a, b)), a))                     \
-    KCC_SIMD(__vsubss##N, __kcc_saturate##N(__vsub##N(a, b), (a ^ b) & (a ^ __vsub##N(a, b)), a))                      \
-    KCC_SIMD_COMPARISON(ne, N, BITS, (((a ^ b) & ~TOPS) + ~TOPS) | (a ^ b))                                            \
-    KCC_SIMD_COMPARISON(eq, N, BITS, ~((((a ^ b) & ~TOPS) + ~TOPS) | (a ^ b)))                                         \
-    KCC_SIMD_ORDERED(u, N, BITS, 0)                                                                                    \
-    KCC_SIMD_ORDERED(s, N, BITS, TOPS)                                                                                 \
-    __device__ unsigned __vneg##N(unsigned a) { return __vsub##N(0, a); }                                              \
-    __device__ unsigned __vnegss##N(unsigned a) { return __vsubss##N(0, a); }                                          \
-    __device__ unsigned __vabs##N(unsigned a) { return (a ^ __kcc_spread##N(a)) + ((a & TOPS) >> (BITS - 1)); }        \
+#define KCC_SIMD_LANES(N, BITS, TOPS, SPREAD)                                                                   \
+    __device__ unsigned __kcc_spread##N(unsigned tops) { return __kcc_permute(tops, 0, SPREAD); }               \
+    __device__ unsigned __kcc_saturate##N(unsigned result, unsigned overflow, unsigned sign) {                  \
+        return __kcc_blend(__kcc_spread##N(overflow), __kcc_spread##N(sign) ^ ~TOPS, result);                   \
+    }                                                                                                           \
+    KCC_SIMD(__vadd##N, ((a & ~TOPS) + (b & ~TOPS)) ^ ((a ^ b) & TOPS))                                         \
+    KCC_SIMD(__vsub##N, ((a | TOPS) - (b & ~TOPS)) ^ (~(a ^ b) & TOPS))                                         \
+    KCC_SIMD(__vhaddu##N, (a & b) + ((a ^ b) >> 1 & ~TOPS))                                                     \
+    KCC_SIMD(__vavgu##N, (a | b) - ((a ^ b) >> 1 & ~TOPS))                                                      \
+    __device__ unsigned __vavgs##N(unsigned a, unsigned b) { /* halves round away from zero */                  \
+        unsigned down = __vhaddu##N(a ^ TOPS, b ^ TOPS), up = __vavgu##N(a ^ TOPS, b ^ TOPS);                   \
+        return __kcc_blend(__kcc_spread##N(down), up, down) ^ TOPS;                                             \
+    }                                                                                                           \
+    KCC_SIMD(__vaddus##N, __vadd##N(a, b) | __kcc_spread##N(__vhaddu##N(a, b)))                                 \
+    KCC_SIMD(__vsubus##N, __vmaxu##N(a, b) - b)                                                                 \
+    KCC_SIMD(__vaddss##N, __kcc_saturate##N(__vadd##N(a, b), ~(a ^ b) & (a ^ __vadd##N(a, b)), a))              \
+    KCC_SIMD(__vsubss##N, __kcc_saturate##N(__vsub##N(a, b), (a ^ b) & (a ^ __vsub##N(a, b)), a))               \
+    KCC_SIMD_COMPARISON(ne, N, BITS, (((a ^ b) & ~TOPS) + ~TOPS) | (a ^ b))                                     \
+    KCC_SIMD_COMPARISON(eq, N, BITS, ~((((a ^ b) & ~TOPS) + ~TOPS) | (a ^ b)))                                  \
+    KCC_SIMD_ORDERED(u, N, BITS, 0)                                                                             \
+    KCC_SIMD_ORDERED(s, N, BITS, TOPS)                                                                          \
+    __device__ unsigned __vneg##N(unsigned a) { return __vsub##N(0, a); }                                       \
+    __device__ unsigned __vnegss##N(unsigned a) { return __vsubss##N(0, a); }                                   \
+    __device__ unsigned __vabs##N(unsigned a) { return (a ^ __kcc_spread##N(a)) + ((a & TOPS) >> (BITS - 1)); } \
     __device__ unsigned __vabsss##N(unsigned a) { return __vabs##N(a) - ((__vabs##N(a) & TOPS) >> (BITS - 1)); }
 
 KCC_SIMD_LANES(2, 16, KCC_TOPS2, 0xbb99)
@@ -85,7 +86,8 @@ KCC_DOTS(unsigned, unsigned short, unsigned char, ushort2, uchar4, "dot4_u")
         return __v##name##S##2(__vadd2(a, b), c);                                                           \
     }                                                                                                       \
     __device__ unsigned __vib##name##_##S##16x2(unsigned a, unsigned b, bool *high, bool *low) {            \
-        *high = (SHORT)(a >> 16) relation(SHORT)(b >> 16), *low = (SHORT)a relation(SHORT) b;               \
+        SHORT a_high = a >> 16, b_high = b >> 16, a_low = a, b_low = b;                                     \
+        *high = a_high relation b_high, *low = a_low relation b_low;                                        \
         return __v##name##S##2(a, b);                                                                       \
     }
 

@@ -1,5 +1,6 @@
 // wmma computes 2 * (A * B + C) in each element type and shape, from global and from shared memory.
 // needs: gpu
+// flags: -arch=sm_80
 #include <mma.h>
 #include "check.h"
 using namespace nvcuda::wmma;
