@@ -26,6 +26,11 @@ typedef struct VariableRow {
     Location cause;
 } VariableRow;
 
+/* The registers that a function's variables take over from those of the functions listed before it. */
+typedef struct SharedRegisters {
+    const char *function, *registers;
+} SharedRegisters;
+
 typedef VECTOR(Remark) RemarkList;
 
 typedef struct KernelReport {
@@ -39,6 +44,7 @@ typedef struct KernelReport {
     uint32_t registers, shared_size, constant_size, local_size, spill_stores, spill_loads;
     bool has_dynamic_shared;
     Occupancy occupancy;
+    VECTOR(SharedRegisters) sharing;
     const KernelUsage *usage; /* NULL if ptxas made the code */
 } KernelReport;
 

@@ -38,6 +38,27 @@ static void place_variable(Arena *arena, const KernelReport *report, VariableRow
     row->remedy = "keep fewer values live there, or allow more registers (-maxrregcount, __launch_bounds__)";
 }
 
+static void find_sharing(Arena *arena, KernelReport *report) {
+    enum { WORDS = COUNT_OF(((VariablePlace *)NULL)->registers) };
+    uint64_t earlier[WORDS] = {0};
+    FOR_EACH (const Function *, function, &report->inlined) {
+        uint64_t own[WORDS] = {0};
+        FOR_EACH (const Variable *, variable, &function->variables) {
+            const VariableRow *row = map_get_pointer(&report->row_of, variable);
+            for (int word = 0; row && row->place && word < WORDS; word++) own[word] |= row->place->registers[word];
+        }
+        for (int word = 0; word < WORDS; word++) {
+            uint64_t common = own[word] & earlier[word];
+            earlier[word] |= own[word];
+            own[word] = common;
+        }
+        Buffer list = {.arena = arena};
+        list_registers(&list, "R", own, 64 * WORDS);
+        if (list.count)
+            vector_push(arena, &report->sharing, (SharedRegisters){function->source_name, buffer_string(&list)});
+    }
+}
+
 static void explain_usage(Explanation *explanation, KernelReport *report, const KernelUsage *usage) {
     report->usage = usage;
     report->registers = usage->registers;
@@ -54,6 +75,7 @@ static void explain_usage(Explanation *explanation, KernelReport *report, const 
         row->home = HOME_NONE;
         row->reason = "computed within the instructions that use it";
     }
+    find_sharing(explanation->arena, report);
     find_occupancy(explanation, report);
 }
 

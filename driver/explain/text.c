@@ -101,6 +101,9 @@ static void write_summary(const Writer *writer) {
     FOR_EACH (const Function *, function, &report->inlined)
         buffer_format(out, "%s%s", function_index ? ", " : "  inlined    ", function->source_name);
     if (report->inlined.count) buffer_char(out, '\n');
+    FOR_EACH (SharedRegisters, shared, &report->sharing)
+        buffer_format(out, "  reuse      %s shares %s with the functions before it\n", shared.function,
+                      shared.registers);
     if (writer->explanation->by_ptxas)
         buffer_text(out,
                     "  The totals are ptxas's. It does not say which PTX registers it keeps and which it spills.\n");

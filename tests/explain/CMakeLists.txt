@@ -6,3 +6,7 @@ if(OCCUPANCY_HEADERS)
   add_dependencies(test_programs occupancy_test)
   add_test(NAME occupancy_test COMMAND occupancy_test)
 endif()
+
+add_test(NAME explain_report COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/report_test.py)
+add_test(NAME explain_guide COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-guide)
+set_tests_properties(explain_report explain_guide PROPERTIES ENVIRONMENT KCC=${PROJECT_BINARY_DIR}/kcc)
