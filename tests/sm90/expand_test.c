@@ -158,6 +158,15 @@ START_TEST(indirect_calls_find_their_functions) {
 }
 END_TEST
 
+START_TEST(what_folding_makes_is_expanded_too) {
+    Module *module =
+        module_from_text("function @f(%x: f32) -> f32 { entry: %w: f64 = float_convert %x  %y: f64 = freciprocal %w\n"
+                         "%r: f32 = float_convert.ftz %y  return %r }");
+    expand_operations(module);
+    assert_lacks(module_text(module), "freciprocal");
+}
+END_TEST
+
 START_TEST(a_divisor_is_inverted_once_and_before_its_loop) {
     Module *module =
         module_from_text("kernel @k(%p: i64, %n: i32) { entry: jump loop\n"
@@ -174,4 +183,4 @@ END_TEST
 
 TEST_SUITE("expand", integer_divisions_and_high_products_are_exact, float_divisions_and_roots_round_correctly,
            approximations_keep_denormals, missing_atomics_become_loops, indirect_calls_find_their_functions,
-           a_divisor_is_inverted_once_and_before_its_loop)
+           what_folding_makes_is_expanded_too, a_divisor_is_inverted_once_and_before_its_loop)

@@ -137,10 +137,14 @@ static void expand_value(Expander *expander, Value *value) {
     }
 }
 
-static bool has_work(const Function *function) {
+static bool is_expensive(const Value *value) {
+    return opcode_has(value_opcode(value), IS_EXPENSIVE);
+}
+
+static bool has_any(const Function *function, bool (*test)(const Value *)) {
     FOR_EACH (Block *, block, &function->blocks)
         FOR_EACH_VALUE (value, block)
-            if (may_need_expansion(value)) return true;
+            if (test(value)) return true;
     return false;
 }
 
@@ -168,9 +172,12 @@ void expand_operations(Module *module) {
     Arena *scratch = &module->context->scratch;
     Expander expander = {0};
     for (uint32_t i = 0, count = module->functions.count; i < count; i++) {
-        if (!has_work(module->functions.items[i])) continue;
+        Function *function = module->functions.items[i];
+        if (!has_any(function, may_need_expansion)) continue;
         ArenaMark mark = arena_mark(scratch);
-        expand_function(&expander, module->functions.items[i], scratch);
+        /* The builder may fold part of an expansion into a narrower division or root. */
+        do expand_function(&expander, function, scratch);
+        while (has_any(function, is_expensive));
         arena_rewind(scratch, mark);
     }
 }

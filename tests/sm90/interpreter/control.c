@@ -2,8 +2,6 @@
  * BSYNC or WARPSYNC releases them at the same instruction. */
 #include "tests/sm90/interpreter/state.h"
 
-enum { PATIENCE = 100 }; /* yields, after which lanes at a BSYNC stop waiting for those that spin */
-
 static void park(Warp *warp, uint32_t lanes, uint32_t index) {
     FOR_LANES(lane, lanes) {
         warp->resume[lane] = index;
@@ -24,20 +22,21 @@ static void regroup(Warp *warp, uint32_t lanes) {
     }
 }
 
-static void release_join(Warp *warp, unsigned barrier, uint32_t lanes) {
-    regroup(warp, lanes);
-    warp->at_join[barrier] &= ~lanes;
-    warp->barriers[barrier] &= ~lanes;
-}
-
+/* A join does not wait for lanes that have yielded. WARPSYNC waits for lanes that give the same mask. */
 static void release_lanes(Warp *warp) {
     for (unsigned i = 0; i < SM_BARRIER_COUNT; i++) {
-        uint32_t expected = warp->barriers[i] & warp->alive;
-        if (expected && !(expected & ~warp->at_join[i])) release_join(warp, i, expected);
+        uint32_t members = warp->barriers[i] & warp->at_join[i];
+        if (!members || warp->barriers[i] & warp->alive & ~warp->yielded & ~members) continue;
+        regroup(warp, members);
+        warp->at_join[i] &= ~members;
+        warp->barriers[i] = 0;
     }
     uint32_t released = 0;
-    FOR_LANES(lane, warp->at_warp_sync)
-    if (!(warp->awaited[lane] & warp->alive & ~warp->at_warp_sync)) released |= 1U << lane;
+    FOR_LANES(lane, warp->at_warp_sync) {
+        uint32_t alike = 0;
+        FOR_LANES(other, warp->at_warp_sync) alike |= (uint32_t)(warp->awaited[other] == warp->awaited[lane]) << other;
+        if (!(warp->awaited[lane] & warp->alive & ~alike)) released |= 1U << lane;
+    }
     regroup(warp, released);
     warp->at_warp_sync &= ~released;
 }
@@ -62,6 +61,16 @@ static void complete_barrier(ThreadBlock *block, unsigned number) {
     *barrier = (NamedBarrier){0};
 }
 
+/* Lanes that wait at a barrier from which BMOV has removed them go on when no others can. */
+static uint32_t release_strays(Warp *warp) {
+    uint32_t strays = 0;
+    for (unsigned i = 0; i < SM_BARRIER_COUNT; i++) {
+        strays |= warp->at_join[i] & ~warp->barriers[i];
+        warp->at_join[i] &= warp->barriers[i];
+    }
+    return strays;
+}
+
 void choose_lanes(Warp *warp) {
     release_lanes(warp);
     if (warp->at_barrier && warp->at_barrier == warp->alive) {
@@ -70,6 +79,7 @@ void choose_lanes(Warp *warp) {
     }
     uint32_t runnable = warp->alive & ~warp->at_warp_sync & ~warp->at_barrier;
     for (unsigned i = 0; i < SM_BARRIER_COUNT; i++) runnable &= ~warp->at_join[i];
+    if (!(runnable & ~warp->yielded)) runnable |= release_strays(warp);
     if (!runnable) return;
     /* A callee that saves a barrier relies on that barrier's members running before all others. */
     uint32_t choices = runnable & warp->wanted ? runnable & warp->wanted : runnable;
@@ -77,6 +87,7 @@ void choose_lanes(Warp *warp) {
     warp->turn = __builtin_ctz(later ? later : choices);
     warp->active = warp->group[warp->turn] & runnable;
     warp->next = warp->resume[warp->turn];
+    warp->yielded &= ~warp->active;
 }
 
 /* The hardware counts whole warps, so lanes that reach one barrier instruction apart would count twice. */
@@ -136,16 +147,15 @@ static void synchronize_warp(Warp *warp, MachineOperand mask) {
 static void join(Warp *warp, unsigned barrier) {
     uint32_t members = warp->enabled & warp->barriers[barrier];
     warp->at_join[barrier] |= members;
-    warp->yields = 0;
+
     if (members) warp->wanted = warp->barriers[barrier];
     park(warp, members, warp->next);
 }
 
 static void yield(Warp *warp) {
-    park(warp, warp->active, warp->next);
+    warp->yielded |= warp->active;
     warp->wanted = 0;
-    if (++warp->yields % PATIENCE) return;
-    for (unsigned i = 0; i < SM_BARRIER_COUNT; i++) release_join(warp, i, warp->at_join[i]);
+    park(warp, warp->active, warp->next);
 }
 
 bool execute_control(Warp *warp) {

@@ -56,7 +56,7 @@ typedef struct Warp {
     /* Of the lanes that are not running. */
     uint32_t resume[WARP_SIZE], group[WARP_SIZE], awaited[WARP_SIZE];
     uint32_t at_join[SM_BARRIER_COUNT], at_warp_sync, at_barrier;
-    uint32_t barrier_number, turn, yields;
+    uint32_t barrier_number, turn, yielded;
     uint32_t wanted; /* by the lanes that stopped last */
 } Warp;
 
