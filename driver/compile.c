@@ -127,6 +127,7 @@ static void read_cuda(Module *module, const CompileOptions *options, CompileInpu
         .flush_denormals = options->flush_denormals,
         .approximate_division = !options->precise_division,
         .fast_math = options->fast_math,
+        .device_by_default = options->device_by_default,
         .restrict_parameters = options->restrict_parameters,
     };
     context->phase = "the front end";

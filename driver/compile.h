@@ -18,7 +18,7 @@ typedef struct {
     uint32_t standard;             /* the value of __cplusplus */
     uint32_t ptx_version;          /* as in PtxPrintOptions */
     bool contract, flush_denormals, precise_division, precise_square_root, fast_math;
-    bool relocatable, restrict_parameters, extended_lambdas, relaxed_constexpr;
+    bool relocatable, restrict_parameters, extended_lambdas, relaxed_constexpr, device_by_default;
     bool debug, line_information, keep_remarks;
     bool explains;                      /* needs the remarks, and a backend that tracks variables */
     Strings definitions, undefinitions; /* as for -D and -U */

@@ -136,6 +136,7 @@ static void settle_language(Driver *driver) {
     compile->restrict_parameters = given(driver, OPTION_RESTRICT);
     compile->extended_lambdas = given(driver, OPTION_EXTENDED_LAMBDA) || given(driver, OPTION_EXPT_EXTENDED_LAMBDA);
     compile->relaxed_constexpr = given(driver, OPTION_RELAXED_CONSTEXPR);
+    compile->device_by_default = given(driver, OPTION_DEFAULT_DEVICE);
     compile->debug = given(driver, OPTION_DEVICE_DEBUG);
     compile->line_information = given(driver, OPTION_LINE_INFO) || given(driver, OPTION_EMULATE);
     compile->preincludes = options->values[OPTION_PREINCLUDE];

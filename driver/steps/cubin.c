@@ -8,9 +8,7 @@ bool may_use_builtin(const Driver *driver, Architecture architecture) {
     if (driver->phase == PHASE_SASS) return true;
     FOR_EACH (const char *, option, &driver->options.values[OPTION_XPTXAS])
         if (strcmp(option, "-v") != 0 && strcmp(option, "--verbose") != 0 && strcmp(option, "-O3") != 0) return false;
-    bool is_wanted = driver->compile.explains || driver->is_embedded;
-    return is_wanted && architecture.number == BUILTIN_ARCHITECTURE && !driver->compile.debug &&
-           !driver->compile.relocatable;
+    return architecture.number == BUILTIN_ARCHITECTURE && !driver->compile.debug && !driver->compile.relocatable;
 }
 
 static void run_builtin(void *argument) {

@@ -69,7 +69,7 @@ static void compile(Job *job, bool is_first) {
     Arena *arena = driver_arena(driver);
     show_step(driver, "(built in) compile -arch %s %s", architecture_name(arena, "compute_", job->target.architecture),
               job->unit->path);
-    job->input.skip_host_bodies = true;
+    job->input.skip_host_bodies = !job->options.device_by_default;
     try_compiling(job, is_first);
     job->input.skip_host_bodies = false;
     if (may_retry(job)) try_compiling(job, is_first);

@@ -53,7 +53,7 @@ static Parameters list_parameters(Rewriter *rewriter, const DeclaredName *functi
         }
         const char *expansion = before == TOKEN_ELLIPSIS ? "..." : "";
         buffer_format(&list.addresses, "__builtin_addressof(%s)%s, ", name, expansion);
-        buffer_format(&list.sizes, ", sizeof(__typeof__(%s))%s", name, expansion);
+        buffer_format(&list.sizes, ", sizeof(decltype(%s))%s", name, expansion);
     }
     return list;
 }

@@ -13,12 +13,14 @@ static nvrtcProgram create(const char *source) {
 }
 
 START_TEST(compiles_and_lowers_names) {
-    nvrtcProgram program = create("#include <sum.h>\n__device__ int helper() { return SUM2(PAIR); }\n"
+    nvrtcProgram program = create("#include <sum.h>\nint helper() { return SUM2(PAIR); }\n"
                                   "namespace n { template <int N> __global__ void k(int *p) { *p = N + helper(); } }");
-    const char *options[] = {"--gpu-architecture=sm_90", "-D PAIR=7000,30", "-minimal", "-DSUM2(a)=SUM(a)"}, *name;
+    const char *options[] = {"--gpu-architecture=sm_90", "-D PAIR=7000,30", "-default-device", "-minimal",
+                             "-DSUM2(a)=SUM(a)"},
+               *name;
     ck_assert_int_eq(nvrtcAddNameExpression(program, "n::k<4>"), NVRTC_SUCCESS);
     ck_assert_int_eq(nvrtcGetLoweredName(program, "n::k<4>", &name), NVRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION);
-    ck_assert_int_eq(nvrtcCompileProgram(program, 4, options), NVRTC_SUCCESS);
+    ck_assert_int_eq(nvrtcCompileProgram(program, 5, options), NVRTC_SUCCESS);
     ck_assert_int_eq(nvrtcAddNameExpression(program, "n::k<5>"), NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION);
     ck_assert_int_eq(nvrtcGetLoweredName(program, "n::k<5>", &name), NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID);
     ck_assert_int_eq(nvrtcGetLoweredName(program, "n::k<4>", &name), NVRTC_SUCCESS);

@@ -55,7 +55,7 @@ START_TEST(makes_stubs_and_keeps_lines) {
         {"__global__ void k(int, float (*)[2], T... t) {\n#define A 1\n x;\n}",
          "voidk(int__kcc_parameter1,float(*__kcc_parameter3)[2],T...t){"},
         {"template <class... T> __global__ void k(T... t) {\n#define A 1\n x;\n}",
-         "{__builtin_addressof(t)...,__null};__kcc_launch(__kcc_this_instance,0,sizeof(__typeof__(t))...);|#defineA1||"
+         "{__builtin_addressof(t)...,__null};__kcc_launch(__kcc_this_instance,0,sizeof(decltype(t))...);|#defineA1||"
          "}"},
         {"int a; __device__ int unused() { return 1; } int b;", "inta;intb;"},
         {"__device__ int f() { return 1; } __device__ int (*p)() = f;",
