@@ -15,6 +15,11 @@
 #define CUDART_CB
 #define CUDARTAPI
 
+/* What the toolkit's cuRAND headers expect of the runtime's. */
+#define __NV_SILENCE_DEPRECATION_BEGIN
+#define __NV_SILENCE_DEPRECATION_END
+typedef enum libraryPropertyType { MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL } libraryPropertyType;
+
 #define __KCC_ERRORS(X)                                                                                                \
     X(cudaSuccess, 0, "no error")                                                                                      \
     X(cudaErrorInvalidValue, 1, "invalid argument")                                                                    \
