@@ -24,7 +24,7 @@ enum {
     LITTERS = 1 << 5, /* leaves work for `sweep` */
 };
 
-enum { MAX_REPEATS = 8 };
+enum { MAX_REPEATS = 12 };
 
 typedef struct PassInfo {
     char name[16];
@@ -44,8 +44,9 @@ static const uint8_t early_order[] = {PASS_INLINE, PASS_SIMPLIFY, PASS_BRANCHES}
 static const uint8_t main_order[] = {
     /* Locals out of memory. Freeing one may reveal where a pointer kept in it points, and so free another. */
     PASS_PARAMETERS, PASS_COPIES, PASS_SPACES, PASS_SCALARIZE, PASS_INLINE, PASS_COPIES, PASS_SPACES, PASS_SCALARIZE,
-    /* Unrolling makes indices constant. */
-    PASS_BRANCHES, PASS_UNROLL, PASS_SPACES, PASS_SCALARIZE, PASS_UNROLL, PASS_SMALL_ARRAYS, PASS_SPACES,
+    /* Unrolling makes indices constant, so `scalarize` follows each of its rounds. */
+    PASS_BRANCHES, PASS_UNROLL, PASS_SIMPLIFY, PASS_SPACES, PASS_SCALARIZE, PASS_UNROLL, PASS_SIMPLIFY,
+    PASS_SMALL_ARRAYS, PASS_SPACES,
     /* Redundancy. */
     PASS_ROTATE, PASS_IDLE_LOOPS, PASS_READ_ONLY, PASS_ADDRESSES, PASS_ACCESSES, PASS_BRANCHES, PASS_HOIST,
     /* Before any loop is copied, so that all its copies round alike. */
@@ -127,6 +128,7 @@ static void run_pass(Pipeline *pipeline, PassId id) {
     for (unsigned round = 0; round < MAX_REPEATS && has_work(pipeline, id); round++) {
         if (!run_once(pipeline, id)) return;
         if (traits & (UNTIDY | LITTERS)) run_pass(pipeline, traits & UNTIDY ? PASS_SIMPLIFY : PASS_SWEEP);
+        if (id == PASS_UNROLL) run_pass(pipeline, PASS_SCALARIZE);
         if (!(traits & REPEATS)) return;
         pipeline->last_seen[id] = 0;
     }

@@ -105,6 +105,13 @@ static Range leaf_range(const Value *value) {
     case OP_LANE: return (Range){0, 31};
     case OP_POPCOUNT:
     case OP_LEADING_ZEROS: return (Range){0, value_type_bits(value->operation.source)};
+    case OP_HALF_ADD:
+    case OP_HALF_SUB:
+    case OP_HALF_MUL:
+    case OP_HALF_FMA:
+    case OP_HALF_MIN:
+    case OP_HALF_MAX:
+    case OP_TO_HALF: return value_has_flag(value, FLAG_PAIR) ? type_range(IR_I32) : (Range){0, UINT16_MAX};
     case OP_SIGN_EXTEND8: return (Range){INT8_MIN, INT8_MAX};
     case OP_SIGN_EXTEND16: return (Range){INT16_MIN, INT16_MAX};
     case OP_EXTEND_S: return type_range(IR_I32);

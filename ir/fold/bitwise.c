@@ -51,6 +51,13 @@ static Value *fold_halves(const Term *term) {
     return build_binary(term->builder, OP_PACK, operand(low, 0), operand(high, 1));
 }
 
+/* (x & m) | (x & k)  =>  x & (m | k) */
+static Value *merge_masks(const Term *term) {
+    Value *a = term->a, *b = term->b;
+    if (!is_with_constant(a, OP_AND) || !is_with_constant(b, OP_AND) || operand(a, 0) != operand(b, 0)) return NULL;
+    return build_with_constant(term->builder, OP_AND, operand(a, 0), operand(a, 1)->bits | operand(b, 1)->bits);
+}
+
 static Value *fold_and_or(const Term *term) {
     Value *a = term->a, *b = term->b;
     bool is_and = term->opcode == OP_AND;
@@ -59,8 +66,9 @@ static Value *fold_and_or(const Term *term) {
     if (are_complements(a, b)) return constant_result(term, is_and ? 0 : UINT64_MAX);
     if (!is_constant(b)) {
         if (is_and) return NULL;
-        Value *funnel = fold_funnel(term);
-        return funnel ? funnel : fold_halves(term);
+        Value *joined = merge_masks(term);
+ if (!joined) joined = fold_funnel(term);
+ return joined ? joined : fold_halves(term);
     }
     if (!b->bits) return is_and ? b : a;
     if (is_all_ones(b)) return is_and ? a : b;
@@ -114,6 +122,21 @@ static Value *fold_right_shift(const Term *term, unsigned count) {
     return NULL;
 }
 
+static Value *fold_left_shift(const Term *term, unsigned count) {
+    Builder *builder = term->builder;
+    Value *a = term->a;
+    uint64_t surviving = type_mask(term->type) >> count;
+    if (count == 32 && is_extension(a)) return build_binary(builder, OP_PACK, build_i32(builder, 0), operand(a, 0));
+    /* (x & m) << n  =>  x << n, if the mask clears only what is shifted out */
+    if (is_with_constant(a, OP_AND) && (operand(a, 1)->bits & surviving) == surviving)
+        return build_binary(builder, OP_SHL, operand(a, 0), term->b);
+    /* ((x >> n) & m) << n  =>  x & (m << n) */
+    Value *field = is_with_constant(a, OP_AND) ? operand(a, 0) : a;
+    if (value_is(field, OP_SHR_U) && operand(field, 1) == term->b)
+        return build_with_constant(builder, OP_AND, operand(field, 0), (field == a ? surviving : operand(a, 1)->bits) << count);
+    return count < value_type_bits(term->type) - 1 ? fold_arithmetic(term) : NULL;
+}
+
 static Value *fold_shift(const Term *term) {
     Value *a = term->a;
     if (value_is_constant(a, 0)) return a;
@@ -123,10 +146,7 @@ static Value *fold_shift(const Term *term) {
     if (count >= width)
         return term->opcode == OP_SHR_S ? build_with_constant(term->builder, OP_SHR_S, a, width - 1)
                                         : constant_result(term, 0);
-    if (term->opcode != OP_SHL) return fold_right_shift(term, (unsigned)count);
-    if (count == 32 && is_extension(a))
-        return build_binary(term->builder, OP_PACK, build_i32(term->builder, 0), operand(a, 0));
-    return count < width - 1 ? fold_arithmetic(term) : NULL;
+    return (term->opcode == OP_SHL ? fold_left_shift : fold_right_shift)(term, (unsigned)count);
 }
 
 Value *fold_bitwise(const Term *term) {

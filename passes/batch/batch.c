@@ -45,8 +45,31 @@ static Block *choose_in_batch(Copier *copier, const Block *block) {
     return NULL;
 }
 
+static void mark_needed(Batch *batch, ValueList *work, Value *value) {
+    if (loop_is_invariant(batch->loop, value) || map_get_pointer(&batch->is_needed, value)) return;
+    map_put_pointer(batch->pass->arena, &batch->is_needed, value, value);
+    vector_push(batch->pass->arena, work, value);
+}
+
+/* A trip of a batch needs neither the counter's test nor the addresses of what is buffered. */
+static void find_needed_values(Batch *batch) {
+    ValueList work = {0};
+    FOR_EACH (Carried, carried, &batch->emitted.carried) mark_needed(batch, &work, carried.source);
+    if (batch->counter.other) mark_needed(batch, &work, batch->counter.other);
+    FOR_EACH (Block *, block, &batch->loop->blocks)
+        FOR_EACH_VALUE (value, block)
+            if (!opcode_has(value_opcode(value), IS_PURE) && value != loop_latch(batch->loop)->last)
+                mark_needed(batch, &work, value);
+    while (work.count) {
+        const Value *value = vector_pop(&work);
+        for (uint32_t i = is_buffered_access(batch, value); i < value->operand_count; i++)
+            mark_needed(batch, &work, operand(value, i));
+    }
+}
+
 static bool intercept_in_batch(Copier *copier, Value *value) {
     Batch *batch = copier->client;
+    if (!map_get_pointer(&batch->is_needed, value)) return true;
     if (value_is(value, OP_EXTRACT)) return is_buffered_access(batch, operand(value, 0));
     if (!batch->speculates || !has_fast_path(value)) return access_through_window(batch, copier, value);
     Value *second = value->operand_count > 1 ? copy_of(copier, operand(value, 1)) : NULL;
@@ -151,6 +174,7 @@ static void emit_stages(Batch *batch, Copier *copier) {
     begin_stages(stages, pass, copier, batch->loop, &batch->counter,
                  least < LEAST_COUNTED_TRIPS ? LEAST_COUNTED_TRIPS : least);
     require_windows_apart(batch, &stages->checks);
+    find_needed_values(batch);
     batch->is_right = ssa_new_variable(&stages->ssa, IR_PREDICATE, NULL);
     builder_initialize(&batch->top, pass->function, pass->arena);
     copier->client = batch;

@@ -55,7 +55,8 @@ typedef struct Batch {
     /* While a batch is built. */
     Stages emitted;
     SsaVariable *is_right; /* no slow path was needed, and no exit was due */
-    Builder top;           /* before the batch's first trip */
+    Map is_needed;
+    Builder top; /* before the batch's first trip */
     uint32_t trip;
     bool is_wide;
 } Batch;

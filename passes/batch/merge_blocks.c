@@ -21,7 +21,8 @@ enum {
     GROUP_SIZE = INSTANCE_COUNT,
     MAX_PRESSURE = 18,
     MAX_STRAIGHT_SIZE = 64,
-    MAX_LOOPING_SIZE = 120,
+    MAX_STRAIGHT_LOADS = 6, /* more are enough in flight already */
+ MAX_LOOPING_SIZE = 120,
     /* The threads that each multiprocessor must still have afterwards. */
     STRAIGHT_THREADS = 2048,
     LOOPING_THREADS = 384,
@@ -88,9 +89,13 @@ static bool choose_direction(Merger *merger) {
     if (function->blocks.count > MAX_STRAIGHT_SIZE || register_limit(merger->pass) < FULL_BLOCK_REGISTERS) return false;
     merger->has_loops = function_find_loops(function, merger->pass->arena).count;
     if (blocks_size(&function->blocks) > (merger->has_loops ? MAX_LOOPING_SIZE : MAX_STRAIGHT_SIZE)) return false;
+    uint32_t loads = 0;
     FOR_EACH (Block *, block, &function->blocks)
-        FOR_EACH_VALUE (value, block)
+        FOR_EACH_VALUE (value, block) {
             if (!is_independent(value)) return false;
+            loads += value_is(value, OP_LOAD) && value->operation.space == SPACE_GLOBAL;
+        }
+    if (!merger->has_loops && loads > MAX_STRAIGHT_LOADS) return false;
     for (merger->body = function_entry(function); is_guard(merger->body);) merger->body = past_guard(merger->body);
 
     /* Along x, a loop's threads mostly walk rows of their own, and more of those at once would overflow the cache. */

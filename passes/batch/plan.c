@@ -75,11 +75,13 @@ static bool can_buffer(const Batch *batch, Window *window) {
     return !step || (stream->element_size && stride % stream->element_size == 0);
 }
 
+static bool is_dense(const Window *window) {
+    return value_is(window->step, OP_CONSTANT) && llabs(constant_signed(window->step)) <= MAX_DENSE_STEP;
+}
+
 /* Two columns of one array interleave, so a check of their spans is bound to fail. */
 static bool is_check_hopeless(const Window *a, const Window *b) {
-    if (a->stream->place.object != b->stream->place.object || a->step != b->step || a->stream->motion != MOTION_AFFINE)
-        return false;
-    return !value_is(a->step, OP_CONSTANT) || llabs(constant_signed(a->step)) > MAX_DENSE_STEP;
+    return a->stream->place.object == b->stream->place.object && a->step == b->step && a->stream->motion == MOTION_AFFINE && !is_dense(a);
 }
 
 /* Every conflict of a buffered stream needs a check before the loop, or a guard on each load within it. */
@@ -171,12 +173,19 @@ static uint32_t held_bytes(const Batch *batch, bool is_wide) {
     return total;
 }
 
+static bool is_any_buffered(const Batch *batch) {
+    FOR_EACH_WINDOW(window, batch)
+    if (window->is_buffered) return true;
+    return false;
+}
+
 static uint32_t most_trips(const Batch *batch, bool is_wide, uint32_t room, uint32_t limit) {
     uint32_t held = held_bytes(batch, is_wide), max_size = held || batch->speculates ? MAX_BATCH_SIZE : MAX_PLAIN_SIZE;
     if (!held) limit = batch->speculates ? SPECULATED_TRIPS : SHORT_TRIPS;
     if (!batch->speculates && !batch->loop->is_innermost) limit = SHORT_TRIPS;
     while (limit > 1 && (limit * batch->size > max_size || limit * held > 4 * room)) limit /= 2;
-    return limit;
+    /* Saving every second branch of a long body is not worth its copy. */
+    return limit >= SHORT_TRIPS || is_any_buffered(batch) || batch->speculates ? limit : 1;
 }
 
 static bool has_neighbours(const Stream *stream) {
@@ -219,6 +228,13 @@ static void add_stage(Batch *batch, uint32_t trips, bool is_wide) {
     if (trips > 1) batch->stages[batch->stage_count++] = (Stage){trips, is_wide};
 }
 
+/* An inner loop along a row, as over a filter's taps, is often short, and long batches would only cost registers. */
+static bool is_likely_short(const Batch *batch) {
+    FOR_EACH_WINDOW(window, batch)
+        if (window->stream->motion != MOTION_FIXED && (!window->step || is_dense(window))) return batch->loop->parent;
+    return false;
+}
+
 static void plan_stages(Batch *batch, uint32_t room) {
     uint32_t wish = batch->loop->header->unroll, widest = 0;
     bool is_all_wide = false, is_bold = batch->pass->options->level >= 3;
@@ -230,9 +246,8 @@ static void plan_stages(Batch *batch, uint32_t room) {
         add_stage(batch, wish, false);
         return;
     }
-    /* An inner loop is often short. Long batches would then only cost registers, unless all their loads are wide. */
-    bool may_be_short = batch->loop->parent && !is_all_wide;
-    if (least_wide && !may_be_short)
+    bool may_be_short = !is_all_wide && is_likely_short(batch);
+if (least_wide && !may_be_short)
         widest = most_trips(batch, true, room, least_wide >= MAX_TRIPS ? MAX_BYTE_TRIPS : MAX_TRIPS);
     if (widest < least_wide) widest = 0;
     add_stage(batch, widest, true);

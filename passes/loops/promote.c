@@ -91,7 +91,10 @@ static bool is_paired(const Promoter *promoter, const Stream *a, const Stream *b
 
 static bool can_check_against(const Promoter *promoter, const Stream *stream, const Stream *other) {
     bool needs_count = other->motion == MOTION_AFFINE || other->motion == MOTION_NESTED;
-    return promoter->can_check && can_check_apart(stream, other) && (promoter->is_counted || !needs_count);
+    /* A copy of a whole nest is not worth saving an access that runs between its inner loops. */
+    bool is_hot = false;
+    FOR_EACH (Value *, access, &stream->accesses) is_hot |= access->block->loop->is_innermost;
+    return promoter->can_check && is_hot && can_check_apart(stream, other) && (promoter->is_counted || !needs_count);
 }
 
 /* Returns why the stream stays in memory, or NULL. */

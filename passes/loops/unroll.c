@@ -6,7 +6,7 @@
 
 /* Bounds on the size of all the copies together. */
 enum { PLAIN_BUDGET = 400, SLOT_BUDGET = 2000, PRAGMA_BUDGET = 60000, FUNCTION_BUDGET = 400000 };
-enum { MAX_PLAIN_TRIPS = 64, MAX_SLOT_TRIPS = 128, MAX_PRAGMA_TRIPS = 8192 };
+enum { SMALL_TRIP = 64, MAX_PLAIN_TRIPS = 64, MAX_SLOT_TRIPS = 128, MAX_PRAGMA_TRIPS = 8192 };
 
 typedef struct Unroller {
     const Loop *loop;
@@ -87,19 +87,34 @@ bool unroll_as_asked(Pass *pass) {
     return changed.count;
 }
 
+typedef struct Choice {
+    const Loop *loop;
+    Simulation simulation;
+} Choice;
+
+/* Loops that index a local array go in a round of their own, so that large ones are copied with it in registers. */
 bool unroll_loops(Pass *pass) {
     LoopList loops = prepare_loops(pass);
-    Copier copier = {.builder = &pass->builder, .arena = pass->arena, .choose = choose_by_trip};
+    VECTOR(Choice) choices = {0};
     Map changed = {0};
+    bool frees_slot = false;
     FOR_EACH (Loop *, loop, &loops) {
         uint32_t wish = loop->header->unroll;
         if (map_get_pointer(&changed, loop) || wish == UNROLL_NEVER) continue;
         Simulation simulation = simulate_loop(pass, loop, wish ? MAX_PRAGMA_TRIPS : MAX_SLOT_TRIPS + 1);
         if (!simulation.exiting || !is_worth_unrolling(pass, loop, &simulation)) continue;
-        remark(pass->function, true, loop_location(loop), NULL, "loop unrolled fully: %u trips",
-               full_trips(loop, &simulation));
-        unroll_fully(pass, &copier, loop, simulation);
+        vector_push(pass->arena, &choices, (Choice){loop, simulation});
         mark_nest_changed(pass, &changed, loop);
+        frees_slot |= simulation.indexes_slot;
     }
-    return changed.count;
+
+    Copier copier = {.builder = &pass->builder, .arena = pass->arena, .choose = choose_by_trip};
+    FOR_EACH (Choice, choice, &choices) {
+        bool can_wait = frees_slot && !choice.simulation.indexes_slot && choice.simulation.size > SMALL_TRIP;
+        if (can_wait || !is_worth_unrolling(pass, choice.loop, &choice.simulation)) continue;
+        remark(pass->function, true, loop_location(choice.loop), NULL, "loop unrolled fully: %u trips",
+               full_trips(choice.loop, &choice.simulation));
+        unroll_fully(pass, &copier, choice.loop, choice.simulation);
+    }
+    return choices.count;
 }

@@ -31,6 +31,25 @@ static uint32_t count_sums_of_operand(const Value *sum, uint32_t index) {
            product->operation.flags == sum->operation.flags && !product->operation.rounding;
 }
 
+/* Halves have no negation to absorb a sign, so a subtraction flips the sign bits itself. */
+static bool fuse_halves(Builder *builder, Value *sum) {
+    bool subtracts = value_is(sum, OP_HALF_SUB);
+    if ((!subtracts && !value_is(sum, OP_HALF_ADD)) || !value_has_flag(sum, FLAG_CONTRACT)) return false;
+    for (uint32_t index = 0; index < 2; index++) {
+        const Value *product = operand(sum, index);
+        if (!value_is(product, OP_HALF_MUL) || product->operation.flags != sum->operation.flags) continue;
+        if (!value_has_one_use(product) || product->block->loop != sum->block->loop || value_has_flag(sum, FLAG_SATURATE)) continue;
+        builder_move(builder, sum->block, sum);
+        builder->location = sum->location;
+        Value *inputs[] = {operand(product, 0), operand(sum, !index)};
+        if (subtracts) inputs[!index] = build_with_constant(builder, OP_XOR, inputs[!index], 0x80008000);
+        Operation fused = {.opcode = OP_HALF_FMA, .flags = sum->operation.flags & ~FLAG_CONTRACT};
+        value_replace(sum, build_operation(builder, fused, inputs[0], operand(product, 1), inputs[1]));
+        return true;
+    }
+    return false;
+}
+
 static bool fuse(Builder *builder, Value *sum) {
     uint32_t first = count_sums_of_operand(sum, 0), second = count_sums_of_operand(sum, 1);
     if (!first && !second) return false;
@@ -52,10 +71,10 @@ bool contract_multiplies(Pass *pass) {
     bool changed = false;
     FOR_EACH (Block *, block, &pass->function->blocks)
         FOR_EACH_VALUE (value, block)
-            if (is_fusable_sum(value)) changed |= fuse(&pass->builder, value);
+            changed |= is_fusable_sum(value) ? fuse(&pass->builder, value) : fuse_halves(&pass->builder, value);
     FOR_EACH (Block *, block, &pass->function->blocks)
         FOR_EACH_VALUE (value, block)
-            if (value_is(value, OP_FMUL)) value->operation.flags &= ~FLAG_CONTRACT;
+            if (value_is(value, OP_FMUL) || value_is(value, OP_HALF_MUL)) value->operation.flags &= ~FLAG_CONTRACT;
     if (changed) remove_dead_values(pass);
     return changed;
 }
