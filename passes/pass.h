@@ -16,6 +16,7 @@ typedef struct Pass {
     Summary *summaries; /* by function index */
     Arena *arena;       /* rewound when the pass ends */
     Builder builder;
+    bool is_untidy;  /* set by a pass that leaves work for `simplify` only now and then */
     bool is_enabled; /* false asks a required pass for its essential work only */
 } Pass;
 

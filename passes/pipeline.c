@@ -5,7 +5,7 @@
 #include "ir/analysis/dominance.h"
 #include "ir/text/text.h"
 #include "ir/verify.h"
-#include "passes/pass.h"
+#include "passes/edit/edges.h"
 #include "passes/scalar/calls.h"
 
 typedef enum PassId {
@@ -53,9 +53,9 @@ static const uint8_t main_order[] = {
     PASS_CONTRACT,
     /* Versions of kernels and loops. */
     PASS_MERGE_BLOCKS, PASS_JAM, PASS_ADDRESSES, PASS_PROMOTE, PASS_ACCESSES, PASS_CARRY, PASS_ATOMICS, PASS_NARROW,
-    PASS_HOIST, PASS_DIVIDE, PASS_BATCH, PASS_UNROLL_ASKED, PASS_HOIST, PASS_DIVIDE, PASS_SIMPLIFY,
+    PASS_HOIST, PASS_DIVIDE, PASS_BATCH, PASS_UNROLL_ASKED, PASS_HOIST, PASS_DIVIDE,
     /* Towards the machine. */
-    PASS_ADDRESSES, PASS_VECTORIZE, PASS_WIDEN, PASS_VECTORIZE, PASS_SWEEP, PASS_SINK, PASS_RESCALE};
+    PASS_ADDRESSES, PASS_VECTORIZE, PASS_SIMPLIFY, PASS_WIDEN, PASS_SWEEP, PASS_SINK, PASS_RESCALE};
 
 typedef struct Pipeline {
     Module *module;
@@ -81,8 +81,7 @@ static bool is_named(PassNames names, const char *name) {
 static bool has_cycle(Function *function) {
     function_order_blocks(function);
     FOR_EACH (Block *, block, &function->blocks)
-        for (uint32_t i = 0; i < block->successor_count; i++)
-            if (block->successors[i]->index <= block->index) return true;
+        if (closes_cycle(block)) return true;
     return false;
 }
 
@@ -93,7 +92,8 @@ static bool has_work(const Pipeline *pipeline, PassId id) {
     return !(traits & ON_LOOPS) || has_cycle(pipeline->function);
 }
 
-static bool run_once(Pipeline *pipeline, PassId id) {
+/* Returns whether it changed anything, and adds to `traits` what this run turned out to need. */
+static bool run_once(Pipeline *pipeline, PassId id, unsigned *traits) {
     Context *context = pipeline->module->context;
     Function *function = pipeline->function;
     context->phase = pass_table[id].name;
@@ -111,6 +111,7 @@ static bool run_once(Pipeline *pipeline, PassId id) {
     if (function->blocks.count != block_count) pipeline->last_seen[PASS_SWEEP] = 0;
     arena_rewind(&context->scratch, mark);
 
+    if (pass.is_untidy) *traits |= UNTIDY;
     pipeline->version += changed;
     pipeline->last_seen[id] = pipeline->version;
     if (id == PASS_SIMPLIFY) pipeline->last_seen[PASS_SWEEP] = pipeline->version;
@@ -126,9 +127,10 @@ static bool run_once(Pipeline *pipeline, PassId id) {
 static void run_pass(Pipeline *pipeline, PassId id) {
     unsigned traits = pass_table[id].traits;
     for (unsigned round = 0; round < MAX_REPEATS && has_work(pipeline, id); round++) {
-        if (!run_once(pipeline, id)) return;
+        if (!run_once(pipeline, id, &traits)) return;
         if (traits & (UNTIDY | LITTERS)) run_pass(pipeline, traits & UNTIDY ? PASS_SIMPLIFY : PASS_SWEEP);
         if (id == PASS_UNROLL) run_pass(pipeline, PASS_SCALARIZE);
+        if (id == PASS_WIDEN) run_pass(pipeline, PASS_VECTORIZE);
         if (!(traits & REPEATS)) return;
         pipeline->last_seen[id] = 0;
     }

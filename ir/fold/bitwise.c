@@ -67,8 +67,8 @@ static Value *fold_and_or(const Term *term) {
     if (!is_constant(b)) {
         if (is_and) return NULL;
         Value *joined = merge_masks(term);
- if (!joined) joined = fold_funnel(term);
- return joined ? joined : fold_halves(term);
+        if (!joined) joined = fold_funnel(term);
+        return joined ? joined : fold_halves(term);
     }
     if (!b->bits) return is_and ? b : a;
     if (is_all_ones(b)) return is_and ? a : b;
@@ -133,7 +133,8 @@ static Value *fold_left_shift(const Term *term, unsigned count) {
     /* ((x >> n) & m) << n  =>  x & (m << n) */
     Value *field = is_with_constant(a, OP_AND) ? operand(a, 0) : a;
     if (value_is(field, OP_SHR_U) && operand(field, 1) == term->b)
-        return build_with_constant(builder, OP_AND, operand(field, 0), (field == a ? surviving : operand(a, 1)->bits) << count);
+        return build_with_constant(builder, OP_AND, operand(field, 0),
+                                   (field == a ? surviving : operand(a, 1)->bits) << count);
     return count < value_type_bits(term->type) - 1 ? fold_arithmetic(term) : NULL;
 }
 

@@ -22,7 +22,9 @@ static Value *fold_constants(Builder *builder, const Recipe *recipe) {
 /* An operation on a single 16-bit float ignores the high half of its operands. */
 static void unmask_halves(Recipe *recipe) {
     Opcode opcode = recipe->operation.opcode;
-    if (!((opcode >= OP_HALF_ADD && opcode <= OP_HALF_MAX) || opcode == OP_FROM_HALF) || recipe->operation.flags & FLAG_PAIR) return;
+    if (!((opcode >= OP_HALF_ADD && opcode <= OP_HALF_MAX) || opcode == OP_FROM_HALF) ||
+        recipe->operation.flags & FLAG_PAIR)
+        return;
     for (Value **input = recipe->operands; input < recipe->operands + recipe->operand_count; input++)
         if (value_is(*input, OP_AND) && value_is_constant(operand(*input, 1), UINT16_MAX)) *input = operand(*input, 0);
 }
@@ -49,7 +51,7 @@ Value *fold(Builder *builder, Recipe *recipe) {
     if (opcode != OP_SELECT) define_operands(builder, recipe);
     Value *constant = fold_constants(builder, recipe);
     if (constant) return constant;
- unmask_halves(recipe);
+    unmask_halves(recipe);
 
     if (opcode_has(opcode, IS_COMMUTATIVE) && is_constant(operands[0]) && !is_constant(operands[1])) {
         Value *first = operands[0];

@@ -22,7 +22,7 @@ enum {
     MAX_PRESSURE = 18,
     MAX_STRAIGHT_SIZE = 64,
     MAX_STRAIGHT_LOADS = 6, /* more are enough in flight already */
- MAX_LOOPING_SIZE = 120,
+    MAX_LOOPING_SIZE = 120,
     /* The threads that each multiprocessor must still have afterwards. */
     STRAIGHT_THREADS = 2048,
     LOOPING_THREADS = 384,

@@ -81,7 +81,8 @@ static bool is_dense(const Window *window) {
 
 /* Two columns of one array interleave, so a check of their spans is bound to fail. */
 static bool is_check_hopeless(const Window *a, const Window *b) {
-    return a->stream->place.object == b->stream->place.object && a->step == b->step && a->stream->motion == MOTION_AFFINE && !is_dense(a);
+    return a->stream->place.object == b->stream->place.object && a->step == b->step &&
+           a->stream->motion == MOTION_AFFINE && !is_dense(a);
 }
 
 /* Every conflict of a buffered stream needs a check before the loop, or a guard on each load within it. */
@@ -231,7 +232,7 @@ static void add_stage(Batch *batch, uint32_t trips, bool is_wide) {
 /* An inner loop along a row, as over a filter's taps, is often short, and long batches would only cost registers. */
 static bool is_likely_short(const Batch *batch) {
     FOR_EACH_WINDOW(window, batch)
-        if (window->stream->motion != MOTION_FIXED && (!window->step || is_dense(window))) return batch->loop->parent;
+    if (window->stream->motion != MOTION_FIXED && (!window->step || is_dense(window))) return batch->loop->parent;
     return false;
 }
 
@@ -247,7 +248,7 @@ static void plan_stages(Batch *batch, uint32_t room) {
         return;
     }
     bool may_be_short = !is_all_wide && is_likely_short(batch);
-if (least_wide && !may_be_short)
+    if (least_wide && !may_be_short)
         widest = most_trips(batch, true, room, least_wide >= MAX_TRIPS ? MAX_BYTE_TRIPS : MAX_TRIPS);
     if (widest < least_wide) widest = 0;
     add_stage(batch, widest, true);

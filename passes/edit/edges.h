@@ -28,3 +28,10 @@ static inline Value *phi_operand_from(const Value *phi, const Block *predecessor
 static inline bool has_phis(const Block *block) {
     return value_is(block->first, OP_PHI);
 }
+
+/* Whether an edge comes from this block or a later one. The blocks are in order. */
+static inline bool closes_cycle(const Block *block) {
+    FOR_EACH (Block *, predecessor, &block->predecessors)
+        if (predecessor->index >= block->index) return true;
+    return false;
+}

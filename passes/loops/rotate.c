@@ -27,6 +27,8 @@ bool rotate_loops(Pass *pass) {
         if (!exit || tests_at_end(loop) || !can_duplicate(header)) continue;
         Block *body = header->successors[!successor_index(header, exit)];
         if (body->loop != loop || body->predecessors.count != 1) continue;
+        /* What the header computes besides its test now stands twice. */
+        pass->is_untidy |= block_first_after_phis(header)->next != header->last;
         duplicate_into_predecessor(pass, header, loop_preheader(loop));
         body->unroll = header->unroll;
         header->unroll = UNROLL_DEFAULT;

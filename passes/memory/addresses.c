@@ -2,7 +2,7 @@
  * computation, and so that later passes can compare them by their offsets alone. */
 #include "ir/analysis/dominance.h"
 #include "ir/analysis/linear.h"
-#include "passes/edit/dead.h"
+#include "passes/pass.h"
 #include "support/bits.h"
 
 enum { MAX_OFFSET = 1 << 23 }; /* what an instruction can hold */
@@ -47,6 +47,6 @@ bool share_addresses(Pass *pass) {
             if (!anchor) map_put(pass->arena, &anchors, key, anchor = arena_reserve(pass->arena, sizeof *anchor));
             *anchor = (Anchor){block, address, form};
         }
-    if (changed) remove_dead_values(pass);
+
     return changed;
 }

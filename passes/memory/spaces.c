@@ -157,6 +157,7 @@ bool infer_spaces(Pass *pass) {
     bool changed = false;
     FOR_EACH (Block *, block, &function->blocks)
         FOR_EACH_VALUE (value, block) changed |= rewrite(&inference, value, &phis);
+    pass->is_untidy = function->value_count != inference.value_count;
     FOR_EACH (Value *, phi, &phis)
         for (uint32_t i = 0; i < phi->operand_count; i++)
             value_append_operand(function, inference.twins[phi->id], twin_of(&inference, operand(phi, i)));

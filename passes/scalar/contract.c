@@ -1,7 +1,7 @@
 /* Fuses a multiplication with the additions that use it, where all carry the contract flag. The other multiplications
  * then lose the flag, so that no later tool fuses one copy of a loop differently from another. */
 #include "ir/analysis/loops.h"
-#include "passes/edit/dead.h"
+#include "passes/pass.h"
 
 enum { MAX_FUSED_USES = 4 };
 
@@ -38,7 +38,9 @@ static bool fuse_halves(Builder *builder, Value *sum) {
     for (uint32_t index = 0; index < 2; index++) {
         const Value *product = operand(sum, index);
         if (!value_is(product, OP_HALF_MUL) || product->operation.flags != sum->operation.flags) continue;
-        if (!value_has_one_use(product) || product->block->loop != sum->block->loop || value_has_flag(sum, FLAG_SATURATE)) continue;
+        if (!value_has_one_use(product) || product->block->loop != sum->block->loop ||
+            value_has_flag(sum, FLAG_SATURATE))
+            continue;
         builder_move(builder, sum->block, sum);
         builder->location = sum->location;
         Value *inputs[] = {operand(product, 0), operand(sum, !index)};
@@ -75,6 +77,6 @@ bool contract_multiplies(Pass *pass) {
     FOR_EACH (Block *, block, &pass->function->blocks)
         FOR_EACH_VALUE (value, block)
             if (value_is(value, OP_FMUL) || value_is(value, OP_HALF_MUL)) value->operation.flags &= ~FLAG_CONTRACT;
-    if (changed) remove_dead_values(pass);
+
     return changed;
 }

@@ -33,12 +33,6 @@ static bool absorb_successors(Block *block) {
     return changed;
 }
 
-static bool is_loop_header(const Block *block) {
-    FOR_EACH (Block *, predecessor, &block->predecessors)
-        if (predecessor->index >= block->index) return true;
-    return false;
-}
-
 static bool phis_agree(const Block *block, const Block *a, const Block *b) {
     FOR_EACH_PHI (phi, block)
         if (phi_operand_from(phi, a) != phi_operand_from(phi, b)) return false;
@@ -51,7 +45,7 @@ static bool bypass_if_empty(Block *block) {
         return false;
     Block *target = block->successors[0];
     bool is_back_edge = target->index <= block->index;
-    if (target == block || (is_back_edge ? block->predecessors.count > 1 : is_loop_header(target))) return false;
+    if (target == block || (is_back_edge ? block->predecessors.count > 1 : closes_cycle(target))) return false;
     bool changed = false;
     for (uint32_t i = block->predecessors.count; i--;) {
         Block *from = block->predecessors.items[i];
@@ -91,7 +85,7 @@ static bool is_small_and_pure(const Block *block) {
 
 /* A predecessor that decides the block's branch goes straight to its outcome. Only pure values are duplicated. */
 static bool thread_jumps(Pass *pass, Block *block) {
-    if (block->successor_count != 2 || !has_phis(block) || is_loop_header(block)) return false;
+    if (block->successor_count != 2 || !has_phis(block) || closes_cycle(block)) return false;
     if (block->predecessors.count > MAX_BYPASSED_EDGES || !is_small_and_pure(block)) return false;
     for (uint32_t i = 0; i < 2; i++)
         if (block->successors[i]->index <= block->index) return false;
@@ -115,6 +109,7 @@ static void spread_coldness(Block *block) {
 
 bool simplify_flow(Pass *pass) {
     Function *function = pass->function;
+    if (function->blocks.count == 1) return false;
     bool changed = false;
     FOR_EACH (Block *, block, &function->blocks) changed |= fold_branch(block);
     function_order_blocks(function);

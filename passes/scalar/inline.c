@@ -7,8 +7,8 @@
 enum {
     SMALL_CALLEE = 100, /* values; inlined however often it is called */
     MAX_GROWTH = 12000, /* values added by all the copies of one function */
-    MAX_CALLER = 60000, /* past this, only what must be is inlined */
-    MAX_FORCED_CALLER = 1000000,
+    MAX_CALLER = 60000,
+    FORCED_LEEWAY = 8, /* __forceinline__ multiplies these limits, but still may not double at every level */
 };
 
 static bool pieces_match(const PieceList *a, const PieceList *b) {
@@ -37,10 +37,11 @@ static const char *obstacle(const Pass *pass, const Function *callee, uint32_t c
     const Summary *summary = &pass->summaries[callee->index];
     if (callee->inlining == INLINE_NEVER) return "it is declared __noinline__";
     if (summary->is_recursive || callee == pass->function) return "it is recursive";
-    if (caller_size + summary->size > (callee->inlining == INLINE_ALWAYS ? MAX_FORCED_CALLER : MAX_CALLER))
-        return "its caller is too large";
-    if (callee->inlining == INLINE_ALWAYS || summary->size <= SMALL_CALLEE || summary->call_count <= 1) return NULL;
-    return (uint64_t)summary->size * (summary->call_count - 1) > MAX_GROWTH ? "it is large and called often" : NULL;
+    uint32_t leeway = callee->inlining == INLINE_ALWAYS ? FORCED_LEEWAY : 1;
+    if (caller_size + summary->size > leeway * MAX_CALLER) return "its caller is too large";
+    if (summary->size <= leeway * SMALL_CALLEE || summary->call_count <= 1) return NULL;
+    return (uint64_t)summary->size * (summary->call_count - 1) > leeway * MAX_GROWTH ? "it is large and called often"
+                                                                                     : NULL;
 }
 
 static Value *merge_results(Pass *pass, Copier *copier, Block *rest, ValueType type, uint32_t piece) {

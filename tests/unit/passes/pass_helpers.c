@@ -20,7 +20,7 @@ const char *optimized(unsigned level, const char *text) {
 
 const char *after_passes(const char *names, const char *text) {
     Arena *arena = &test_context()->arena;
-    const char *padded = arena_format(arena, " %s ", names);
+    const char *padded = arena_format(arena, " sweep %s ", names);
     VECTOR(const char *) disabled = {0};
     for (uint32_t i = 0; pass_name(i); i++)
         if (!strstr(padded, arena_format(arena, " %s ", pass_name(i)))) vector_push(arena, &disabled, pass_name(i));

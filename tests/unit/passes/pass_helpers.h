@@ -6,7 +6,7 @@
 /* The module's text after the whole pipeline, followed by its remarks. */
 const char *optimized(unsigned level, const char *text);
 
-/* The same at level 3, with all passes disabled but those named in a list such as "inline simplify". */
+/* The same at level 3, with all passes disabled but `sweep` and those named in a list such as "inline simplify". */
 const char *after_passes(const char *names, const char *text);
 
 #define assert_count(text, part, expected)                                                                             \
