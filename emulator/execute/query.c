@@ -21,7 +21,7 @@ static uint64_t read_clock(Warp *warp) {
 
 unsigned environment_register(const Value *assembly) {
     const char *text = assembly->assembly->text;
-    if (assembly->operand_count || strncmp(text, "mov.", 4) != 0) return 0;
+    if (assembly->operand_count > 1 || strncmp(text, "mov.", 4) != 0) return 0;
     return strstr(text, "%envreg1;") ? 1 : strstr(text, "%envreg2;") ? 2 : 0;
 }
 

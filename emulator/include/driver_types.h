@@ -18,7 +18,9 @@
 /* What the toolkit's cuRAND headers expect of the runtime's. */
 #define __NV_SILENCE_DEPRECATION_BEGIN
 #define __NV_SILENCE_DEPRECATION_END
-typedef enum libraryPropertyType { MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL } libraryPropertyType;
+#if __has_include(<library_types.h>)
+#include <library_types.h>
+#endif
 
 #define __KCC_ERRORS(X)                                                                                                \
     X(cudaSuccess, 0, "no error")                                                                                      \
