@@ -101,9 +101,10 @@ START_TEST(sinks_a_value_into_the_arm_that_uses_it) {
 END_TEST
 
 START_TEST(scales_an_index_once_for_each_address) {
-    const char *text = after_passes(
-        "rescale", storing("%u: i64 = mul_wide_s %x, 4\n jump next\n next:\n %a: i64 = pointer_add %p, %u\n"
-                           "%b: i64 = pointer_add %a, %u\n %r: i32 = load.global %b"));
+    const char *text =
+        after_passes("rescale", storing("%u: i64 = mul_wide_s %x, 4\n %c: pred = lt_s %x, %y\n branch %c, next, "
+                                        "other\n other:\n return\n next:\n %a: i64 = pointer_add %p, %u\n"
+                                        "%b: i64 = pointer_add %a, %u\n %r: i32 = load.global %b"));
     assert_count(text, "mul_wide_s", 2);
 }
 END_TEST
