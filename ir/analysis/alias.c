@@ -69,6 +69,15 @@ Place access_place(const Value *access) {
     };
 }
 
+void place_include(Place *whole, const Place *part) {
+    int64_t end = whole->offset + whole->size;
+    if (part->offset + part->size > end) end = part->offset + part->size;
+    if (part->offset < whole->offset) whole->offset = part->offset;
+    whole->size = end - whole->offset;
+    whole->is_read_only &= part->is_read_only;
+    if (whole->owner != part->owner) whole->owner = 0;
+}
+
 static bool is_dynamic_shared(const Global *global) {
     return global->space == SPACE_SHARED && !global->is_defined;
 }

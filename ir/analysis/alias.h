@@ -7,8 +7,7 @@
 typedef struct Place {
     Value *address;
     Value *object;
-    int64_t offset;
-    uint32_t size;
+    int64_t offset, size;
     uint8_t space, owner;
     bool is_read_only; /* nothing writes it during the launch */
 } Place;
@@ -22,6 +21,9 @@ Slot *address_slot(Value *address);
 bool is_restrict_parameter(const Function *function, const Value *value);
 
 Place access_place(const Value *access);
+
+/* Makes `whole` cover another place at the same address too. */
+void place_include(Place *whole, const Place *part);
 
 /* Whether the two may be in one object, whatever values their addresses take. */
 bool places_may_share_object(const Function *function, const Place *a, const Place *b);

@@ -3,11 +3,21 @@
 
 enum { REGISTER_FILE = 65536 };
 
+static bool has_call(const Function *function) {
+    FOR_EACH (Block *, block, &function->blocks)
+        FOR_EACH_VALUE (value, block)
+            if (value_is(value, OP_CALL) || value_is(value, OP_CALL_INDIRECT)) return true;
+    return false;
+}
+
 uint32_t register_limit(const Pass *pass) {
     const Function *function = pass->function;
     uint32_t given = function->max_registers ? function->max_registers : pass->options->max_registers;
     if (function->max_threads && function->min_blocks)
         given = REGISTER_FILE / function->max_threads / function->min_blocks;
+    /* The linker refuses a kernel that is bound to fewer registers than a function it calls, so stay well clear. */
+    if (function->module->is_relocatable && has_call(function) && (!given || given > FULL_BLOCK_REGISTERS / 2))
+        return FULL_BLOCK_REGISTERS / 2;
     return given && given < FULL_BLOCK_REGISTERS ? given : FULL_BLOCK_REGISTERS;
 }
 

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 bool can_repeat(const Value *value) {
-    return opcode_has(value_opcode(value), IS_PURE) || is_plain_access(value) ||
-           !(value_properties(value) & ~IS_TERMINATOR);
+    uint32_t properties = opcode_table[value_opcode(value)].properties;
+    return properties & IS_PURE || is_plain_access(value) || !(properties & ~IS_TERMINATOR);
 }
 
 Map find_dependents(Arena *arena, ValueList *found) {

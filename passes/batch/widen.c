@@ -49,6 +49,14 @@ static bool is_ready(const Run *run, const Value *value, unsigned depth) {
     return true;
 }
 
+static bool is_stored_earlier(const Run *run, const Value *load) {
+    for (const Value *earlier = run->first; earlier != load; earlier = earlier->next)
+        if (value_is(earlier, OP_STORE) && operand(earlier, 0) == operand(load, 0) &&
+            earlier->immediate == load->immediate)
+            return true;
+    return false;
+}
+
 static bool add_access(Run *run, Value *access) {
     Place place = access_place(access);
     Group *group = group_of(run, access);
@@ -57,16 +65,12 @@ static bool add_access(Run *run, Value *access) {
         if (run->group_count == MAX_GROUPS || !is_ready(run, place.address, MAX_ADDRESS_DEPTH)) return false;
         *(group = &run->groups[run->group_count++]) = (Group){.place = place, .element_size = place.size};
     }
-    int64_t start = place.offset < group->place.offset ? place.offset : group->place.offset;
-    int64_t end = group->place.offset + group->place.size;
-    if (place.offset + place.size > end) end = place.offset + place.size;
-    bool overlaps_store = value_is(access, OP_LOAD) && group->stores;
-    if (end - start > MAX_SPAN || place.size != group->element_size) return false;
-    for (const Value *earlier = run->first; overlaps_store && earlier != access; earlier = earlier->next)
-        if (value_is(earlier, OP_STORE) && operand(earlier, 0) == place.address && earlier->immediate == place.offset)
-            return false;
-    group->place.offset = start;
-    group->place.size = (uint32_t)(end - start);
+    Place whole = group->place;
+    place_include(&whole, &place);
+    if (whole.size > MAX_SPAN || place.size != group->element_size ||
+        (value_is(access, OP_LOAD) && is_stored_earlier(run, access)))
+        return false;
+    group->place = whole;
     group->loads += value_is(access, OP_LOAD);
     group->stores += value_is(access, OP_STORE);
     return true;

@@ -27,18 +27,12 @@ static bool elements_line_up(const Value *a, const Value *b) {
 }
 
 static void add_access(Arena *arena, Stream *stream, Value *access) {
-    Place place = access_place(access), *whole = &stream->place;
-    int64_t end = whole->offset + whole->size;
-    if (place.offset + place.size > end) end = place.offset + place.size;
-    if (place.offset < whole->offset) whole->offset = place.offset;
-    whole->size = (uint32_t)(end - whole->offset);
-    whole->is_read_only &= place.is_read_only;
-    if (whole->owner != place.owner) whole->owner = 0;
+    Place place = access_place(access);
+    place_include(&stream->place, &place);
     stream->loads |= !value_is(access, OP_STORE);
     stream->stores |= !value_is(access, OP_LOAD);
     if (stream->element_size != access_element_size(&access->operation)) stream->element_size = 0;
-    stream->is_regular &=
-        is_plain_access(access) && stream->accesses.count < MAX_ACCESSES && end - whole->offset < INT32_MAX;
+    stream->is_regular &= is_plain_access(access) && stream->accesses.count < MAX_ACCESSES;
     for (uint32_t i = 0; i < stream->accesses.count && stream->is_regular; i++)
         stream->is_regular = elements_line_up(stream->accesses.items[i], access);
     vector_push(arena, &stream->accesses, access);

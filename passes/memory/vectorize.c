@@ -27,7 +27,7 @@ static bool is_candidate(const Value *value) {
 static bool are_alike(const Entry *a, const Entry *b) {
     const Operation *x = &a->value->operation, *y = &b->value->operation;
     return a->place.address == b->place.address && x->opcode == y->opcode && x->space == y->space &&
-           x->flags == y->flags && x->cache == y->cache && a->place.size == b->place.size;
+           x->flags == y->flags && x->cache == y->cache && x->owner == y->owner && a->place.size == b->place.size;
 }
 
 /* The alignment of the address plus `offset`, from its bits or from what an access nearby promises. */
@@ -91,7 +91,7 @@ static Operation wide_access(const Value *model, const Group *group) {
         wide.narrowing = integer_access(wide.space, lane_size).narrowing;
     }
     wide.lanes = group->size > lane_size ? group->size / lane_size : 0;
-    wide.alignment = wide.owner = 0;
+    wide.alignment = 0;
     return wide;
 }
 
