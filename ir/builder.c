@@ -104,11 +104,10 @@ static void complete_types(Recipe *recipe) {
     uint32_t data = opcode_has(operation->opcode, IS_ACCESS) && recipe->operand_count > 1;
     operation->source = recipe->operand_count ? value_type(recipe->operands[data]) : IR_VOID;
     if (shape[0] == '*') return;
-    const char *like_result = shape[0] == 't' ? strchr(shape + 2, 't') : NULL;
-    if (like_result && shape[2] != '*')
-        operation->type = value_type(recipe->operands[like_result - (shape + 2)]);
-    else
+    if (shape[0] != 't')
         operation->type = operation_shape_type(operation, shape[0]);
+    else if (shape[2] == 't' || (shape[2] && shape[3] == 't'))
+        operation->type = value_type(recipe->operands[shape[2] != 't']);
 }
 
 static bool can_fold(const Builder *builder, Opcode opcode) {
@@ -140,6 +139,15 @@ Value *build(Builder *builder, Recipe *recipe) {
     return entry->value ? entry->value : (entry->value = insert(builder, &folded));
 }
 
+static bool describes(const Recipe *recipe, const Value *value) {
+    if (!operation_equal(&recipe->operation, &value->operation) || recipe->immediate != value->immediate ||
+        recipe->operand_count != value->operand_count)
+        return false;
+    for (uint32_t i = 0; i < recipe->operand_count; i++)
+        if (recipe->operands[i] != operand(value, i)) return false;
+    return true;
+}
+
 static void rewrite_in_place(Builder *builder, Value *value, const Recipe *recipe) {
     value->operation = recipe->operation;
     value->immediate = recipe->immediate;
@@ -161,8 +169,10 @@ Value *builder_simplify(Builder *builder, Value *value) {
     for (uint32_t i = 0; i < value->operand_count; i++) operands[i] = operand(value, i);
     Value *simpler = fold(builder, &recipe);
     if (simpler) return simpler;
-    complete_types(&recipe);
-    rewrite_in_place(builder, value, &recipe);
+    if (!describes(&recipe, value)) {
+        complete_types(&recipe);
+        rewrite_in_place(builder, value, &recipe);
+    }
     if (!opcode_has(recipe.operation.opcode, IS_PURE)) return value;
     Numbered *entry = look_up(builder, &recipe);
     return entry->value ? entry->value : (entry->value = value);

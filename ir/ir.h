@@ -259,7 +259,11 @@ void value_remove(Value *value);
 void value_replace(Value *old, Value *replacement);
 
 /* The opcode's properties, made exact for a volatile or ordered access, a direct call and inline assembly. */
-uint32_t value_properties(const Value *value);
+uint32_t particular_properties(const Value *value);
+static inline uint32_t value_properties(const Value *value) {
+    uint32_t properties = opcode_table[value->operation.opcode].properties;
+    return properties & (IS_ACCESS | ORDERS_MEMORY) ? particular_properties(value) : properties;
+}
 
 static inline Value *operand(const Value *value, uint32_t index) {
     return value->operands[index].value;

@@ -116,7 +116,7 @@ static uint32_t assembly_properties(const Assembly *assembly) {
     return READS_MEMORY | IS_CONVERGENT | IS_PER_THREAD;
 }
 
-uint32_t value_properties(const Value *value) {
+uint32_t particular_properties(const Value *value) {
     const Operation *operation = &value->operation;
     uint32_t properties = opcode_table[operation->opcode].properties;
     if (properties & IS_ACCESS) {
