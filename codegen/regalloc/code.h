@@ -110,7 +110,8 @@ typedef struct Code {
 
     /* See liveness.h. */
     uint32_t pressure[FILE_COUNT];
-    uint32_t demand; /* the main file's pressure, without what can be remade */
+    uint32_t demand;      /* the main file's pressure, without what can be remade and without calls */
+    uint32_t call_demand; /* likewise, at the calls that destroy only some registers */
 } Code;
 
 void code_initialize(Code *code, Context *context, Arena *arena);

@@ -100,8 +100,8 @@ static void note_pressure(Code *code, CodeBlock *block, const LiveSet *live, con
         if (pressure > code->pressure[file]) code->pressure[file] = pressure;
         if (file != MAIN_FILE) continue;
         if (pressure > block->pressure) block->pressure = pressure;
-        if (clobbers != CLOBBERS_ALL && pressure - live->remakeable > code->demand)
-            code->demand = pressure - live->remakeable;
+        uint32_t *demand = call ? &code->call_demand : &code->demand;
+        if (clobbers != CLOBBERS_ALL && pressure - live->remakeable > *demand) *demand = pressure - live->remakeable;
     }
 }
 
@@ -128,7 +128,7 @@ void measure_live_ranges(Code *code) {
     number_nodes(code);
     for (Virtual value = 1; value < code->values.count; value++) value_info(code, value)->segments = NULL;
     memset(code->pressure, 0, sizeof code->pressure);
-    code->demand = 0;
+    code->demand = code->call_demand = 0;
     LiveSet live;
     live_set_initialize(&live, code);
     for (uint32_t i = code->blocks.count; i--;) {

@@ -42,7 +42,8 @@ static Term make_leaf(Forest *forest, ValueType type) {
     if (!kind && one_in(random, 2) && forest->latest[type].value) return forest->latest[type];
     uint64_t bits = type_is_float(type) ? random_float(random, width, one_in(random, 2))
                                         : random_integer(random, width == 1 ? 32 : width);
-    if (!kind && type_is_integer(type) && one_in(random, 2)) bits = PICK_OF(random, 0, 0, 1, -1, 2, 31, 32, 40);
+    if (!kind && type_is_integer(type) && one_in(random, 2))
+        bits = PICK_OF(random, 0, 0, 1, -1, 2, 8, 16, 24, 31, 32, 40, 255);
     bits &= low_mask(width);
     if (!kind || forest->input_count == INPUTS)
         return (Term){value_constant(forest->builder.function, type, bits), bits, false};
@@ -103,7 +104,32 @@ static bool is_nan(Term term) {
     return type == IR_F32 ? isnan(float_from_bits(term.bits)) : type == IR_F64 && isnan(double_from_bits(term.bits));
 }
 
+static Term apply(Forest *forest, Opcode opcode, Term a, Term b) {
+    Operation operation = {.opcode = opcode, .type = value_type(a.value), .source = value_type(a.value)};
+    return (Term){build_operation(&forest->builder, operation, a.value, b.value, NULL),
+                  evaluate(&operation, (uint64_t[]){a.bits, b.bits}), a.is_unspecified || b.is_unspecified};
+}
+
+static Term number(Forest *forest, uint32_t bits) {
+    return (Term){build_i32(&forest->builder, bits), bits, false};
+}
+
+/* Patterns that need particular constants: a byte of a word, and a rotation or the like of 64 bits. */
+static Term make_idiom(Forest *forest, ValueType type) {
+    Random *random = &forest->random;
+    Term a = make_leaf(forest, type);
+    if (type == IR_I32)
+        return apply(forest, OP_AND,
+                     apply(forest, PICK_OF(random, OP_SHR_S, OP_SHR_U), a, number(forest, 8 * random_below(random, 5))),
+                     number(forest, 255));
+    uint32_t count = one_in(random, 4) ? 32 : random_below(random, 65), first = random_below(random, 2);
+    Term b = make_leaf(forest, type), halves[] = {apply(forest, OP_SHL, a, number(forest, count)),
+                                                  apply(forest, OP_SHR_U, b, number(forest, 64 - count))};
+    return apply(forest, PICK_OF(random, OP_OR, OP_XOR, OP_ADD), halves[first], halves[!first]);
+}
+
 static Term grow(Forest *forest, ValueType type, unsigned depth) {
+    if (type_is_integer(type) && one_in(&forest->random, 20)) return make_idiom(forest, type);
     if (!depth) return make_leaf(forest, type);
     Operation operation = operation_giving(forest, type);
     Term operands[3] = {0}, result = {0};
@@ -132,8 +158,8 @@ static Module *plant(Forest *forest, Term *trees) {
     for (unsigned i = 0; i < FAVOURITES; i++)
         forest->favourites[i] =
             i % 2 ? any_opcode(&forest->random)
-                  : (Opcode)PICK_OF(&forest->random, OP_ADD, OP_SUB, OP_SUB, OP_MUL, OP_SHL, OP_AND, OP_XOR, OP_OR,
-                                    OP_SELECT, OP_EXTEND_S, OP_EXTEND_U, OP_FNEG, OP_FABS, OP_NE);
+                  : (Opcode)PICK_OF(&forest->random, OP_ADD, OP_SUB, OP_SUB, OP_MUL, OP_SHL, OP_SHR_S, OP_SHR_U, OP_AND,
+                                    OP_XOR, OP_OR, OP_SELECT, OP_EXTEND_S, OP_EXTEND_U, OP_FNEG, OP_FABS, OP_NE);
     for (unsigned i = 0; i < TREES; i++) {
         trees[i] = grow(forest, PICK_OF(&forest->random, IR_I32, IR_I32, IR_I64, IR_I64, IR_F32, IR_F64), DEPTH);
         build_store(&forest->builder, (Operation){.space = SPACE_GLOBAL}, function->parameters.items[0], 8 * i,

@@ -49,23 +49,25 @@ static uint32_t step_for(uint32_t registers) {
     return registers_for_warps(resident_warps(lesser(registers, MOST_REGISTERS)));
 }
 
-static uint64_t order_for(Code *code, uint32_t budget) {
-    uint64_t cycles = order_instructions(code, budget - OVERHEAD - SLACK);
+static void order_for(Code *code, uint32_t least, uint32_t most) {
+    order_instructions(code, least - OVERHEAD - SLACK, most - OVERHEAD - SLACK, REGISTER_STEP);
     measure_live_ranges(code);
-    return cycles;
 }
 
-static uint32_t choose_budget(Routine *routine, uint32_t ceiling) {
+/* Orders the code, and returns the most registers that it may have. Those of a callee add to its caller's, so it
+ * takes few for the sake of speed, and a slow path none. */
+static uint32_t order_routine(Routine *routine, uint32_t ceiling) {
     Code *code = &routine->code;
-    bool has_bounds = routine->function->max_threads;
-    uint32_t roomy = has_bounds && routine->function->min_blocks ? ceiling : lesser(ceiling, ANY_BLOCK_SIZE);
-    order_for(code, roomy);
+    const Function *function = routine->function;
+    uint32_t least = function->is_kernel ? lesser(ceiling, FULL_OCCUPANCY) : FEWEST_REGISTERS;
+    uint32_t roomy = lesser(ceiling, function->is_kernel ? ANY_BLOCK_SIZE : FULL_OCCUPANCY);
+    if (function->max_threads && function->min_blocks) least = roomy = ceiling;
+    order_for(code, least, roomy);
     uint32_t needed = code->demand + OVERHEAD + SLACK;
-    if (needed <= roomy) return lesser(step_for(needed), ceiling);
-    if (!has_bounds && needed <= ANY_BLOCK_SIZE + WORTH_SPILLING) return roomy;
-    uint32_t budget = lesser(step_for(needed), ceiling);
-    if (budget > roomy) order_for(code, budget);
-    return budget;
+    if (!function->max_threads && needed <= ANY_BLOCK_SIZE + WORTH_SPILLING) return lesser(ceiling, ANY_BLOCK_SIZE);
+    uint32_t step = lesser(step_for(needed), ceiling);
+    if (step > roomy && function->is_kernel) order_for(code, step, step);
+    return ceiling;
 }
 
 /* Each bank gives one operand a cycle. Of three, one usually comes from the reuse cache, being the same as in the
@@ -91,15 +93,15 @@ void prepare_allocation(Routine *routine, uint32_t ceiling) {
     Code *code = &routine->code;
     promote_uniform_values(code);
     find_live_values(code);
-    uint32_t budget = choose_budget(routine, ceiling);
+    uint32_t most = order_routine(routine, ceiling);
     for (unsigned round = 0; code->pressure[FILE_PREDICATE] > PREDICATE_COUNT && round < 2; round++) {
         demote_predicates(code, round);
         find_live_values(code);
         measure_live_ranges(code);
     }
-    uint32_t most =
-        budget <= ANY_BLOCK_SIZE && !routine->function->max_threads ? lesser(ceiling, ANY_BLOCK_SIZE) : ceiling;
-    if (code->demand + OVERHEAD > budget) budget = lesser(step_for(code->demand + OVERHEAD), most);
+    uint32_t needed = (code->call_demand > code->demand ? code->call_demand : code->demand) + OVERHEAD + SLACK;
+    if (needed < FEWEST_REGISTERS) needed = FEWEST_REGISTERS;
+    uint32_t budget = lesser(most, routine->function->is_kernel ? step_for(needed) : needed);
     FOR_EACH (CodeBlock *, block, &code->blocks) mark_bank_readers(code, block);
     routine->registers =
         (RegisterSet){.files = {[FILE_GENERAL] = {FIRST_GENERAL, budget - SM_HIDDEN_REGISTERS},

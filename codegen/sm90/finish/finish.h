@@ -13,9 +13,9 @@ void prepare_allocation(Routine *routine, uint32_t ceiling);
 /* uniform.c: moves into uniform registers what loops read and could read there. */
 void promote_uniform_values(Code *code);
 
-/* order.c: reorders each block to hide latency, letting the pressure grow up to `target`. It needs find_live_values.
- * Returns an estimate of the cycles that one warp takes, weighted by block. */
-uint64_t order_instructions(Code *code, uint32_t target);
+/* order.c: reorders each block to hide latency. It needs find_live_values. The pressure may grow to `least` for any
+ * latency, and to `most` for that of global memory. Once it has had to pass `least`, that rises by a `step`. */
+void order_instructions(Code *code, uint32_t least, uint32_t most, uint32_t step);
 
 /* predicates.c: keeps in general registers the predicates for which there is no room. It needs measure_live_ranges.
  * Unless it is thorough, it may leave too many in rare cases. */

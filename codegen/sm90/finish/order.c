@@ -8,7 +8,7 @@
 #include "codegen/sm90/finish/finish.h"
 #include "codegen/sm90/timing.h"
 
-enum { ALIAS_WINDOW = 24, GUARD_LATENCY = 13, PREDICATE_TARGET = PREDICATE_COUNT - 1 };
+enum { ALIAS_WINDOW = 24, GUARD_LATENCY = 13, LONG_LATENCY = 100, PREDICATE_TARGET = PREDICATE_COUNT - 1 };
 
 typedef struct Dependence {
     uint32_t earlier;
@@ -29,7 +29,8 @@ typedef VECTOR(uint32_t) TaskList;
 typedef struct Scheduler {
     Code *code;
     Arena *arena;
-    uint32_t target;
+    uint32_t least, most, step; /* see order_instructions */
+    uint32_t delayed_loads;     /* from global memory */
     LiveSet live;
     Virtual *successors; /* by a loop's phi: the value that it has next time round */
 
@@ -173,20 +174,27 @@ static void make_available(Scheduler *scheduler, uint32_t index) {
         return;
     }
     scheduler->delayed.items[scheduler->delayed.count++] = index;
+    scheduler->delayed_loads += scheduler->tasks[index].latency >= LONG_LATENCY;
     if (ready < scheduler->next_ready) scheduler->next_ready = ready;
 }
 
 static void wake_delayed(Scheduler *scheduler) {
     uint32_t count = scheduler->delayed.count;
-    scheduler->delayed.count = 0;
+    scheduler->delayed.count = scheduler->delayed_loads = 0;
     scheduler->next_ready = UINT32_MAX;
     for (uint32_t i = 0; i < count; i++) make_available(scheduler, scheduler->delayed.items[i]);
+}
+
+static uint32_t general_pressure(const Scheduler *scheduler) {
+    return scheduler->live.pressure[FILE_GENERAL] - scheduler->live.remakeable;
 }
 
 /* The file that the node would overfill, or FILE_COUNT. */
 static unsigned overfilled_file(const Scheduler *scheduler, const Node *node) {
     const LiveSet *live = &scheduler->live;
-    int room = (int)scheduler->target - (int)(live->pressure[FILE_GENERAL] - live->remakeable);
+    int room =
+        (int)(scheduler->delayed_loads || scheduler->least > scheduler->most ? scheduler->most : scheduler->least) -
+        (int)general_pressure(scheduler);
     if (room < (int)node->use_count && growth(scheduler, node, FILE_GENERAL) > (room > 0 ? room : 0))
         return FILE_GENERAL;
     if (live->pressure[FILE_PREDICATE] >= PREDICATE_TARGET && growth(scheduler, node, FILE_PREDICATE) > 0)
@@ -220,14 +228,14 @@ static uint32_t pick(Scheduler *scheduler) {
     }
     uint32_t index = scheduler->delayed.items[relief];
     scheduler->delayed.items[relief] = vector_pop(&scheduler->delayed);
+    scheduler->delayed_loads -= scheduler->tasks[index].latency >= LONG_LATENCY;
     if (scheduler->now < scheduler->tasks[index].ready) scheduler->now = scheduler->tasks[index].ready;
     return index;
 }
 
 static uint32_t excess(const Scheduler *scheduler) {
-    const LiveSet *live = &scheduler->live;
-    uint32_t general = live->pressure[FILE_GENERAL] - live->remakeable, predicates = live->pressure[FILE_PREDICATE];
-    return (general > scheduler->target ? general - scheduler->target : 0) +
+    uint32_t general = general_pressure(scheduler), predicates = scheduler->live.pressure[FILE_PREDICATE];
+    return (general > scheduler->most ? general - scheduler->most : 0) +
            (predicates > PREDICATE_COUNT ? predicates - PREDICATE_COUNT : 0);
 }
 
@@ -244,7 +252,7 @@ static uint32_t excess_as_given(Scheduler *scheduler, const Virtual *live_out, u
     return worst;
 }
 
-static uint32_t order_region(Scheduler *scheduler, Node **nodes, uint32_t count) {
+static void order_region(Scheduler *scheduler, Node **nodes, uint32_t count) {
     Arena *arena = scheduler->arena;
     ArenaMark mark = arena_mark(arena);
     uint32_t live_count = scheduler->live.count, worst = 0;
@@ -266,6 +274,8 @@ static uint32_t order_region(Scheduler *scheduler, Node **nodes, uint32_t count)
         order[left] = task->node;
         live_set_step_back(&scheduler->live, task->node);
         if (excess(scheduler) > worst) worst = excess(scheduler);
+        while (general_pressure(scheduler) > scheduler->least && scheduler->least < scheduler->most)
+            scheduler->least += scheduler->step;
         uint32_t issued = scheduler->now++;
         for (const Dependence *dependence = task->dependences; dependence; dependence = dependence->next) {
             Task *earlier = &scheduler->tasks[dependence->earlier];
@@ -276,7 +286,6 @@ static uint32_t order_region(Scheduler *scheduler, Node **nodes, uint32_t count)
     if (!worst || worst <= excess_as_given(scheduler, live_out, live_count))
         memcpy(nodes, order, count * sizeof *order);
     arena_rewind(arena, mark);
-    return scheduler->now;
 }
 
 static void note_successors(Scheduler *scheduler, const CodeBlock *block) {
@@ -285,12 +294,11 @@ static void note_successors(Scheduler *scheduler, const CodeBlock *block) {
     FOR_EACH (Node *, phi, &block->phis) scheduler->successors[phi->references->value] = node_uses(phi)[latch].value;
 }
 
-uint64_t order_instructions(Code *code, uint32_t target) {
+void order_instructions(Code *code, uint32_t least, uint32_t most, uint32_t step) {
     ArenaMark mark = arena_mark(code->arena);
-    Scheduler scheduler = {.code = code, .arena = code->arena, .target = target};
+    Scheduler scheduler = {.code = code, .arena = code->arena, .least = least, .most = most, .step = step};
     scheduler.successors = NEW_ARRAY(code->arena, Virtual, code->values.count);
     live_set_initialize(&scheduler.live, code);
-    uint64_t cycles = 0;
     FOR_EACH (CodeBlock *, block, &code->blocks) {
         note_successors(&scheduler, block);
         if (block->is_cold || block->nodes.count < 2) continue;
@@ -300,12 +308,11 @@ uint64_t order_instructions(Code *code, uint32_t target) {
             uint32_t start = end;
             while (start && !ends_region(nodes[start - 1])) start--;
             if (start < end)
-                cycles += (uint64_t)block->weight * order_region(&scheduler, nodes + start, end - start);
+                order_region(&scheduler, nodes + start, end - start);
             else
                 live_set_step_back(&scheduler.live, nodes[--start]);
             end = start;
         }
     }
     arena_rewind(code->arena, mark);
-    return cycles;
 }

@@ -1,9 +1,6 @@
 /* Shifts, bit counts, and the conversions that only rearrange bits. */
 #include "codegen/sm90/select/selector.h"
 
-/* PRMT selectors that repeat the sign of a byte or of two. */
-enum { SIGN_EXTEND_BYTE = 0x8880, SIGN_EXTEND_HALF = 0x9910 };
-
 static MachineOperand funnel(Selector *selector, MachineModifiers modifiers, MachineOperand low, MachineOperand count,
                              MachineOperand high) {
     return COMPUTE(selector, SM_SHF, .modifiers = modifiers, .sources = {low, count, high});
@@ -71,8 +68,45 @@ static MachineOperand on_word(Selector *selector, MachineOpcode opcode, MachineO
     return COMPUTE(selector, opcode, .sources = {word});
 }
 
-static Words permute(Selector *selector, MachineOperand low, MachineOperand high, MachineOperand selection) {
-    return one_word(COMPUTE(selector, SM_PRMT, .sources = {low, selection, high}));
+bool is_pair_funnel(const Value *value) {
+    if (!is_wide(value) || !(value_is(value, OP_OR) || value_is(value, OP_XOR) || value_is(value, OP_ADD)))
+        return false;
+    const Value *a = operand(value, 0), *b = operand(value, 1);
+    bool is_opposed = value_is(a, OP_SHL) ? value_is(b, OP_SHR_U) : value_is(a, OP_SHR_U) && value_is(b, OP_SHL);
+    return is_opposed && has_constant_count(a, 64) && has_constant_count(b, 64) &&
+           operand(a, 1)->bits + operand(b, 1)->bits == 64;
+}
+
+Words select_pair_funnel(Selector *selector, const Value *value) {
+    unsigned left = value_is(operand(value, 1), OP_SHL), count = operand(operand(value, !left), 1)->bits;
+    Words low = operand_words(selector, operand(value, !left), 0),
+          high = operand_words(selector, operand(value, left), 0);
+    MachineOperand words[] = {low.low, low.high, high.low, high.high}, *first = words + count / 32;
+    for (unsigned i = 0; i < 2 && count % 32; i++)
+        first[i] = funnel(selector, (MachineModifiers){.function = FN_RIGHT}, first[i], sm_immediate(count % 32),
+                          first[i + 1]);
+    return (Words){first[0], first[1]};
+}
+
+MachineOperand extract_bytes(Selector *selector, MachineOperand word, unsigned first, Narrowing narrowing) {
+    enum { ZERO_BYTE = 4, SIGN_OF = 8 }; /* PRMT numbers the bytes of its two words 0 to 7 */
+    unsigned size = stored_size(IR_I32, narrowing), selection = 0;
+    unsigned filler = narrowing == NARROW_S8 || narrowing == NARROW_S16 ? SIGN_OF + first + size - 1 : ZERO_BYTE;
+    for (unsigned i = 0; i < 4; i++) selection |= (i < size ? first + i : filler) << 4 * i;
+    return COMPUTE(selector, SM_PRMT, .sources = {word, sm_immediate(selection)});
+}
+
+unsigned bytes_shifted_out(const Value *value, unsigned size) {
+    bool is_shift = (value_is(value, OP_SHR_U) || value_is(value, OP_SHR_S)) && !is_wide(value);
+    return is_shift && has_constant_count(value, 33 - 8 * size) && operand(value, 1)->bits % 8 == 0
+               ? operand(value, 1)->bits / 8
+               : 0;
+}
+
+Words select_narrowing(Selector *selector, const Value *value, Narrowing narrowing) {
+    unsigned first = bytes_shifted_out(operand(value, 0), stored_size(IR_I32, narrowing));
+    return one_word(
+        extract_bytes(selector, operand_word(selector, first ? operand(value, 0) : value, 0), first, narrowing));
 }
 
 Words select_bits(Selector *selector, Value *value) {
@@ -81,7 +115,8 @@ Words select_bits(Selector *selector, Value *value) {
     case OP_FUNNEL_LEFT:
     case OP_FUNNEL_RIGHT: return one_word(select_funnel(selector, value));
     case OP_PERMUTE:
-        return permute(selector, a.low, operand_word(selector, value, 1), operand_word(selector, value, 2));
+        return one_word(COMPUTE(
+            selector, SM_PRMT, .sources = {a.low, operand_word(selector, value, 2), operand_word(selector, value, 1)}));
     case OP_POPCOUNT: {
         MachineOperand count = on_word(selector, SM_POPC, a.low);
         return one_word(a.high.kind ? add_words(selector, count, on_word(selector, SM_POPC, a.high)) : count);
@@ -94,8 +129,8 @@ Words select_bits(Selector *selector, Value *value) {
     case OP_EXTEND_S: return (Words){a.low, sign_word(selector, a.low)};
     case OP_EXTEND_U: return (Words){a.low, sm_immediate(0)};
     case OP_TRUNCATE: return one_word(a.low);
-    case OP_SIGN_EXTEND8: return permute(selector, a.low, sm_immediate(0), sm_immediate(SIGN_EXTEND_BYTE));
-    case OP_SIGN_EXTEND16: return permute(selector, a.low, sm_immediate(0), sm_immediate(SIGN_EXTEND_HALF));
+    case OP_SIGN_EXTEND8: return select_narrowing(selector, value, NARROW_S8);
+    case OP_SIGN_EXTEND16: return select_narrowing(selector, value, NARROW_S16);
     case OP_PACK: return (Words){a.low, operand_word(selector, value, 1)};
     case OP_BITCAST: return a;
     default: return select_shift(selector, value, a);

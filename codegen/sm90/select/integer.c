@@ -60,10 +60,6 @@ static bool is_sum(const Value *user, const Value *inner) {
            can_absorb(user, inner, OP_SUB);
 }
 
-static bool has_constant_count(const Value *shift, unsigned limit) {
-    return value_is(operand(shift, 1), OP_CONSTANT) && operand(shift, 1)->bits < limit;
-}
-
 /* IMAD cannot negate a factor, but that can be done before the loop. Otherwise there is no operand. */
 static MachineOperand negated_factor(Selector *selector, MachineOperand factor) {
     if (factor.kind == SM_IMMEDIATE) return negative(factor);
@@ -82,7 +78,14 @@ static MachineOperand absorb_product(Selector *selector, const Value *sum, const
         if (!factor.kind) return factor;
         return COMPUTE(selector, SM_IMAD, .sources = {operand_word(selector, term, 0), factor, rest});
     }
-    if (!can_absorb(sum, term, OP_SHL) || !has_constant_count(term, 32)) return (MachineOperand){0};
+    bool is_signed = value_is(term, OP_SHR_S), is_right = (is_signed || value_is(term, OP_SHR_U)) && !is_negated;
+    if (!can_absorb(sum, term, is_right ? value_opcode(term) : OP_SHL) || !has_constant_count(term, 32) ||
+        !operand(term, 1)->bits)
+        return (MachineOperand){0};
+    if (is_right)
+        return COMPUTE(
+            selector, SM_LEA, .modifiers.flags = MOD_HIGH | (is_signed ? MOD_SX32 : 0),
+            .sources = {operand_word(selector, term, 0), rest, [3] = sm_immediate(32 - operand(term, 1)->bits)});
     MachineOperand shifted = in_register(selector, operand_word(selector, term, 0));
     return COMPUTE(selector, SM_LEA,
                    .sources = {is_negated ? sm_negate(shifted) : shifted, rest, [3] = operand_word(selector, term, 1)});
@@ -176,6 +179,7 @@ static bool is_plain_pair_sum(Selector *selector, const Value *sum, unsigned lit
 /* One IMAD.WIDE is cheaper than the two additions even where the product is needed anyway. */
 static Words select_pair_sum(Selector *selector, const Value *sum) {
     Words terms[2] = {operand_words(selector, sum, 0), operand_words(selector, sum, 1)};
+    if (is_pair_funnel(sum)) return select_pair_funnel(selector, sum);
     if (value_is(sum, OP_SUB)) return subtract_pairs(selector, terms[0], terms[1]);
     for (unsigned i = 2; i--;) {
         const Value *term = operand(sum, i);

@@ -74,6 +74,11 @@ static bool is_logic(const Value *value) {
     return value_opcode(value) >= OP_AND && value_opcode(value) <= OP_XOR;
 }
 
+static bool is_byte_field(const Value *value) {
+    return value_is(value, OP_AND) && value_is_constant(operand(value, 1), UINT8_MAX) &&
+           bytes_shifted_out(operand(value, 0), 1);
+}
+
 static bool is_all_ones(const Value *value) {
     return value_is_constant(value, low_mask(value_type_bits(value_type(value))));
 }
@@ -94,7 +99,8 @@ static unsigned tree_table(LogicTree *tree, const Value *value, unsigned depth) 
         unsigned tables[2], i = 0;
         for (; i < 2; i++) {
             Value *inner = operand(value, i);
-            bool can_open = depth < DEEPEST_TREE && is_logic(inner) &&
+            bool can_open = depth < DEEPEST_TREE && is_logic(inner) && !is_pair_funnel(inner) &&
+                            !is_byte_field(inner) &&
                             (can_absorb(value, inner, value_opcode(inner)) ||
                              (value_is(inner, OP_XOR) && is_all_ones(operand(inner, 1))));
             bool opens = opened >> !i & 1;
@@ -203,6 +209,8 @@ Words select_comparison(Selector *selector, Value *value) {
 }
 
 Words select_logic(Selector *selector, Value *value) {
+    if (is_pair_funnel(value)) return select_pair_funnel(selector, value);
+    if (is_byte_field(value)) return select_narrowing(selector, value, NARROW_U8);
     bool is_predicate = value_type(value) == IR_PREDICATE;
     for (unsigned i = 2; is_predicate && !is_all_ones(operand(value, 1)) && i--;) {
         const Value *inner = operand(value, i);

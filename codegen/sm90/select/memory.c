@@ -102,14 +102,6 @@ static void load_constant_words(Selector *selector, const Value *load, MachineOp
     }
 }
 
-/* PRMT numbers the bytes of its two words 0 to 7; adding 8 gives a byte of copies of that one's sign. */
-static MachineOperand unpack(Selector *selector, MachineOperand word, unsigned first, Narrowing narrowing) {
-    unsigned size = stored_size(IR_I32, narrowing), selection = 0;
-    unsigned filler = narrowing == NARROW_S8 || narrowing == NARROW_S16 ? 8 + first + size - 1 : 4;
-    for (unsigned i = 0; i < 4; i++) selection |= (i < size ? first + i : filler) << 4 * i;
-    return COMPUTE(selector, SM_PRMT, .sources = {word, sm_immediate(selection)});
-}
-
 static Words select_load(Selector *selector, const Value *load) {
     static const uint16_t opcodes[] = {
         [SPACE_GENERIC] = SM_LD, [SPACE_GLOBAL] = SM_LDG, [SPACE_SHARED] = SM_LDS, [SPACE_LOCAL] = SM_LDL};
@@ -129,9 +121,9 @@ static Words select_load(Selector *selector, const Value *load) {
     unsigned size = access_element_size(access);
     for (unsigned i = 0; i < access->lanes; i++) {
         MachineOperand *word = &words[i * size / 4];
-        elements[i] = size == 8
-                          ? (Words){word[0], word[1]}
-                          : one_word(size == 4 ? *word : unpack(selector, *word, i * size % 4, access->narrowing));
+        elements[i] =
+            size == 8 ? (Words){word[0], word[1]}
+                      : one_word(size == 4 ? *word : extract_bytes(selector, *word, i * size % 4, access->narrowing));
     }
     define_extracts(selector, load, elements);
     return (Words){0};

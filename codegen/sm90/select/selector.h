@@ -67,6 +67,11 @@ static inline bool can_absorb(const Value *user, const Value *inner, Opcode opco
     return value_is(inner, opcode) && inner->block == user->block && value_has_one_use(inner);
 }
 
+/* Whether the second operand is a constant below `limit`. */
+static inline bool has_constant_count(const Value *shift, unsigned limit) {
+    return value_is(operand(shift, 1), OP_CONSTANT) && operand(shift, 1)->bits < limit;
+}
+
 MachineOperand fresh_register(Selector *selector, unsigned width);
 MachineOperand fresh_predicate(Selector *selector);
 
@@ -135,6 +140,16 @@ MachineOperand add_words(Selector *selector, MachineOperand a, MachineOperand b)
 Words add_pairs(Selector *selector, Words a, Words b);
 Words multiply_pairs(Selector *selector, Words a, Words b, Words addend);
 MachineOperand sign_word(Selector *selector, MachineOperand word);
+
+/* 64 bits out of two values side by side: a rotation, for instance. */
+bool is_pair_funnel(const Value *value);
+Words select_pair_funnel(Selector *selector, const Value *value);
+
+/* One or two bytes of a word, extended. A narrowing takes in a right shift by whole bytes that leaves `size` of them.
+ */
+MachineOperand extract_bytes(Selector *selector, MachineOperand word, unsigned first, Narrowing narrowing);
+unsigned bytes_shifted_out(const Value *value, unsigned size);
+Words select_narrowing(Selector *selector, const Value *value, Narrowing narrowing);
 
 /* Truth tables are written in terms of these. */
 enum { TABLE_A = 0xf0, TABLE_B = 0xcc, TABLE_C = 0xaa };
