@@ -53,7 +53,7 @@ void report_list(Context *context, Severity severity, Location location, const c
     set_style(context, "0");
     buffer_format_list(out, format, arguments);
     buffer_char(out, '\n');
-    if (position.source) show_excerpt(context, position);
+    if (position.source && position.source->length) show_excerpt(context, position);
 }
 
 #define REPORT_ARGUMENTS(severity, text)                                                                               \
