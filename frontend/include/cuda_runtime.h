@@ -16,6 +16,7 @@
 #include "kcc/atomic.h"
 #include "kcc/integer.h"
 #include "kcc/memory.h"
+#include "kcc/ordered_atomic.h"
 #include "kcc/runtime.h"
 #include "kcc/simd.h"
 #include "kcc/surface.h"

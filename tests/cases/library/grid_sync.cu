@@ -1,5 +1,4 @@
 // After a grid synchronization every block sees what the others wrote before it, round after round.
-// needs: gpu
 #include <cooperative_groups.h>
 #include "check.h"
 #define BLOCKS 12

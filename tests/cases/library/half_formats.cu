@@ -1,5 +1,4 @@
 // Half and bfloat16 conversions, arithmetic and comparisons give the bits that the toolkit's host code gives.
-// needs: gpu
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include "check.h"

@@ -1,4 +1,4 @@
-// Cache-hinted accesses of every width, scoped and vector atomics, address spaces and the device heap.
+// Cache-hinted accesses of every width, scoped, ordered and vector atomics, address spaces and the device heap.
 #include "check.h"
 
 struct Data {
@@ -27,6 +27,15 @@ __global__ void kernel(long long *rows, Data *out, const Data *in) {
   EXPECT(atomicMin_system(&out->wide, -1ll), 1ll << 40);
   EXPECT(atomicCAS(&out->shorts.y, 0, 7), 0);
   EXPECT(out->wide * 100 + out->shorts.y * 10 + out->shorts.x, -30);
+
+  long long expected = 0;
+  __nv_atomic_store_n(&out->wide, -4ll, __NV_ATOMIC_RELEASE, __NV_THREAD_SCOPE_DEVICE);
+  EXPECT(__nv_atomic_fetch_sub(&out->pair.x, 0.5, __NV_ATOMIC_ACQ_REL, __NV_THREAD_SCOPE_BLOCK) * 2, 10);
+  EXPECT(__nv_atomic_load_n(&out->wide, __NV_ATOMIC_ACQUIRE, __NV_THREAD_SCOPE_SYSTEM), -4);
+  EXPECT(__nv_atomic_fetch_max(&out->wide, 3ll, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE), -4);
+  EXPECT(__nv_atomic_compare_exchange_n(&out->wide, &expected, 9ll, false, __NV_ATOMIC_SEQ_CST, __NV_ATOMIC_RELAXED,
+                                        __NV_THREAD_SCOPE_DEVICE), 0);
+  EXPECT(expected + out->pair.x * 100, 453);
 
   __shared__ int shared[2];
   *(int *)__cvta_shared_to_generic(__cvta_generic_to_shared(shared) + 4) = 8;
