@@ -21,7 +21,7 @@ endif()
 find_library(TREE_SITTER libtree-sitter.a REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.c ir/*.c grammar/src/*.c frontend/*.c passes/*.c codegen/*.c
-     driver/compile.c driver/explain/*.c)
+     driver/compile.c driver/probes.c driver/explain/*.c)
 set_source_files_properties(driver/explain/write.c PROPERTIES OBJECT_DEPENDS ${PROJECT_SOURCE_DIR}/driver/explain/page.html)
 list(FILTER sources EXCLUDE REGEX "/indexer/main.c$")
 

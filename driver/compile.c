@@ -3,8 +3,9 @@
 
 #include <errno.h>
 
+#include "driver/probes.h"
 #include "frontend/frontend.h"
-#include "frontend/host/host.h"
+#include "frontend/host/instances.h"
 #include "ir/text/text.h"
 #include "support/file.h"
 
@@ -78,48 +79,30 @@ TranslationUnit compile_preprocess(Context *context, const CompileOptions *optio
     return preprocess(context, &source);
 }
 
-static const char name_probe[] = "__kcc_name_expression";
-
-/* Each name expression initializes a pointer of its own, after the source. */
-static const char *add_name_probes(Context *context, const char *text, Strings expressions) {
-    if (!expressions.count) return text;
-    Buffer extended = {.arena = &context->arena};
-    buffer_format(&extended, "%s\n\n#line 1 \"<name expressions>\"\n", text);
-    FOR_EACH (const char *, expression, &expressions)
-        buffer_format(&extended, "__device__ void *%s%u = (void *)(%s);\n", name_probe, expression_index, expression);
-    return buffer_string(&extended);
-}
-
-static Strings read_name_probes(Module *module, Strings expressions) {
-    Context *context = module->context;
-    Strings names = {0};
-    FOR_EACH (const char *, expression, &expressions) {
-        Global *probe = module_find_global(
-            module, intern_string(context, arena_format(&context->arena, "%s%u", name_probe, expression_index)));
-        const DataAddress *address = probe && probe->addresses.count ? probe->addresses.items : NULL;
-        if (!address || (address->function && !address->function->is_kernel))
-            fail(context, probe ? probe->location : 0, "'%s' is neither a kernel nor the address of a variable",
-                 expression);
-        vector_push(&context->arena, &names,
-                    (address->function ? address->function->name : address->global->name)->text);
-        probe->is_host_visible = false;
-        probe->linkage = LINKAGE_INTERNAL;
+/* Returns the mangled names that the host compiler gives, unless probes can stand in for them. */
+static Strings request_instances(Context *context, CompileInput *input, uint32_t *probe_count) {
+    Instances written = {0};
+    if (!has_kernel_templates(context, &input->unit)) return (Strings){0};
+    if (input->takes_shortcuts && !input->has_instances_anyway &&
+        find_written_instances(context, &input->unit, &written)) {
+        add_token_probes(context, &input->unit, written, probe_count);
+        return (Strings){0};
     }
-    return names;
+    return input->find_instances ? input->find_instances(input) : (Strings){0};
 }
 
 static void read_cuda(Module *module, const CompileOptions *options, CompileInput *input) {
     Context *context = module->context;
     context->phase = "the preprocessor";
-    input->unit =
-        compile_preprocess(context, options,
-                           (PreprocessOptions){.path = input->path,
-                                               .text = add_name_probes(context, input->text, options->name_expressions),
-                                               .oracle = input->oracle,
-                                               .expand_system_macros = input->expand_system_macros,
-                                               .skip_host_bodies = input->skip_host_bodies});
-    Strings instances = {0};
-    if (input->find_instances && has_kernel_templates(context, &input->unit)) instances = input->find_instances(input);
+    input->unit = compile_preprocess(
+        context, options,
+        (PreprocessOptions){.path = input->path,
+                            .text = add_text_probes(context, input->text, options->name_expressions),
+                            .oracle = input->oracle,
+                            .expand_system_macros = input->expand_system_macros,
+                            .skip_host_bodies = input->takes_shortcuts && !options->device_by_default});
+    uint32_t probe_count = options->name_expressions.count;
+    Strings instances = request_instances(context, input, &probe_count);
     FrontendOptions frontend = {
         .kernel_instances = instances.items,
         .kernel_instance_count = instances.count,
@@ -132,6 +115,8 @@ static void read_cuda(Module *module, const CompileOptions *options, CompileInpu
     };
     context->phase = "the front end";
     frontend_compile(module, &input->unit, &frontend);
+    input->lowered_names = remove_probes(module, probe_count);
+    input->lowered_names.count = options->name_expressions.count;
 }
 
 static const Source *load_source(Context *context, const CompileInput *input) {
@@ -148,10 +133,7 @@ Module *compile_module(Context *context, const CompileOptions *options, CompileI
     module->keeps_remarks = options->keep_remarks;
     module->simplifies = options->passes.level > 0;
     switch (input->language) {
-    case INPUT_CUDA:
-        read_cuda(module, options, input);
-        input->lowered_names = read_name_probes(module, options->name_expressions);
-        break;
+    case INPUT_CUDA: read_cuda(module, options, input); break;
     case INPUT_PTX: ptx_read(module, load_source(context, input)); break;
     case INPUT_IR: ir_read(module, load_source(context, input)); break;
     }

@@ -62,16 +62,17 @@ static bool may_retry(const Job *job) {
            !job->unit->driver->context.error_count;
 }
 
-/* The first try skips host functions. The last asks the host compiler for all of the system's macros, one of which may
+/* The first try takes shortcuts. The last asks the host compiler for all of the system's macros, one of which may
  * be the name that nothing declares. */
 static void compile(Job *job, bool is_first) {
     Driver *driver = job->unit->driver;
     Arena *arena = driver_arena(driver);
     show_step(driver, "(built in) compile -arch %s %s", architecture_name(arena, "compute_", job->target.architecture),
               job->unit->path);
-    job->input.skip_host_bodies = !job->options.device_by_default;
+    job->input.takes_shortcuts = true;
+    job->input.has_instances_anyway = job->unit->host.compiler;
     try_compiling(job, is_first);
-    job->input.skip_host_bodies = false;
+    job->input.takes_shortcuts = false;
     if (may_retry(job)) try_compiling(job, is_first);
     job->input.expand_system_macros = true;
     if (may_retry(job) && has_host_compiler(driver)) try_compiling(job, is_first);

@@ -17,6 +17,3 @@ typedef struct {
 
 /* The unit must have been preprocessed for the host. */
 HostSource host_rewrite(Context *context, const TranslationUnit *unit, const HostOptions *options);
-
-/* Whether the host compiler must be asked which kernels there are. */
-bool has_kernel_templates(Context *context, const TranslationUnit *unit);

@@ -9,15 +9,18 @@ static const char toolkit_runtime[] = "#define __CUDA_INCLUDE_COMPILER_INTERNAL_
                                       "#include <channel_descriptor.h>\n"
                                       "#include <driver_functions.h>\n"
                                       "#include <vector_functions.h>\n"
-                                      "#include <device_launch_parameters.h>\n"
+
                                       "#include <utility>\n"
 
                                       "#include <crt/host_config.h>\n"
                                       "#define __COMMON_FUNCTIONS_H__\n"
                                       "#define __DEVICE_FUNCTIONS_H__\n"
+                                      "#define __DEVICE_LAUNCH_PARAMETERS_H__\n"
                                       "#define __CUDACC__\n"
                                       "#include <cuda_runtime.h>\n"
                                       "#undef __CUDACC__\n"
+                                      "#undef __DEVICE_LAUNCH_PARAMETERS_H__\n"
+                                      "#include <device_launch_parameters.h>\n"
                                       "#undef __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__\n";
 
 static const char implicit_headers[] =

@@ -68,19 +68,3 @@ HostSource host_rewrite(Context *context, const TranslationUnit *unit, const Hos
     edits_apply(&rewriter.edits, &source.text);
     return source;
 }
-
-static bool defines_kernel_template(Outline outline) {
-    for (const Declaration *declaration = outline.items; declaration < outline.items + outline.count; declaration++) {
-        bool is_template = declaration->flags & (DECLARED_TEMPLATE | DECLARED_SPECIALIZATION);
-        if (is_template && declaration->flags & DECLARED_GLOBAL && declaration->kind == DECLARATION_FUNCTION)
-            return true;
-        if (defines_kernel_template(declaration->members)) return true;
-    }
-    return false;
-}
-
-bool has_kernel_templates(Context *context, const TranslationUnit *unit) {
-    for (const Token *token = unit->tokens.begin; token < unit->tokens.end; token++)
-        if (token->kind == TOKEN_TEMPLATE) return defines_kernel_template(outline_namespace(context, unit->tokens));
-    return false;
-}

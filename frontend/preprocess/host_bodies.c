@@ -38,6 +38,15 @@ void note_macro_for_skipping(Preprocessor *preprocessor, const Macro *macro) {
     if (depth || is_intrusive(macro->text, macro->length)) preprocessor->skips_host_bodies = false;
 }
 
+void note_kernel_for_skipping(Preprocessor *preprocessor) {
+    const Token *first = preprocessor->output.items;
+    for (const Token *token = &vector_last(&preprocessor->output); token >= first; token--) {
+        if (token->kind == TOKEN_SEMICOLON || token->kind == TOKEN_RIGHT_BRACE) return;
+        if (token->kind == TOKEN_TEMPLATE)
+            preprocessor->skips_host_bodies = false; /* they say which instances there are */
+    }
+}
+
 void skip_host_body(Preprocessor *preprocessor) {
     const Token *brace = &vector_last(&preprocessor->output);
     if (brace->flags & TOKEN_FROM_MACRO || preprocessor->unsupported_library ||

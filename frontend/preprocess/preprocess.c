@@ -118,6 +118,7 @@ void emit_remaining_tokens(Preprocessor *preprocessor) {
             emit_token(preprocessor, &token);
         else if (!leave_file(preprocessor))
             break;
+        if (token.kind == TOKEN_GLOBAL && preprocessor->skips_host_bodies) note_kernel_for_skipping(preprocessor);
         if (token.kind == TOKEN_LEFT_BRACE && preprocessor->skips_host_bodies) skip_host_body(preprocessor);
     }
     arena_rewind(scratch, preprocessor->scratch_mark);

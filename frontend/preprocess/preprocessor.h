@@ -121,7 +121,7 @@ typedef struct Preprocessor {
     uint64_t expansion_work;
     bool reading_argument; /* the frame at the floor ends the input */
     bool in_condition, in_library;
-    bool skips_host_bodies; /* until a macro is defined whose use in one could matter outside it */
+    bool skips_host_bodies; /* until something is defined whose use in one could matter outside it */
     uint8_t pending_space;  /* for the first token of an expansion */
     uint32_t use_begin;     /* where the outermost use of a macro starts in the host text */
     VECTOR(SavedMacro) saved_macros;
@@ -210,7 +210,8 @@ void host_mark_line(Preprocessor *preprocessor, LineMarkKind kind);
 
 /* host_bodies.c */
 void note_macro_for_skipping(Preprocessor *preprocessor, const Macro *macro);
-/* Call it when a `{` has just been emitted. */
+/* Call these when a `__global__`, or a `{`, has just been emitted. */
+void note_kernel_for_skipping(Preprocessor *preprocessor);
 void skip_host_body(Preprocessor *preprocessor);
 
 /* library.c */

@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
 """Times `-c` with nvcc, and with kcc on an empty and on a warm header cache.
 
-Each line of standard input holds the options and the source of one compilation. Times are the best of three, in
-milliseconds of wall time.
+Each line of standard input holds the options and the source of one compilation. Times are the best of two, in
+milliseconds of CPU time for the whole process tree, which gives kcc no credit for running its tools side by side.
 """
 
 import argparse
 import os
+import resource
 import shlex
 import statistics
 import subprocess
@@ -16,19 +17,24 @@ import time
 from pathlib import Path
 
 
-def best_time(command: list[str], cache: str, runs: int = 3) -> float:
+def children_time() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def best_time(command: list[str], cache: str, runs: int = 2) -> float:
     times = []
     for _ in range(runs):
-        start = time.perf_counter()
+        start = children_time()
         subprocess.run([*command, "-c", "-o", os.devnull], env={**os.environ, "KCC_CACHE_DIR": cache}, check=True)
-        times.append(1000 * (time.perf_counter() - start))
+        times.append(1000 * (children_time() - start))
     return min(times)
 
 
 def warm_time(command: list[str]) -> float:
     with tempfile.TemporaryDirectory() as cache:
         best_time(command, cache, runs=1)
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 600
         while not any(Path(cache).glob("prelude-*")) and time.monotonic() < deadline:
             time.sleep(0.05)
         return best_time(command, cache)

@@ -1,0 +1,14 @@
+/* A probe is a device pointer that is added to the end of a file, and initialized with a kernel or the address of a
+ * variable. It makes the front end compile that, and tells its name. Probes are numbered from 0. */
+#pragma once
+
+#include "frontend/host/instances.h"
+#include "ir/ir.h"
+
+/* These come first, as they are added before preprocessing. */
+const char *add_text_probes(Context *context, const char *text, Strings expressions);
+
+void add_token_probes(Context *context, TranslationUnit *unit, Instances instances, uint32_t *count);
+
+/* Returns the name of what each one points at. */
+Strings remove_probes(Module *module, uint32_t count);

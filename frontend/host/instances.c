@@ -1,0 +1,98 @@
+/* Any doubt leaves the question to the host compiler. */
+#include "frontend/host/instances.h"
+
+#include "frontend/host/declaration_list.h"
+#include "frontend/split/declarator.h"
+#include "support/map.h"
+
+static bool is_kernel_template(const Declaration *declaration) {
+    return declaration->flags & DECLARED_GLOBAL && declaration->flags & DECLARED_TEMPLATE &&
+           declared_function(declaration);
+}
+
+static bool defines_kernel_template(Outline outline, bool only_in_namespaces) {
+    for (const Declaration *declaration = outline.items; declaration < outline.items + outline.count; declaration++) {
+        bool is_template = declaration->flags & (DECLARED_TEMPLATE | DECLARED_SPECIALIZATION);
+        if (is_template && declaration->flags & DECLARED_GLOBAL && declaration->kind == DECLARATION_FUNCTION &&
+            !only_in_namespaces)
+            return true;
+        if (defines_kernel_template(declaration->members, false)) return true;
+    }
+    return false;
+}
+
+bool has_kernel_templates(Context *context, const TranslationUnit *unit) {
+    for (const Token *token = unit->tokens.begin; token < unit->tokens.end; token++)
+        if (token->kind == TOKEN_TEMPLATE)
+            return defines_kernel_template(outline_namespace(context, unit->tokens), false);
+    return false;
+}
+
+/* The number of items between the angle brackets, or -1 if one is a pack. */
+static int count_items(Context *context, TokenRange brackets) {
+    int count = 0;
+    for (const Token *token = brackets.begin; token < brackets.end; token++)
+        if (token->kind == TOKEN_ELLIPSIS) return -1;
+    for (Scanner list = {.context = context, .at = brackets.begin + 1, .end = brackets.end - 1}; list.at < list.end;
+         list.at++, count++)
+        scan_to_separator(&list);
+    return count;
+}
+
+/* Whether the declaration might give the name a meaning of its own before this use. */
+static bool may_redeclare(const Declaration *user, const Token *use) {
+    for (const Token *token = user->tokens.begin + 1; token < use; token++) {
+        if (token->kind == TOKEN_USING || token->kind == TOKEN_ENUM) return true;
+        if (token->kind != TOKEN_IDENTIFIER || token->name != use->name) continue;
+        TokenKind after = token[1].kind;
+        bool is_initialized = after == TOKEN_ASSIGN || after == TOKEN_LEFT_BRACE || after == TOKEN_LEFT_PAREN;
+        bool follows_type = token[-1].flags & TOKEN_IS_WORD && after != TOKEN_IDENTIFIER && after != TOKEN_STAR;
+        if (follows_type || (is_initialized && token[-1].kind == TOKEN_COMMA)) return true;
+        if (after == TOKEN_SEMICOLON && token[-1].kind != TOKEN_ASSIGN && token[-2].kind != TOKEN_IDENTIFIER)
+            return true; /* typedef */
+    }
+    return false;
+}
+
+/* The mangled name then spells the dependence out, which only the host compiler does. */
+static bool has_dependent_parameters(const Declaration *kernel) {
+    TokenRange parameters = declared_function(kernel)->parameters;
+    for (const Token *name = kernel->template_header.begin; name < kernel->template_header.end; name++)
+        for (const Token *token = parameters.begin; name->kind == TOKEN_IDENTIFIER && token < parameters.end; token++)
+            if (token->kind == TOKEN_IDENTIFIER && token->name == name->name) return true;
+    return false;
+}
+
+static bool is_self_contained(Context *context, const Declaration *user, const Declaration *kernel, TokenRange use) {
+    const DeclaredName *function = declared_function(user);
+    bool is_plain_function = function && range_is_empty(function->qualifier) && !(user->flags & DECLARED_TEMPLATE);
+    if (!use.end || !is_plain_function || has_dependent_parameters(kernel)) return false;
+    TokenRange arguments = {use.begin + 1, use.end},
+               parameters = {kernel->template_header.begin + 1, kernel->template_header.end};
+    int count = count_items(context, parameters);
+    if (count < 0 || count != count_items(context, arguments)) return false;
+    for (const Token *token = use.begin; token < use.end; token++)
+        if (token->kind == TOKEN_IDENTIFIER && token != function->token && may_redeclare(user, token)) return false;
+    return true;
+}
+
+bool find_written_instances(Context *context, const TranslationUnit *unit, Instances *instances) {
+    Outline outline = outline_namespace(context, unit->tokens);
+    if (defines_kernel_template(outline, true)) return false;
+    const Declaration *end = outline.items + outline.count;
+    Map kernels = {0};
+    for (const Declaration *user = outline.items; user < end; user++) {
+        const DeclaredName *own = is_kernel_template(user) ? declared_function(user) : NULL;
+        if (own) map_put_pointer(&context->arena, &kernels, own->name, user);
+        for (const Token *token = user->tokens.begin; token < user->tokens.end; token++) {
+            const Declaration *kernel = token->kind == TOKEN_IDENTIFIER ? map_get_pointer(&kernels, token->name) : NULL;
+            if (!kernel || (own && token == own->token)) continue;
+            TokenRange use = {token,
+                              token[1].kind == TOKEN_LESS ? skip_template_brackets(token + 1, user->tokens.end) : NULL};
+            if (!is_self_contained(context, user, kernel, use)) return false;
+            if (!(user->flags & DECLARED_EXTERN && user->flags & DECLARED_INSTANTIATION))
+                vector_push(&context->arena, instances, use);
+        }
+    }
+    return true;
+}
