@@ -138,6 +138,7 @@ typedef struct MachineInstruction {
         MachineOperand operands[SM_OPERANDS];
     };
     Location location;
+    bool is_cold;         /* rarely run, so not worth scheduling */
     const char *variable; /* the source variable that the result holds, for the listing; may be NULL */
 } MachineInstruction;
 

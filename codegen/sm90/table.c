@@ -80,14 +80,6 @@ unsigned slot_width(const MachineInstruction *instruction, const OperandSlot *sl
     return slot->traits & TRAIT_PAIR ? 2 : 1;
 }
 
-const ModifierChoice *modifier_choice(const ModifierGroup *group, const MachineModifiers *modifiers) {
-    unsigned value = ((const uint8_t *)modifiers)[group->field] & group->mask;
-    if (!value) return group->choices;
-    for (unsigned i = 0; i < group->count; i++)
-        if (group->choices[i].value == value) return &group->choices[i];
-    return NULL;
-}
-
 void modifier_choose(const ModifierGroup *group, const ModifierChoice *choice, MachineModifiers *modifiers) {
     uint8_t *field = (uint8_t *)modifiers + group->field;
     *field = (*field & ~group->mask) | choice->value;

@@ -148,7 +148,13 @@ MachineOperandKind guard_file(const MachineOpcodeInfo *info);
 unsigned slot_width(const MachineInstruction *instruction, const OperandSlot *slot);
 
 /* What the instruction has chosen from the group, or NULL if the group does not offer it. */
-const ModifierChoice *modifier_choice(const ModifierGroup *group, const MachineModifiers *modifiers);
+static inline const ModifierChoice *modifier_choice(const ModifierGroup *group, const MachineModifiers *modifiers) {
+    unsigned value = ((const uint8_t *)modifiers)[group->field] & group->mask;
+    if (!value) return group->choices;
+    for (unsigned i = 0; i < group->count; i++)
+        if (group->choices[i].value == value) return &group->choices[i];
+    return NULL;
+}
 void modifier_choose(const ModifierGroup *group, const ModifierChoice *choice, MachineModifiers *modifiers);
 
 /* Whether source `index` may be an operand of this kind. At most one source of an arithmetic instruction may be an

@@ -1,18 +1,18 @@
 /* The distances are those that ptxas keeps, or larger ones where it gives too few examples. */
 #include "codegen/sm90/timing.h"
 
-enum { LONGEST_DISTANCE = 15 };
-
-static unsigned register_distance(MachinePipe writer, MachinePipe reader) {
-    if (writer == PIPE_CLOCK) return LONGEST_DISTANCE;
-    if (writer == PIPE_F64) return reader == PIPE_F64 ? 8 : reader == PIPE_SPECIAL ? 6 : reader == PIPE_MEMORY ? 7 : 10;
-    if (writer == PIPE_VOTE) writer = PIPE_ALU;
-    if (reader == PIPE_F64) return 6;
-    if (reader == PIPE_SPECIAL) return writer == PIPE_ALU || writer == PIPE_FMA ? 4 : 5;
-    if (writer == PIPE_WIDE) writer = PIPE_FMA;
-    if (reader == PIPE_WIDE) reader = PIPE_FMA;
-    return writer == reader && writer != PIPE_F16 ? 4 : 5;
-}
+/* clang-format off */
+const uint8_t register_distances[PIPE_CLOCK + 1][PIPE_COUNT] = {
+    /*              ALU FMA WIDE F16 F64  the other fixed pipes       SPECIAL MEMORY FENCE */
+    [PIPE_ALU]   = { 4,  5,  5,  5,  6,   5,  5,  5,  5,  5,  5,  5,   4,  5,  5},
+    [PIPE_FMA]   = { 5,  4,  4,  5,  6,   5,  5,  5,  5,  5,  5,  5,   4,  5,  5},
+    [PIPE_WIDE]  = { 5,  4,  4,  5,  6,   5,  5,  5,  5,  5,  5,  5,   5,  5,  5},
+    [PIPE_F16]   = { 5,  5,  5,  5,  6,   5,  5,  5,  5,  5,  5,  5,   5,  5,  5},
+    [PIPE_F64]   = {10, 10, 10, 10,  8,  10, 10, 10, 10, 10, 10, 10,   6,  7, 10},
+    [PIPE_VOTE]  = { 4,  5,  5,  5,  6,   5,  5,  5,  5,  5,  5,  5,   4,  5,  5},
+    [PIPE_CLOCK] = {15, 15, 15, 15, 15,  15, 15, 15, 15, 15, 15, 15,  15, 15, 15},
+};
+/* clang-format on */
 
 static unsigned predicate_distance(MachinePipe writer, MachinePipe reader, bool as_guard) {
     if (as_guard || reader > PIPE_WIDE) return writer == PIPE_F64 ? 14 : 13;
@@ -27,23 +27,10 @@ static unsigned uniform_distance(MachinePipe writer, MachinePipe reader, bool as
     return as_guard ? 12 : reader == PIPE_UNIFORM ? 4 : is_quick ? 6 : 12;
 }
 
-unsigned read_distance(MachinePipe writer, MachineOperandKind file, MachinePipe reader, bool as_guard) {
-    switch (file) {
-    case SM_REGISTER: return register_distance(writer, reader);
-    case SM_PREDICATE: return predicate_distance(writer, reader, as_guard);
-    case SM_BARRIER: return 6;
-    default: return uniform_distance(writer, reader, as_guard);
-    }
-}
-
-unsigned longest_distance(MachinePipe writer, MachineOperandKind file) {
-    return read_distance(writer, file, file == SM_REGISTER && writer != PIPE_F64 ? PIPE_F64 : PIPE_BRANCH, true);
-}
-
-/* A pipe finishes in order. Across pipes the first result must have landed, since a guard may cancel the second. */
-unsigned write_distance(MachinePipe writer, MachineOperandKind file, MachinePipe overwriter) {
-    bool in_order = writer == overwriter && writer != PIPE_TO_UNIFORM && writer != PIPE_CLOCK && file != SM_BARRIER;
-    return in_order ? 1 : read_distance(writer, file, overwriter, false);
+unsigned other_read_distance(MachinePipe writer, MachineOperandKind file, MachinePipe reader, bool as_guard) {
+    if (file == SM_BARRIER) return 6;
+    return file == SM_PREDICATE ? predicate_distance(writer, reader, as_guard)
+                                : uniform_distance(writer, reader, as_guard);
 }
 
 unsigned uniform_overwrite_distance(MachinePipe overwriter) {
@@ -84,5 +71,5 @@ unsigned expected_latency(const MachineInstruction *instruction) {
         return instruction->opcode == SM_S2R || instruction->opcode == SM_S2UR ? 28 : 20;
     if (info->pipe >= PIPE_UNIFORM && info->pipe <= PIPE_TO_UNIFORM)
         return uniform_distance(info->pipe, PIPE_ALU, false);
-    return register_distance(info->pipe, info->pipe);
+    return info->pipe <= PIPE_CLOCK ? register_distances[info->pipe][info->pipe] : 1;
 }

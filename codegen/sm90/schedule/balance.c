@@ -64,7 +64,7 @@ void balance_pipes(MachineKernel *kernel) {
     MachineInstruction *code = kernel->code.items;
     for (uint32_t start = 0, end = 0; end < kernel->code.count; end++) {
         if (code[end].opcode != SM_LABEL && !(machine_info(&code[end])->effects & EFFECT_TRANSFERS)) continue;
-        balance_block(code + start, end - start);
+        if (!code[start].is_cold) balance_block(code + start, end - start);
         start = end + 1;
     }
 }

@@ -6,7 +6,7 @@
 
 enum {
     LONGEST_REGION = 1024, /* these three keep the time linear */
-    CANDIDATES = 24,
+    CANDIDATES = 8,
     MEMORY_WINDOW = 16,
     SOURCE_READ_LATENCY = 8,
     BANK_CYCLE_WEIGHT = 6, /* a cycle lost for certain, against a cycle of a path that may not be critical */
@@ -128,6 +128,7 @@ static void depend_on_memory(Region *region, unsigned node) {
 }
 
 static void build_graph(Region *region) {
+
     memset(region->writer, 0xff, sizeof region->writer);
     memset(region->readers, 0, sizeof region->readers);
     region->links.count = 1;
@@ -179,7 +180,7 @@ static unsigned choose(const Region *region, const Simulation *simulation, unsig
     for (unsigned i = 0; i < ready_count && i < CANDIDATES; i++) {
         const Node *node = &region->nodes[region->ready[i]];
         uint32_t time = issue_time(region, simulation, region->ready[i]);
-        if (time > best_time) continue;
+        if (time > best_time || (time == best_time && node->height <= best_worth)) continue;
         int64_t worth = node->height;
         if (node->interval == 1) worth -= BANK_CYCLE_WEIGHT * (int64_t)bank_cycles(simulation, node->collectors);
         if (time == best_time && worth <= best_worth) continue;
@@ -265,7 +266,7 @@ void reorder_blocks(Schedule *schedule) {
         region->code = schedule->code + start;
         region->accesses = schedule->accesses + start;
         start = end + 1;
-        if (region->count < 3) continue;
+        if (region->count < 3 || region->code->is_cold) continue;
         build_graph(region);
         simulate(region);
         permute(region);

@@ -3,7 +3,7 @@
 
 #include "codegen/sm90/timing.h"
 
-enum { LONGEST_STALL = 15, FEWEST_REGISTERS = 2 };
+enum { FEWEST_REGISTERS = 2 };
 
 static inline void add_operand(Schedule *schedule, Accesses *accesses, const MachineOperand *operand) {
     static const uint16_t first[] = {[SM_UNIFORM] = FIRST_UNIFORM,
@@ -43,6 +43,7 @@ static void list_accesses(Schedule *schedule, const MachineInstruction *instruct
     unsigned unguarded = accesses->count;
     add_operand(schedule, accesses, &instruction->guard);
     accesses->guarded = accesses->count > unguarded;
+    accesses->reads_uniform = machine_is_uniform(info) || instruction->opcode == SM_PLOP3;
 }
 
 Schedule schedule_begin(Context *context, MachineKernel *kernel) {
@@ -89,7 +90,7 @@ void serialize(Schedule *schedule) {
     for (uint32_t i = 0; i < schedule->count; i++) {
         MachineInstruction *instruction = &schedule->code[i];
         if (instruction->opcode == SM_LABEL) continue;
-        instruction->control = (MachineControl){.stall = LONGEST_STALL, .yield = true, .waits = 1};
+        instruction->control = (MachineControl){.stall = LONGEST_DISTANCE, .yield = true, .waits = 1};
         if (instruction->opcode == SM_ERRBAR) instruction->control.stall = 0;
         if (!machine_has_variable_latency(machine_info(instruction))) continue;
         if (writes_late(instruction, &schedule->accesses[i]))

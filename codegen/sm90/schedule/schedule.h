@@ -29,7 +29,7 @@ typedef struct Collectors {
 /* The resources that an instruction touches: first those written, then those read, the guard last. */
 typedef struct Accesses {
     uint8_t writes, count, pipe, interval;
-    bool guarded;
+    bool guarded, reads_uniform;
     Collectors collectors;
     uint16_t resources[14];
 } Accesses;

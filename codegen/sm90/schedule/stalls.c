@@ -5,7 +5,7 @@
 #include "codegen/sm90/timing.h"
 
 enum {
-    LONGEST_DISTANCE = 15,
+
     SCOREBOARD_DELAY = 2, /* a wait that comes sooner does not see the counter raised */
     YIELDING_STALL = 3,
     LONGEST_STALL_WITHOUT_YIELD = 11,
@@ -15,7 +15,7 @@ typedef struct Clock {
     uint32_t now;     /* when the last instruction issued */
     uint32_t settled; /* when everything under way is over */
     uint32_t written[RESOURCE_COUNT];
-    uint8_t writer[RESOURCE_COUNT];
+    uint8_t writer[RESOURCE_COUNT], longest[RESOURCE_COUNT];
     uint32_t uniform_read[RESOURCE_COUNT - FIRST_UNIFORM];
 } Clock;
 
@@ -30,7 +30,7 @@ static uint32_t earliest_issue(const Clock *clock, const MachineInstruction *ins
         if (i < accesses->writes && resource >= FIRST_UNIFORM)
             earliest = later(earliest, clock->uniform_read[resource - FIRST_UNIFORM] +
                                            uniform_overwrite_distance(accesses->pipe));
-        if (clock->written[resource] + LONGEST_DISTANCE <= clock->now) continue;
+        if (clock->written[resource] + clock->longest[resource] <= clock->now + 1) continue;
         MachinePipe writer = clock->writer[resource];
         MachineOperandKind file = resource_file(resource);
         unsigned distance = i < accesses->writes ? write_distance(writer, file, accesses->pipe)
@@ -38,7 +38,7 @@ static uint32_t earliest_issue(const Clock *clock, const MachineInstruction *ins
         earliest = later(earliest, clock->written[resource] + distance);
     }
     /* The code at the other end knows nothing of what is under way. The transfer's own stall counts. */
-    if (machine_info(instruction)->effects & (EFFECT_CALLS | EFFECT_LEAVES))
+    if (accesses->pipe == PIPE_BRANCH && machine_info(instruction)->effects & (EFFECT_CALLS | EFFECT_LEAVES))
         earliest = later(earliest, clock->settled - least_stall(instruction));
     return earliest;
 }
@@ -49,8 +49,10 @@ static void record(Clock *clock, const Accesses *accesses) {
         unsigned resource = accesses->resources[i];
         clock->written[resource] = clock->now;
         clock->writer[resource] = accesses->pipe;
-        clock->settled = later(clock->settled, clock->now + longest_distance(accesses->pipe, resource_file(resource)));
+        clock->longest[resource] = longest_distance(accesses->pipe, resource_file(resource));
+        clock->settled = later(clock->settled, clock->now + clock->longest[resource]);
     }
+    if (!accesses->reads_uniform) return;
     unsigned first_read_late = accesses->pipe == PIPE_UNIFORM ? FIRST_UNIFORM : FIRST_UNIFORM_PREDICATE;
     for (unsigned i = accesses->writes; i < accesses->count; i++)
         if (accesses->resources[i] >= first_read_late)
@@ -136,8 +138,8 @@ void set_stalls(Schedule *schedule) {
         if (accesses->pipe < PIPE_SPECIAL && accesses->interval > 1)
             pipe_free[accesses->pipe] = issue + accesses->interval;
 
-        least = least_stall(instruction);
-        if (machine_info(instruction)->effects & EFFECT_JUMPS)
+        least = accesses->pipe < PIPE_BRANCH ? 1 : least_stall(instruction);
+        if (accesses->pipe == PIPE_BRANCH && machine_info(instruction)->effects & EFFECT_JUMPS)
             least = later(least, stall_for_target(schedule, &clock, branch_target(schedule, instruction)));
         previous = accesses->pipe != PIPE_BRANCH || falls_through(instruction) ? instruction : NULL;
         if (!previous) set_stall(instruction, least);

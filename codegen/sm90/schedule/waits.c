@@ -16,8 +16,10 @@ typedef struct Pending {
 static unsigned waits_for(const Pending *pending, unsigned resource, bool overwrites) {
     if (!bits_test(pending->any, resource)) return 0;
     unsigned waits = 0;
-    for (unsigned i = 0; i < SM_SCOREBOARD_COUNT; i++)
+    for (unsigned set = pending->busy; set; set &= set - 1) {
+        unsigned i = __builtin_ctz(set);
         waits |= bits_test(overwrites ? pending->touched[i] : pending->written[i], resource) << i;
+    }
     return waits;
 }
 
@@ -82,35 +84,54 @@ static bool merge(Pending *into, const Pending *from) {
     return news;
 }
 
-/* One sweep, from `start`. Waits and the labels' states only grow. Returns where the next sweep must start: at the
- * first label that a backward branch has told something new, or else at the end. */
-static uint32_t sweep(Schedule *schedule, Pending **at_label, uint32_t start) {
-    Pending pending = {0};
-    uint32_t again = schedule->count;
-    for (uint32_t index = start; index < schedule->count; index++) {
+typedef struct Solver {
+    Schedule *schedule;
+    Pending **at_label; /* NULL while nothing is known to be pending there */
+    bool *is_stale;     /* the code after the label has not been gone through with all that is known */
+
+} Solver;
+
+static void flow_to(Solver *solver, uint32_t label, const Pending *pending) {
+    if (!pending->busy) return;
+    if (!solver->at_label[label]) solver->at_label[label] = NEW(solver->schedule->arena, Pending);
+    solver->is_stale[label] |= merge(solver->at_label[label], pending);
+}
+
+/* Goes from `index` up to the next label, whose index it returns. Waits only grow. */
+static uint32_t go_through(Solver *solver, uint32_t index, const Pending *at_start) {
+    Schedule *schedule = solver->schedule;
+    Pending pending = at_start ? *at_start : (Pending){0};
+    for (; index < schedule->count && schedule->code[index].opcode != SM_LABEL; index++) {
         MachineInstruction *instruction = &schedule->code[index];
-        bool is_label = instruction->opcode == SM_LABEL;
-        if (pending.busy && !is_label) {
-            instruction->control.waits |= needed_waits(&pending, instruction, &schedule->accesses[index]);
+        const Accesses *accesses = &schedule->accesses[index];
+        if (pending.busy) {
+            instruction->control.waits |= needed_waits(&pending, instruction, accesses);
             if (instruction->control.waits) retire(&pending, instruction->control.waits);
         }
         if (instruction->control.sets_on_write | instruction->control.sets_on_read)
-            issue(&pending, instruction, &schedule->accesses[index]);
-        if (!is_label && schedule->accesses[index].pipe != PIPE_BRANCH) continue;
-
-        if (is_label || machine_info(instruction)->effects & EFFECT_JUMPS) {
-            Pending **known = &at_label[instruction->sources[0].value];
-            if (!*known && pending.busy) *known = NEW(schedule->arena, Pending);
-            uint32_t target = branch_target(schedule, instruction);
-            if (pending.busy && merge(*known, &pending) && target < index && target < again) again = target;
-            if (is_label && *known) pending = **known;
-        }
+            issue(&pending, instruction, accesses);
+        if (accesses->pipe != PIPE_BRANCH) continue;
+        if (machine_info(instruction)->effects & EFFECT_JUMPS) flow_to(solver, instruction->sources[0].value, &pending);
         if (!falls_through(instruction)) retire(&pending, ALL_SCOREBOARDS);
     }
-    return again;
+    if (index < schedule->count) flow_to(solver, schedule->code[index].sources[0].value, &pending);
+    return index;
 }
 
 void set_waits(Schedule *schedule) {
-    Pending **at_label = NEW_ARRAY(schedule->arena, Pending *, schedule->label_count);
-    for (uint32_t start = 0; start < schedule->count;) start = sweep(schedule, at_label, start);
+    Solver solver = {schedule, NEW_ARRAY(schedule->arena, Pending *, schedule->label_count),
+                     NEW_ARRAY(schedule->arena, bool, schedule->label_count)};
+    memset(solver.is_stale, true, schedule->label_count);
+    uint32_t first_label = go_through(&solver, 0, NULL);
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (uint32_t index = first_label; index < schedule->count;) {
+            const MachineInstruction *instruction = &schedule->code[index++];
+            uint32_t label = instruction->sources[0].value;
+            if (instruction->opcode != SM_LABEL || !solver.is_stale[label]) continue;
+            solver.is_stale[label] = false;
+            changed = true;
+            index = go_through(&solver, index, solver.at_label[label]);
+        }
+    }
 }
