@@ -18,3 +18,6 @@ char *generate_loops(Context *context, uint64_t seed);
 
 /* The same with calls of the math library, whose last bits differ from nvcc's. */
 char *generate_math_loops(Context *context, uint64_t seed);
+
+/* Small ones, launched with so many threads that their blocks are merged. */
+char *generate_grids(Context *context, uint64_t seed);

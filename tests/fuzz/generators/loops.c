@@ -7,11 +7,11 @@
 #include "tests/fuzz/generators/generators.h"
 #include "tests/fuzz/generators/writer.h"
 
-enum { IN_I = 1, IN_J = 2, FLOATS = 4, INTEGERS = 8, LIBRARY = 16, OWNS_QUAD = 32, OWNS_ROW = 64 };
+enum { IN_I = 1, IN_J = 2, FLOATS = 4, INTEGERS = 8, LIBRARY = 16, OWNS_QUAD = 32, OWNS_ROW = 64, OWNS_COLUMN = 128 };
 
 /* The first four have the element type, and the keys are ints. */
 typedef enum Array { OUT, MORE, A, B, KEYS, ARRAY_COUNT } Array;
-enum { MAX_K = 8, BINS = 264 };
+enum { MAX_K = 8, WIDTH = 5, BINS = 264 };
 
 /* Which elements of a written array belong to thread g. An array that is only read may use any form. */
 typedef enum Ownership { CELL, ROW, PADDED_ROW, TRIPLES, COLUMN, SHORT_ROW, QUAD, ANYONE } Ownership;
@@ -41,6 +41,7 @@ static const IndexForm index_forms[] = {
     {"g * (m + 4) + i + `0 1 1 2 4`", IN_I, PADDED_ROW, {.nm = 1, .n = 4}},
     {"3 * (g * m + i) + `0 1 2`", IN_I, TRIPLES, {.nm = 3}},
     {"i * n + g", IN_I, COLUMN, {.nm = 1}},
+    {"(i + 1) * n + g", IN_I, COLUMN, {.nm = 1, .n = 1}},
     {"g * k + j", IN_J, SHORT_ROW, {.nk = 1}},
     {"4 * g + `0 1 2 3`", 0, QUAD, {.n = 4}},
     {"`0 1`", 0, ANYONE, {.constant = 2}},
@@ -134,6 +135,7 @@ static const Rule statements[] = {
     {2, IN_I, "{ const Quad *quad = (const Quad *)@q + i; x += (V)quad->a * quad->b; y += (V)quad->c - quad->`c d`; }"},
     {2, IN_I | OWNS_ROW,
      "{ T *end = @r + (g + 1) * m; for (T *at = end - m + i; at < end && i < 2; at++) *at `= +=` $v; }"},
+    {9, IN_I | OWNS_COLUMN, "@c[(i + 1) * n + g] `= +=` (V)out[i * n + g] `+ *` $v;"},
     {4, IN_J, "best[j] `= +=` $v;"},
     {1, IN_I, "if ($c) `break continue`;"},
 };
@@ -155,7 +157,7 @@ typedef struct Generator {
     const ElementType *type;
     Ownership ownership[2];
     uint64_t forms_used[ARRAY_COUNT];
-    bool strides, is_flat, is_restricted;
+    bool has_large_grid, strides, is_flat, is_restricted;
 } Generator;
 
 #define LINE(...) write_line(&generator->writer, __VA_ARGS__)
@@ -200,6 +202,7 @@ static void write_special(Writer *writer, char symbol) {
     case 'q': write_array(generator, B, "4 * i"); break;
     case 'r': write_array(generator, OUT, "g * m + i"); break;
     case 'i': write_array(generator, A, "m - 1 - i"); break;
+    case 'c': write_array(generator, OUT, "(i + 1) * n"); break;
     case 'Q': write_array(generator, MORE, "4 * g"); break;
     }
 }
@@ -211,12 +214,11 @@ static void write_statements(Generator *generator, uint32_t count) {
 static void write_loop(Generator *generator, uint16_t loop) {
     static const char *const outer_headers[] = {
         "for (int i = 0; i < m; i++) {",
-        "for (int i = 0; i < m; i++) {",
-        "for (int i = 0; i < m; i++) {",
         "for (`unsigned size_t size_t long short unsigned~char` i = 0; i `< !=` m; i++) {",
         "for (int i = 0; i <= m - 1; ++i) {",
         "for (int i = m - 1; i >= 0; `i-- i-- i-=4 i-=d`) {",
         "for (`int size_t` i = m; i-- > 0;) {",
+        "for (int i = (atomicExch(limit, m), 0); i < *limit; i++) {\n`~ ~ if~(x>y)~*limit-=1;`",
         "for (int i = 0; i < m && `x<y y!=x fabs((float)x)<50`; i++) {",
         "for (const T *at = @i, *end = at + m; at `< !=` end; at++) {\nlong i = at - a;\nx += *at;",
         "for (int top = w / 2 + 1, at = top - m, i = 0; at `< !=` top; at++, i++) {",
@@ -233,7 +235,8 @@ static void write_loop(Generator *generator, uint16_t loop) {
         "for (int j = k - 1; j >= 0; j--) {",
     };
     if (one_in(RANDOM, 10)) LINE("#pragma unroll`~ ~1 ~2 ~4`");
-    LINE("%s", loop == IN_I ? PICK(RANDOM, outer_headers) : PICK(RANDOM, inner_headers));
+    const char *outer_header = outer_headers[one_in(RANDOM, 3) ? 0 : random_below(RANDOM, COUNT_OF(outer_headers))];
+    LINE("%s", loop == IN_I ? outer_header : PICK(RANDOM, inner_headers));
     generator->writer.allowed |= loop;
     uint16_t other = (IN_I | IN_J) & ~generator->writer.allowed;
     if (other && one_in(RANDOM, 3)) {
@@ -258,19 +261,23 @@ static void write_kernel(Generator *generator) {
     LINE("extern \"C\" __global__ void fuzz(T *%sout, T *%smore, const T *%sa, const T *%sb, const int *keys, "
          "unsigned *bins, T *result, int n, int m, int k, int d, unsigned w, long long big) {",
          qualifier, qualifier, qualifier, qualifier);
-    const char *first = generator->is_flat ? "blockIdx.x * blockDim.x + threadIdx.x"
-                                           : "(blockIdx.y * blockDim.y + threadIdx.y) * (gridDim.x * blockDim.x) + "
-                                             "blockIdx.x * blockDim.x + threadIdx.x";
+    const char *first = "blockIdx.x * blockDim.x + threadIdx.x";
     if (generator->strides)
         LINE("for (`int int long` g = %s; g < n; g += gridDim.x * blockDim.x) {", first);
+    else if (!generator->is_flat)
+        LINE("int column = %s, g = (blockIdx.y * blockDim.y + threadIdx.y) * %d + column;\nif (column < %d && g < n) {",
+             first, WIDTH, WIDTH);
     else
         LINE("int g = %s;\n`if~(g~<~n) if~(g~>=~n)~return;` {", first);
+    LINE("int *limit = (int *)bins + %d + g;", BINS);
     LINE("V x = 0, y = `1 (V)g`, best[%d] = {1, 2, 3, 4, 5, 6, 7, 8};", MAX_K);
     write_statements(generator, random_below(RANDOM, 2));
-    for (int loops = PICK_OF(RANDOM, 0, 1, 1, 1, 1, 2, 2, 3); loops; loops--)
-        write_loop(generator, PICK_OF(RANDOM, IN_I, IN_I, IN_I, IN_J));
-    write_statements(generator, random_below(RANDOM, 3));
-    if (strstr(buffer_string(&generator->writer.text), "best[j]") || one_in(RANDOM, 3))
+    /* Blocks are merged only in small kernels, and in those with a loop only along y. */
+    int loops = generator->has_large_grid ? !generator->is_flat : PICK_OF(RANDOM, 0, 1, 1, 1, 1, 2, 2, 3);
+    while (loops--) write_loop(generator, PICK_OF(RANDOM, IN_I, IN_I, IN_I, IN_J));
+    if (generator->has_large_grid) LINE("@o `= +=` (V)@a * $v;");
+    write_statements(generator, random_below(RANDOM, generator->has_large_grid ? 1 : 3));
+    if (strstr(buffer_string(&generator->writer.text), "best[j]") || one_in(RANDOM, 6))
         LINE("for (int j = 0; j < `k k 8`; j++) x = x * 3 + best[j];");
     LINE("result[g] = x + y;\n}\n}");
 }
@@ -288,7 +295,7 @@ static int array_length(const Generator *generator, Array array, Sizes sizes) {
     return length;
 }
 
-typedef enum LaunchKind { ALIGNED, MISALIGNED, OVERLAPPING } LaunchKind;
+typedef enum LaunchKind { ALIGNED, MISALIGNED, OVERLAPPING, LARGE } LaunchKind;
 
 /* In elements. */
 typedef struct Placement {
@@ -325,10 +332,26 @@ static void write_memory(Generator *generator, Buffer *out, Sizes sizes, LaunchK
                 end = arrays[array].start + arrays[array].length;
         buffer_format(out, "%c%d,", buffer == KEYS ? 'i' : fill, end * (buffer == KEYS ? 4 : size));
     }
-    buffer_format(out, "z%d,%c%d arguments=", 4 * BINS, fill, sizes.n * size);
+    buffer_format(out, "z%d,%c%d arguments=", 4 * (BINS + sizes.n), fill, sizes.n * size);
     for (Array array = 0; array < ARRAY_COUNT; array++)
         buffer_format(out, "%d+%d,", arrays[array].buffer, arrays[array].start * (array == KEYS ? 4 : size));
     buffer_format(out, "%d+0,%d+0", ARRAY_COUNT, ARRAY_COUNT + 1);
+}
+
+/* A large grid is one in which the optimizer merges blocks. Nearly all of its threads fail the kernel's guard. */
+static void write_shape(Generator *generator, Buffer *out, int n, LaunchKind kind) {
+    int width = 1, height = 1, columns = 1, rows = 1;
+    if (kind != OVERLAPPING) {
+        width = kind == LARGE ? PICK_OF(RANDOM, 32, 64) : PICK_OF(RANDOM, 1, 4, 24, 32, 32, 64);
+        if (!generator->is_flat) {
+            height = PICK_OF(RANDOM, 1, 2, 3);
+            rows = (n - 1) / (WIDTH * height) + 1;
+        }
+        columns = generator->strides ? PICK_OF(RANDOM, 1, 2, 5) : (generator->is_flat ? n : WIDTH) / width + 1;
+    }
+    if (kind == LARGE)
+        columns = (generator->is_flat ? 1100000 : 210000) / (width * height * rows) + PICK_OF(RANDOM, 1, 2);
+    buffer_format(out, "// launch grid=%d,%d,1 block=%d,%d,1", columns, rows, width, height);
 }
 
 static void write_launch(Generator *generator, Buffer *out, LaunchKind kind) {
@@ -336,40 +359,42 @@ static void write_launch(Generator *generator, Buffer *out, LaunchKind kind) {
     sizes.m = kind == ALIGNED ? PICK_OF(RANDOM, 16, 32, 36, 64, 80, 144)
                               : PICK_OF(RANDOM, 0, 1, 2, 3, 7, 8, 15, 17, 32, 33, 37, 64, 67, 130);
     sizes.k = kind == ALIGNED ? PICK_OF(RANDOM, 3, 4, MAX_K) : (int)random_below(RANDOM, MAX_K + 1);
-    int width = 1, height = 1, columns = 1, rows = 1;
-    if (kind == OVERLAPPING) {
+    if (kind == OVERLAPPING)
         sizes.n = generator->strides ? PICK_OF(RANDOM, 1, 2, 9, 20) : 1;
-    } else {
+    else if (kind == LARGE)
+        sizes.n = generator->is_flat ? PICK_OF(RANDOM, 256, 300, 700) : PICK_OF(RANDOM, 40, 45, 78, 90);
+    else
         sizes.n = sizes.m > 40 ? PICK_OF(RANDOM, 3, 8, 12, 32) : PICK_OF(RANDOM, 5, 16, 32, 35, 70);
-        width = PICK_OF(RANDOM, 1, 4, 24, 32, 32, 64);
-        if (!generator->is_flat) height = PICK_OF(RANDOM, 1, 2, 3), rows = PICK_OF(RANDOM, 1, 2);
-        columns = generator->strides ? PICK_OF(RANDOM, 1, 2, 5) : sizes.n / (width * height * rows) + 1;
-    }
-    buffer_format(out, "// launch grid=%d,%d,1 block=%d,%d,1", columns, rows, width, height);
+    write_shape(generator, out, sizes.n, kind);
     write_memory(generator, out, sizes, kind);
     static const char *const bigs[] = {"0", "1000", "2147483640", "4294967290", "1099511627779"};
     int divisor = PICK_OF(RANDOM, 1, 2, 3, 7, 16, 1000003, INT32_MAX / 2);
     buffer_format(out, ",%d,%d,%d,%d,4294967292,%sl\n", sizes.n, sizes.m, sizes.k, divisor, PICK(RANDOM, bigs));
 }
 
-static char *generate(Context *context, uint64_t seed, bool calls_library) {
+typedef enum Flavour { PLAIN, CALLS_LIBRARY, LARGE_GRID } Flavour;
+
+static char *generate(Context *context, uint64_t seed, Flavour flavour) {
+    bool calls_library = flavour == CALLS_LIBRARY;
     Generator *generator = &(Generator){.writer = writer_new(&context->arena, seed, grammar, write_special)};
     uint32_t type = random_below(RANDOM, calls_library ? FLOAT_TYPE_COUNT : COUNT_OF(element_types));
     generator->type = &element_types[type];
     generator->writer.allowed = (type < FLOAT_TYPE_COUNT ? FLOATS : INTEGERS) | (calls_library ? LIBRARY : 0);
     generator->writer.max_depth = PICK_OF(RANDOM, 2, 3, 3, 4);
     generator->ownership[OUT] =
-        PICK_OF(RANDOM, CELL, CELL, CELL, CELL, ROW, ROW, PADDED_ROW, PADDED_ROW, TRIPLES, COLUMN, SHORT_ROW);
+        PICK_OF(RANDOM, CELL, CELL, CELL, CELL, ROW, ROW, PADDED_ROW, PADDED_ROW, TRIPLES, COLUMN, COLUMN, SHORT_ROW);
     generator->ownership[MORE] = PICK_OF(RANDOM, CELL, ROW, COLUMN, SHORT_ROW, QUAD, QUAD);
     if (generator->ownership[MORE] == QUAD) generator->writer.allowed |= OWNS_QUAD;
     if (generator->ownership[OUT] == ROW) generator->writer.allowed |= OWNS_ROW;
-    generator->strides = one_in(RANDOM, 3);
-    generator->is_flat = generator->strides || !one_in(RANDOM, 4);
+    if (generator->ownership[OUT] == COLUMN) generator->writer.allowed |= OWNS_COLUMN;
+    generator->has_large_grid = flavour == LARGE_GRID;
+    generator->strides = !generator->has_large_grid && one_in(RANDOM, 3);
+    generator->is_flat = generator->strides || !one_in(RANDOM, generator->has_large_grid ? 2 : 4);
     generator->is_restricted = one_in(RANDOM, 8);
     write_kernel(generator);
 
     Buffer out = {.arena = &context->arena};
-    write_launch(generator, &out, ALIGNED);
+    write_launch(generator, &out, generator->has_large_grid ? LARGE : ALIGNED);
     write_launch(generator, &out, MISALIGNED);
     for (int i = 0; i < 4; i++) write_launch(generator, &out, generator->is_restricted ? MISALIGNED : OVERLAPPING);
     buffer_text(&out, writer_finish(&generator->writer));
@@ -377,9 +402,13 @@ static char *generate(Context *context, uint64_t seed, bool calls_library) {
 }
 
 char *generate_loops(Context *context, uint64_t seed) {
-    return generate(context, seed, false);
+    return generate(context, seed, PLAIN);
 }
 
 char *generate_math_loops(Context *context, uint64_t seed) {
-    return generate(context, seed, true);
+    return generate(context, seed, CALLS_LIBRARY);
+}
+
+char *generate_grids(Context *context, uint64_t seed) {
+    return generate(context, seed, LARGE_GRID);
 }

@@ -290,10 +290,12 @@ static void write_helper(Generator *generator, const uint32_t *block) {
 
 static void write_kernel(Generator *generator, const uint32_t *block) {
     LINE("extern \"C\" __global__ void `~ ~ __launch_bounds__(THREADS) __launch_bounds__(1024,2)` fuzz(unsigned *out, "
-         "const unsigned *`~ __restrict__` in, unsigned *totals, unsigned *p, unsigned *q, int stride, unsigned b0) {");
+         "const unsigned *`~ __restrict__` in, unsigned *totals, unsigned *p, unsigned *q, Settings settings) {");
     write_thread_number(generator, block);
     LINE("const `int unsigned size_t` id = blockIdx.x * THREADS + t;");
-    LINE("p += id * stride, q += id * stride;");
+    LINE("p += id * settings.stride, q += id * settings.stride;");
+    if (one_in(RANDOM, 6)) LINE("settings.seeds[BELOW(blockIdx.x, 2)] ^= 9;");
+    LINE("unsigned b0 = `settings.seeds[0] settings.seeds[0] settings.seeds[blockIdx.x] first_seed(&settings)`;");
     LINE("unsigned *mine = p, x = in[id %% 64] + id;");
     LINE("float y = SMALL(x) * .125f;");
     LINE("Record r = {x, -3, {1, 200}, y, -2, 900, b0};");
@@ -321,7 +323,8 @@ static void write_launch(Generator *generator, const uint32_t *block) {
     uint32_t blocks = PICK_OF(RANDOM, 1, 1, 2), threads = blocks * generator->threads;
     uint32_t p = PICK_OF(RANDOM, 0, 0, 1, 2), q = p + PICK_OF(RANDOM, 0, 1, 4, OWN_WORDS - 1, OWN_WORDS, OWN_WORDS);
     uint32_t stride = PICK_OF(RANDOM, 2 * OWN_WORDS, 2 * OWN_WORDS + 1);
-    LINE("// launch grid=%u,1,1 block=%u,%u,%u buffers=i%u,i256,z48,i%u arguments=0+0,1+0,2+0,3+%u,3+%u,%u,%" PRIu64,
+    LINE("// launch grid=%u,1,1 block=%u,%u,%u buffers=i%u,i256,z64,i%u arguments=0+0,1+0,2+0,3+%u,3+%u,%u,%" PRIu64
+         ",5,1000000007",
          blocks, block[0], block[1], block[2], 4 * threads, 4 * ((threads - 1) * stride + q + OWN_WORDS), 4 * p, 4 * q,
          stride, random_integer(RANDOM, 32));
 }

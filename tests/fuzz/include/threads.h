@@ -18,6 +18,11 @@ struct Record {
     u64 wide;
 };
 
+struct Settings {
+    int stride;
+    unsigned seeds[3];
+};
+
 #define WARP 0xffffffffu
 #define AT(words, index) (words)[(index)&7]
 #define BYTE_AT(words, index) ((uchar *)(words))[(index)&31]
@@ -63,6 +68,35 @@ static __device__ unsigned mix(unsigned hash, unsigned x) {
 }
 static __device__ unsigned mix64(unsigned hash, u64 x) {
     return mix(mix(hash, x), x >> 32);
+}
+
+/* Idioms that the optimizer looks for. */
+static __device__ unsigned rotated(unsigned a, unsigned b) {
+    return a << 5 | b >> 27;
+}
+static __device__ unsigned lesser(unsigned a, unsigned b) {
+    return a < b ? a : b;
+}
+static __device__ int greater(int a, int b) {
+    return a <= b ? b : a;
+}
+static __device__ int distance(int a, int b) {
+    int x = a / 4 - b / 4;
+    return x < 0 ? -x : x;
+}
+static __device__ unsigned quotient_and_rest(unsigned a, unsigned b) {
+    return a % nonzero(b) * 3 + a / nonzero(b);
+}
+static __device__ int quotient_and_rest(int a, int b) {
+    return a / divisor(b) ^ a % divisor(b);
+}
+
+static __device__ unsigned fibonacci(unsigned n, unsigned x) {
+    return n < 2 ? x + n : fibonacci(n - 1, x) * 3 + fibonacci(n - 2, ~x);
+}
+static __device__ unsigned (*operations[3])(unsigned, unsigned) = {rotated, mix, lesser};
+static __device__ unsigned first_seed(const Settings *settings) {
+    return settings->seeds[0];
 }
 
 /* `cells` holds a lock, and the sum that it protects. */
