@@ -31,6 +31,9 @@ if(PTXAS)
   add_interpreted_cases(cases_interpreted_from_ptxas --backend=ptxas opt)
 endif()
 
+file(GLOB programs ${PROJECT_SOURCE_DIR}/tests/cases/c/*.cu ${PROJECT_SOURCE_DIR}/tests/bench/*/*.cu)
+add_test(NAME listing_round_trip COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/round_trip.sh $<TARGET_FILE:kcc> ${programs})
+
 function(add_sm90_test name)
   add_executable(${name} ${name}.c helpers.c)
   target_link_libraries(${name} sm90_interpreter unit_harness)

@@ -43,6 +43,11 @@ START_TEST(a_byte_order_mark_and_crlf_change_nothing) {
 }
 END_TEST
 
+START_TEST(names_may_have_accents) {
+    assert_contains(listing_of(assemble_text(".global café 4 4 .address café .kernel été EXIT;")), ".kernel été");
+}
+END_TEST
+
 START_TEST(a_listing_shows_control_codes_lines_and_variables) {
     MachineModule *module = assemble_text(".kernel k\n  LDC R0, c[0][0]; /* \r */\n  STS [R0], R0; EXIT;");
     module->kernels.items[0]->code.items[0].variable = "width";
@@ -134,5 +139,6 @@ START_TEST(a_damaged_listing_is_never_an_internal_error) {
 END_TEST
 
 TEST_SUITE("listing", every_opcode_reads_back, a_listing_gives_its_cubin_again,
-           a_byte_order_mark_and_crlf_change_nothing, a_listing_shows_control_codes_lines_and_variables,
-           a_cubin_runs_with_its_data, mistakes_are_named_at_their_place, a_damaged_listing_is_never_an_internal_error)
+           a_byte_order_mark_and_crlf_change_nothing, names_may_have_accents,
+           a_listing_shows_control_codes_lines_and_variables, a_cubin_runs_with_its_data,
+           mistakes_are_named_at_their_place, a_damaged_listing_is_never_an_internal_error)

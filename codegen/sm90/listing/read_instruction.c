@@ -14,9 +14,13 @@ typedef struct Spelled {
     float single;
 } Spelled;
 
+/* A name may hold any character outside ASCII, as the source's may. */
 Name *listing_read_name(Scanner *scanner, const char *what) {
-    Word word = scanner_expect_word(scanner, what);
-    return intern(scanner->context, word.text, word.length);
+    scanner_peek(scanner);
+    const char *start = scanner->at;
+    while (is_name_character(*scanner->at) || *scanner->at == '.' || *scanner->at & 0x80) scanner->at++;
+    if (scanner->at == start) scanner_expected(scanner, what);
+    return intern(scanner->context, start, scanner->at - start);
 }
 
 int64_t listing_read_integer(Scanner *scanner, int64_t least, int64_t most) {
