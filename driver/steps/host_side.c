@@ -13,6 +13,10 @@ typedef struct {
     HostSource source;
 } Rewriting;
 
+static void append(Buffer *out, const Buffer *text) {
+    buffer_bytes(out, text->items, text->count);
+}
+
 static bool is_pedantic(const Driver *driver) {
     FOR_EACH (const char *, option, &driver->options.values[OPTION_XCOMPILER])
         if (strstr(option, "pedantic")) return true;
@@ -75,14 +79,16 @@ static void prepare(Unit *unit) {
     driver_run_stage(driver, host->stage, rewrite, &rewriting);
     add_dependencies(unit, rewriting.tokens.files);
 
-    Buffer prelude = {.arena = arena};
-    buffer_text(&prelude, "#line 1 \"<kcc>\"\n");
-    write_definitions(driver, true, &prelude);
-    buffer_bytes(&prelude, rewriting.source.prelude.items, rewriting.source.prelude.count);
-    host->prelude.prelude = prelude;
-    host->text.arena = arena;
+    /* The emulator's headers exist only during the build, so they cannot be precompiled. */
+    const HostSource *source = &rewriting.source;
+    Buffer *prelude = &host->prelude.prelude;
+    prelude->arena = host->text.arena = arena;
+    buffer_text(prelude, "#line 1 \"<kcc>\"\n");
+    write_definitions(driver, true, prelude);
+    append(prelude, &source->standard_headers);
+    append(given(driver, OPTION_EMULATE) ? &host->text : prelude, &source->runtime);
     write_definitions(driver, false, &host->text);
-    buffer_bytes(&host->text, rewriting.source.text.items, rewriting.source.text.count);
+    append(&host->text, &source->text);
 
     /* Link-time optimization would leave no assembly to read. */
     host->command = host_compile_command(driver, false);
@@ -104,8 +110,8 @@ static Tool *start_compiler(Unit *unit, Strings actions) {
     if (host->prelude.is_ready)
         strings_add(arena, &command, "-include", host->prelude.header);
     else
-        buffer_bytes(&text, host->prelude.prelude.items, host->prelude.prelude.count);
-    buffer_bytes(&text, host->text.items, host->text.count);
+        append(&text, &host->prelude.prelude);
+    append(&text, &host->text);
     strings_append(arena, &command, actions);
     strings_add(arena, &command, "-x", "c++", "-");
     return tool_start(driver, command, &text);
@@ -130,15 +136,13 @@ void host_side_start(Unit *unit) {
     prepare(unit);
     /* When only the kernel instances are wanted, the host code need not be good. */
     if (driver->phase < PHASE_OBJECT) strings_add(arena, &host->command, "-O0", "-g0", "-w");
-    if (!given(driver, OPTION_EMULATE)) {
-        Strings command = {0};
-        strings_append(arena, &command, host->command);
-        add_runtime_folders(driver, &command);
-        host->prelude = header_cache_find(driver, command, host->prelude.prelude);
-    }
+    Strings command = {0};
+    strings_append(arena, &command, host->command);
+    if (!given(driver, OPTION_EMULATE)) add_runtime_folders(driver, &command);
+    host->prelude = header_cache_find(driver, command, host->prelude.prelude);
     Buffer whole = {.arena = arena};
-    buffer_bytes(&whole, host->prelude.prelude.items, host->prelude.prelude.count);
-    buffer_bytes(&whole, host->text.items, host->text.count);
+    append(&whole, &host->prelude.prelude);
+    append(&whole, &host->text);
     keep(driver, unit->path, ".host.cpp", &whole);
     compile_to_assembly(unit);
 }

@@ -135,24 +135,30 @@ static bool replace_file(Driver *driver, const char *path, const Buffer *content
     return done;
 }
 
-static void publish_with_mode(Driver *driver, const char *path, const Buffer *contents, mode_t mode) {
-    if (given(driver, OPTION_DRY_RUN)) return;
-    if (!path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
-        if (!file_write_descriptor(STDOUT_FILENO, contents->items, contents->count))
-            fail_to_write(driver, "standard output");
-        return;
-    }
+static bool is_standard_output(const char *path) {
+    return !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
+/* The file to replace, past any symbolic link. NULL for what can only be written into, such as /dev/null or a pipe. */
+static const char *replaceable_path(Driver *driver, const char *path) {
     struct stat status;
     char resolved[PATH_MAX];
-    if (lstat(path, &status) == 0) {
-        if (S_ISLNK(status.st_mode) && stat(path, &status) == 0 && realpath(path, resolved)) path = resolved;
-        if (!S_ISREG(status.st_mode)) { /* /dev/null or a pipe cannot be replaced */
-            write_or_fail(driver, path, contents->items, contents->count);
-            return;
-        }
-        protect_inputs(driver, path, &status);
-    }
-    if (!replace_file(driver, path, contents, mode)) fail_to_write(driver, path);
+    if (is_standard_output(path)) return NULL;
+    if (lstat(path, &status) != 0) return path;
+    if (S_ISLNK(status.st_mode) && stat(path, &status) == 0 && realpath(path, resolved))
+        path = arena_string(driver_arena(driver), resolved, strlen(resolved));
+    if (!S_ISREG(status.st_mode)) return NULL;
+    protect_inputs(driver, path, &status);
+    return path;
+}
+
+static void publish_with_mode(Driver *driver, const char *path, const Buffer *contents, mode_t mode) {
+    if (given(driver, OPTION_DRY_RUN)) return;
+    const char *replaceable = replaceable_path(driver, path);
+    bool done = replaceable                ? replace_file(driver, replaceable, contents, mode)
+                : is_standard_output(path) ? file_write_descriptor(STDOUT_FILENO, contents->items, contents->count)
+                                           : file_write(path, contents->items, contents->count);
+    if (!done) fail_to_write(driver, path ? path : "standard output");
 }
 
 void publish(Driver *driver, const char *path, const Buffer *contents) {
@@ -161,6 +167,8 @@ void publish(Driver *driver, const char *path, const Buffer *contents) {
 
 void publish_file(Driver *driver, const char *path, const char *temporary) {
     if (given(driver, OPTION_DRY_RUN)) return;
+    const char *replaceable = replaceable_path(driver, path);
+    if (replaceable && rename(temporary, replaceable) == 0) return; /* or it lies on another file system */
     struct stat status;
     size_t size;
     char *data = file_read(driver_arena(driver), temporary, &size);

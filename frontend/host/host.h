@@ -10,9 +10,11 @@ typedef struct {
     bool plain_line_marks; /* as for the preprocessor */
 } HostOptions;
 
+/* In this order, with the macros of the command line before the last. The first two are fit to be precompiled. */
 typedef struct {
-    Buffer prelude; /* what nvcc includes implicitly, and the standard headers of the file: fit to be precompiled */
-    Buffer text;    /* follows the prelude and the macros of the command line */
+    Buffer standard_headers; /* those that nvcc includes implicitly, and the file's own */
+    Buffer runtime;          /* CUDA's headers, and what the stubs need */
+    Buffer text;
 } HostSource;
 
 /* The unit must have been preprocessed for the host. */

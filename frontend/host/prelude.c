@@ -149,7 +149,7 @@ static void mark_as_system_header(const Rewriter *rewriter, Buffer *out) {
     if (!rewriter->options->plain_line_marks) buffer_text(out, "# 1 \"<kcc>\" 3\n");
 }
 
-void write_prelude(Rewriter *rewriter, Buffer *out) {
+void write_standard_headers(Rewriter *rewriter, Buffer *out) {
     mark_as_system_header(rewriter, out);
     if (!mentions(rewriter, "std") || !may_call_special_function(rewriter))
         buffer_text(out, "#define _GLIBCXX_BITS_SPECFUN_H\n");
@@ -160,6 +160,10 @@ void write_prelude(Rewriter *rewriter, Buffer *out) {
         const char *line = arena_format(&rewriter->context->arena, "#include <%s>\n", include.name);
         if (include.can_move_first && !strstr(buffer_string(out), line)) buffer_text(out, line);
     }
+}
+
+void write_runtime(Rewriter *rewriter, Buffer *out) {
+    mark_as_system_header(rewriter, out);
     buffer_text(out, rewriter->options->is_emulated ? "#include <cuda_runtime.h>\n" : toolkit_runtime);
     write_qualifiers(out);
     buffer_text(out, launch_support);

@@ -60,8 +60,10 @@ HostSource host_rewrite(Context *context, const TranslationUnit *unit, const Hos
     FOR_EACH (ListedDeclaration, listed, &rewriter.declarations) note_mentions_in(&rewriter, listed);
     FOR_EACH (ListedDeclaration, listed, &rewriter.declarations) rewrite_declaration(&rewriter, listed);
 
-    HostSource source = {.prelude.arena = &context->arena, .text.arena = &context->arena};
-    write_prelude(&rewriter, &source.prelude);
+    HostSource source = {
+        .standard_headers.arena = &context->arena, .runtime.arena = &context->arena, .text.arena = &context->arena};
+    write_standard_headers(&rewriter, &source.standard_headers);
+    write_runtime(&rewriter, &source.runtime);
     write_closures(&rewriter, &source.text);
     rewrite_launches(&rewriter);
     write_device_declarations(&rewriter, &source.text);

@@ -41,6 +41,7 @@ void rewrite_launches(Rewriter *rewriter);
 void check_kernel_calls(Rewriter *rewriter, TokenRange host_body);
 
 /* prelude.c */
-void write_prelude(Rewriter *rewriter, Buffer *out);
+void write_standard_headers(Rewriter *rewriter, Buffer *out);
+void write_runtime(Rewriter *rewriter, Buffer *out);
 /* Declares what dual code takes from the device library and the host lacks. */
 void write_device_declarations(Rewriter *rewriter, Buffer *out);

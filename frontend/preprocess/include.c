@@ -95,7 +95,8 @@ static File *find_compiled_toolkit_header(Preprocessor *preprocessor, const char
     HostOracle *oracle = preprocessor->options->oracle;
     if (!oracle || preprocessor->options->for_host) return NULL;
     const char *compiled = NULL;
-    if (starts_with(name, "nv/") ||
+    bool is_small_float = starts_with(name, "cuda_fp") && !library_has_header(name);
+    if (is_small_float || starts_with(name, "nv/") ||
         (starts_with(name, "curand") && (strstr(name, "_kernel.h") || in_toolkit_header(preprocessor))))
         compiled = name;
     for (size_t i = 0; i < COUNT_OF(bringing_complex); i++)
@@ -123,6 +124,10 @@ static Header read_header_name(Preprocessor *preprocessor) {
     if (!name.count || token.kind == TOKEN_END)
         fail(context, header.location, "expected \"file\" or <file> to include");
     header.name = buffer_string(&name);
+    const char *slash = header.name[0] == '/' ? strrchr(header.name, '/') : NULL;
+    if (slash && is_system_directory(preprocessor,
+                                     arena_string(&context->arena, header.name, (size_t)(slash + 1 - header.name))))
+        header = (Header){.name = slash + 1, .location = header.location};
     return header;
 }
 
@@ -202,7 +207,7 @@ void run_include(Preprocessor *preprocessor, bool is_next) {
 
     File *file = find_user_header(preprocessor, &header, is_next);
     if (!file) {
-        if (!in_toolkit_header(preprocessor) || is_standard_header(header.name))
+        if (!in_toolkit_header(preprocessor) || is_standard_header(header.name) || library_has_header(header.name))
             include_system_header(preprocessor, header.name, header.location);
         if (!(file = find_compiled_toolkit_header(preprocessor, header.name))) return;
     }

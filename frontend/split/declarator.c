@@ -171,7 +171,7 @@ static void scan_tag(Scanner *scanner) {
     scanner->at = scanner->class_body.end;
 }
 
-static uint32_t specifier_flag(TokenKind kind) {
+uint32_t specifier_flag(TokenKind kind) {
     switch (kind) {
     case TOKEN_GLOBAL: return DECLARED_GLOBAL;
     case TOKEN_DEVICE: return DECLARED_DEVICE;

@@ -78,6 +78,9 @@ struct Declaration {
     Outline members; /* of a namespace. Classes are split on demand, by outline_class */
 };
 
+/* The DECLARED_ flag that a keyword sets, or 0. */
+uint32_t specifier_flag(TokenKind kind);
+
 /* Splits tokens at namespace level. The contents of extern "C" { } are listed in place. */
 Outline outline_namespace(Context *context, TokenRange tokens);
 
