@@ -18,12 +18,13 @@ typedef struct Frame {
 /* The function being checked. Outside any, `routine` is NULL. */
 typedef struct Body {
     Routine *routine;
-    uint32_t unevaluated; /* depth within sizeof and its kin */
-    Objects temporaries;  /* of the current full expression, that need destroying */
-    Object *live;         /* the latest variable in scope that needs destroying */
+    bool declares_private; /* a private member's declaration is being elaborated */
+    uint32_t unevaluated;  /* depth within sizeof and its kin */
+    Objects temporaries;   /* of the current full expression, that need destroying */
+    Object *live;          /* the latest variable in scope that needs destroying */
     Label *break_label, *continue_label;
     Statement *enclosing_switch;
-    Map labels, case_values;
+    Map labels;
     CType *declared_result; /* before `auto` in it is deduced */
     VECTOR(Statement *) gotos;
 } Body;
@@ -34,6 +35,7 @@ struct Checker {
     const TranslationUnit *unit;
     bool device_by_default;
     struct TSParser *parser;
+    TableMemory table_memory[1024];
 
     Scope *global;
     Pendings roots;             /* the declarations that name a device memory or execution space, templates aside */
@@ -42,7 +44,8 @@ struct Checker {
     VECTOR(Entity *) addresses; /* what constant pointers point into */
     CType basic_types[CTYPE_BASIC_COUNT];
     VECTOR(Deferred) namespace_bodies;
-    const void *host_lambdas; /* the DeviceLambdas, once one is needed */
+    const void *host_lambdas;   /* the DeviceLambdas, once one is needed */
+    const char *exceeded_limit; /* that made the latest constant evaluation fail, if one did */
     Routine *vprintf;
     Name *constructor_name, *destructor_name, *conversion_name, *assignment_name;
     uint32_t unnamed_count, instance_count;

@@ -124,7 +124,7 @@ typedef struct Field {
     uint64_t offset;
     uint32_t alignment;
     uint8_t bit_offset, bit_width; /* the bits are counted from `offset`, and may reach into the next unit */
-    bool is_bit_field, is_mutable, is_packed;
+    bool is_bit_field, is_mutable, is_packed, is_private;
     Deferred initializer;
 } Field;
 
@@ -172,7 +172,7 @@ struct Record {
     uint64_t data_size; /* without the tail padding that a derived class may use */
     uint32_t alignment;
     bool is_union, is_packed, is_empty, is_polymorphic, is_aggregate, is_plain;
-    bool has_constructors, has_private_fields;
+    bool has_constructors, has_private_fields, has_friends;
     bool has_template_constructors, has_template_assignments;
     bool constructs_trivially, copies_trivially, assigns_trivially, destroys_trivially;
 };
@@ -228,7 +228,7 @@ struct Routine {
     Attributes attributes;
     bool has_self; /* a non-static member */
     bool is_kernel, is_host_only, is_constexpr, is_static, is_inline, is_extern_c, is_explicit;
-    bool is_deleted, is_defaulted, is_implicit, is_virtual, is_pure;
+    bool is_deleted, is_defaulted, is_implicit, is_virtual, is_pure, is_private;
     uint32_t virtual_slot;
     uint32_t order; /* in which functions were declared or instantiated */
 
@@ -325,7 +325,7 @@ typedef struct Pending {
     const Declaration *declaration;
     Scope *scope;
     Progress progress;
-    bool is_private;
+    TokenKind access; /* of a member */
     VECTOR(Field *) fields;
 } Pending;
 

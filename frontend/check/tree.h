@@ -110,7 +110,8 @@ struct Label {
 };
 
 typedef struct {
-    uint64_t value;
+    uint64_t first, last;
+    uint64_t order; /* by which a switch's cases ascend */
     Label *label;
 } Case;
 

@@ -157,9 +157,7 @@ static void extract_addresses(Lowerer *lowerer, Global *global, uint8_t *bytes) 
 static void initialize_global(Lowerer *lowerer, Global *global, Object *object) {
     uint8_t *bytes = constant_bytes(lowerer->checker, object);
     if (!bytes && object->initializer)
-        reject(lowerer->checker, object->location,
-               "the initializer of '%s' must be a constant: device variables are not initialized at run time",
-               object->name->text);
+        reject_not_constant(lowerer->checker, object->location, "the initializer of a device variable");
     if (!bytes) return;
     if (!is_arithmetic(innermost_element(object->type)))
         extract_addresses(lowerer, global, bytes = arena_copy(lowerer->module->arena, bytes, global->size));
@@ -227,8 +225,7 @@ Global *lower_global(Lowerer *lowerer, Object *object, Location use) {
     global->is_defined = !object->is_extern || !lowerer->module->is_relocatable;
     global->is_host_visible = is_host_visible;
     global->is_managed = object->is_managed;
-    global->is_immutable = object->type->qualifiers == QUALIFIER_CONST && space != SPACE_SHARED &&
-                           (object->initializer || object->constant) && (!is_host_visible || space == SPACE_GLOBAL);
+    global->is_immutable = never_changes(object) && (object->initializer || object->constant);
     bool is_private =
         !is_host_visible || (global->is_defined && object->is_static) || is_in_unnamed_namespace(object->scope);
     global->linkage = is_private                                     ? LINKAGE_INTERNAL

@@ -1,6 +1,4 @@
 /* Statements. Code that cannot be reached is left out, unless a label may lead into it. */
-#include <stdlib.h>
-
 #include "frontend/lower/lower.h"
 #include "ir/analysis/dominance.h"
 
@@ -99,11 +97,6 @@ static void lower_loop(Lowerer *lowerer, const Statement *loop) {
     resume_in(lowerer, exit);
 }
 
-static int compare_cases(const void *left, const void *right) {
-    int64_t one = (int64_t)((const Case *)left)->value, other = (int64_t)((const Case *)right)->value;
-    return (one > other) - (one < other);
-}
-
 /* A binary search, down to a few cases that are tested in turn. */
 static void lower_cases(Lowerer *lowerer, Value *value, bool is_signed, const Case *cases, uint32_t count,
                         Block *otherwise) {
@@ -111,7 +104,7 @@ static void lower_cases(Lowerer *lowerer, Value *value, bool is_signed, const Ca
     Builder *builder = lowerer->builder;
     if (count > TESTED_IN_TURN) {
         Block *low = new_block(lowerer, "search"), *high = new_block(lowerer, "search");
-        branch_on(lowerer, build_with_constant(builder, is_signed ? OP_LT_S : OP_LT_U, value, cases[count / 2].value),
+        branch_on(lowerer, build_with_constant(builder, is_signed ? OP_LT_S : OP_LT_U, value, cases[count / 2].first),
                   low, high);
         resume_in(lowerer, low);
         lower_cases(lowerer, value, is_signed, cases, count / 2, otherwise);
@@ -121,8 +114,11 @@ static void lower_cases(Lowerer *lowerer, Value *value, bool is_signed, const Ca
     }
     for (uint32_t i = 0; i < count; i++) {
         Block *next = new_block(lowerer, "search");
-        branch_on(lowerer, build_with_constant(builder, OP_EQ, value, cases[i].value),
-                  label_block(lowerer, cases[i].label, "case"), next);
+        uint64_t span = cases[i].last - cases[i].first;
+        Value *matches = span ? build_with_constant(builder, OP_LE_U,
+                                                    build_with_constant(builder, OP_SUB, value, cases[i].first), span)
+                              : build_with_constant(builder, OP_EQ, value, cases[i].first);
+        branch_on(lowerer, matches, label_block(lowerer, cases[i].label, "case"), next);
         resume_in(lowerer, next);
     }
     jump_to(lowerer, otherwise);
@@ -131,9 +127,7 @@ static void lower_cases(Lowerer *lowerer, Value *value, bool is_signed, const Ca
 static void lower_switch(Lowerer *lowerer, const Statement *statement) {
     Value *value = lower_value(lowerer, statement->value);
     Block *exit = label_block(lowerer, statement->exit, "done");
-    if (statement->cases.count) qsort(statement->cases.items, statement->cases.count, sizeof(Case), compare_cases);
-    bool is_ordered_as_signed = is_signed(statement->value->type) || value_type(value) == IR_I64;
-    lower_cases(lowerer, value, is_ordered_as_signed, statement->cases.items, statement->cases.count,
+    lower_cases(lowerer, value, is_signed(statement->value->type), statement->cases.items, statement->cases.count,
                 statement->label ? label_block(lowerer, statement->label, "default") : exit);
     resume_in(lowerer, new_block(lowerer, NULL));
     lower_statement(lowerer, statement->body);

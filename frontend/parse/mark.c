@@ -123,6 +123,8 @@ static bool is_virtual_specifier(const Marker *marker, const Token *token) {
 
 static void note_undeclared(Marker *marker, const NameUse *use) {
     TokenKind next = kind_at(marker, use->end);
+    if (name_is(use->name, "concept") || name_is(use->name, "requires"))
+        refuse(marker->checker, use->token->location, "concepts and requires-clauses");
     bool is_parameter_type = marker->reading == READ_DECLARATION && (next == TOKEN_STAR || next == TOKEN_AMPERSAND);
     if (use->qualifier || next == TOKEN_IDENTIFIER || is_parameter_type) reject_undeclared(marker->checker, use);
     if (!marker->marking.undeclared && next != TOKEN_LEFT_PAREN && next != TOKEN_DOT && next != TOKEN_ASSIGN)
@@ -430,6 +432,10 @@ Marking mark(Checker *checker, Scope *scope, TokenRange tokens, Reading reading)
     };
     Marker marker = {.checker = checker, .scope = scope, .reading = reading, .at = tokens.begin, .limit = tokens.end};
     marker.is_declaration = reading == READ_DECLARATION || reading == READ_PARAMETER || reading == READ_LAMBDA;
+    enum { USUAL_MOST = 256 };
+    size_t room = (tokens.end - tokens.begin < USUAL_MOST ? tokens.end - tokens.begin : USUAL_MOST) + 2;
+    marker.marking = (Marking){.terminals = {arena_reserve(&checker->context->scratch, room), 0, room},
+                               .starts = {arena_reserve(&checker->context->scratch, room * sizeof(Token *)), 0, room}};
     emit(&marker, openers[reading], marker.at);
     while (marker.at < marker.limit) mark_next(&marker);
     vector_push(&checker->context->scratch, &marker.marking.starts, marker.limit);

@@ -25,6 +25,11 @@ typedef struct Syntax {
 
 #define FOR_EACH_CHILD(node, parent) for (const Syntax *node = (parent)->child; node; node = node->next)
 
+/* One entry of the parse tables. */
+typedef struct {
+    uint16_t key, entry;
+} TableMemory;
+
 typedef enum {
     READ_STATEMENT,   /* a declaration, an expression or an asm statement, without its semicolon */
     READ_DECLARATION, /* at namespace or class level */

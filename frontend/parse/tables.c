@@ -17,8 +17,7 @@ typedef struct {
     Syntax *first, *last;
 } Entry;
 
-/* For a terminal, an index among the actions; otherwise the next state. */
-static uint16_t table_entry(const TSLanguage *language, TSStateId state, TSSymbol symbol) {
+static uint16_t search_table(const TSLanguage *language, TSStateId state, TSSymbol symbol) {
     if (state < language->large_state_count) return language->parse_table[state * language->symbol_count + symbol];
     const uint16_t *data =
         &language->small_parse_table[language->small_parse_table_map[state - language->large_state_count]];
@@ -28,19 +27,28 @@ static uint16_t table_entry(const TSLanguage *language, TSStateId state, TSSymbo
     return 0;
 }
 
+/* For a terminal, an index among the actions; otherwise the next state. The tables are packed as lists, so what has
+ * been found in them is remembered. */
+static uint16_t table_entry(Checker *checker, const TSLanguage *language, TSStateId state, TSSymbol symbol) {
+    uint16_t key = state * language->symbol_count + symbol;
+    TableMemory *memory = &checker->table_memory[key % COUNT_OF(checker->table_memory)];
+    if (memory->key != key) *memory = (TableMemory){key, search_table(language, state, symbol)};
+    return memory->entry;
+}
+
 /* NULL if there is none, or more than one. The shift that the generator adds to a repetition does not count. */
-static const TSParseAction *only_action(const TSLanguage *language, TSStateId state, TSSymbol symbol) {
-    const TSParseActionEntry *entry = &language->parse_actions[table_entry(language, state, symbol)];
+static const TSParseAction *only_action(const TSLanguage *language, uint16_t index) {
+    const TSParseActionEntry *entry = &language->parse_actions[index];
     const TSParseAction *actions = &entry[1].action;
     bool repeats = entry->entry.count == 2 && actions[1].type == TSParseActionTypeShift && actions[1].shift.repetition;
     return entry->entry.count == 1 || repeats ? actions : NULL;
 }
 
 /* Makes the entry's nodes the children of one new node, if the symbol is of a kind that has nodes. */
-static void wrap(Checker *checker, const Marking *marking, Entry *entry, TSSymbol symbol, uint32_t end) {
-    if (!tree_sitter_cuda()->symbol_metadata[symbol].named || !tree_sitter_cuda()->symbol_metadata[symbol].visible ||
-        symbol == SYNTAX_EXPRESSION || symbol == SYNTAX_TRANSLATION_UNIT)
-        return;
+static inline void wrap(Checker *checker, const TSLanguage *language, const Marking *marking, Entry *entry,
+                        TSSymbol symbol, uint32_t end) {
+    TSSymbolMetadata kind = language->symbol_metadata[symbol];
+    if (!kind.named || !kind.visible || symbol == SYNTAX_EXPRESSION || symbol == SYNTAX_TRANSLATION_UNIT) return;
     Syntax *node = new_syntax(checker, symbol, marking->starts.items[entry->start], marking->starts.items[end]);
     node->child = entry->first;
     entry->first = entry->last = node;
@@ -63,17 +71,18 @@ Syntax *follow_tables(Checker *checker, const Marking *marking) {
     top->state = START_STATE;
     for (uint32_t at = 0;;) {
         TSSymbol symbol = at < count ? symbols[marking->terminals.items[at] - FIRST_TERMINAL_BYTE] : ts_builtin_sym_end;
-        const TSParseAction *action = symbol == UINT8_MAX ? NULL : only_action(language, top->state, symbol);
+        const TSParseAction *action =
+            symbol == UINT8_MAX ? NULL : only_action(language, table_entry(checker, language, top->state, symbol));
         if (!action) return NULL;
         if (action->type == TSParseActionTypeAccept) return top->first;
         if (action->type == TSParseActionTypeShift) {
             *++top = (Entry){.state = action->shift.state, .start = at++};
-            wrap(checker, marking, top, symbol, at);
+            wrap(checker, language, marking, top, symbol, at);
             continue;
         }
         top -= action->reduce.child_count - 1;
         for (unsigned i = 1; i < action->reduce.child_count; i++) join(top, top + i);
-        wrap(checker, marking, top, action->reduce.symbol, at);
-        top->state = table_entry(language, top[-1].state, action->reduce.symbol);
+        wrap(checker, language, marking, top, action->reduce.symbol, at);
+        top->state = table_entry(checker, language, top[-1].state, action->reduce.symbol);
     }
 }

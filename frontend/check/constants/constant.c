@@ -16,6 +16,24 @@ bool evaluate_scalar(Checker *checker, const Expression *expression, uint64_t *b
     return true;
 }
 
+static bool has_mutable_part(CType *type) {
+    const Record *record = innermost_element(type)->record;
+    if (!record) return false;
+    FOR_EACH (Base, base, &record->bases)
+        if (has_mutable_part(base.type)) return true;
+    FOR_EACH (Field *, field, &record->fields)
+        if (field->is_mutable || has_mutable_part(field->type)) return true;
+    return false;
+}
+
+bool never_changes(const Object *object) {
+    /* A const device variable that is written without a value is one that the host fills in. */
+    bool awaits_host = object->token && !object->initializer_syntax && !object->is_constexpr &&
+                       object->storage != STORAGE_HOST && object->storage != STORAGE_AUTOMATIC;
+    return is_reference(object->type) ||
+           (object->type->qualifiers == QUALIFIER_CONST && !awaits_host && !has_mutable_part(object->type));
+}
+
 static void check_host_initializer(Checker *checker, void *object) {
     check_initializer(checker, object);
 }
@@ -73,13 +91,18 @@ Expression *constant_from_bytes(Checker *checker, CType *type, const uint8_t *by
     return whole;
 }
 
+void reject_not_constant(Checker *checker, Location location, const char *what) {
+    if (checker->exceeded_limit)
+        refuse(checker, location, "%s whose evaluation passes the limit of %s", what, checker->exceeded_limit);
+    reject(checker, location, "%s must be a constant expression", what);
+}
+
 Expression *require_integer(Checker *checker, Expression *expression, const char *what) {
     Expression *value = convert_to_scalar(checker, expression, basic_type(checker, CTYPE_INT));
     uint64_t bits;
     if (!is_integer(value->type) && value->type->kind != CTYPE_ENUM)
         reject(checker, value->location, "%s must be an integer, not '%s'", what, spell_type(checker, value->type));
-    if (!evaluate_scalar(checker, value, &bits))
-        reject(checker, value->location, "%s must be a constant expression", what);
+    if (!evaluate_scalar(checker, value, &bits)) reject_not_constant(checker, value->location, what);
     return constant(checker, value->type, bits, value->location);
 }
 

@@ -13,6 +13,9 @@ bool evaluate_scalar(Checker *checker, const Expression *expression, uint64_t *b
 /* The same for a prvalue of any type, into zeroed bytes. */
 bool evaluate_bytes(Checker *checker, const Expression *value, bool runs_any_constructor, uint8_t *bytes);
 
+/* Whether the object keeps the value that it is initialized with. */
+bool never_changes(const Object *object);
+
 /* The bytes that the object is initialized with, or NULL if they are not constant. */
 uint8_t *constant_bytes(Checker *checker, Object *object);
 
@@ -24,6 +27,9 @@ const Entity *constant_pointee(const Checker *checker, uint64_t pointer, int64_t
 
 bool is_symbolic_address(uint64_t bits);
 bool is_zero(const uint8_t *bytes, uint64_t size);
+
+/* For when evaluation has just failed. */
+_Noreturn void reject_not_constant(Checker *checker, Location location, const char *what);
 
 /* Rejects anything but an integral constant expression; `what` says what it is for. */
 Expression *require_integer(Checker *checker, Expression *expression, const char *what);

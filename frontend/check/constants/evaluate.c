@@ -54,6 +54,15 @@ static _Noreturn void give_up(Evaluator *evaluator) {
     longjmp(evaluator->failure, 1);
 }
 
+static _Noreturn void exceed(Evaluator *evaluator, const char *what, unsigned limit) {
+    evaluator->checker->exceeded_limit = arena_format(evaluator->checker->arena, "%u %s", limit, what);
+    give_up(evaluator);
+}
+
+static void take_step(Evaluator *evaluator) {
+    if (++evaluator->steps > STEP_LIMIT) exceed(evaluator, "steps", STEP_LIMIT);
+}
+
 static uint64_t new_cell(Evaluator *evaluator, uint64_t size) {
     Arena *scratch = &evaluator->checker->context->scratch;
     evaluator->steps += size / 64;
@@ -89,8 +98,7 @@ static uint8_t *bytes_at(Evaluator *evaluator, uint64_t address, uint64_t size, 
         cell = evaluator->cells.items[number_in(address)];
     } else if (entity && entity->kind == ENTITY_OBJECT && !writes) {
         Object *object = entity->object;
-        if (object->type->qualifiers == QUALIFIER_CONST || is_reference(object->type))
-            cell.bytes = constant_bytes(evaluator->checker, object);
+        if (never_changes(object)) cell.bytes = constant_bytes(evaluator->checker, object);
         cell.size = size_of(object->type);
     }
     if (!cell.bytes || offset + size > cell.size) give_up(evaluator);
@@ -132,7 +140,7 @@ static bool arrive(Evaluator *evaluator, const Label *label) {
 
 static void execute_loop(Evaluator *evaluator, const Statement *loop) {
     for (bool is_first = true;; is_first = false) {
-        if (++evaluator->steps > STEP_LIMIT) give_up(evaluator);
+        take_step(evaluator);
         if (loop->value && !(is_first && loop->tests_last) && !evaluate(evaluator, loop->value, 0)) return;
         execute(evaluator, loop->body);
         arrive(evaluator, loop->label);
@@ -145,7 +153,7 @@ static void execute_switch(Evaluator *evaluator, const Statement *statement) {
     uint64_t value = evaluate(evaluator, statement->value, 0);
     evaluator->target = statement->label ? statement->label : statement->exit;
     FOR_EACH (Case, choice, &statement->cases)
-        if (choice.value == value) evaluator->target = choice.label;
+        if (value - choice.first <= choice.last - choice.first) evaluator->target = choice.label;
     execute(evaluator, statement->body);
     arrive(evaluator, statement->exit);
 }
@@ -199,8 +207,8 @@ static Routine *called_routine(Evaluator *evaluator, const Expression *call) {
 
 static uint64_t evaluate_call(Evaluator *evaluator, const Expression *call, uint64_t destination) {
     Routine *routine = called_routine(evaluator, call);
-    if (++evaluator->calls > CALL_LIMIT || call->arguments->count != routine->parameters.count + call->has_self)
-        give_up(evaluator);
+    if (++evaluator->calls > CALL_LIMIT) exceed(evaluator, "nested calls", CALL_LIMIT);
+    if (call->arguments->count != routine->parameters.count + call->has_self) give_up(evaluator);
     Arena *scratch = &evaluator->checker->context->scratch;
     uint64_t *values = NEW_ARRAY(scratch, uint64_t, call->arguments->count);
     FOR_EACH (Expression *, argument, call->arguments) {
@@ -345,7 +353,7 @@ static uint64_t evaluate_form(Evaluator *evaluator, const Expression *expression
 }
 
 static uint64_t evaluate(Evaluator *evaluator, const Expression *expression, uint64_t destination) {
-    if (++evaluator->steps > STEP_LIMIT) give_up(evaluator);
+    take_step(evaluator);
     descend(evaluator->checker, expression->location);
     uint64_t result = evaluate_form(evaluator, expression, destination);
     ascend(evaluator->checker);
@@ -379,6 +387,7 @@ bool evaluate_bytes(Checker *checker, const Expression *value, bool runs_any_con
                            .cells = {first_cells, 0, COUNT_OF(first_cells)}};
     ArenaMark start = arena_mark(&checker->context->scratch);
     uint32_t nesting = checker->nesting;
+    checker->exceeded_limit = NULL;
     bool is_constant = run(&evaluator, value, bytes);
     checker->nesting = nesting;
     arena_rewind(&checker->context->scratch, start);

@@ -78,7 +78,10 @@ Object *declare_item(Checker *checker, Scope *scope, const Specifiers *specifier
 
 static Field *add_field(Checker *checker, Pending *pending, CType *type, const Token *token) {
     Field *field = NEW(checker->arena, Field);
-    *field = (Field){.type = type, .record = pending->scope->record, .location = token->location};
+    *field = (Field){.type = type,
+                     .record = pending->scope->record,
+                     .location = token->location,
+                     .is_private = pending->access == TOKEN_PRIVATE};
     vector_push(checker->arena, &pending->fields, field);
     return field;
 }
@@ -240,7 +243,7 @@ static void elaborate_declaration(Checker *checker, Pending *pending) {
 
 void elaborate(Checker *checker, Pending *pending) {
     if (pending->progress != NOT_STARTED) return;
-    Body body = {0};
+    Body body = {.declares_private = pending->access == TOKEN_PRIVATE};
     Frame frame = {.progress = &pending->progress};
     enter_frame(checker, &frame, &body);
     elaborate_declaration(checker, pending);

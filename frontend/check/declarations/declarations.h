@@ -61,6 +61,8 @@ bool declare_members(Checker *checker, Record *record);
 void classify_special_members(Checker *checker, Record *record);
 /* The constructors, assignment operators or destructor, with those that the language declares itself. */
 Entities special_members(Checker *checker, Record *record, Name *name);
+/* Of two functions with one name. */
+bool have_same_signature(const Routine *one, const Routine *other);
 /* TOKEN_AMPERSAND for a copy constructor or assignment, TOKEN_AND for one that moves, else TOKEN_END. */
 TokenKind copy_kind(const Routine *routine);
 

@@ -83,6 +83,7 @@ Routine *read_routine(Checker *checker, Scope *scope, const Specifiers *specifie
     if (owner->kind == SCOPE_BLOCK) owner = enclosing_namespace(owner);
     Routine *routine = new_routine(checker, owner, use.name, use.token, &declarator);
     read_ending(checker, routine, item);
+    routine->is_private = checker->body->declares_private;
     routine->is_inline |=
         owner->kind == SCOPE_CLASS && !use.qualifier && (routine->body_brace || routine->is_defaulted);
     CType *result = routine->type->target;
@@ -136,8 +137,7 @@ Routine *declare_routine(Checker *checker, Routine *routine) {
         if (entity->kind != ENTITY_ROUTINE || earlier->scope != routine->scope ||
             entity->is_library != is_library_token(checker, token))
             continue;
-        CType *result = routine->kind == ROUTINE_CONVERSION ? routine->type->target : earlier->type->target;
-        if (function_returning(checker, result, *routine->type->prototype) != earlier->type) continue;
+        if (!have_same_signature(routine, earlier)) continue;
         if (!entity->is_library && token < entity->token) entity->token = token;
         merge_declarations(checker, earlier, routine);
         return earlier;

@@ -104,9 +104,9 @@ Entities special_members(Checker *checker, Record *record, Name *name) {
     return look_up_here(checker, record->tag.members, (Query){.name = name});
 }
 
-static bool overrides(Checker *checker, const Routine *routine, const Routine *other) {
-    if (routine->kind == ROUTINE_CONVERSION) return routine->type == other->type;
-    return function_returning(checker, other->type->target, *routine->type->prototype) == other->type;
+bool have_same_signature(const Routine *one, const Routine *other) {
+    return one->kind == ROUTINE_CONVERSION ? one->type == other->type
+                                           : prototypes_equal(one->type->prototype, other->type->prototype);
 }
 
 static void take_slot(Record *record, Routine *routine, uint32_t slot) {
@@ -123,7 +123,7 @@ static void inherit_virtuals(Checker *checker, Record *record, const Record *bas
         Entities found = look_up_here(checker, record->tag.members, (Query){.name = inherited->name});
         FOR_EACH (Entity *, entity, &found)
             if (entity->kind == ENTITY_ROUTINE && entity->routine->record == record &&
-                overrides(checker, entity->routine, inherited))
+                have_same_signature(entity->routine, inherited))
                 take_slot(record, entity->routine, inherited_index);
     }
 }

@@ -126,8 +126,7 @@ static CTypeKind primitive_kind(Checker *checker, const Primitives *words) {
     };
     Location location = words->first->location;
     bool is_unsigned = words->sign == TOKEN_UNSIGNED, is_sized = words->shorts || words->longs;
-    if (words->base == TOKEN_INT128) refuse(checker, location, "__int128");
-    if (words->base == TOKEN_DOUBLE && words->longs == 1) refuse(checker, location, "long double");
+    if (words->base == TOKEN_DOUBLE && words->longs == 1) return CTYPE_LONG_DOUBLE;
     if ((!words->base || words->base == TOKEN_INT) && words->shorts * 2 + words->longs <= 2)
         return (words->shorts ? CTYPE_SHORT : CTYPE_INT + 2 * words->longs) + is_unsigned;
     if (words->base == TOKEN_CHAR && words->sign && !is_sized) return CTYPE_SIGNED_CHAR + is_unsigned;
@@ -166,7 +165,10 @@ Specifiers read_specifiers(Checker *checker, Scope *scope, const Syntax *syntax)
             qualifiers |= read_modifier(checker, scope, item, &specifiers.flags, &specifiers.attributes);
         }
     }
-    if (words.first) specifiers.type = basic_type(checker, primitive_kind(checker, &words));
+    if (words.base == TOKEN_INT128)
+        specifiers.type = int128_type(checker, words.sign != TOKEN_UNSIGNED, words.first->location);
+    else if (words.first)
+        specifiers.type = basic_type(checker, primitive_kind(checker, &words));
     if (words.base == TOKEN_AUTO) specifiers.type = invented_type(checker, scope, words.first);
     if (specifiers.type) specifiers.type = qualified(checker, specifiers.type, qualifiers);
     return specifiers;

@@ -187,13 +187,14 @@ static void defer_members(Checker *checker, Record *record, const Syntax *body) 
     Scope *members = record->tag.members;
     const Syntax *name = find_child(record->definition, SYNTAX_IDENTIFIER);
     Outline outline = outline_class(checker->context, syntax_tokens(body), name ? record->tag.name : NULL);
-    bool is_private = record->definition->begin->kind == TOKEN_CLASS;
+    TokenKind access = record->definition->begin->kind == TOKEN_CLASS ? TOKEN_PRIVATE : TOKEN_PUBLIC;
     for (const Declaration *member = outline.items; member < outline.items + outline.count; member++) {
+        record->has_friends |= member->flags & DECLARED_FRIEND;
         if (member->kind == DECLARATION_ACCESS) {
-            is_private = member->tokens.begin->kind != TOKEN_PUBLIC;
+            access = member->tokens.begin->kind;
         } else if (!(member->flags & DECLARED_FRIEND)) {
             Pending *pending = defer_declaration(checker, members, member);
-            pending->is_private = is_private;
+            pending->access = access;
             vector_push(checker->arena, &record->members, pending);
         } else if (member->kind == DECLARATION_FUNCTION) {
             if (!record->friends) record->friends = new_scope(checker, SCOPE_CLASS, members);

@@ -124,7 +124,7 @@ static void extend_lifetime(Checker *checker, Object *object, const Expression *
 
 static void finish_initializer(Checker *checker, Object *object, Expression *value) {
     if (value && is_array(object->type)) object->type = qualified(checker, value->type, object->type->qualifiers);
-    if (!object->is_extern) require_complete(checker, object->type, object->location);
+    if (!object->is_extern) require_concrete(checker, object->type, object->location);
     if (value && is_reference(object->type)) extend_lifetime(checker, object, value);
     object->initializer = value ? full_expression(checker, value) : NULL;
     object->checked = DONE;

@@ -85,7 +85,7 @@ Expression *check_new(Checker *checker, Scope *scope, const Syntax *syntax) {
     Location location = syntax->begin->location;
     Expression *count = NULL, *steps = NULL;
     CType *type = read_allocated_type(checker, scope, syntax_tokens(name), &count), *size = size_type(checker);
-    require_complete(checker, type, location);
+    require_concrete(checker, type, location);
     Expression *bytes = constant(checker, size, size_of(type), location);
     Expression *header = constant(checker, size, count && !placement ? header_size(type) : 0, location);
     if (count) {

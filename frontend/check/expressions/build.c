@@ -146,6 +146,7 @@ Expression *field_of(Checker *checker, Expression *object, const Field *field) {
 
 Expression *scalar_cast(Checker *checker, Expression *value, CType *type) {
     type = type->bare;
+    if (is_too_wide(type)) require_complete(checker, type, value->location);
     if (value->type == type) return value;
     uint64_t bits = value->bits;
     if (value->kind == EXPRESSION_CONSTANT && fold_cast(value->type, type, &bits))
@@ -237,6 +238,7 @@ Expression *rvalue(Checker *checker, Expression *expression) {
     if (expression->kind == EXPRESSION_BRACES)
         reject(checker, expression->location, "a braced list has no value of its own here");
     if (expression->kind == EXPRESSION_OVERLOADS) return address_of(checker, only_overload(checker, expression));
+    if (is_too_wide(type)) require_complete(checker, type, expression->location);
     if (is_function(type)) return address_of(checker, expression);
     if (is_array(type)) {
         Expression *array = materialize(checker, expression);
@@ -270,7 +272,7 @@ Object *new_constant_data(Checker *checker, const char *name, CType *type, Locat
 
 Expression *materialize(Checker *checker, Expression *expression) {
     if (expression->category != PRVALUE) return expression;
-    require_complete(checker, expression->type, expression->location);
+    require_concrete(checker, expression->type, expression->location);
     Object *object = new_temporary(checker, expression->type, expression->location);
     if (!checker->body->unevaluated && is_composite(object->type))
         object->destruction = destroy(checker, object_storage(checker, object, object->location));

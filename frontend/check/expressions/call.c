@@ -146,6 +146,8 @@ static Expression *call_by_name(Checker *checker, Scope *scope, const Token *at,
         reject_undeclared(checker, &(NameUse){.begin = at, .token = at, .end = at + 1, .name = overloads->name});
     }
     Routine *routine = resolve_or_reject(checker, call, overloads->name->text);
+    if (routine->is_private && routine->record)
+        require_access(checker, scope, routine->record, routine->name, call->location);
     return (overloads->is_qualified ? call_routine : call_member)(checker, routine, call->object, call->arguments,
                                                                   call->location);
 }

@@ -43,6 +43,8 @@ static Conversion classify_pointer(Checker *checker, const Expression *value, CT
 static Conversion classify_scalar(Checker *checker, const Expression *value, CType *to) {
     CType *from = decayed(checker, value->type);
     Conversion conversion = {.rank = RANK_EXACT, .target = to};
+    if (is_too_wide(from)) require_complete(checker, from, value->location);
+    if (is_too_wide(to) && is_arithmetic(from)) return (Conversion){.rank = RANK_CONVERSION, .target = to};
     if (from == to) return is_scalar(to) ? conversion : impossible;
     if (is_pointer(to) || to->kind == CTYPE_NULLPTR) return classify_pointer(checker, value, from, to);
     conversion.makes_bool_of_pointer = to->kind == CTYPE_BOOL && (is_pointer(from) || from->kind == CTYPE_NULLPTR);

@@ -105,6 +105,8 @@ Expression *apply_cast(Checker *checker, TokenKind cast, CType *type, Expression
 const Routine *declared_routine(const Entity *entity);
 /* The class of the first field or non-static member function among them, or NULL. */
 const Record *instance_member_of(Entities found);
+/* Rejects the use of a private member from outside its class. */
+void require_access(Checker *checker, const Scope *scope, const Record *record, const Name *member, Location location);
 Expression *check_member(Checker *checker, Scope *scope, const Syntax *syntax);
 /* The member that `use` found, of a glvalue or prvalue of class type. */
 Expression *select_member(Checker *checker, Scope *scope, Expression *object, const NameUse *use);
@@ -212,6 +214,8 @@ Expression *promote_variadic(Checker *checker, Expression *argument);
 
 /* Initialization: initialize.c, aggregate.c. For a reference the result is the pointer that it holds. */
 
+/* Rejects a type that is incomplete or abstract. */
+void require_concrete(Checker *checker, CType *type, Location location);
 /* NULL if the object is left as it is. */
 Expression *default_initialize(Checker *checker, CType *type, Location location);
 Expression *value_initialize(Checker *checker, CType *type, Location location);

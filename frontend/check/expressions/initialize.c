@@ -7,10 +7,6 @@ Expression *construct(Checker *checker, CType *type, Routine *constructor, Expre
     if (record != type->record)
         return construct_from_base(checker, type->bare,
                                    construct(checker, record->type, constructor, arguments, location));
-    FOR_EACH (Routine *, routine, &record->virtuals)
-        if (routine->is_pure && checker->body->routine && checker->body->routine->kind != ROUTINE_CONSTRUCTOR)
-            reject(checker, location, "'%s' is abstract, since '%s' is pure", spell_type(checker, type),
-                   spell_routine(checker, routine));
     if (constructor->is_defaulted && !arguments.count && record->constructs_trivially)
         return new_aggregate(checker, type, false, location);
     if (constructor->is_defaulted && arguments.count && record->copies_trivially)
@@ -198,4 +194,14 @@ Expression *destroy(Checker *checker, Expression *place) {
         return destroy_elements(checker, rvalue(checker, place),
                                 constant(checker, size_type(checker), place->type->length, place->location));
     return call_routine(checker, destructor_of(checker, place), place, (Expressions){0}, place->location);
+}
+
+void require_concrete(Checker *checker, CType *type, Location location) {
+    require_complete(checker, type, location);
+    const Record *record = innermost_element(type)->record;
+    if (!record) return;
+    FOR_EACH (Routine *, routine, &record->virtuals)
+        if (routine->is_pure)
+            reject(checker, location, "'%s' is abstract, since '%s' is pure", spell_type(checker, record->type),
+                   spell_routine(checker, routine));
 }

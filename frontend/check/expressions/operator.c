@@ -292,7 +292,12 @@ Expression *apply_subscript(Checker *checker, Scope *scope, const Token *bracket
 static Expression *choose_between_classes(Checker *checker, Expression *condition, Expression *left,
                                           Expression *right) {
     CType *one = decayed(checker, left->type), *other = decayed(checker, right->type), *type = one;
-    if (one != other) {
+    if (one != other && (is_int128(one) || is_int128(other))) {
+        bool takes_other =
+            is_floating(other) ||
+            (is_int128(other) && (is_integral(one) || (is_int128(one) && one->record->arguments.items[0].value)));
+        type = takes_other ? other : one;
+    } else if (one != other) {
         bool to_one = classify_conversion(checker, right, one, ALLOW_USER).rank != RANK_NONE;
         bool to_other = classify_conversion(checker, left, other, ALLOW_USER).rank != RANK_NONE;
         if (to_one == to_other)

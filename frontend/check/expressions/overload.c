@@ -70,12 +70,8 @@ static bool rank_candidate(Checker *checker, const Call *call, Candidate *candid
 }
 
 static bool are_redeclarations(const Routine *left, const Routine *right) {
-    if (left->type->prototype->parameters.count != right->type->prototype->parameters.count ||
-        !left->generic != !right->generic)
-        return false;
-    if (left->generic)
-        return left->type == right->type && left->generic->pattern->type == right->generic->pattern->type;
-    return left->record == right->record;
+    if (!prototypes_equal(left->type->prototype, right->type->prototype) || left->record != right->record) return false;
+    return !left->generic || left->generic->pattern->type == right->generic->pattern->type;
 }
 
 /* Of two declarations of one function, the user's definition is taken before the library's, and that before a mere

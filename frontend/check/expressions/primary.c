@@ -107,6 +107,13 @@ static Expression *value_entity(Checker *checker, const Entity *entity, Location
     return value;
 }
 
+/* Friendship is taken broadly: a class with any friend lets everyone in. */
+void require_access(Checker *checker, const Scope *scope, const Record *record, const Name *member, Location location) {
+    while (scope && scope->record != record) scope = scope->parent;
+    if (!scope && !record->has_friends)
+        reject(checker, location, "'%s' is a private member of '%s'", member->text, spell_type(checker, record->type));
+}
+
 /* `object` is NULL unless a member was selected from one. */
 static Expression *entity_expression(Checker *checker, Scope *scope, const NameUse *use, Expression *object) {
     const Entity *entity = use->found.items[0];
@@ -122,10 +129,9 @@ static Expression *entity_expression(Checker *checker, Scope *scope, const NameU
         if (!object && use->qualifier && use->begin[-1].kind == TOKEN_AMPERSAND)
             refuse(checker, location, "a pointer to member");
         if (!object) reject(checker, location, "the field '%s' needs an object", use->name->text);
-        if (!checker->body->unevaluated)
+        if (!is_complete(checker, object->type) && !checker->body->unevaluated)
             require_complete(checker, object->type, location);
-        else
-            is_complete(checker, object->type);
+        if (entity->field->is_private) require_access(checker, scope, entity->field->record, use->name, location);
         result = field_of(checker, object, entity->field);
         result->location = location;
         return result;

@@ -1,4 +1,6 @@
 /* Selection and iteration statements. */
+#include <stdlib.h>
+
 #include "frontend/check/constants/constants.h"
 #include "frontend/check/statements/statements.h"
 
@@ -89,6 +91,22 @@ void read_if(BlockReader *outer) {
     append_block(outer, &reader);
 }
 
+static int compare_cases(const void *left, const void *right) {
+    uint64_t one = ((const Case *)left)->order, other = ((const Case *)right)->order;
+    return (one > other) - (one < other);
+}
+
+static void sort_cases(Checker *checker, Statement *statement) {
+    Case *cases = statement->cases.items;
+    if (cases) qsort(cases, statement->cases.count, sizeof *cases, compare_cases);
+    for (uint32_t i = 1; i < statement->cases.count; i++) {
+        const Label *one = cases[i - 1].label, *other = cases[i].label;
+        if (cases[i].first - cases[i - 1].first <= cases[i - 1].last - cases[i - 1].first)
+            reject(checker, one->location > other->location ? one->location : other->location,
+                   "this switch already has a case for that value");
+    }
+}
+
 void read_switch(BlockReader *outer) {
     Checker *checker = outer->checker;
     Body *body = checker->body, saved = *body;
@@ -103,10 +121,9 @@ void read_switch(BlockReader *outer) {
     Statement *statement = body->enclosing_switch = append_statement(&reader, STATEMENT_SWITCH, location);
     statement->value = full_expression(checker, promote(checker, value));
     statement->exit = body->break_label = new_label(checker, location);
-    body->case_values = (Map){0};
     statement->body = read_substatement(&reader);
     body->enclosing_switch = saved.enclosing_switch;
-    body->case_values = saved.case_values;
+    sort_cases(checker, statement);
     body->break_label = saved.break_label;
     append_block(outer, &reader);
 }
@@ -121,17 +138,23 @@ static const Token *find_colon(TokenRange tokens) {
     return at;
 }
 
-static void add_case(BlockReader *reader, Statement *owner, TokenRange tokens, Label *label) {
+static uint64_t read_case_value(BlockReader *reader, CType *type, TokenRange tokens) {
     Checker *checker = reader->checker;
-    CType *type = owner->value->type;
     Expression *value = read_expression(checker, reader->scope, tokens);
-    uint64_t bits = normalize_bits(
+    return normalize_bits(
         type, require_integer(checker, is_integer(type) ? value : convert(checker, value, type), "a case value")->bits);
-    uint64_t key = bits == UINT64_MAX ? (uint64_t)INT64_MIN + 1 : bits;
-    if (map_get(&checker->body->case_values, key))
-        reject(checker, label->location, "this switch already has a case for that value");
-    map_put(checker->arena, &checker->body->case_values, key, label);
-    vector_push(checker->arena, &owner->cases, ((Case){bits, label}));
+}
+
+/* GNU's `case 1 ... 5` too. */
+static void add_case(BlockReader *reader, Statement *owner, TokenRange tokens, Label *label) {
+    CType *type = owner->value->type;
+    const Token *dots = find_separator(reader->checker, reader->scope, tokens, TOKEN_ELLIPSIS);
+    if (dots < tokens.end && dots[-1].kind == TOKEN_SIZEOF) dots = tokens.end;
+    uint64_t first = read_case_value(reader, type, (TokenRange){tokens.begin, dots});
+    uint64_t last = dots == tokens.end ? first : read_case_value(reader, type, (TokenRange){dots + 1, tokens.end});
+    uint64_t bias = is_signed(type) ? (uint64_t)INT64_MIN : 0;
+    if (first + bias <= last + bias)
+        vector_push(reader->checker->arena, &owner->cases, ((Case){first, last, first + bias, label}));
 }
 
 void read_case(BlockReader *reader) {

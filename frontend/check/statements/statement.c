@@ -54,7 +54,7 @@ void append_declaration(BlockReader *reader, Object *object) {
     if (checker->body->routine) vector_push(checker->arena, &checker->body->routine->locals, object);
     const uint8_t *bytes = object->is_constexpr ? constant_bytes(checker, object) : NULL;
     if (object->is_constexpr && !bytes)
-        reject(checker, object->location, "the initializer of a constexpr variable must be a constant expression");
+        reject_not_constant(checker, object->location, "the initializer of a constexpr variable");
     if (object->storage != STORAGE_AUTOMATIC) return;
     Statement *statement = append_statement(reader, STATEMENT_DECLARE, object->location);
     statement->object = object;

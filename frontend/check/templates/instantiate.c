@@ -25,7 +25,7 @@ static const Instance *find_instance(const Template *generic, Arguments argument
 }
 
 static void *add_instance(Checker *checker, Template *generic, Arguments arguments, void *meaning) {
-    enum { INSTANCE_LIMIT = 100000 };
+    enum { INSTANCE_LIMIT = 30000 };
     if (++checker->instance_count > INSTANCE_LIMIT)
         refuse(checker, generic->entity->token->location, "more than %d instances of templates", INSTANCE_LIMIT);
     uint64_t hash = hash_arguments(arguments);
@@ -297,6 +297,7 @@ static void substitute(Checker *checker, void *data) {
     if (!routine) {
         routine = read_template_routine(checker, generic, scope);
         routine->generic = generic;
+        routine->is_private = generic->pattern->is_private;
         routine->arguments = substitution->arguments;
         add_instance(checker, generic, routine->arguments, routine);
     }

@@ -139,7 +139,7 @@ Argument read_argument(Checker *checker, Scope *scope, TokenRange tokens) {
     Expression *value = convert_to_scalar(checker, check_unevaluated(checker, scope, syntax), NULL);
     argument = (Argument){.kind = ARGUMENT_VALUE, .type = value->type->bare};
     if (!is_scalar(value->type) || !evaluate_scalar(checker, value, &argument.value))
-        reject(checker, tokens.begin->location, "a template argument must be a type or a constant expression");
+        reject_not_constant(checker, tokens.begin->location, "a template argument that is not a type");
     return argument;
 }
 

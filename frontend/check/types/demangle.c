@@ -176,6 +176,8 @@ static CType *read_mangled_type(Demangler *demangler) {
     if (take(demangler, mangling)) return basic_type(demangler->checker, CTYPE_##kind);
 #include "frontend/check/types/basic.def"
 #undef BASIC_TYPE
+    if (take(demangler, "n") || take(demangler, "o"))
+        return int128_type(demangler->checker, demangler->at[-1] == 'n', demangler->location);
     descend(demangler->checker, demangler->location);
     CType *type = starts_mangled_name(demangler)
                       ? read_mangled_name(demangler).type

@@ -122,7 +122,7 @@ static void collect_fields(Checker *checker, Record *record) {
         elaborate(checker, member);
         FOR_EACH (Field *, field, &member->fields) {
             vector_push(checker->arena, &record->fields, field);
-            record->has_private_fields |= member->is_private;
+            record->has_private_fields |= member->access != TOKEN_PUBLIC;
         }
     }
 }

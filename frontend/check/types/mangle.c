@@ -1,5 +1,5 @@
-/* Link names, by the Itanium C++ ABI. They equal g++'s for everything that the host can name, except for instances of
- * function templates: those of kernels are named by g++ itself, and the others are never linked against. */
+/* Link names, by the Itanium C++ ABI. They equal g++'s for everything that the host can name, unless a function
+ * template's signature computes with its parameters. The instances of kernels are named by g++ itself. */
 #include "frontend/check/names/names.h"
 #include "frontend/check/types/types.h"
 
@@ -70,9 +70,21 @@ static void mangle_arguments(Mangler *mangler, char opener, Arguments arguments)
     buffer_char(&mangler->out, 'E');
 }
 
+static void mangle_parameter_number(Mangler *mangler, uint64_t index) {
+    buffer_char(&mangler->out, 'T');
+    if (index) buffer_unsigned(&mangler->out, index - 1);
+    buffer_char(&mangler->out, '_');
+}
+
 static void mangle_argument(Mangler *mangler, const Argument *argument) {
-    if (argument->kind == ARGUMENT_TYPE) {
+    if (argument->kind == ARGUMENT_PARAMETER) {
+        buffer_text(&mangler->out, argument->expands ? "Xsp" : "X");
+        mangle_parameter_number(mangler, argument->value);
+        buffer_char(&mangler->out, 'E');
+    } else if (argument->kind == ARGUMENT_TYPE) {
+        if (argument->expands) buffer_text(&mangler->out, "Dp");
         mangle_type(mangler, argument->type);
+        if (argument->expands) remember(mangler, argument);
     } else if (argument->kind == ARGUMENT_PACK) {
         mangle_arguments(mangler, 'J', argument->pack);
     } else if (argument->kind == ARGUMENT_TEMPLATE) {
@@ -87,24 +99,44 @@ static void mangle_argument(Mangler *mangler, const Argument *argument) {
     }
 }
 
-static void mangle_instance(Mangler *mangler, const Record *record) {
-    const Template *generic = record->generic;
+static void mangle_instance(Mangler *mangler, const Template *generic, const Argument *arguments, uint32_t count) {
     mangle_template_name(mangler, generic);
     bool has_pack = generic->parameters.count && vector_last(&generic->parameters).is_pack;
-    uint32_t single = generic->parameters.count - has_pack;
+    uint32_t single = has_pack && count >= generic->parameters.count ? generic->parameters.count - 1 : count;
     buffer_char(&mangler->out, 'I');
-    for (uint32_t i = 0; i < single; i++) mangle_argument(mangler, &record->arguments.items[i]);
+    for (uint32_t i = 0; i < single; i++) mangle_argument(mangler, &arguments[i]);
     if (has_pack)
-        mangle_arguments(
-            mangler, 'J',
-            (Arguments){.items = record->arguments.items + single, .count = record->arguments.count - single});
+        mangle_arguments(mangler, 'J', (Arguments){.items = (Argument *)arguments + single, .count = count - single});
     buffer_char(&mangler->out, 'E');
+}
+
+static void mangle_dependent_instance(Mangler *mangler, const Arguments *arguments) {
+    const Template *generic = arguments->items[0].generic;
+    bool nests = is_nested(owning_scope(generic->scope));
+    if (nests) buffer_char(&mangler->out, 'N');
+    mangle_instance(mangler, generic, arguments->items + 1, arguments->count - 1);
+    if (nests) buffer_char(&mangler->out, 'E');
+}
+
+/* A pattern keeps no record of what is computed from its parameters, such as `T::type` or `N + 1`. */
+static bool can_mangle(const CType *type) {
+    if (!type->is_dependent || type->kind == CTYPE_PARAMETER) return true;
+    if (type->kind == CTYPE_DEPENDENT || (type->kind == CTYPE_INSTANCE && !type->arguments->items[0].generic))
+        return false;
+    for (uint32_t i = 0; type->arguments && i < type->arguments->count; i++) {
+        const Argument *argument = &type->arguments->items[i];
+        if (argument->kind == ARGUMENT_DEPENDENT || (argument->kind == ARGUMENT_TYPE && !can_mangle(argument->type)))
+            return false;
+    }
+    for (uint32_t i = 0; is_function(type) && i < type->prototype->parameters.count; i++)
+        if (!can_mangle(type->prototype->parameters.items[i])) return false;
+    return !type->target || can_mangle(type->target);
 }
 
 static void mangle_tag(Mangler *mangler, const CType *type) {
     const Tag *tag = type->tag;
     if (type->record && type->record->generic) {
-        mangle_instance(mangler, type->record);
+        mangle_instance(mangler, type->record->generic, type->record->arguments.items, type->record->arguments.count);
     } else {
         mangle_prefix(mangler, tag->scope);
         const char *name = tag->name ? tag->name->text : type->record && type->record->closure ? "lambda" : "unnamed";
@@ -138,10 +170,17 @@ static void mangle_type(Mangler *mangler, const CType *type) {
         buffer_text(out, codes[type->kind]);
         return;
     }
+    if (is_int128(type) && !type->qualifiers) {
+        buffer_char(out, type->record->arguments.items[0].value ? 'n' : 'o');
+        return;
+    }
     if (substitute(mangler, type)) return;
     if (is_array(type)) {
         buffer_char(out, 'A');
-        if (type->length != UNKNOWN_LENGTH) buffer_unsigned(out, type->length);
+        if (type->arguments)
+            mangle_parameter_number(mangler, type->arguments->items[0].value);
+        else if (type->length != UNKNOWN_LENGTH)
+            buffer_unsigned(out, type->length);
         buffer_char(out, '_');
         mangle_type(mangler, type->target);
     } else if (type->qualifiers) {
@@ -152,13 +191,20 @@ static void mangle_type(Mangler *mangler, const CType *type) {
         mangle_tag(mangler, type);
         if (is_nested(type->tag->scope)) buffer_char(out, 'E');
         return;
+    } else if (type->kind == CTYPE_PARAMETER) {
+        mangle_parameter_number(mangler, type->index);
+    } else if (type->kind == CTYPE_INSTANCE) {
+        mangle_dependent_instance(mangler, type->arguments);
     } else if (is_function(type)) {
         buffer_char(out, 'F');
         mangle_type(mangler, type->target);
         mangle_parameters(mangler, type->prototype);
         buffer_char(out, 'E');
     } else {
-        buffer_char(out, is_pointer(type) ? 'P' : type->kind == CTYPE_REFERENCE ? 'R' : 'O');
+        buffer_text(out, is_pointer(type)                ? "P"
+                         : type->kind == CTYPE_REFERENCE ? "R"
+                         : is_reference(type)            ? "O"
+                                                         : "Dp");
         mangle_type(mangler, type->target);
     }
     remember(mangler, type);
@@ -204,7 +250,10 @@ const char *mangle_routine(Checker *checker, const Routine *routine) {
     if (routine->link_name) return routine->link_name;
     if (routine->is_extern_c) return routine->name->text;
     Mangler mangler = {.out.arena = checker->arena};
-    const Prototype *prototype = routine->type->prototype;
+    const CType *type = routine->generic && can_mangle(routine->generic->pattern->type)
+                            ? routine->generic->pattern->type
+                            : routine->type;
+    const Prototype *prototype = type->prototype;
     const Scope *scope = routine->record ? routine->record->tag.members : enclosing_namespace(routine->scope);
     buffer_text(&mangler.out, is_nested(scope) ? "_ZN" : "_Z");
     mangle_qualifiers(&mangler, prototype->qualifiers);
@@ -216,7 +265,7 @@ const char *mangle_routine(Checker *checker, const Routine *routine) {
         mangle_arguments(&mangler, 'I', routine->arguments);
     }
     if (is_nested(scope)) buffer_char(&mangler.out, 'E');
-    if (routine->generic && routine->kind == ROUTINE_ORDINARY) mangle_type(&mangler, routine->type->target);
+    if (routine->generic && routine->kind == ROUTINE_ORDINARY) mangle_type(&mangler, type->target);
     mangle_parameters(&mangler, prototype);
     return buffer_string(&mangler.out);
 }

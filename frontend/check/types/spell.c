@@ -46,6 +46,7 @@ const char *spell_arguments(Checker *checker, Arguments arguments) {
 static const char *spell_tag(Checker *checker, const CType *type) {
     const Record *record = type->record;
     if (!type->tag->name) return record && record->closure ? "(lambda)" : "(unnamed)";
+    if (is_int128(type)) return record->arguments.items[0].value ? "__int128" : "unsigned __int128";
     const char *arguments = record && record->generic ? spell_arguments(checker, record->arguments) : "";
     return arena_format(checker->arena, "%s%s", type->tag->name->text, arguments);
 }

@@ -1,4 +1,5 @@
 /* Interned types. Each type lists those that are made from it, and a new one is looked for there first. */
+#include "frontend/check/templates/templates.h"
 #include "frontend/check/types/types.h"
 
 static const struct {
@@ -31,7 +32,7 @@ bool arguments_are_dependent(Arguments arguments) {
     return false;
 }
 
-static bool prototypes_equal(const Prototype *left, const Prototype *right) {
+bool prototypes_equal(const Prototype *left, const Prototype *right) {
     uint32_t count = left->parameters.count;
     return count == right->parameters.count && left->is_variadic == right->is_variadic &&
            left->qualifiers == right->qualifiers && left->reference == right->reference &&
@@ -133,6 +134,22 @@ CType *new_tagged_type(Checker *checker, CTypeKind kind, Tag *tag) {
     return type;
 }
 
+static const char int128_name[] = "__kcc_int128";
+
+CType *int128_type(Checker *checker, bool is_signed, Location location) {
+    const Entity *entity = first_entity(
+        look_up_member(checker, checker->global, (Query){.name = intern_string(checker->context, int128_name)}));
+    if (!entity) refuse(checker, location, "'__int128'");
+    Arguments arguments = undeduced_arguments(checker, 1);
+    arguments.items[0] =
+        (Argument){.kind = ARGUMENT_VALUE, .type = basic_type(checker, CTYPE_BOOL), .value = is_signed};
+    return instantiate_type(checker, entity->generic, arguments, location);
+}
+
+bool is_int128(const CType *type) {
+    return type->record && type->record->generic && name_is(type->tag->name, int128_name);
+}
+
 CType *decayed(Checker *checker, CType *type) {
     if (is_array(type)) return pointer_to(checker, type->target);
     return is_function(type) ? pointer_to(checker, type) : type->bare;
@@ -179,6 +196,8 @@ bool is_complete(Checker *checker, CType *type) {
 
 void require_complete(Checker *checker, CType *type, Location location) {
     if (is_record(type) && !type->record->first_use) type->record->first_use = location;
+    if (is_too_wide(innermost_element(type)))
+        refuse(checker, location, "'%s'", spell_type(checker, innermost_element(type)->bare));
     if (!is_complete(checker, type))
         reject(checker, location, "'%s' is an incomplete type here", spell_type(checker, type));
 }

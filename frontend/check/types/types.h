@@ -23,6 +23,10 @@ CType *dependent_instance(Checker *checker, Argument generic, Arguments argument
 CType *expansion_of(Checker *checker, CType *pattern);
 CType *new_tagged_type(Checker *checker, CTypeKind kind, Tag *tag);
 
+/* __int128 is a class of the device headers. */
+CType *int128_type(Checker *checker, bool is_signed, Location location);
+bool is_int128(const CType *type);
+
 /* The type of a parameter or value declared as `type`. */
 CType *decayed(Checker *checker, CType *type);
 /* How a variable or field of this type is held: a reference as a pointer. */
@@ -47,6 +51,10 @@ static inline bool is_integral(const CType *type) {
 }
 static inline bool is_arithmetic(const CType *type) {
     return is_integral(type) || is_floating(type);
+}
+/* Declarations may mention it, but device code can have no value of it. */
+static inline bool is_too_wide(const CType *type) {
+    return type->kind == CTYPE_LONG_DOUBLE;
 }
 static inline bool is_pointer(const CType *type) {
     return type->kind == CTYPE_POINTER;
@@ -103,6 +111,7 @@ uint32_t alignment_of(const CType *type);
 /* The bytes that assignment may write. */
 uint64_t data_size_of(const CType *type);
 
+bool prototypes_equal(const Prototype *left, const Prototype *right);
 bool arguments_equal(Arguments left, Arguments right);
 bool arguments_are_dependent(Arguments arguments);
 

@@ -87,6 +87,7 @@ BOTH void probe(long long *rows, int one) {
   while (int left = --a) NOTE(left);
   switch (long long k = -one * 0x100000000LL) { case 0: case -1: case 1: case 2: case 3: NOTE(0); break; case -0x100000000LL: NOTE(k); [[fallthrough]]; default: NOTE(2); }
   switch (0u - one) { case 1: case 2: case 3: case 4: case 0x80000000: break; case 0xffffffff: NOTE(3); }
+  for (int v = -4; v < 9; v += one) switch (v) { case -3 ... 1: NOTE(1); break; case 3: case 4: case 5: case 6 ... 7: NOTE(2); }
 again:
   if (++a < 3) goto again;
   NOTE(a);

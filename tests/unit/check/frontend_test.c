@@ -1,0 +1,190 @@
+/* The front end's diagnostics, link names and IR. What programs compute is tested in tests/cases/language. */
+#include "frontend/frontend.h"
+#include "ir/verify.h"
+#include "tests/unit/harness.h"
+
+typedef struct {
+    const char *source;
+    const char *instance;
+    Module *module;
+} Compilation;
+
+static void compile_source(void *data) {
+    Compilation *compilation = data;
+    TranslationUnit unit = preprocess_text(test_context(), "test.cu", compilation->source);
+    FrontendOptions options = {.kernel_instances = &compilation->instance,
+                               .kernel_instance_count = compilation->instance != NULL};
+    compilation->module = module_new(test_context(), 90);
+    frontend_compile(compilation->module, &unit, &options);
+    verify_module(compilation->module);
+}
+
+static Module *compile(const char *source, const char *instance) {
+    Compilation compilation = {source, instance, NULL};
+    ck_assert_msg(context_run(test_context(), compile_source, &compilation), "%s", test_diagnostics());
+    return compilation.module;
+}
+
+/* The messages for these declarations, followed on line 2 by a kernel with this body. */
+static const char *diagnose(const char *declarations, const char *body) {
+    Context *context = test_context();
+    uint32_t earlier = context->diagnostics.count;
+    Compilation compilation = {
+        arena_format(&context->arena, "%s\n__global__ void k(int *p) { %s }", declarations, body), NULL, NULL};
+    ck_assert_msg(!context_run(context, compile_source, &compilation), "accepted: %s", compilation.source);
+    ck_assert_msg(!context->internal_error, "%s", test_diagnostics());
+    return test_diagnostics() + earlier;
+}
+
+typedef struct {
+    const char *declarations, *body, *message;
+} Mistake;
+
+static void check_mistakes(const Mistake *mistakes, size_t count, bool are_unsupported) {
+    for (const Mistake *mistake = mistakes; mistake < mistakes + count; mistake++) {
+        Context *context = test_context();
+        context_release(context);
+        context_initialize(context);
+        const char *messages = diagnose(mistake->declarations, mistake->body);
+        assert_contains(messages, mistake->message);
+        ck_assert_msg(context->unsupported == are_unsupported, "%s", messages);
+    }
+}
+
+START_TEST(syntax_errors_name_the_place) {
+    static const Mistake mistakes[] = {
+        {"", "*p = 1 *p = 2 p;", "2:43: error: expected ';' before 'p'"},
+        {"", "int a = 1\nint b;", "2:37: error: expected ';' after '1'"},
+        {"", "*p = 1 + ;", "expected an expression before ';'"},
+        {"", "p->;", "expected a member's name before ';'"},
+        {"", "flaot x = 1;", "'flaot' is not declared"},
+        {"", "*p = (flaot)1;", "'flaot' is not declared"},
+        {"", "else;", "this 'else' has no 'if'"},
+        {"", "for (int i = 0; i < 2) ;", "expected ';' before ')'"},
+        {"template <class T> struct S;", "S<int x;", "expected '>'"},
+    };
+    check_mistakes(mistakes, COUNT_OF(mistakes), false);
+}
+
+START_TEST(errors_state_the_rule) {
+    static const Mistake mistakes[] = {
+        {"", "int a; int a;", "'a' is already declared in this scope"},
+        {"", "int p;", "'p' is already declared in this scope"},
+        {"", "const int a = 1; a = 2;", "cannot modify something of type 'const int'"},
+        {"", "1 = 2;", "needs an lvalue"},
+        {"", "float *f = p;", "'int *' does not convert to 'float *'"},
+        {"", "int &r = 1;", "cannot be bound to the reference 'int &'"},
+        {"", "*p = p * 2;", "'*' does not take 'int *' and 'int'"},
+        {"", "int a[*p];", "the length of an array must be a constant expression"},
+        {"", "int a[2] = {1, 2, 3};", "too many initializers for 'int [2]'"},
+        {"", "break;", "'break' is not inside a loop or a switch"},
+        {"", "goto out;", "there is no label 'out'"},
+        {"", "switch (*p) { case 1: case 1:; }", "already has a case for that value"},
+        {"", "return 1;", "cannot return a value"},
+        {"", "__shared__ int s = 1;", "cannot have an initializer"},
+        {"", "static_assert(sizeof(int) == 2, \"small\");", "static assertion failed: \"small\""},
+        {"", "[] { *p = 1; }();", "neither captured nor a constant"},
+        {"", "static_cast<float *>(p);", "static_cast cannot convert 'int *' to 'float *'"},
+        {"", "throw 1;", "device code cannot throw"},
+        {"int host;", "*p = host;", "cannot use the host variable 'host'"},
+        {"__constant__ int c;", "c = 1;", "cannot write to a __constant__ variable"},
+        {"struct S;", "S s;", "'S' is an incomplete type"},
+        {"struct S { int a; };", "S s; s.b = 1;", "'S' has no member named 'b'"},
+        {"class S { int a; };", "S s; s.a = 1;", "'a' is a private member of 'S'"},
+        {"struct S { __device__ void f(); };", "const S s{}; s.f();", "cannot be called on a 'const S'"},
+        {"struct S { __device__ virtual void f() = 0; };", "S s;", "'S' is abstract"},
+        {"struct S { S() = default; S(const S &) = delete; };", "S s, t = s;", "is deleted"},
+        {"struct S { __device__ explicit S(int) {} };", "S s = 1;", "'int' does not convert to 'S'"},
+        {"struct S { __device__ ~S() {} };", "goto a; S s; a:;", "passes the initialization"},
+        {"__device__ void f(int);", "f();", "too few arguments for 'f'"},
+        {"__device__ void f(long); __device__ void f(float);", "f(1);", "the call 'f(int)' is ambiguous"},
+        {"__global__ void other() {}", "other();", "can only be launched"},
+        {"namespace a { int x; } namespace b { int x; }", "using namespace a; using namespace b; *p = x;",
+         "'x' is ambiguous"},
+        {"enum class E { A };", "*p = E::A;", "'E' does not convert to 'int'"},
+    };
+    check_mistakes(mistakes, COUNT_OF(mistakes), false);
+}
+
+START_TEST(what_is_not_supported_is_named) {
+    static const Mistake mistakes[] = {
+        {"template <class T> concept C = true; template <C T> __device__ void f(T);", "f(1);", "concepts"},
+        {"", "long double wide = 1;", "'long double'"},
+        {"", "k<<<1, 1>>>(p);", "dynamic parallelism"},
+        {"struct S { int a; };", "int S::*m;", "a pointer to member"},
+        {"struct A {}; struct S : virtual A {};", "S s;", "a virtual base class"},
+        {"constexpr int f(int n) { return f(n + 1); }", "int a[f(0)];", "512 nested calls"},
+        {"template <int N> struct S : S<N + 1> {};", "S<0> s;", "nested more than"},
+    };
+    check_mistakes(mistakes, COUNT_OF(mistakes), true);
+}
+
+START_TEST(errors_show_the_chain_of_instantiations) {
+    const char *messages = diagnose("template <class T> __device__ void inner(T t) { t.x; } "
+                                    "template <class T> __device__ void outer(T t) { inner(&t); }",
+                                    "outer(1.f);");
+    assert_contains(messages, "1:50: error: 'float *' is not a class");
+    assert_contains(messages, "1:104: note: in the instantiation of 'inner<float *>'");
+    assert_contains(messages, "2:29: note: in the instantiation of 'outer<float>'");
+}
+
+START_TEST(host_code_is_not_parsed) {
+    const Module *module = compile("std::vector<int> twice(long double &&...) { no such code; }\n"
+                                   "struct S { int a; std::string name() const; S(std::istream &); S() = default; };\n"
+                                   "__device__ int twice(long double);\n"
+                                   "__device__ int twice(int a) { return 2 * a; }\n"
+                                   "__global__ void k(S *s) { S t; t.a = twice(s->a); *s = t; }",
+                                   NULL);
+    ck_assert_uint_eq(module->functions.count, 2);
+}
+
+/* The names are those that g++ 12 gives. */
+START_TEST(link_names_are_the_hosts) {
+    static const char *const names[] = {
+        "_Z1aPfPKfS1_PVKi",
+        "_ZN1n1bEPNS_1SENS_1EEPA3_S0_",
+        "_Z1c1TPFiiERKS_",
+        "_Z1d3BoxIS_IcLin1EELi2EEPS0_",
+        "plain",
+        "_ZN12_GLOBAL__N_11eEv",
+        "_Z1f5TupleIJifEE",
+        "_Z1gIdLi3EJcsEEvPT_PKS0_3BoxIS0_XT0_EEPAT0__S0_DpT1_",
+    };
+    const Module *module = compile(
+        "__global__ void a(float *, const float *, const float *const, const volatile int *) {}\n"
+        "namespace n { struct S {}; enum E {}; __device__ int v; __global__ void b(S *, E, S (*)[3]) {} }\n"
+        "typedef struct { int i; } T; __global__ void c(T, int f(int), const T &) {}\n"
+        "template <class, int N = 2> struct Box {}; __global__ void d(Box<Box<char, -1>>, Box<char, -1> *) {}\n"
+        "extern \"C\" __global__ void plain() {} namespace { __global__ void e() {} }\n"
+        "template <class...> struct Tuple {}; __global__ void f(Tuple<int, float>) {}\n"
+        "template <class T, int N, class... R> __global__ void g(T *, const T *, Box<T, N>, T (*)[N], R...) {}\n"
+        "__device__ void *address = (void *)g<double, 3, char, short>;",
+        NULL);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        ck_assert_msg(module_find_function(module, intern_string(test_context(), names[i])), "%s", names[i]);
+    ck_assert(module_find_global(module, intern_string(test_context(), "_ZN1n1vE")));
+}
+
+START_TEST(a_kernel_instance_is_read_from_its_name) {
+    const char *name = "_Z1kI3BoxIsELi5EEvT_";
+    const Module *module = compile("template <class T> struct Box { T v[3]; };\n"
+                                   "template <class T, int N> __global__ void __launch_bounds__(N * 32) k(T) {}",
+                                   name);
+    const Function *kernel = module_find_function(module, intern_string(test_context(), name));
+    ck_assert_uint_eq(kernel->signature.parameters.items[0].size, 6);
+    ck_assert_uint_eq(kernel->max_threads, 160);
+}
+
+START_TEST(only_what_needs_an_address_gets_a_slot) {
+    const Module *module =
+        compile("struct S { int v[4]; };\n"
+                "__global__ void k(int *p, S s) { int a = *p, b = 2, c; *p = a < b ? a : s.v[b]; p = &c; }",
+                NULL);
+    const Function *kernel = module->functions.items[0];
+    ck_assert_uint_eq(kernel->slots.count, 1);
+    ck_assert_str_eq(kernel->slots.items[0]->variable->name->text, "c");
+}
+
+TEST_SUITE("frontend", syntax_errors_name_the_place, errors_state_the_rule, what_is_not_supported_is_named,
+           errors_show_the_chain_of_instantiations, host_code_is_not_parsed, link_names_are_the_hosts,
+           a_kernel_instance_is_read_from_its_name, only_what_needs_an_address_gets_a_slot)
