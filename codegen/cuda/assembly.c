@@ -88,8 +88,7 @@ void add_assembly(Printer *printer, Sequence *sequence, const Value *statement) 
 
     Buffer text = {.arena = printer->arena};
     buffer_text(&text, assembly->is_volatile ? "asm volatile(" : "asm(");
-    buffer_quoted(&text, assembly->text, strlen(assembly->text));
-    buffer_text(&text, " :");
+    buffer_format(&text, "%s :", string_literal(printer, assembly->text));
     for (uint32_t i = 0; i < count; i++) {
         char mode = locals[i] ? '+' : '=', constraint = assembly->outputs[i];
         const Value *output = output_of(statement, i);

@@ -28,7 +28,7 @@ static const char *printf_arguments(Printer *printer, const char *format, const 
 /* The undefined functions take pointers where the IR knows only of integers. */
 static CType argument_type(const Function *callee, uint32_t index) {
     if (name_is(callee->name, "free")) return (CType){C_CHAR, true, false, SPACE_GENERIC};
-    if (name_is(callee->name, "__assertfail") && index != 2 && index != 4) return BYTES;
+    if (name_is(callee->name, "__assertfail") && index != 2) return BYTES;
     return piece_type(&callee->signature, index);
 }
 
@@ -37,17 +37,18 @@ Expression call_expression(Printer *printer, const Value *call) {
     CType type = number_type(value_type(call), SIGNED);
     if (name_is(callee->name, "vprintf")) {
         const char *format = string_at(operand(call, 0));
-        Buffer quoted = {.arena = printer->arena};
-        buffer_quoted(&quoted, format, strlen(format));
-        return primary(FORMAT("%s(%s%s)", outer_name(printer, "printf"), buffer_string(&quoted),
+
+        return primary(FORMAT("%s(%s%s)", outer_name(printer, "printf"), string_literal(printer, format),
                               printf_arguments(printer, format, operand(call, 1))),
                        type);
     }
+    /* The C library's name for a failed assertion lacks the last argument, the size of a character. */
+    bool is_assertion = name_is(callee->name, "__assertfail");
+    const char *name = is_assertion ? "__assert_fail" : callee->name->text;
     Buffer text = {.arena = printer->arena};
     buffer_format(&text, "%s(",
-                  function_is_defined(callee) ? function_name(printer, callee)
-                                              : outer_name(printer, callee->name->text));
-    for (uint32_t i = 0; i < call->operand_count; i++)
+                  function_is_defined(callee) ? function_name(printer, callee) : outer_name(printer, name));
+    for (uint32_t i = 0; i < call->operand_count - is_assertion; i++)
         buffer_format(&text, "%s%s", i ? ", " : "",
                       read_assignable(printer, operand(call, i), argument_type(callee, i)).text);
     buffer_char(&text, ')');

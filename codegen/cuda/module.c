@@ -96,9 +96,23 @@ static Expression global_array(Printer *printer, const Global *global, CType typ
     return array;
 }
 
+/* A kernel reaches a variable that is defined after it through a function that is defined last. */
+static const char *address_function(Printer *printer, const Global *global, const char *variable) {
+    const char *name = map_get_pointer(&printer->file_names, global);
+    if (name) return name;
+    map_put_pointer(printer->arena, &printer->file_names, global, name = new_file_name(printer, variable, "address"));
+    const char *head = FORMAT("static __device__ __forceinline__ void *%s()", name);
+    buffer_format(&printer->text.declarations, "%s;\n\n", head);
+    buffer_format(&printer->text.definitions, "\n%s { return (void *)&%s; }\n", head, variable);
+    return name;
+}
+
 /* One of the source's own variables is used by its name: as it is if it is a plain array, and else through a cast. */
 static Expression source_variable(Printer *printer, const Global *global, const char *name, CType type) {
     CType declared = declared_type(global->variable);
+    if (printer->function->is_kernel &&
+        !is_read_before(printer->module->context, global->location, printer->function->location))
+        return cast(printer, primary(FORMAT("%s()", address_function(printer, global, name)), type), type);
     name = outer_name(printer, name);
     if (!declared.scalar || !strchr(global->variable->type, '['))
         return cast(printer, unary(printer, "&", primary(name, type), type), type);
@@ -122,9 +136,8 @@ static Expression new_array(Printer *printer, const Value *address) {
     const char *name = source_name_of(printer->arena, global);
     if (name) return source_variable(printer, global, name, type);
     if (!string_at(address)) return global_array(printer, global, type);
-    Buffer quoted = {.arena = printer->arena};
-    buffer_quoted(&quoted, (const char *)global->data, global->size - 1);
-    return primary(buffer_string(&quoted), (CType){C_CHAR, true, true, SPACE_GENERIC});
+
+    return primary(string_literal(printer, (const char *)global->data), (CType){C_CHAR, true, true, SPACE_GENERIC});
 }
 
 Expression array_expression(Printer *printer, const Value *address) {

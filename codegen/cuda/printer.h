@@ -190,6 +190,7 @@ CType piece_type(const Signature *signature, uint32_t index);
 /* symbols.c: the source's own name for a variable, or NULL; a string that the global holds there, or NULL. */
 const char *source_name_of(Arena *arena, const Global *global);
 const char *string_at(const Value *address);
+bool is_read_before(const Context *context, Location a, Location b);
 
 /* spelling.c */
 Expression primary(const char *text, CType type);
@@ -197,6 +198,7 @@ Expression unary(Printer *printer, const char *symbol, Expression operand, CType
 Expression binary(Printer *printer, Expression left, const char *symbol, Expression right, CType type);
 const char *parenthesized(Printer *printer, Expression expression, Precedence least);
 Expression literal(Printer *printer, uint64_t bits, CType type);
+const char *string_literal(Printer *printer, const char *text);
 Expression cast(Printer *printer, Expression expression, CType type);
 const char *assignment_text(Printer *printer, const char *target, Expression value);
 

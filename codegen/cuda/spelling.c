@@ -55,6 +55,19 @@ const char *assignment_text(Printer *printer, const char *target, Expression val
     return FORMAT("%s %s= %s", target, value.symbol, value.right);
 }
 
+const char *string_literal(Printer *printer, const char *text) {
+    Buffer out = {.arena = printer->arena};
+    for (buffer_char(&out, '"'); *text; text++) {
+        const char *special = strchr("\n\t\"\\", *text);
+        if (special)
+            buffer_format(&out, "\\%c", *text == '\n' ? 'n' : *text == '\t' ? 't' : *text);
+        else
+            buffer_format(&out, *text < ' ' || *text > '~' ? "\\%03o" : "%c", (unsigned char)*text);
+    }
+    buffer_char(&out, '"');
+    return buffer_string(&out);
+}
+
 /* The shortest digits that read back as the same number. */
 static Expression float_literal(Printer *printer, uint64_t bits, CType type) {
     bool is_single = type.scalar == C_FLOAT;

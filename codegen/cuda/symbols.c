@@ -31,19 +31,26 @@ const char *string_at(const Value *address) {
                : NULL;
 }
 
-static const char *global_obstacle(Arena *arena, const Function *kernel, const Global *global) {
-    Context *context = kernel->module->context;
-    if (global->space == SPACE_SHARED) return NULL;
-    if (!source_name_of(arena, global))
-        return global->is_immutable && !global->addresses.count
-                   ? NULL
-                   : "it uses a variable that has no name outside its function";
-    bool is_later = global->location > kernel->location &&
-                    source_at(context, global->location) == source_at(context, kernel->location);
-    return is_later ? "it uses a variable that is defined after it" : NULL;
+static unsigned include_depth(const Context *context, Location location) {
+    const Source *source = source_at(context, location);
+    return source && source->included_from ? 1 + include_depth(context, source->included_from) : 0;
 }
 
-static const char *value_obstacle(Arena *arena, const Function *kernel, const Value *value) {
+bool is_read_before(const Context *context, Location a, Location b) {
+    while (a && b && source_at(context, a) != source_at(context, b)) {
+        Location *deeper = include_depth(context, a) > include_depth(context, b) ? &a : &b;
+        *deeper = source_at(context, *deeper)->included_from;
+    }
+    return a && a < b;
+}
+
+/* A constant that has no name can be copied. */
+static bool is_within_reach(Arena *arena, const Global *global) {
+    return global->space == SPACE_SHARED || source_name_of(arena, global) ||
+           (global->is_immutable && !global->addresses.count);
+}
+
+static const char *value_obstacle(Arena *arena, const Value *value) {
     if (value_is(value, OP_CALL_INDIRECT)) return "it calls through a function pointer";
     if (value_is(value, OP_CALL) && !function_is_defined(value->function)) {
         const Name *name = value->function->name;
@@ -56,9 +63,8 @@ static const char *value_obstacle(Arena *arena, const Function *kernel, const Va
     for (uint32_t i = 0; i < value->operand_count; i++) {
         const Value *input = operand(value, i);
         if (value_is(input, OP_FUNCTION_ADDRESS)) return "it takes the address of a function";
-        const char *obstacle =
-            value_is(input, OP_GLOBAL_ADDRESS) ? global_obstacle(arena, kernel, input->global) : NULL;
-        if (obstacle) return obstacle;
+        if (value_is(input, OP_GLOBAL_ADDRESS) && !is_within_reach(arena, input->global))
+            return "it uses a variable that has no name outside its function";
     }
     return NULL;
 }
@@ -85,7 +91,7 @@ const char *cuda_find_obstacle(Function *kernel) {
     FOR_EACH (Function *, function, &reached) {
         FOR_EACH (Block *, block, &function->blocks) {
             FOR_EACH_VALUE (value, block) {
-                const char *obstacle = value_obstacle(arena, kernel, value);
+                const char *obstacle = value_obstacle(arena, value);
                 if (obstacle) return obstacle;
             }
         }

@@ -2,6 +2,7 @@
 #include "driver/source/splices.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "support/scanner.h"
 
@@ -152,17 +153,65 @@ static void write_expansion(const Splices *splices, Buffer *out, TokenRange toke
     }
 }
 
-static void write_source(const Splices *splices, Buffer *out, const Source *source) {
+/* What follows the name of the directive that starts the line, or NULL. */
+static const char *after_directive(const char *line, const char *name) {
+    line += strspn(line, " \t");
+    if (*line != '#') return NULL;
+    line += 1 + strspn(line + 1, " \t");
+    return starts_with(line, name) ? line + strlen(name) + strspn(line + strlen(name), " \t") : NULL;
+}
+
+static int folder_length(const char *path, size_t length) {
+    const char *slash = memrchr(path, '/', length);
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+/* A header's text moves to the main file. There `#pragma once` means nothing, and its neighbours are in `folder`. */
+static void write_moved_text(Arena *arena, Buffer *out, const Source *header, const char *text, const char *end,
+                             const char *folder) {
+    for (const char *next; text < end; text = next) {
+        next = memchr(text, '\n', (size_t)(end - text));
+        next = next ? next + 1 : end;
+        const char *pragma = after_directive(text, "pragma"), *name = after_directive(text, "include");
+        if (pragma && pragma < next && starts_with(pragma, "once")) continue;
+        if (name && name < next && *name++ == '"' && *name != '/') {
+            int length = folder_length(header->path, strlen(header->path));
+            if (access(arena_format(arena, "%.*s%.*s", length, header->path, (int)strcspn(name, "\"\n"), name), F_OK) ==
+                0) {
+                buffer_format(out, "%.*s%s", (int)(name - text), text, folder);
+                text = name;
+            }
+        }
+        buffer_bytes(out, text, (size_t)(next - text));
+    }
+}
+
+/* `folder` is NULL for the main file. */
+static void write_text(Arena *arena, Buffer *out, const Source *source, uint32_t begin, uint32_t end,
+                       const char *folder) {
+    if (folder)
+        write_moved_text(arena, out, source, source->text + begin, source->text + end, folder);
+    else
+        buffer_bytes(out, source->text + begin, end - begin);
+}
+
+static void write_source(const Splices *splices, Buffer *out, const Source *source, const char *folder) {
+    Arena *arena = &splices->context->arena;
     uint32_t copied = 0;
     FOR_EACH (Splice, splice, &splices->items) {
         if (splice.begin < source->start + copied || splice.begin > source->start + source->length) continue;
-        buffer_bytes(out, source->text + copied, splice.begin - source->start - copied);
+        write_text(arena, out, source, copied, splice.begin - source->start, folder);
         if (splice.text) buffer_text(out, splice.text);
-        if (splice.header) write_source(splices, out, splice.header);
+        if (splice.header) {
+            const char *line = source->text + (splice.begin - source->start), *name = line + strcspn(line, "\"<\n") + 1;
+            int length = folder_length(name, strcspn(name, "\">\n"));
+            write_source(splices, out, splice.header,
+                         arena_format(arena, "%s%.*s", folder ? folder : "", length, name));
+        }
         write_expansion(splices, out, splice.expansion);
         copied = splice.end - source->start;
     }
-    buffer_bytes(out, source->text + copied, source->length - copied);
+    write_text(arena, out, source, copied, source->length, folder);
 }
 
 static int compare_splices(const void *left, const void *right) {
@@ -175,5 +224,5 @@ void splices_write(Splices *splices, Buffer *out) {
     if (splices->items.count) qsort(splices->items.items, splices->items.count, sizeof(Splice), compare_splices);
     uint32_t index = 0;
     while (!is_main_file(splices, splices->context->sources.items[index])) index++;
-    write_source(splices, out, splices->context->sources.items[index]);
+    write_source(splices, out, splices->context->sources.items[index], NULL);
 }
