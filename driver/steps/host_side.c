@@ -65,9 +65,18 @@ static void write_definitions(const Driver *driver, bool configuring, Buffer *ou
     for (char *line = strtok_r(buffer_string(&lines), "\n", &position); line; line = strtok_r(NULL, "\n", &position)) {
         const char *name = strchr(line, ' ') + 1;
         bool configures = (name[0] == '_' && !starts_with(name, "__CUDA_ARCH_LIST__")) || starts_with(name, "NDEBUG") ||
-                          starts_with(name, "CUDA_API_") || starts_with(name, "CUDA_ENABLE_");
+                          configures_system_headers(name);
         if (configures == configuring && !starts_with(name, "_OPENMP")) buffer_format(out, "%s\n\n", line);
     }
+}
+
+/* These would make the two sides disagree about types. */
+static void refuse_other_layouts(Driver *driver) {
+    static const char options[][16] = {"-funsigned-char", "-fshort-enums", "-fshort-wchar", "-fpack-struct", "-m32"};
+    FOR_EACH (const char *, option, &driver->options.values[OPTION_XCOMPILER])
+        for (size_t i = 0; i < COUNT_OF(options); i++)
+            if (starts_with(option, options[i]))
+                fail_unsupported(&driver->context, 0, "%s is not supported for CUDA files", option);
 }
 
 static void prepare(Unit *unit) {
@@ -75,6 +84,7 @@ static void prepare(Unit *unit) {
     Arena *arena = driver_arena(driver);
     HostSide *host = &unit->host;
     Rewriting rewriting = {.unit = unit};
+    refuse_other_layouts(driver);
     host->stage = driver_new_stage(driver);
     driver_run_stage(driver, host->stage, rewrite, &rewriting);
     add_dependencies(unit, rewriting.tokens.files);

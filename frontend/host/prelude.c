@@ -149,6 +149,14 @@ static void mark_as_system_header(const Rewriter *rewriter, Buffer *out) {
     if (!rewriter->options->plain_line_marks) buffer_text(out, "# 1 \"<kcc>\" 3\n");
 }
 
+static void write_movable_includes(Rewriter *rewriter, bool standard, Buffer *out) {
+    FOR_EACH (SystemInclude, include, &rewriter->unit->system_includes) {
+        const char *line = arena_format(&rewriter->context->arena, "#include <%s>\n", include.name);
+        if (include.can_move_first && include.is_standard == standard && !strstr(buffer_string(out), line))
+            buffer_text(out, line);
+    }
+}
+
 void write_standard_headers(Rewriter *rewriter, Buffer *out) {
     mark_as_system_header(rewriter, out);
     if (!mentions(rewriter, "std") || !may_call_special_function(rewriter))
@@ -156,10 +164,7 @@ void write_standard_headers(Rewriter *rewriter, Buffer *out) {
     buffer_text(out, implicit_headers);
     if (mentions(rewriter, "std")) /* programs rely on what the special functions bring with them */
         buffer_text(out, "#include <limits>\n#ifdef __GLIBCXX__\n#include <bits/stl_algobase.h>\n#endif\n");
-    FOR_EACH (SystemInclude, include, &rewriter->unit->system_includes) {
-        const char *line = arena_format(&rewriter->context->arena, "#include <%s>\n", include.name);
-        if (include.can_move_first && !strstr(buffer_string(out), line)) buffer_text(out, line);
-    }
+    write_movable_includes(rewriter, true, out);
 }
 
 void write_runtime(Rewriter *rewriter, Buffer *out) {
@@ -168,6 +173,7 @@ void write_runtime(Rewriter *rewriter, Buffer *out) {
     write_qualifiers(out);
     buffer_text(out, launch_support);
     buffer_text(out, host_math);
+    write_movable_includes(rewriter, false, out);
 }
 
 static bool is_math_function(Rewriter *rewriter, const char *name) {

@@ -193,7 +193,7 @@ static void run_definition(Preprocessor *preprocessor, Directive directive) {
     }
     /* The host compiler gets those of the command line from the driver, ahead of every header. */
     if (preprocessor->current->file)
-        note_user_macro(preprocessor, name);
+        preprocessor->system.configured |= configures_system_headers(name->text);
     else
         host_drop_directive(preprocessor);
 }

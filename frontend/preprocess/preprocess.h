@@ -47,6 +47,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    bool is_standard;
     bool can_move_first; /* including it before all of the user's text would mean the same */
 } SystemInclude;
 
@@ -65,6 +66,9 @@ typedef struct {
 } TranslationUnit;
 
 TranslationUnit preprocess(Context *context, const PreprocessOptions *options);
+
+/* Whether system headers test a macro of this name, so that it must be defined before them. */
+bool configures_system_headers(const char *name);
 
 /* Whether the name is a system header's macro, which stays unexpanded in tokens made for the host. */
 bool is_macro_name(const Name *name);

@@ -95,6 +95,7 @@ typedef struct {
 typedef struct {
     bool has_unknown_header;
     Strings toolkit_headers;
+    const char *driver_header;  /* the text of cuda.h, once it is needed */
     uint32_t answered_includes; /* 1 plus the number of system includes that `definitions` covers */
     Map definitions;            /* from a name to its #define line, from the name on */
     bool configured;            /* the user has defined a macro that system headers may test */
@@ -195,7 +196,7 @@ bool is_standard_header(const char *name);
 bool system_header_exists(Preprocessor *preprocessor, const char *name);
 void include_system_header(Preprocessor *preprocessor, const char *name, Location location);
 void choose_assert(Preprocessor *preprocessor);
-void note_user_macro(Preprocessor *preprocessor, const Name *name);
+
 /* The macro that a system header has defined under this name, or NULL. */
 Macro *import_system_macro(Preprocessor *preprocessor, Name *name);
 void refuse_unsupported_libraries(Preprocessor *preprocessor);

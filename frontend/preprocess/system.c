@@ -6,6 +6,7 @@
 
 #include "frontend/preprocess/library_index.h"
 #include "frontend/preprocess/preprocessor.h"
+#include "support/file.h"
 
 static bool is_standard_name(uint32_t hash) {
     uint32_t mask = library_index.standard_mask;
@@ -67,12 +68,22 @@ void choose_assert(Preprocessor *preprocessor) {
         intern_string(context, "assert")->macro = NULL;
 }
 
-void note_user_macro(Preprocessor *preprocessor, const Name *name) {
-    static const char prefixes[][12] = {"_GLIBCXX",  "_LIBCPP",    "__STDC",    "__USE",
-                                        "_FILE_OFF", "_TIME_BITS", "CUDA_API_", "__CUDA_NO"};
-    bool configures = name->text[0] == '_' && name->length > 7 && strstr(name->text, "_SOURCE");
-    for (size_t i = 0; i < COUNT_OF(prefixes) && !configures; i++) configures = starts_with(name->text, prefixes[i]);
-    preprocessor->system.configured |= configures;
+bool configures_system_headers(const char *name) {
+    static const char prefixes[][16] = {"_GLIBCXX",   "_LIBCPP",   "__STDC",       "__USE",       "_FILE_OFF",
+                                        "_TIME_BITS", "CUDA_API_", "CUDA_ENABLE_", "CUDA_FORCE_", "CUDA_NO_",
+                                        "__CUDA_NO",  "CUBLASAPI", "DISABLE_CU",   "QUALIFIERS"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (name[0] == prefixes[i][0] && starts_with(name, prefixes[i])) return true;
+    return name[0] == '_' && strstr(name, "_SOURCE");
+}
+
+/* Large toolkit headers that depend on nothing before them. */
+static bool is_independent_toolkit_header(const char *name) {
+    static const char names[][16] = {"cuda.h",  "cuda_fp16.h", "cuda_bf16.h", "cublas_v2.h",     "cublasLt.h",
+                                     "cudnn.h", "cufft.h",     "curand.h",    "curand_kernel.h", "cusparse.h"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(name, names[i]) == 0) return true;
+    return false;
 }
 
 static void note_other_header(Preprocessor *preprocessor, const char *name, Location location) {
@@ -107,13 +118,27 @@ void include_system_header(Preprocessor *preprocessor, const char *name, Locatio
         host_drop_directive(preprocessor);
         return;
     }
-    bool can_move = is_standard && !is_assert && !preprocessor->system.configured &&
-                    !preprocessor->open_brackets.count && strcmp(name, "complex.h") != 0;
-    vector_push(&preprocessor->context->arena, &preprocessor->unit.system_includes, (SystemInclude){name, can_move});
+    bool can_move = (is_standard || is_independent_toolkit_header(name)) && !is_assert &&
+                    !preprocessor->system.configured && !preprocessor->open_brackets.count;
+    vector_push(&preprocessor->context->arena, &preprocessor->unit.system_includes,
+                (SystemInclude){name, is_standard, can_move});
     host_replace_with_system_include(preprocessor, name);
 }
 
-static bool may_be_system_macro(const Preprocessor *preprocessor, const Name *name) {
+/* A toolkit header's macros are named after it: CUBLAS_VERSION, _CUFFT_H_. So many are named like cuda.h's that it is
+ * worth searching that one, which includes no other. */
+static bool toolkit_header_may_define(Preprocessor *preprocessor, const char *header, const Name *name) {
+    if (strncasecmp(header, name->text + strspn(name->text, "_"), starts_with(header, "cuda_") ? 7 : 4) != 0)
+        return false;
+    if (strcmp(header, "cuda.h") != 0) return true;
+    Arena *arena = &preprocessor->context->arena;
+    HostOracle *oracle = preprocessor->options->oracle;
+    const char **text = &preprocessor->system.driver_header, *folder = oracle->toolkit_headers(oracle);
+    if (!*text && folder) *text = file_read(arena, arena_format(arena, "%s/cuda.h", folder), NULL);
+    return !*text || strstr(*text, arena_format(arena, "define %s", name->text));
+}
+
+static bool may_be_system_macro(Preprocessor *preprocessor, const Name *name) {
     const SystemMacros *system = &preprocessor->system;
     const File *file = preprocessor->current->file;
     if ((file && file->of_toolkit) || starts_with(name->text, "__CUDA_ARCH") || starts_with(name->text, "__CUDACC"))
@@ -124,9 +149,9 @@ static bool may_be_system_macro(const Preprocessor *preprocessor, const Name *na
         starts_with(name->text, "__GLIBCXX"))
         return true;
     if (preprocessor->options->oracle->has_target_flags && starts_with(name->text, "__")) return true;
-    /* A toolkit header's macros are named after it: CUBLAS_VERSION, _CUFFT_H_. */
+
     FOR_EACH (const char *, header, &system->toolkit_headers)
-        if (strncasecmp(header, name->text + strspn(name->text, "_"), 4) == 0) return true;
+        if (toolkit_header_may_define(preprocessor, header, name)) return true;
     return false;
 }
 

@@ -38,6 +38,10 @@
 #include <wchar.h>
 #include <wctype.h>
 
+#if __has_include("omp.h") /* clang may lack it */
+#include <omp.h>
+#endif
+
 #ifdef __cplusplus
 #include <algorithm>
 #include <any>
