@@ -24,6 +24,8 @@ typedef struct Allocator {
 
 /* state.c */
 
+#define NO_RESIDENCES ((ResidenceList){0})
+
 static inline void occupy(Allocator *allocator, Virtual value, Place place) {
     allocator->holders[place] = value;
     allocator->places[value] = place;
@@ -34,7 +36,9 @@ static inline void release(Allocator *allocator, Virtual value) {
 }
 
 void save_state(const Allocator *allocator, ResidenceList *state);
-void restore_state(Allocator *allocator, const ResidenceList *state);
+
+/* `from` lists all that is in registers. Between blocks, nothing is. */
+void change_state(Allocator *allocator, const ResidenceList *from, const ResidenceList *to);
 
 static inline bool is_free(const Allocator *allocator, Place place) {
     return !allocator->holders[place] && place != allocator->registers->reserved;

@@ -185,9 +185,9 @@ static void assign_fixed(Allocator *allocator, Node *node) {
     save_state(allocator, &after);
     ResidenceList wanted = after;
     FOR_EACH_OPERAND (use, node) vector_push(allocator->code->arena, &wanted, (Residence){use->value, use->place});
-    restore_state(allocator, &before);
+    change_state(allocator, &after, &before);
     add_parallel_copy(allocator, wanted.items, wanted.count);
-    restore_state(allocator, &after);
+    change_state(allocator, &before, &after);
     FOR_EACH_DEFINITION (result, node) occupy(allocator, result->value, result->place);
 }
 
@@ -212,6 +212,7 @@ static void assign_block(Allocator *allocator, CodeBlock *block) {
     block->nodes = output;
     allocator->output = NULL;
     save_state(allocator, &allocator->exits[block->index]);
+    change_state(allocator, &allocator->exits[block->index], &NO_RESIDENCES);
 }
 
 void allocate_registers(Code *code, RegisterSet *registers) {

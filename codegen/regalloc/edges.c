@@ -99,17 +99,18 @@ void enter_block(Allocator *allocator) {
     CodeBlock *block = allocator->block;
     const CodeBlock *predecessor = hottest_predecessor(block);
     if (!predecessor) return;
-    if (predecessor->index + 1 != block->index) restore_state(allocator, &allocator->exits[predecessor->index]);
+    const ResidenceList *before = &allocator->exits[predecessor->index];
+    change_state(allocator, &NO_RESIDENCES, before);
     if (block->predecessors.count == 1) {
         vector_reserve(allocator->code->arena, &block->entry, block->live_in.count);
         FOR_EACH (Virtual, value, &block->live_in)
             if (allocator->places[value] != NO_PLACE)
                 block->entry.items[block->entry.count++] = (Residence){value, allocator->places[value]};
-        restore_state(allocator, &block->entry);
+        change_state(allocator, before, &block->entry);
         return;
     }
     EntrantList entrants = choose_entrants(allocator);
-    restore_state(allocator, &(ResidenceList){0});
+    change_state(allocator, before, &NO_RESIDENCES);
     FOR_EACH (Entrant, entrant, &entrants)
         if (entrant.phi || block->loop == block)
             try_place(allocator, entrant.value, planned_place(allocator, entrant.value));
@@ -258,10 +259,11 @@ static void resolve_edge(Edge *edge) {
  * left out was marked on entry. */
 void resolve_edges(Allocator *allocator, const CodeBlock *block) {
     FOR_EACH (CodeBlock *, predecessor, &block->predecessors) {
-        restore_state(allocator, &allocator->exits[predecessor->index]);
+        change_state(allocator, &NO_RESIDENCES, &allocator->exits[predecessor->index]);
         allocator->output = &predecessor->nodes;
         Virtual *slots = NEW_ARRAY(allocator->code->arena, Virtual, block->phis.count);
         resolve_edge(
             &(Edge){.allocator = allocator, .from = predecessor, .to = block, .slots = slots, .spare = NO_PLACE});
+        change_state(allocator, &allocator->exits[predecessor->index], &NO_RESIDENCES);
     }
 }

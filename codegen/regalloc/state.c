@@ -25,13 +25,9 @@ void save_state(const Allocator *allocator, ResidenceList *state) {
     *state = (ResidenceList){arena_copy(allocator->code->arena, residences, count * sizeof *residences), count, count};
 }
 
-void restore_state(Allocator *allocator, const ResidenceList *state) {
-    for (unsigned file = 0; file < FILE_COUNT; file++) {
-        RegisterFile range = allocator->registers->files[file];
-        for (Place place = range.first; place < range.first + range.count; place++)
-            if (allocator->holders[place]) release(allocator, allocator->holders[place]);
-    }
-    FOR_EACH (Residence, residence, state) occupy(allocator, residence.value, residence.place);
+void change_state(Allocator *allocator, const ResidenceList *from, const ResidenceList *to) {
+    FOR_EACH (Residence, residence, from) release(allocator, residence.value);
+    FOR_EACH (Residence, residence, to) occupy(allocator, residence.value, residence.place);
 }
 
 static bool is_available(const Allocator *allocator, Place place) {

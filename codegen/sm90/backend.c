@@ -208,6 +208,9 @@ static void compile_kernel(Backend *backend, Function *function) {
     FOR_EACH (Routine *, routine, &backend->routines)
         compile_routine(backend, routine, register_ceiling(function, backend->options), &tracker);
     kernel->description.stack_size = vector_last(&backend->routines)->stack_size;
+    uint32_t length = 0;
+    FOR_EACH (Routine *, routine, &backend->routines) length += estimate_length(routine);
+    vector_reserve(&context->arena, &kernel->code, length);
     for (uint32_t i = backend->routines.count; i--;) lay_out_routine(backend->routines.items[i], kernel, &usage);
     FOR_EACH (Routine *, routine, &backend->routines) backend->placement.routines[routine->function->index] = NULL;
     FOR_EACH (const Global *, global, &backend->shared_globals) backend->placement.shared_addresses[global->index] = 0;

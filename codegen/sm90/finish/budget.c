@@ -49,8 +49,9 @@ static uint32_t step_for(uint32_t registers) {
     return registers_for_warps(resident_warps(lesser(registers, MOST_REGISTERS)));
 }
 
-static void order_for(Code *code, uint32_t least, uint32_t most) {
-    order_instructions(code, least - OVERHEAD - SLACK, most - OVERHEAD - SLACK, REGISTER_STEP);
+static void order_for(Routine *routine, uint32_t least, uint32_t most) {
+    Code *code = &routine->code;
+    order_instructions(code, least - OVERHEAD - SLACK, most - OVERHEAD - SLACK, routine->function->is_kernel ? REGISTER_STEP : 1);
     measure_live_ranges(code);
 }
 
@@ -62,11 +63,11 @@ static uint32_t order_routine(Routine *routine, uint32_t ceiling) {
     uint32_t least = function->is_kernel ? lesser(ceiling, FULL_OCCUPANCY) : FEWEST_REGISTERS;
     uint32_t roomy = lesser(ceiling, function->is_kernel ? ANY_BLOCK_SIZE : FULL_OCCUPANCY);
     if (function->max_threads && function->min_blocks) least = roomy = ceiling;
-    order_for(code, least, roomy);
+    order_for(routine, least, roomy);
     uint32_t needed = code->demand + OVERHEAD + SLACK;
     if (!function->max_threads && needed <= ANY_BLOCK_SIZE + WORTH_SPILLING) return lesser(ceiling, ANY_BLOCK_SIZE);
     uint32_t step = lesser(step_for(needed), ceiling);
-    if (step > roomy && function->is_kernel) order_for(code, step, step);
+    if (step > roomy && function->is_kernel) order_for(routine, step, step);
     return ceiling;
 }
 

@@ -23,6 +23,7 @@ void demote_predicates(Code *code, bool is_thorough);
 
 /* layout.c: appends an allocated routine to the kernel. */
 void lay_out_routine(const Routine *routine, MachineKernel *kernel, KernelUsage *usage);
+uint32_t estimate_length(const Routine *routine);
 
 typedef struct Tracker {
     KernelUsage *usage;

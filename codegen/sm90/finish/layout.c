@@ -219,9 +219,17 @@ static void write_prologue(Writer *writer) {
     move_stack_pointer(writer, -routine->frame_size);
 }
 
+uint32_t estimate_length(const Routine *routine) {
+    enum { PER_BLOCK = 2, PROLOGUE = 4 };
+    uint32_t length = PROLOGUE;
+    FOR_EACH (CodeBlock *, block, &routine->code.blocks)
+        length += block->nodes.count + (block->is_cold ? 4 : block->nodes.count > 0) * PER_BLOCK;
+    return length;
+}
+
 void lay_out_routine(const Routine *routine, MachineKernel *kernel, KernelUsage *usage) {
     const Code *code = &routine->code;
-    uint32_t count = code->blocks.count, first = kernel->code.count, size = 0;
+    uint32_t count = code->blocks.count, first = kernel->code.count;
     Writer writer = {routine,
                      code,
                      kernel,
@@ -241,9 +249,7 @@ void lay_out_routine(const Routine *routine, MachineKernel *kernel, KernelUsage 
                 (block->index && is_only(block, SM_EXIT)))
                 continue;
             vector_push(code->arena, &order, block);
-            size += block->nodes.count + 2;
         }
-    vector_reserve(&code->context->arena, &kernel->code, first + size + 4);
     write_prologue(&writer);
     FOR_EACH (const CodeBlock *, block, &order) {
         APPEND(&writer, SM_LABEL, .sources = {sm_target(writer.first_label + block->index)});

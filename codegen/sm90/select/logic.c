@@ -64,11 +64,11 @@ MachineOperand mask_bits(Selector *selector, MachineOperand word, MachineOperand
 
 /* A tree of logic operations, as a table over its leaves. */
 typedef struct LogicTree {
-    Value *leaves[INPUTS];
-    unsigned count;
+    Value *leaves[INPUTS + 1];
+    unsigned count, table;
 } LogicTree;
 
-enum { TOO_MANY_LEAVES = 0x100, DEEPEST_TREE = 4 };
+enum { MOST_OPENED = 6 };
 
 static bool is_logic(const Value *value) {
     return value_opcode(value) >= OP_AND && value_opcode(value) <= OP_XOR;
@@ -83,38 +83,44 @@ static bool is_all_ones(const Value *value) {
     return value_is_constant(value, low_mask(value_type_bits(value_type(value))));
 }
 
-static unsigned leaf_table(LogicTree *tree, Value *value) {
+static void add_leaves(LogicTree *tree, const Value *logic) {
+    for (uint32_t i = 0; i < 2; i++) {
+        bool is_new = !is_all_ones(operand(logic, i));
+        for (unsigned j = 0; j < tree->count; j++) is_new &= tree->leaves[j] != operand(logic, i);
+        if (is_new) tree->leaves[tree->count++] = operand(logic, i);
+    }
+}
+
+/* A complement costs nothing in a table, so it is opened even if something else needs it. */
+static bool can_open(const Value *root, const Value *leaf) {
+    if (!is_logic(leaf) || is_pair_funnel(leaf) || is_byte_field(leaf)) return false;
+    return can_absorb(root, leaf, value_opcode(leaf)) || (value_is(leaf, OP_XOR) && is_all_ones(operand(leaf, 1)));
+}
+
+static unsigned table_of(const LogicTree *tree, const Value *value) {
     if (is_all_ones(value)) return ALL_ROWS;
     for (unsigned i = 0; i < tree->count; i++)
         if (tree->leaves[i] == value) return input_tables[i];
-    if (tree->count == INPUTS) return TOO_MANY_LEAVES;
-    tree->leaves[tree->count] = value;
-    return input_tables[tree->count++];
+    unsigned a = table_of(tree, operand(value, 0)), b = table_of(tree, operand(value, 1));
+    return value_is(value, OP_AND) ? a & b : value_is(value, OP_OR) ? a | b : a ^ b;
 }
 
-/* Opens as many operands as there are inputs for, the first operand's before the second's. */
-static unsigned tree_table(LogicTree *tree, const Value *value, unsigned depth) {
-    for (unsigned opened = 4; opened--;) {
-        LogicTree trial = *tree;
-        unsigned tables[2], i = 0;
-        for (; i < 2; i++) {
-            Value *inner = operand(value, i);
-            bool can_open = depth < DEEPEST_TREE && is_logic(inner) && !is_pair_funnel(inner) &&
-                            !is_byte_field(inner) &&
-                            (can_absorb(value, inner, value_opcode(inner)) ||
-                             (value_is(inner, OP_XOR) && is_all_ones(operand(inner, 1))));
-            bool opens = opened >> !i & 1;
-            if (opens && !can_open) break;
-            tables[i] = opens ? tree_table(&trial, inner, depth + 1) : leaf_table(&trial, inner);
-            if (tables[i] == TOO_MANY_LEAVES) break;
-        }
-        if (i < 2) continue;
-        *tree = trial;
-        return value_is(value, OP_AND)  ? tables[0] & tables[1]
-               : value_is(value, OP_OR) ? tables[0] | tables[1]
-                                        : tables[0] ^ tables[1];
+/* Replaces leaves by their operands for as long as there are inputs for them. */
+static LogicTree logic_tree(const Value *root) {
+    LogicTree tree = {0};
+    add_leaves(&tree, root);
+    for (unsigned i = 0, opened = 0; i < tree.count && opened < MOST_OPENED; i++) {
+        if (!can_open(root, tree.leaves[i])) continue;
+        LogicTree wider = tree;
+        wider.leaves[i] = wider.leaves[--wider.count];
+        add_leaves(&wider, tree.leaves[i]);
+        if (wider.count > INPUTS) continue;
+        tree = wider;
+        opened++;
+        i--;
     }
-    return TOO_MANY_LEAVES;
+    tree.table = table_of(&tree, root);
+    return tree;
 }
 
 MachineFunction mirrored_condition(MachineFunction condition) {
@@ -188,11 +194,10 @@ static MachineOperand compare(Selector *selector, const Value *value, Combinatio
 
 /* LOP3 also says whether its result is other than zero. */
 static MachineOperand test_bits(Selector *selector, const Value *logic) {
-    LogicTree tree = {0};
-    unsigned table = tree_table(&tree, logic, 0);
+    LogicTree tree = logic_tree(logic);
     MachineOperand inputs[INPUTS] = {0}, any = fresh_predicate(selector);
     for (unsigned i = 0; i < tree.count; i++) inputs[i] = word_of(selector, tree.leaves[i]);
-    table = arrange_inputs(table, inputs);
+    unsigned table = arrange_inputs(tree.table, inputs);
     emit(selector, &(MachineInstruction){.opcode = SM_LOP3,
                                          .results[1] = any,
                                          .sources = {inputs[0], inputs[1], inputs[2], sm_immediate(table)}});
@@ -218,8 +223,8 @@ Words select_logic(Selector *selector, Value *value) {
         Combination with = {SM_COMBINE_AND + (value_opcode(value) - OP_AND), operand_word(selector, value, !i)};
         return one_word(compare(selector, inner, with));
     }
-    LogicTree tree = {0};
-    unsigned table = tree_table(&tree, value, 0);
+    LogicTree tree = logic_tree(value);
+    unsigned table = tree.table;
     Words in[INPUTS] = {0};
     for (unsigned i = 0; i < tree.count; i++) in[i] = words_of(selector, tree.leaves[i]);
     if (is_predicate) return one_word(combine_predicates(selector, table, in[0].low, in[1].low, in[2].low));
