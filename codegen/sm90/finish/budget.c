@@ -51,7 +51,8 @@ static uint32_t step_for(uint32_t registers) {
 
 static void order_for(Routine *routine, uint32_t least, uint32_t most) {
     Code *code = &routine->code;
-    order_instructions(code, least - OVERHEAD - SLACK, most - OVERHEAD - SLACK, routine->function->is_kernel ? REGISTER_STEP : 1);
+    order_instructions(code, least - OVERHEAD - SLACK, most - OVERHEAD - SLACK,
+                       routine->function->is_kernel ? REGISTER_STEP : 1);
     measure_live_ranges(code);
 }
 
@@ -68,7 +69,7 @@ static uint32_t order_routine(Routine *routine, uint32_t ceiling) {
     if (!function->max_threads && needed <= ANY_BLOCK_SIZE + WORTH_SPILLING) return lesser(ceiling, ANY_BLOCK_SIZE);
     uint32_t step = lesser(step_for(needed), ceiling);
     if (step > roomy && function->is_kernel) order_for(routine, step, step);
-    return ceiling;
+    return routine->reaches_driver && needed <= ANY_BLOCK_SIZE ? lesser(ceiling, DRIVER_KEEPS_BELOW) : ceiling;
 }
 
 /* Each bank gives one operand a cycle. Of three, one usually comes from the reuse cache, being the same as in the
@@ -90,6 +91,18 @@ static void mark_bank_readers(const Code *code, const CodeBlock *block) {
     }
 }
 
+static void give_driver_all_registers(Code *code) {
+    FOR_EACH (CodeBlock *, block, &code->blocks)
+        FOR_EACH (Node *, node, &block->nodes)
+            if (instruction_of(node)->reaches_driver) node->clobbers[FILE_GENERAL] = CLOBBERS_ALL;
+    measure_live_ranges(code);
+}
+
+static uint32_t registers_needed(const Code *code) {
+    uint32_t needed = (code->call_demand > code->demand ? code->call_demand : code->demand) + OVERHEAD + SLACK;
+    return needed < FEWEST_REGISTERS ? FEWEST_REGISTERS : needed;
+}
+
 void prepare_allocation(Routine *routine, uint32_t ceiling) {
     Code *code = &routine->code;
     promote_uniform_values(code);
@@ -100,9 +113,9 @@ void prepare_allocation(Routine *routine, uint32_t ceiling) {
         find_live_values(code);
         measure_live_ranges(code);
     }
-    uint32_t needed = (code->call_demand > code->demand ? code->call_demand : code->demand) + OVERHEAD + SLACK;
-    if (needed < FEWEST_REGISTERS) needed = FEWEST_REGISTERS;
-    uint32_t budget = lesser(most, routine->function->is_kernel ? step_for(needed) : needed);
+    if (routine->reaches_driver && most > DRIVER_KEEPS_BELOW) give_driver_all_registers(code);
+    uint32_t needed = registers_needed(code),
+             budget = lesser(most, routine->function->is_kernel ? step_for(needed) : needed);
     FOR_EACH (CodeBlock *, block, &code->blocks) mark_bank_readers(code, block);
     routine->registers =
         (RegisterSet){.files = {[FILE_GENERAL] = {FIRST_GENERAL, budget - SM_HIDDEN_REGISTERS},

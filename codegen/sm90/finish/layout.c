@@ -13,6 +13,7 @@ typedef struct Writer {
     const CodeBlock **destinations; /* by block index: where control really goes, past blocks that do nothing */
     uint32_t first_label;           /* the labels of the blocks are consecutive */
     bool *is_target;
+    bool is_cold;
 } Writer;
 
 static MachineInstruction *append(Writer *writer, const MachineInstruction *instruction) {
@@ -21,6 +22,7 @@ static MachineInstruction *append(Writer *writer, const MachineInstruction *inst
     *added = *instruction;
     if (!added->location) added->location = writer->location;
     writer->location = added->location;
+    added->is_cold = writer->is_cold;
     return added;
 }
 
@@ -213,7 +215,7 @@ static void drop_unused_labels(Writer *writer, uint32_t first) {
 static void write_prologue(Writer *writer) {
     const Routine *routine = writer->routine;
     APPEND(writer, SM_LABEL, .sources = {sm_target(routine->label)});
-    if (routine->function->is_kernel && (routine->stack_size || routine->clobbers[FILE_GENERAL] == UINT8_MAX))
+    if (routine->function->is_kernel && (routine->stack_size || routine->reaches_driver))
         APPEND(writer, SM_MOV, .results = {sm_register(STACK_POINTER, 1)},
                .sources = {sm_constant(CUBIN_DRIVER_BANK, CUBIN_STACK_TOP)});
     move_stack_pointer(writer, -routine->frame_size);
@@ -230,14 +232,14 @@ uint32_t estimate_length(const Routine *routine) {
 void lay_out_routine(const Routine *routine, MachineKernel *kernel, KernelUsage *usage) {
     const Code *code = &routine->code;
     uint32_t count = code->blocks.count, first = kernel->code.count;
-    Writer writer = {routine,
-                     code,
-                     kernel,
-                     usage,
-                     routine->function->location,
-                     NEW_ARRAY(code->arena, const CodeBlock *, count),
-                     kernel->label_count,
-                     NEW_ARRAY(code->arena, bool, count)};
+    Writer writer = {.routine = routine,
+                     .code = code,
+                     .kernel = kernel,
+                     .usage = usage,
+                     .location = routine->function->location,
+                     .destinations = NEW_ARRAY(code->arena, const CodeBlock *, count),
+                     .first_label = kernel->label_count,
+                     .is_target = NEW_ARRAY(code->arena, bool, count)};
     kernel->label_count += count;
     FOR_EACH (CodeBlock *, block, &code->blocks)
         if (block->successor_count == 2 && !hoist_moves(code->arena, block, 0)) hoist_moves(code->arena, block, 1);
@@ -252,6 +254,7 @@ void lay_out_routine(const Routine *routine, MachineKernel *kernel, KernelUsage 
         }
     write_prologue(&writer);
     FOR_EACH (const CodeBlock *, block, &order) {
+        writer.is_cold = block->is_cold || is_helper(routine->function);
         APPEND(&writer, SM_LABEL, .sources = {sm_target(writer.first_label + block->index)});
         for (uint32_t i = 0; i + (block->successor_count == 2) < block->nodes.count; i++)
             write_node(&writer, block->nodes.items[i]);

@@ -40,7 +40,7 @@ static void order_loop(Planner *planner, const BlockList *blocks, const Loop *lo
 }
 
 static bool calls_user_code(const Value *value) {
-    return value_is(value, OP_CALL) && (!value->function->is_built_in || value->function->properties);
+    return value_is(value, OP_CALL) && !is_helper(value->function);
 }
 
 /* Whether control flow may depend on the value. It looks at no more than `*effort` uses. */

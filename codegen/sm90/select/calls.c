@@ -1,5 +1,4 @@
 /* Frames, parameters, calls and returns. routine.h states the calling convention. */
-#include "codegen/regalloc/liveness.h"
 #include "codegen/sm90/select/selector.h"
 
 /* The words of a list of pieces, in the order in which they are passed. A 64-bit piece starts at an even word, and
@@ -110,7 +109,10 @@ Words select_call(Selector *selector, Value *value) {
         receive(selector, callee ? SM_CALL_ROUTINE : SM_CALL_DRIVER, (ReferenceList){0}, &uses, pieces, results);
     call->machine.sources[0] = callee ? sm_target(callee->label) : driver_function(selector, value->function);
     memcpy(call->node.clobbers,
-           callee ? callee->clobbers : (uint8_t[FILE_COUNT]){CLOBBERS_ALL, PREDICATE_COUNT, UNIFORM_COUNT}, FILE_COUNT);
+           callee ? callee->clobbers : (uint8_t[FILE_COUNT]){DRIVER_CLOBBERS, PREDICATE_COUNT, UNIFORM_COUNT},
+           FILE_COUNT);
+    call->reaches_driver = !callee || callee->reaches_driver;
+    selector->routine->reaches_driver |= call->reaches_driver;
     selector->synchronized_mask = NULL;
     if (value_type(value) == IR_TUPLE) define_extracts(selector, value, results);
     return results[0];

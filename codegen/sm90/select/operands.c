@@ -40,7 +40,7 @@ Instruction *instruction_new(Code *code, const MachineInstruction *model, const 
                                .use_count = count - definition_count,
                                .definition_count = definition_count};
     instruction->machine = *model;
-    instruction->is_above_frame = false;
+    instruction->is_above_frame = instruction->reaches_driver = false;
     return instruction;
 }
 

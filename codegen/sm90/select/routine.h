@@ -19,6 +19,8 @@ enum {
     FIRST_ARGUMENT = 4,
     ARGUMENT_REGISTERS = 12,
     DRIVER_RETURN_ADDRESS = 20,
+    DRIVER_CLOBBERS = 22,    /* the driver's functions keep the registers from here... */
+    DRIVER_KEEPS_BELOW = 88, /* ...up to here */
     STACK_ALIGNMENT = 16,
     SCRATCH_UNIFORM = UNIFORM_COUNT, /* never allocated: it carries a REDUX result to the next instruction */
 };
@@ -31,6 +33,7 @@ typedef struct Instruction {
     Node node;
     MachineInstruction machine;
     bool is_above_frame; /* its address is in the caller's frame, so the size of this one is still to be added */
+    bool reaches_driver; /* a call that may end up in one of its functions */
 } Instruction;
 
 /* The slot of a tied use, which the machine instruction does not name. */
@@ -46,6 +49,7 @@ typedef struct Routine {
     uint32_t frame_size;          /* once registers are allocated */
     uint32_t stack_size;          /* with its callees, as far as they do not recurse */
     uint8_t clobbers[FILE_COUNT]; /* likewise; all, until it is compiled */
+    bool reaches_driver;
 } Routine;
 
 /* What selection must know about the kernel that a routine is compiled for. */

@@ -117,7 +117,16 @@ static void describe_word(Selector *selector, MachineOperand word, const Value *
         info->is_uniform |= !value_is_divergent(&selector->routine->convergence->uniformity, value);
 }
 
+/* A variable that is declared `register` is read from its constant bank once, and kept. */
+static void keep_in_register(Selector *selector, MachineOperand *word) {
+    if (word->kind == SM_CONSTANT) *word = COMPUTE(selector, SM_MOV, .sources = {*word});
+}
+
 static void describe_value(Selector *selector, const Value *value) {
+    if (value->variable && value->variable->is_register) {
+        keep_in_register(selector, &selector->words[value->id].low);
+        keep_in_register(selector, &selector->words[value->id].high);
+    }
     describe_word(selector, selector->words[value->id].low, value);
     describe_word(selector, selector->words[value->id].high, value);
 }
@@ -131,7 +140,10 @@ static void select_block(Selector *selector, const Block *block, uint32_t *label
     selector->is_whole = convergence.is_whole;
     selector->synchronized_mask = NULL;
     if (block->first->location) selector->location = block->first->location;
-    if (!block->predecessors.count) select_entry(selector);
+    if (!block->predecessors.count) {
+        select_entry(selector);
+        FOR_EACH (Value *, parameter, &selector->function->parameters) describe_value(selector, parameter);
+    }
     for (unsigned rest = convergence.breaks; rest; rest &= rest - 1)
         PERFORM(selector, SM_BREAK, .sources = {sm_barrier(__builtin_ctz(rest))});
     if (convergence.waits) {
@@ -169,6 +181,5 @@ void select_routine(Routine *routine, Placement *placement, Arena *arena) {
     make_blocks(&selector);
     uint32_t labels[SM_BARRIER_COUNT];
     FOR_EACH (Block *, block, &routine->convergence->order) select_block(&selector, block, labels);
-    FOR_EACH (Value *, parameter, &function->parameters) describe_value(&selector, parameter);
     code_remove_dead(&routine->code);
 }

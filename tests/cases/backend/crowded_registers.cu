@@ -46,7 +46,33 @@ __global__ void kernel(long long *out, const unsigned *in, int rounds) {
   out[threadIdx.x] = total ^ __shfl_xor_sync(0xffffffffu, total, 1) >> 1;
 }
 
+// The driver's functions keep some registers and not others.
+template <int LIVE> __global__ void across_driver(volatile unsigned *data) {
+  unsigned x[LIVE];
+#pragma unroll
+  for (int i = 0; i < LIVE; i++) x[i] = data[i * N + threadIdx.x];
+  if (x[0] & 1) {
+    volatile unsigned *cell = (unsigned *)malloc(4);
+    *cell = x[1];
+    x[1] = *cell;
+    free((void *)cell);
+  }
+#pragma unroll
+  for (int i = 0; i < LIVE; i++) data[i * N + threadIdx.x] = x[LIVE - 1 - i];
+}
+
+template <int LIVE> void check_across_driver() {
+  unsigned in[LIVE * N], got[LIVE * N];
+  RANDOMIZE(in);
+  unsigned *data = UPLOAD(unsigned, in);
+  across_driver<LIVE><<<1, N>>>(data);
+  DOWNLOAD(got, data);
+  for (int i = 0; i < LIVE * N; i++) EQ_AT(i, got[i], in[(LIVE - 1 - i / N) * N + i % N]);
+}
+
 int main() {
+  check_across_driver<36>();
+  check_across_driver<110>();
   unsigned in[N];
   long long got[N], *out = ZEROS(long long, N);
   RANDOMIZE(in);

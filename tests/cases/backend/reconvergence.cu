@@ -1,4 +1,5 @@
 // Lanes meet again after break, continue, goto and early return, and shuffle with each other from different arms.
+#include <assert.h>
 #include "check.h"
 #define N 64
 #define FULL 0xffffffffu
@@ -31,11 +32,13 @@ done:
   return x + 1;
 }
 
-// More joins inside one another than there are convergence barriers.
+// More joins inside one another than there are convergence barriers, once the assertion has claimed some.
+// Not many more: ptxas 13.0 gives wrong results for 20.
 #define DEEPER(body) if ((x = x * 69069 + 1) >> 28) { body; for (unsigned k = x >> 31; k < 2; k++) x += table[x >> 29]; }
 #define FOUR_DEEPER(body) DEEPER(DEEPER(DEEPER(DEEPER(body))))
 __host__ __device__ __forceinline__ unsigned deep(unsigned x, const unsigned *table) {
-  FOUR_DEEPER(FOUR_DEEPER(FOUR_DEEPER(FOUR_DEEPER(FOUR_DEEPER(x ^= table[x & 7])))));
+  assert(table);
+  FOUR_DEEPER(FOUR_DEEPER(FOUR_DEEPER(x ^= table[x & 7])));
   return x;
 }
 
