@@ -88,17 +88,22 @@ typedef struct Solver {
     Schedule *schedule;
     Pending **at_label; /* NULL while nothing is known to be pending there */
     bool *is_stale;     /* the code after the label has not been gone through with all that is known */
-
+    uint32_t *stale, stale_count;
 } Solver;
+
+static void make_stale(Solver *solver, uint32_t label) {
+    if (!solver->is_stale[label]) solver->stale[solver->stale_count++] = label;
+    solver->is_stale[label] = true;
+}
 
 static void flow_to(Solver *solver, uint32_t label, const Pending *pending) {
     if (!pending->busy) return;
     if (!solver->at_label[label]) solver->at_label[label] = NEW(solver->schedule->arena, Pending);
-    solver->is_stale[label] |= merge(solver->at_label[label], pending);
+    if (merge(solver->at_label[label], pending)) make_stale(solver, label);
 }
 
-/* Goes from `index` up to the next label, whose index it returns. Waits only grow. */
-static uint32_t go_through(Solver *solver, uint32_t index, const Pending *at_start) {
+/* Goes from `index` up to the next label. Waits only grow. */
+static void go_through(Solver *solver, uint32_t index, const Pending *at_start) {
     Schedule *schedule = solver->schedule;
     Pending pending = at_start ? *at_start : (Pending){0};
     for (; index < schedule->count && schedule->code[index].opcode != SM_LABEL; index++) {
@@ -115,23 +120,19 @@ static uint32_t go_through(Solver *solver, uint32_t index, const Pending *at_sta
         if (!falls_through(instruction)) retire(&pending, ALL_SCOREBOARDS);
     }
     if (index < schedule->count) flow_to(solver, schedule->code[index].sources[0].value, &pending);
-    return index;
 }
 
 void set_waits(Schedule *schedule) {
-    Solver solver = {schedule, NEW_ARRAY(schedule->arena, Pending *, schedule->label_count),
-                     NEW_ARRAY(schedule->arena, bool, schedule->label_count)};
-    memset(solver.is_stale, true, schedule->label_count);
-    uint32_t first_label = go_through(&solver, 0, NULL);
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (uint32_t index = first_label; index < schedule->count;) {
-            const MachineInstruction *instruction = &schedule->code[index++];
-            uint32_t label = instruction->sources[0].value;
-            if (instruction->opcode != SM_LABEL || !solver.is_stale[label]) continue;
-            solver.is_stale[label] = false;
-            changed = true;
-            index = go_through(&solver, index, solver.at_label[label]);
-        }
+    Solver solver = {.schedule = schedule,
+                     .at_label = NEW_ARRAY(schedule->arena, Pending *, schedule->label_count),
+                     .is_stale = NEW_ARRAY(schedule->arena, bool, schedule->label_count),
+                     .stale = NEW_ARRAY(schedule->arena, uint32_t, schedule->label_count)};
+    for (uint32_t index = schedule->count; index-- > 0;)
+        if (schedule->code[index].opcode == SM_LABEL) make_stale(&solver, schedule->code[index].sources[0].value);
+    go_through(&solver, 0, NULL);
+    while (solver.stale_count) {
+        uint32_t label = solver.stale[--solver.stale_count];
+        solver.is_stale[label] = false;
+        go_through(&solver, schedule->labels[label] + 1, solver.at_label[label]);
     }
 }
