@@ -62,32 +62,40 @@ static bool is_current(Arena *arena, CachedPrelude *entry) {
     return now.count && strcmp(stamp, buffer_string(&now)) == 0;
 }
 
+/* What #include calls the header: "bits/move.h" for /usr/include/c++/12/bits/move.h. */
+static const char *included_name(const char *path) {
+    const char *name = strrchr(path, '/') + 1;
+    for (const char *at = path; (at = strstr(at, "/include/")); at++) name = at + strlen("/include/");
+    if (starts_with(name, "x86_64-")) name = strchr(name, '/') + 1;
+    const char *version = starts_with(name, "c++/") ? strchr(name + strlen("c++/"), '/') : NULL;
+    return version ? version + 1 : name;
+}
+
+static bool has_rival(Arena *arena, const char *folder, const char *path) {
+    struct stat ours, theirs;
+    return stat(arena_format(arena, "%s/%s", folder, included_name(path)), &theirs) == 0 &&
+           (stat(path, &ours) != 0 || ours.st_ino != theirs.st_ino);
+}
+
 /* The prelude was compiled without the user's folders, so none of them may hold a header that would take the place of
- * one in it, such as limits.h or sys/types.h. */
+ * one in it, such as limits.h or sys/types.h. Each folder is listed once, which spares trying every header in it. */
 static bool is_shadowed(Driver *driver, const CachedPrelude *entry) {
     Context *context = &driver->context;
-    Map names = {0};
-    FOR_EACH (const char *, path, &entry->dependencies) {
-        const char *name = strrchr(path, '/') + 1, *folder = name - 1;
-        while (folder > path && folder[-1] != '/') folder--;
-        map_put_pointer(&context->arena, &names, intern_string(context, name), path);
-        if (!starts_with(folder, "include/"))
-            map_put_pointer(&context->arena, &names, intern(context, folder, strcspn(folder, "/")), path);
-    }
-    bool shadowed = false;
     FOR_EACH (const char *, folder, &driver->compile.directories) {
+        Map items = {0};
         DIR *listing = opendir(folder);
-        for (const struct dirent *item; listing && !shadowed && (item = readdir(listing));) {
-            const char *cached = map_get_pointer(&names, intern_string(context, item->d_name));
-            if (!cached) continue;
-            const char *tail = strstr(cached, arena_format(&context->arena, "/%s/", item->d_name));
-            const char *rival = arena_format(&context->arena, "%s%s", folder, tail ? tail : strrchr(cached, '/'));
-            struct stat ours, theirs;
-            shadowed = stat(rival, &theirs) == 0 && (stat(cached, &ours) != 0 || ours.st_ino != theirs.st_ino);
+        if (!listing) continue;
+        for (const struct dirent *item; (item = readdir(listing));)
+            map_put_pointer(&context->arena, &items, intern_string(context, item->d_name), folder);
+        closedir(listing);
+        FOR_EACH (const char *, path, &entry->dependencies) {
+            const char *name = included_name(path);
+            if (map_get_pointer(&items, intern(context, name, strcspn(name, "/"))) &&
+                has_rival(&context->arena, folder, path))
+                return true;
         }
-        if (listing) closedir(listing);
     }
-    return shadowed;
+    return false;
 }
 
 CachedPrelude header_cache_find(Driver *driver, Strings command, Buffer prelude) {

@@ -134,7 +134,7 @@ typedef struct Preprocessor {
     VECTOR(uint8_t) pack_stack;
 
     SystemMacros system;
-    const char *unsupported_library; /* the latest of Thrust, CUB and libcu++ to be included */
+    const char *unsupported_library; /* Thrust or CUB, which include each other, or else libcu++ */
 } Preprocessor;
 
 /* preprocess.c */

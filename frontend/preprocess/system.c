@@ -99,7 +99,8 @@ static void note_other_header(Preprocessor *preprocessor, const char *name, Loca
 
 void include_system_header(Preprocessor *preprocessor, const char *name, Location location) {
     const char *unsupported = unsupported_library_of(name);
-    if (unsupported) preprocessor->unsupported_library = unsupported;
+    if (unsupported && (!preprocessor->unsupported_library || !starts_with(name, "cuda/")))
+        preprocessor->unsupported_library = unsupported;
     if (unsupported || is_runtime_header(name)) {
         host_drop_directive(preprocessor);
         return;
@@ -189,6 +190,8 @@ void refuse_unsupported_libraries(Preprocessor *preprocessor) {
             continue;
         const char *library =
             unsupported_library_of(arena_format(&preprocessor->context->arena, "%s/", token->name->text));
-        if (library) fail_unsupported(preprocessor->context, token->location, "%s is not supported", library);
+        bool is_included = token_is(token, "cuda") || strcmp(preprocessor->unsupported_library, "libcu++") != 0;
+        if (library && is_included)
+            fail_unsupported(preprocessor->context, token->location, "%s is not supported", library);
     }
 }
