@@ -2,6 +2,7 @@
 #include "ir/analysis/range.h"
 
 #include "ir/analysis/float_range.h"
+#include "ir/evaluate.h"
 
 enum { BITS_DEPTH = 5 };
 
@@ -184,6 +185,10 @@ Range value_range_within(const Value *value, unsigned depth) {
     case OP_PHI: return phi_range(value, depth);
     case OP_SELECT:
         return range_union(value_range_within(operand(value, 1), depth), value_range_within(operand(value, 2), depth));
+    case OP_PERMUTE: {
+        uint64_t bits = value_possible_bits(value);
+        return bits <= INT32_MAX ? (Range){0, (int64_t)bits} : type_range(IR_I32);
+    }
     case OP_BITCAST: return bits_of_float(value, depth);
     case OP_EXTEND_S: return value_range_within(operand(value, 0), depth);
     case OP_EXTEND_U: return zero_extended(value_range_within(operand(value, 0), depth));
@@ -234,6 +239,12 @@ static uint64_t operand_bits(const Value *value, uint32_t index, unsigned depth)
     return possible_bits_at(operand(value, index), depth);
 }
 
+static uint64_t permuted_bits(const Value *permute, unsigned depth) {
+    if (!value_is(operand(permute, 2), OP_CONSTANT)) return UINT64_MAX;
+    uint64_t inputs[] = {operand_bits(permute, 0, depth), operand_bits(permute, 1, depth), operand(permute, 2)->bits};
+    return evaluate(&permute->operation, inputs);
+}
+
 static uint64_t computed_bits(const Value *value, unsigned depth) {
     switch (value_opcode(value)) {
     case OP_AND: return operand_bits(value, 0, depth) & operand_bits(value, 1, depth);
@@ -260,6 +271,7 @@ static uint64_t computed_bits(const Value *value, unsigned depth) {
         uint64_t bits = operand_bits(value, 0, depth);
         return value_is(value, OP_SHL) ? bits << count->bits : bits >> count->bits;
     }
+    case OP_PERMUTE: return permuted_bits(value, depth);
     case OP_SLOT_ADDRESS: return bits_from(trailing_zeros(value->slot->alignment | 256));
     case OP_GLOBAL_ADDRESS:
         if (!value->global->alignment) return UINT64_MAX;

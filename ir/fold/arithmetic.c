@@ -174,7 +174,7 @@ Value *fold_arithmetic(const Term *term) {
     case OP_REM_U: return fold_unsigned_division(term);
     case OP_DIV_S:
     case OP_REM_S: return fold_signed_division(term);
-    case OP_ABS: return value_is_non_negative(term->a) ? term->a : NULL;
+    case OP_ABS: return value_is(term->a, OP_ABS) || value_is_non_negative(term->a) ? term->a : NULL;
     default: return fold_extremum(term);
     }
 }

@@ -43,6 +43,10 @@ static Value *fold_equality_with_constant(const Term *term) {
     if (b->bits) return NULL;
     if (value_is(a, OP_SUB) || value_is(a, OP_XOR))
         return build_binary(builder, term->opcode, operand(a, 0), operand(a, 1));
+    /* x % 2^n == 0  =>  (x & (2^n - 1)) == 0 */
+    if (is_with_constant(a, OP_REM_S) && is_power_of_two(operand(a, 1)->bits))
+        return build_binary(builder, term->opcode,
+                            build_with_constant(builder, OP_AND, operand(a, 0), operand(a, 1)->bits - 1), b);
     bool is_logic = value_is(a, OP_AND) || value_is(a, OP_OR);
     if (is_logic && is_widened_truth(operand(a, 0)) && is_widened_truth(operand(a, 1))) {
         Value *truth = build_binary(builder, value_opcode(a), operand(operand(a, 0), 0), operand(operand(a, 1), 0));

@@ -34,7 +34,11 @@ static Value *fold_term(const Term *term) {
     if (opcode == OP_SELECT) return fold_select(term);
     if (opcode == OP_POINTER_ADD) return fold_pointer_add(term);
     if (opcode >= OP_ADD && opcode <= OP_ABS) return fold_arithmetic(term);
-    if (opcode >= OP_AND && opcode <= OP_SHR_U) return fold_bitwise(term);
+    if (opcode == OP_PERMUTE) return fold_bytes(term);
+    if (opcode >= OP_AND && opcode <= OP_SHR_U) {
+        Value *simpler = fold_bitwise(term);
+        return simpler ? simpler : fold_bytes(term);
+    }
     if (opcode >= OP_EQ && opcode <= OP_LE_U) return fold_comparison(term);
     if (opcode_table[opcode].types == CLASS_FLOAT) return fold_float(term);
     return fold_conversion(term);

@@ -19,6 +19,7 @@ typedef struct Term {
 
 Value *fold_arithmetic(const Term *term);
 Value *fold_bitwise(const Term *term);
+Value *fold_bytes(const Term *term);
 Value *fold_conversion(const Term *term);
 Value *fold_comparison(const Term *term);
 Value *fold_select(const Term *term);

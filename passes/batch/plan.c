@@ -278,6 +278,10 @@ const char *plan_batch(Batch *batch, uint32_t room) {
         if (!try_blocks(batch, loop->blocks, false)) return "it holds another loop";
     }
     batch->size = blocks_size(&batch->hot);
+    bool is_asked = loop->header->unroll != UNROLL_DEFAULT;
+    if (!is_asked && !batch->speculates && !is_any_buffered(batch) &&
+        !value_is(build_step(&batch->pass->builder, loop, batch->counter.tested), OP_CONSTANT))
+        return "its accesses cannot be reordered";
     if (batch->has_side_exits && batch->size > MAX_EXITING_SIZE) return "it may leave early";
     plan_stages(batch, room);
     return batch->stage_count ? NULL : "its body is too large, or registers are short";

@@ -3,7 +3,7 @@
 
 #include "passes/pass.h"
 
-enum { MAX_LANES = 4, MAX_ACCESS_SIZE = 16 };
+enum { WORD_SIZE = 4, MAX_LANES = 4, MAX_ACCESS_SIZE = 16 };
 
 /* The operation that moves one element of this many bytes, up to eight, as an unsigned integer. */
 Operation integer_access(Space space, unsigned size);

@@ -111,13 +111,38 @@ static ValueType element_type(const Map *slot_types, const Value *value) {
     return IR_I32;
 }
 
+/* What a copy promises may be less than is known of one side, as with memcpy. A slot can be given more than it has. */
+static unsigned side_alignment(const Value *address, unsigned promised, Slot **slot) {
+    uint64_t offset = 0;
+    for (; value_is(address, OP_TO_GENERIC) ||
+           (value_is(address, OP_POINTER_ADD) && value_is(operand(address, 1), OP_CONSTANT));
+         address = operand(address, 0))
+        if (value_is(address, OP_POINTER_ADD)) offset += operand(address, 1)->bits;
+    *slot = value_is(address, OP_SLOT_ADDRESS) ? address->slot : NULL;
+    return *slot && alignment_of(offset) > promised ? alignment_of(offset) : promised;
+}
+
+static unsigned settle_alignment(const Pass *pass, const Value *value) {
+    unsigned promised = value->operation.alignment ? alignment_of(value->operation.alignment) : 1,
+             alignment = WORD_SIZE;
+    if (!pass->options->level || promised >= alignment) return promised;
+    Slot *slots[2] = {NULL, NULL};
+    for (uint32_t i = 0; i < (value_is(value, OP_COPY) ? 2 : 1); i++) {
+        unsigned possible = side_alignment(operand(value, i), promised, &slots[i]);
+        if (possible < alignment) alignment = possible;
+    }
+    for (uint32_t i = 0; i < 2; i++)
+        if (slots[i] && slots[i]->alignment < alignment) slots[i]->alignment = alignment;
+    return alignment;
+}
+
 static void expand(Pass *pass, const Map *slot_types, Value *value) {
     Builder *builder = &pass->builder;
     bool is_copy = value_is(value, OP_COPY);
     Transfer transfer = {.builder = builder,
                          .to = side_of(operand(value, 0)),
                          .element = element_type(slot_types, value),
-                         .alignment = value->operation.alignment ? alignment_of(value->operation.alignment) : 1};
+                         .alignment = settle_alignment(pass, value)};
     if (is_copy)
         transfer.from = side_of(operand(value, 1));
     else

@@ -1,13 +1,15 @@
 /* Scalar replacement: a slot that is only loaded and stored at constant offsets becomes SSA values.
  *
- * The slot is cut into cells wherever an access begins or ends. An access then covers whole cells, which it joins or
- * splits with shifts, so unions and bytewise copies need nothing special. */
+ * The slot is cut into cells where accesses begin and end. An access that does not match one cell joins or splits them
+ * with shifts, so unions and bytewise copies need nothing special. */
 #include "passes/memory/scalarize.h"
 
 #include "ir/analysis/alias.h"
 #include "ir/ssa.h"
 #include "passes/edit/access.h"
 #include "passes/edit/dead.h"
+
+#include "support/bits.h"
 
 enum { MAX_SLOT_SIZE = 1 << 16 };
 
@@ -33,42 +35,73 @@ static bool is_separable(const Slot *slot) {
     return slot->address->uses && slot->size <= MAX_SLOT_SIZE;
 }
 
+/* Bytes of a word that is also accessed whole stay together: taking them apart would cost more than it saves. */
+static void keep_word_together(Cell *element, unsigned size) {
+    bool was_cut = false;
+    for (unsigned inside = 1; inside < size; inside++) {
+        was_cut |= element[inside].is_start;
+        element[inside].is_start = false;
+    }
+    if (size > WORD_SIZE) element[WORD_SIZE].is_start = was_cut;
+}
+
 static Cell *cut_into_cells(Arena *arena, const Slot *slot) {
     Cell *cells = NEW_ARRAY(arena, Cell, slot->size + 1);
+    bool has_narrow = false;
     FOR_EACH_USE (use, slot->address) {
         const Operation *access = &use->user->operation;
         if (!is_inside(slot, use->user)) continue;
         unsigned size = access_element_size(access);
         Cell *cell = cells + use->user->immediate;
+        has_narrow |= size < WORD_SIZE;
         for (unsigned lane = 0; lane < access_lanes(access); lane++, cell += size) {
             cell->is_start = cell[size].is_start = true;
             /* A float is the better guess, as a copy of unknown bytes uses integers. */
-            if (!cell->size || size < cell->size || (size == cell->size && type_is_float(access->source)))
+            if (size >= WORD_SIZE &&
+                (!cell->size || size < cell->size || (size == cell->size && type_is_float(access->source))))
                 cell->type = access->source, cell->size = (uint8_t)size;
         }
+    }
+    for (const Use *use = slot->address->uses; use && has_narrow; use = use->next) {
+        unsigned size = access_element_size(&use->user->operation);
+        if (!is_inside(slot, use->user) || use->user->immediate % size) continue;
+        for (unsigned lane = 0; lane < access_lanes(&use->user->operation); lane++)
+            keep_word_together(cells + use->user->immediate + lane * size, size);
     }
     return cells;
 }
 
+/* The bytes that an element has in one cell. */
+typedef struct Part {
+    const Cell *cell;
+    unsigned inside, size;
+} Part;
+
 /* Settles the cell's size and type when it is first touched. */
-static Cell *cell_at(SsaBuilder *ssa, const Slot *slot, Cell *cell) {
-    if (cell->variable) return cell;
-    unsigned size = 1;
-    while (!cell[size].is_start) size++;
-    if (size != cell->size) cell->type = size > 4 ? IR_I64 : IR_I32;
-    cell->size = (uint8_t)size;
-    cell->variable = ssa_new_variable(ssa, cell->type, slot->variable);
-    return cell;
+static Part part_at(SsaBuilder *ssa, const Slot *slot, Cell *byte, unsigned most) {
+    Cell *cell = byte;
+    while (!cell->is_start) cell--;
+    if (!cell->variable) {
+        unsigned size = 1;
+        while (!cell[size].is_start) size++;
+        if (size != cell->size) cell->type = size > WORD_SIZE ? IR_I64 : IR_I32;
+        cell->size = (uint8_t)size;
+        cell->variable = ssa_new_variable(ssa, cell->type, slot->variable);
+    }
+    unsigned inside = (unsigned)(byte - cell);
+    return (Part){cell, inside, cell->size - inside < most ? cell->size - inside : most};
 }
 
 static Value *read_element(Builder *builder, SsaBuilder *ssa, const Slot *slot, Cell *first, const Operation *load) {
     unsigned size = access_element_size(load);
-    if (cell_at(ssa, slot, first)->size == size)
-        return build_bytes_as(builder, load, ssa_read(ssa, first->variable, builder->block), 0);
     Value *bits = value_constant(builder->function, integer_type_like(load->source), 0);
-    for (unsigned offset = 0; offset < size; offset += first[offset].size) {
-        const Cell *cell = cell_at(ssa, slot, first + offset);
-        bits = build_insert_bytes(builder, bits, ssa_read(ssa, cell->variable, builder->block), cell->size, offset);
+    for (unsigned offset = 0; offset < size;) {
+        Part part = part_at(ssa, slot, first + offset, size - offset);
+        Value *held = ssa_read(ssa, part.cell->variable, builder->block);
+        if (part.size == size) return build_bytes_as(builder, load, held, part.inside);
+        held = build_bytes_as(builder, &(Operation){.source = integer_type_like(part.cell->type)}, held, part.inside);
+        bits = build_insert_bytes(builder, bits, held, part.size, offset);
+        offset += part.size;
     }
     return build_bytes_as(builder, load, bits, 0);
 }
@@ -76,10 +109,21 @@ static Value *read_element(Builder *builder, SsaBuilder *ssa, const Slot *slot, 
 /* The bits of a cell's value beyond its size are left as they come. */
 static void write_element(Builder *builder, SsaBuilder *ssa, const Slot *slot, Cell *first, Value *data,
                           unsigned size) {
-    for (unsigned offset = 0; offset < size; offset += first[offset].size) {
-        const Cell *cell = cell_at(ssa, slot, first + offset);
-        ssa_write(ssa, cell->variable, builder->block,
-                  build_bytes_as(builder, &(Operation){.source = cell->type}, data, offset));
+    for (unsigned offset = 0; offset < size;) {
+        Part part = part_at(ssa, slot, first + offset, size - offset);
+        ValueType type = part.cell->type;
+        Value *written;
+        if (part.size == part.cell->size) {
+            written = build_bytes_as(builder, &(Operation){.source = type}, data, offset);
+        } else {
+            Value *old =
+                build_bitcast(builder, integer_type_like(type), ssa_read(ssa, part.cell->variable, builder->block));
+            old = build_with_constant(builder, OP_AND, old, ~(low_mask(8 * part.size) << 8 * part.inside));
+            Value *bytes = build_bytes_as(builder, &(Operation){.source = IR_I32}, data, offset);
+            written = build_bitcast(builder, type, build_insert_bytes(builder, old, bytes, part.size, part.inside));
+        }
+        ssa_write(ssa, part.cell->variable, builder->block, written);
+        offset += part.size;
     }
 }
 

@@ -30,25 +30,29 @@ static bool are_alike(const Entry *a, const Entry *b) {
            x->flags == y->flags && x->cache == y->cache && x->owner == y->owner && a->place.size == b->place.size;
 }
 
-/* The alignment of the address plus `offset`, from its bits or from what an access nearby promises. */
-static unsigned alignment_at(const EntryList *entries, uint32_t start, uint32_t end, int64_t offset) {
-    const Value *address = entries->items[start].place.address;
-    unsigned best = alignment_of(value_possible_bits(address) | (uint64_t)offset);
-    for (uint32_t i = start; i < end && best < MAX_ACCESS_SIZE; i++) {
-        const Entry *entry = &entries->items[i];
+/* The entries that may join the one at `start`. */
+typedef struct Window {
+    const EntryList *entries;
+    uint32_t start, end;
+} Window;
+
+/* Whether the address plus `offset` is a multiple of `size`, by its bits or by what an access nearby promises. */
+static bool is_aligned(Window window, const Value *address, int64_t offset, unsigned size) {
+    for (uint32_t i = window.start; i < window.end; i++) {
+        const Entry *entry = &window.entries->items[i];
         if (!entry->value || entry->place.address != address) continue;
-        unsigned promised = entry->value->operation.alignment;
-        if (promised < entry->place.size) promised = entry->place.size;
-        unsigned found = alignment_of(promised | (uint64_t)(offset - entry->place.offset));
-        if (found > best) best = found;
+        bool promises = entry->value->operation.alignment >= size || entry->place.size >= size;
+        if (promises) return (offset - entry->place.offset) % size == 0;
     }
-    return best;
+    return alignment_of(value_possible_bits(address) | (uint64_t)offset) >= size;
 }
 
-static bool find_members(const EntryList *entries, uint32_t start, uint32_t end, Group *group) {
+static bool find_members(Window window, Group *group) {
+    const EntryList *entries = window.entries;
+    uint32_t start = window.start;
     uint32_t found = 0, all = (1U << group->size / group->element_size) - 1;
     group->first = start;
-    for (uint32_t i = start; i < end && found != all; i++) {
+    for (uint32_t i = start; i < window.end && found != all; i++) {
         const Entry *entry = &entries->items[i];
         if (!is_candidate(entry->value) || !are_alike(&entries->items[start], entry)) continue;
         int64_t inside = entry->place.offset - group->offset;
@@ -67,17 +71,31 @@ static bool is_member(const Group *group, uint32_t index) {
     return false;
 }
 
-static bool can_meet(const Function *function, const EntryList *entries, const Group *group) {
-    const Entry *first = &entries->items[group->first];
-    Place whole = first->place;
-    whole.offset = group->offset;
-    whole.size = group->size;
+/* Different fields of two aligned structures are apart, whether or not the structures are. */
+static bool is_other_field(Window window, const Group *group, const Place *member, const Place *other) {
+    int64_t field = member->offset - group->offset;
+    for (int64_t inside = 0; inside + other->size <= group->size; inside += other->size)
+        if (inside + other->size <= field || field + member->size <= inside)
+            if (is_aligned(window, other->address, other->offset - inside, group->size)) return true;
+    return false;
+}
+
+static bool can_meet(const Function *function, Window window, const Group *group) {
+    const Entry *entries = window.entries->items;
+    bool is_load = value_is(entries[group->first].value, OP_LOAD);
     for (uint32_t i = group->first + 1; i < group->last; i++) {
-        const Entry *other = &entries->items[i];
+        const Entry *other = &entries[i];
         if (!other->value || is_member(group, i)) continue;
         if (!is_plain_access(other->value)) return false;
-        bool both_load = value_is(first->value, OP_LOAD) && value_is(other->value, OP_LOAD);
-        if (!both_load && places_may_overlap(function, &whole, &other->place)) return false;
+        if (is_load && value_is(other->value, OP_LOAD)) continue;
+        for (const uint32_t *member = group->members; member < group->members + group->size / group->element_size;
+             member++) {
+            const Place *place = &entries[*member].place;
+            bool crosses = is_load == (*member > i);
+            if (crosses && places_may_overlap(function, place, &other->place) &&
+                !is_other_field(window, group, place, &other->place))
+                return false;
+        }
     }
     return true;
 }
@@ -86,8 +104,8 @@ static bool can_meet(const Function *function, const EntryList *entries, const G
 static Operation wide_access(const Value *model, const Group *group) {
     Operation wide = model->operation;
     unsigned lane_size = group->element_size;
-    if (lane_size < 4) {
-        lane_size = group->size < 4 ? group->size : 4;
+    if (lane_size < WORD_SIZE) {
+        lane_size = group->size < WORD_SIZE ? group->size : WORD_SIZE;
         wide.narrowing = integer_access(wide.space, lane_size).narrowing;
     }
     wide.lanes = group->size > lane_size ? group->size / lane_size : 0;
@@ -150,9 +168,9 @@ static bool vectorize_from(Pass *pass, EntryList *entries, uint32_t start) {
         if (size / place->size > alike + 1) continue;
         for (unsigned before = 0; before < size; before += place->size) {
             Group group = {.offset = place->offset - before, .size = size, .element_size = place->size};
-            if (alignment_at(entries, start, end, group.offset) < size || !find_members(entries, start, end, &group))
-                continue;
-            if (!can_meet(pass->function, entries, &group)) continue;
+            Window window = {entries, start, end};
+            if (!is_aligned(window, place->address, group.offset, size) || !find_members(window, &group)) continue;
+            if (!can_meet(pass->function, window, &group)) continue;
             join(&pass->builder, entries, &group);
             return true;
         }

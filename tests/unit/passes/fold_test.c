@@ -13,7 +13,8 @@ static const Opcode opcodes[] = {
     OP_MAX_S,      OP_MAX_U,        OP_ABS,           OP_POINTER_ADD, OP_AND,        OP_AND,        OP_OR,
     OP_XOR,        OP_SHL,          OP_SHR_S,         OP_SHR_U,       OP_EQ,         OP_NE,         OP_LT_S,
     OP_LE_S,       OP_LT_U,         OP_LE_U,          OP_SELECT,      OP_SELECT,     OP_EXTEND_S,   OP_EXTEND_U,
-    OP_TRUNCATE,   OP_SIGN_EXTEND8, OP_SIGN_EXTEND16, OP_PACK,        OP_POPCOUNT};
+    OP_TRUNCATE,   OP_SIGN_EXTEND8, OP_SIGN_EXTEND16, OP_PACK,        OP_POPCOUNT,   OP_PERMUTE,    OP_OR,
+    OP_SHL,        OP_SHR_U};
 
 typedef struct Step {
     Value *value;
@@ -48,6 +49,9 @@ static uint64_t interesting_number(Generator *generator) {
                                 INT32_MAX,
                                 (uint64_t)INT32_MIN,
                                 0xff,
+                                0xff00,
+                                0xffff0000,
+                                0x5410,
                                 choice >> 8,
                                 next_random(generator)};
     return numbers[choice % COUNT_OF(numbers)];
@@ -170,6 +174,9 @@ START_TEST(finds_the_cheaper_operation) {
     assert_contains(folded("%a: i32 = shl %x, 7\n %b: i32 = shr_u %x, 25\n %r: i32 = or %a, %b"), "funnel_left");
     assert_contains(folded("%t: i32 = thread_x\n %r: i32 = rem_s %t, 32"), "and");
     assert_contains(folded("%r: f32 = fdiv %f, 4.0f"), "fmul");
+    assert_contains(folded("%a: i32 = and %x, 255\n %b: i32 = shl %x, 24\n %r: i32 = or %a, %b"),
+                    "permute %x, 0, 1088");
+    assert_contains(folded("%w: i32 = permute %x, 7, 1088\n %r: i32 = shr_u %w, 24"), "and %x, 255");
     assert_lacks(folded("%d: f64 = float_convert %f\n %h: f64 = fmul %d, 0.5\n %r: f32 = float_convert %h"), "f64");
 }
 END_TEST

@@ -110,6 +110,19 @@ START_TEST(marks_loads_of_unwritten_restrict_memory) {
 }
 END_TEST
 
+static const char *fields(const char *alignment) {
+    return kernel("", arena_format(&test_context()->arena,
+                                   "%%a: i32 = load.global.align8 %%p\n store.global%s %%q, %%a\n"
+                                   "%%b: i32 = load.global %%p + 4\n store.global %%q + 4, %%b",
+                                   alignment));
+}
+
+START_TEST(joins_fields_past_a_store_to_another_field) {
+    assert_count(optimized(1, fields(".align8")), ".v2", 2);
+    assert_lacks(optimized(1, fields("")), ".v2");
+}
+END_TEST
+
 START_TEST(joins_neighbours_only_where_aligned) {
     assert_contains(optimized(1, kernel("", "store.global.align8 %p, 1\n store.global %p + 4, %x")), ".v2");
     assert_lacks(optimized(1, kernel("", "store.global %p, 1\n store.global %p + 4, %x")), ".v2");
@@ -137,4 +150,5 @@ TEST_SUITE("memory passes", indexes_a_structure_parameter_in_place_unless_it_is_
            finds_the_space_of_a_pointer_that_a_loop_advances, leaves_a_pointer_into_either_of_two_spaces_generic,
            copies_aligned_bytes_with_wide_accesses_at_every_level, reloads_only_what_may_have_changed,
            drops_a_store_only_if_nothing_can_see_it, shares_an_address_unless_the_index_may_wrap,
-           marks_loads_of_unwritten_restrict_memory, joins_neighbours_only_where_aligned)
+           marks_loads_of_unwritten_restrict_memory, joins_fields_past_a_store_to_another_field,
+           joins_neighbours_only_where_aligned)
