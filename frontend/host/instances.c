@@ -54,19 +54,21 @@ static bool may_redeclare(const Declaration *user, const Token *use) {
     return false;
 }
 
-/* The mangled name then spells the dependence out, which only the host compiler does. */
-static bool has_dependent_parameters(const Declaration *kernel) {
+/* The mangled name of an instance spells such a computation out, which only the host compiler does. */
+static bool may_compute_in_signature(const Declaration *kernel) {
     TokenRange parameters = declared_function(kernel)->parameters;
-    for (const Token *name = kernel->template_header.begin; name < kernel->template_header.end; name++)
-        for (const Token *token = parameters.begin; name->kind == TOKEN_IDENTIFIER && token < parameters.end; token++)
-            if (token->kind == TOKEN_IDENTIFIER && token->name == name->name) return true;
+    for (const Token *token = kernel->template_header.end; token < parameters.end; token++) {
+        if (token->kind == TOKEN_LAUNCH_BOUNDS) token = token_skip(token + 1);
+        if (token->kind == TOKEN_LESS || token->kind == TOKEN_TYPENAME || token->kind == TOKEN_DECLTYPE) return true;
+        if (token->kind == TOKEN_LEFT_BRACKET && token->partner > 2) return true;
+    }
     return false;
 }
 
 static bool is_self_contained(Context *context, const Declaration *user, const Declaration *kernel, TokenRange use) {
     const DeclaredName *function = declared_function(user);
     bool is_plain_function = function && range_is_empty(function->qualifier) && !(user->flags & DECLARED_TEMPLATE);
-    if (!use.end || !is_plain_function || has_dependent_parameters(kernel)) return false;
+    if (!use.end || !is_plain_function || may_compute_in_signature(kernel)) return false;
     TokenRange arguments = {use.begin + 1, use.end},
                parameters = {kernel->template_header.begin + 1, kernel->template_header.end};
     int count = count_items(context, parameters);

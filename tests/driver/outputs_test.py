@@ -32,11 +32,11 @@ class Outputs(DriverTest):
         self.assertEqual((self.files(), old.read_text()), (["k.cu", "k.o"], "old"))
 
     def test_written_instances_need_no_host_compiler(self) -> None:
-        kernel = "enum { N = 8 }; template <class T, int M> __global__ void k(int *p) { *p = T(M); }\n"
+        kernel = "enum { N = 8 }; template <class T, int M> __global__ void k(T *p) { *p = M; }\n"
         self.write("k.cu", kernel + "int main() { k<float, N * 2><<<N, 1>>>(0); }")
-        self.assertIn("_Z1kIfLi16EEvPi", self.kcc("--emit=ptx", "-ccbin", "none", "k.cu").stdout)
+        self.assertIn("_Z1kIfLi16EEvPT_", self.kcc("--emit=ptx", "-ccbin", "none", "k.cu").stdout)
         self.write("k.cu", kernel + "int main() { const int N = 3; k<float, N><<<1, 1>>>(0); }")
-        self.assertIn("_Z1kIfLi3EEvPi", self.kcc("--emit=ptx", "--emulate", "k.cu").stdout)
+        self.assertIn("_Z1kIfLi3EEvPT_", self.kcc("--emit=ptx", "--emulate", "k.cu").stdout)
 
     def test_full_disk(self) -> None:
         self.write("k.cu", KERNEL)

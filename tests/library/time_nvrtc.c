@@ -9,9 +9,10 @@
 #include <string.h>
 #include <time.h>
 
-enum { RUNS = 5, LARGEST_SOURCE = 1 << 16 };
+enum { USUAL_OPTIONS = 3, ALL_OPTIONS = 5, RUNS = 3, LARGEST_SOURCE = 1 << 16 };
 
-static const char *const options[] = {"-arch=sm_90", "-minimal", "-Ofc=max"};
+static const char *const options[] = {"-DINFINITY=__int_as_float(0x7f800000)", "-DFLT_MAX=3.40282347e38f",
+                                      "-arch=sm_90", "-minimal", "-Ofc=max"};
 
 static int is_host_function(const char *line) {
     return strncmp(line, "int main", 8) == 0 ||
@@ -68,8 +69,8 @@ int main(int count, char **paths) {
     printf("%-20s %9s %9s %9s\n", "milliseconds", "NVRTC", "quickest", "libkcc");
     for (int i = 1; i < count; i++) {
         if (!read_kernels(paths[i], source)) return perror(paths[i]), 1;
-        double usual = best_time(run_nvrtc, source, 1), quickest = best_time(run_nvrtc, source, 3),
-               kcc = best_time(run_kcc, source, 1);
+        double usual = best_time(run_nvrtc, source, USUAL_OPTIONS),
+               quickest = best_time(run_nvrtc, source, ALL_OPTIONS), kcc = best_time(run_kcc, source, USUAL_OPTIONS);
         printf("%-20s %9.2f %9.2f %9.2f\n", basename(paths[i]), usual, quickest, kcc);
         usual_logarithms += log(usual / kcc);
         quickest_logarithms += log(quickest / kcc);
