@@ -61,7 +61,17 @@ static void add_globals(Backend *backend) {
     }
     FOR_EACH (Global *, global, &backend->module->globals)
         if (global->addresses.count) set_data(backend, global);
-    backend->output.constant_size = backend->output.machine->cubin.data_bank_size;
+}
+
+static void add_literals(Backend *backend) {
+    Cubin *cubin = &backend->output.machine->cubin;
+    CubinSymbol symbol = {.name = "__kcc_literals",
+                          .kind = CUBIN_CONSTANT,
+                          .size = backend->placement.literals.count * sizeof(uint64_t),
+                          .alignment = sizeof(uint64_t),
+                          .bytes = (const uint8_t *)backend->placement.literals.items};
+    if (symbol.size) cubin_add_symbol(backend->context, cubin, symbol, 0);
+    backend->output.constant_size = cubin->data_bank_size;
 }
 
 /* Callees come first. One that is still being prepared closes a cycle of calls, and says so meanwhile. */
@@ -258,6 +268,7 @@ BackendOutput backend_compile(Module *module, const BackendOptions *options) {
         if (function->is_kernel) prepare_function(&backend, function);
     FOR_EACH (Function *, function, &module->functions)
         if (function->is_kernel && function_is_defined(function)) compile_kernel(&backend, function);
+    add_literals(&backend);
     arena_rewind(&context->scratch, mark);
     return backend.output;
 }

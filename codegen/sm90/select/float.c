@@ -10,10 +10,26 @@ static MachineOperand negative(MachineOperand source) {
     return source;
 }
 
+/* In the data bank if there is room, where an instruction can read it without two moves. */
+static Words literal_words(Selector *selector, Value *constant) {
+    Placement *placement = selector->placement;
+    uint64_t key = ~constant->bits; /* a map reserves all ones, and zero is never a literal */
+    uintptr_t end = (uintptr_t)map_get(&placement->literal_offsets, key);
+    if (!end) {
+        end = align_up(placement->module->cubin.data_bank_size, sizeof key) +
+              (placement->literals.count + 1) * sizeof key;
+        if (end > CUBIN_BANK_SIZE) return words_of(selector, constant);
+        vector_push(&selector->code->context->arena, &placement->literals, constant->bits);
+        map_put(&selector->code->context->arena, &placement->literal_offsets, key, (void *)end);
+    }
+    return constant_words(CUBIN_DATA_BANK, end - sizeof key);
+}
+
 /* A double whose low word is zero can be an immediate. Minus zero is the negated zero register. */
 static MachineOperand plain_source(Selector *selector, Value *value) {
     Words words = words_of(selector, value);
     bool is_number = value_is(value, OP_CONSTANT) && (!is_wide(value) || !words.low.value);
+    if (value_is(value, OP_CONSTANT) && !is_number) words = literal_words(selector, value);
     MachineOperand source = !is_number ? whole(selector, words) : is_wide(value) ? words.high : words.low;
     return is_number && source.value == SIGN_BIT ? sm_negate(sm_immediate(0)) : source;
 }

@@ -60,6 +60,10 @@ typedef struct Placement {
     uint32_t *driver_symbols;   /* by function index: one more than its symbol, once it has one */
     uint32_t *shared_addresses; /* by global index */
     Routine **routines;         /* by function index */
+
+    /* Doubles that fit no immediate. They will follow the module's constants in the data bank. */
+    VECTOR(uint64_t) literals;
+    Map literal_offsets;
 } Placement;
 
 /* A function's address is only ever compared. */
