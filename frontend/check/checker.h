@@ -88,8 +88,9 @@ static inline bool is_library_token(const Checker *checker, const Token *token) 
 }
 
 /* Whether a function declared here is a device function even if it does not say so. */
-static inline bool implies_device(const Checker *checker, const Token *token) {
-    return checker->device_by_default || is_library_token(checker, token);
+static inline bool implies_device(const Checker *checker, const Scope *scope, const Token *token) {
+    while (scope->record) scope = scope->record->tag.scope;
+    return scope->kind == SCOPE_BLOCK || checker->device_by_default || is_library_token(checker, token);
 }
 
 /* The tokens' text, for messages. */

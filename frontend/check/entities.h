@@ -301,7 +301,8 @@ struct Entity {
     EntityKind kind;
     bool is_tag, is_library, is_template_parameter;
     bool is_placeholder_pack;
-    bool is_type_pack; /* a pack of types, or the placeholder for a template: either way, it starts a type */
+    bool is_type_pack;  /* a pack of types, or the placeholder for a template: either way, it starts a type */
+    uint32_t alignment; /* that a typedef asks for */
     Name *name;
     const Token *token; /* it is visible from here on */
     union {

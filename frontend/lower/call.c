@@ -170,6 +170,7 @@ static Value *call_operation(Lowerer *lowerer, const Expression *call, const Rou
 Value *lower_call(Lowerer *lowerer, const Expression *call, Lvalue destination) {
     Builder *builder = lowerer->builder;
     const Expression *callee = call->left;
+    for (; callee->kind == EXPRESSION_COMMA; callee = callee->right) lower_effects(lowerer, callee->left);
     const Routine *routine =
         callee->kind == EXPRESSION_ADDRESS && callee->left->kind == EXPRESSION_ROUTINE ? callee->left->routine : NULL;
     if (routine && routine->attributes.operation) return call_operation(lowerer, call, routine);

@@ -126,7 +126,8 @@ static void note_undeclared(Marker *marker, const NameUse *use) {
     if (name_is(use->name, "concept") || name_is(use->name, "requires"))
         refuse(marker->checker, use->token->location, "concepts and requires-clauses");
     bool is_parameter_type = marker->reading == READ_DECLARATION && (next == TOKEN_STAR || next == TOKEN_AMPERSAND);
-    if (use->qualifier || next == TOKEN_IDENTIFIER || is_parameter_type) reject_undeclared(marker->checker, use);
+    if ((use->qualifier && use->qualifier->parent) || next == TOKEN_IDENTIFIER || is_parameter_type)
+        reject_undeclared(marker->checker, use);
     if (!marker->marking.undeclared && next != TOKEN_LEFT_PAREN && next != TOKEN_DOT && next != TOKEN_ASSIGN)
         marker->marking.undeclared = use->token;
 }
@@ -199,6 +200,7 @@ static const Token *lambda_end(const Marker *marker) {
     const Token *at = token_skip(marker->at);
     TokenKind next = kind_at(marker, at);
     if (follows_operand(marker) || marker->awaits_declarator) return NULL;
+    if (next == TOKEN_LESS) refuse(marker->checker, at->location, "a lambda with a template header");
     if (next != TOKEN_LEFT_PAREN && next != TOKEN_LEFT_BRACE && next != TOKEN_DEVICE && next != TOKEN_HOST) return NULL;
     while (at < marker->limit && at->partner >= 0 && at->kind != TOKEN_LEFT_BRACE) at = token_skip(at);
     return kind_at(marker, at) == TOKEN_LEFT_BRACE ? token_skip(at) : NULL;

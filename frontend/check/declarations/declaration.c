@@ -32,24 +32,24 @@ bool is_anonymous_record(const Specifiers *specifiers) {
     return specifiers->tag && is_record(specifiers->type) && !find_child(specifiers->tag, SYNTAX_IDENTIFIER);
 }
 
-/* An alignment on a typedef makes a type that differs from its original in nothing else, which only an unnamed class
- * whose size stays the same can stand for. */
-static void align_typedef(Checker *checker, const Specifiers *specifiers, const Declarator *declarator) {
+/* The alignment that a typedef gives to the variables and fields that are declared with it. An unnamed class has no
+ * other name, so it takes the alignment itself; its size stays, as with g++. */
+static uint32_t typedef_alignment(Checker *checker, const Specifiers *specifiers, const Declarator *declarator) {
     CType *type = declarator->type;
     uint32_t alignment = declarator->attributes.alignment;
+    if (!alignment) return 0;
     require_complete(checker, type, declarator->name->begin->location);
-    if (alignment == alignment_of(type)) return;
-    if (!is_anonymous_record(specifiers) || !is_record(type) || size_of(type) % alignment ||
-        alignment < alignment_of(type))
-        refuse(checker, declarator->name->begin->location, "a typedef that changes a type's alignment");
-    type->record->alignment = alignment;
+    if (alignment < alignment_of(type))
+        refuse(checker, declarator->name->begin->location, "a typedef that lowers a type's alignment");
+    if (is_anonymous_record(specifiers) && is_record(type)) type->record->alignment = alignment;
+    return alignment;
 }
 
-static void declare_alias(Checker *checker, Scope *scope, const Token *name, CType *type) {
+static Entity *declare_alias(Checker *checker, Scope *scope, const Token *name, CType *type) {
     const Entity *earlier = first_entity(declared_in(scope, name->name));
     if (!earlier || earlier->meaning != type) require_fresh_name(checker, scope, name);
     if (type->tag && !type->tag->name && type == type->bare) type->tag->name = name->name;
-    declare_entity(checker, scope, ENTITY_TYPE, name->name, name, type);
+    return declare_entity(checker, scope, ENTITY_TYPE, name->name, name, type);
 }
 
 static bool is_function_item(const Syntax *item) {
@@ -61,8 +61,9 @@ Object *declare_item(Checker *checker, Scope *scope, const Specifiers *specifier
         reject(checker, item->begin->location, "only a field of a class can be a bit-field");
     if (specifiers->flags & DECLARED_TYPEDEF && specifiers->type) {
         Declarator declarator = read_declarator(checker, scope, specifiers, item->child);
-        if (declarator.attributes.alignment) align_typedef(checker, specifiers, &declarator);
-        declare_alias(checker, scope, expect(checker, declarator.name->begin, TOKEN_IDENTIFIER) - 1, declarator.type);
+        Entity *alias = declare_alias(checker, scope, expect(checker, declarator.name->begin, TOKEN_IDENTIFIER) - 1,
+                                      declarator.type);
+        alias->alignment = typedef_alignment(checker, specifiers, &declarator);
     } else if (is_function_item(item)) {
         Routine *routine = read_routine(checker, scope, specifiers, item);
         const Token *token = routine->token;
@@ -157,8 +158,8 @@ static Scope *read_namespace_name(Checker *checker, Scope *scope, TokenRange tok
     return entity->members;
 }
 
-static void declare_using(Checker *checker, Scope *scope, TokenRange tokens) {
-    NameUse use = read_qualified_name(checker, scope, tokens, NAME_USED);
+static void declare_using(Checker *checker, Scope *scope, Scope *element_scope, TokenRange tokens) {
+    NameUse use = read_qualified_name(checker, element_scope, tokens, NAME_USED);
     if (!use.qualifier) reject(checker, use.token->location, "a using-declaration needs a qualified name");
     Record *base = use.qualifier->record;
     if (base && scope->record &&
@@ -191,8 +192,11 @@ void declare_by_keyword(Checker *checker, Scope *scope, TokenRange tokens) {
     } else if (name->kind == TOKEN_IDENTIFIER && after->kind == TOKEN_ASSIGN) {
         declare_alias(checker, scope, name, read_type(checker, scope, (TokenRange){after + 1, tokens.end}));
     } else {
-        for (TokenRange list = {name, tokens.end}; !range_is_empty(list);)
-            declare_using(checker, scope, take_item(checker, scope, &list));
+        for (TokenRange list = {name, tokens.end}; !range_is_empty(list);) {
+            ItemExpansion item = take_expansion(checker, scope, &list);
+            for (uint32_t i = 0; i < item.expansion.count; i++)
+                declare_using(checker, scope, expansion_scope(checker, scope, &item.expansion, i), item.pattern);
+        }
     }
 }
 
@@ -207,11 +211,12 @@ static void elaborate_fully(Checker *checker, void *data) {
         declare_by_keyword(checker, pending->scope, declaration_proper(declaration));
 }
 
-static bool is_host_function(const Checker *checker, const Declaration *declaration, const DeclaredName *name) {
+static bool is_host_function(const Checker *checker, const Pending *pending, const DeclaredName *name) {
+    const Declaration *declaration = pending->declaration;
     const uint32_t device_flags =
         DECLARED_GLOBAL | DECLARED_DEVICE | DECLARED_SHARED | DECLARED_CONSTANT | DECLARED_MANAGED;
     return name->role == ROLE_FUNCTION && !(declaration->flags & (device_flags | DECLARED_TYPEDEF)) &&
-           range_is_empty(declaration->class_body) && !implies_device(checker, name->token);
+           range_is_empty(declaration->class_body) && !implies_device(checker, pending->scope, name->token);
 }
 
 /* Device code may use a constexpr or defaulted host function, a bodiless template within decltype, and the constant
@@ -233,7 +238,7 @@ static void elaborate_declaration(Checker *checker, Pending *pending) {
         return;
     if (name && name->role == ROLE_FUNCTION && declaration->flags & DECLARED_SPECIALIZATION) return;
 
-    if (!name || !is_host_function(checker, declaration, name)) {
+    if (!name || !is_host_function(checker, pending, name)) {
         elaborate_fully(checker, pending);
     } else if (!may_serve_device(declaration, name) || !attempt(checker, ATTEMPT_HOST_CODE, elaborate_fully, pending)) {
         Scope *scope = declaration->flags & DECLARED_FRIEND ? pending->scope->record->friends : pending->scope;

@@ -10,7 +10,8 @@ typedef struct {
     CType *type;    /* NULL for a constructor and its kin */
     uint32_t flags; /* the outline's DECLARED_ flags, and those below */
     Attributes attributes;
-    const Syntax *tag; /* the class or enumeration among them */
+    uint32_t type_alignment; /* of an aligned typedef */
+    const Syntax *tag;       /* the class or enumeration among them */
 } Specifiers;
 
 enum {
@@ -45,7 +46,10 @@ bool declares_function(const Syntax *declarator);
 const Token *pack_ellipsis(const Syntax *parameter);
 Declarator read_parameter(Checker *checker, Scope *scope, const Syntax *parameter);
 
-CType *read_type_descriptor(Checker *checker, Scope *scope, const Syntax *syntax);
+Declarator read_described(Checker *checker, Scope *scope, const Syntax *descriptor);
+static inline CType *read_type_descriptor(Checker *checker, Scope *scope, const Syntax *syntax) {
+    return read_described(checker, scope, syntax).type;
+}
 CType *read_type(Checker *checker, Scope *scope, TokenRange tokens);
 
 /* Classes and enumerations: tag.c, special.c */

@@ -178,13 +178,16 @@ Declarator read_declarator(Checker *checker, Scope *scope, const Specifiers *spe
             apply_parameters(checker, scope, &declarator, find_child(syntax, SYNTAX_PARAMETER_LIST));
         ascend(checker);
     }
+    if (specifiers->type_alignment > declarator.attributes.alignment &&
+        innermost_element(declarator.type) == innermost_element(specifiers->type))
+        declarator.attributes.alignment = specifiers->type_alignment;
     declarator.name = syntax;
     return declarator;
 }
 
-CType *read_type_descriptor(Checker *checker, Scope *scope, const Syntax *syntax) {
-    Specifiers specifiers = read_specifiers(checker, scope, syntax->child);
-    return read_declarator(checker, scope, &specifiers, syntax->child->next).type;
+Declarator read_described(Checker *checker, Scope *scope, const Syntax *descriptor) {
+    Specifiers specifiers = read_specifiers(checker, scope, descriptor->child);
+    return read_declarator(checker, scope, &specifiers, descriptor->child->next);
 }
 
 CType *read_type(Checker *checker, Scope *scope, TokenRange tokens) {

@@ -24,8 +24,8 @@ Routine *new_routine(Checker *checker, Scope *owner, Name *name, const Token *to
         .order = checker->unnamed_count++,
         .has_self = owner->record && !(flags & DECLARED_STATIC) && !is_allocation_name(name),
         .is_kernel = flags & DECLARED_GLOBAL,
-        .is_host_only =
-            !(flags & (DECLARED_GLOBAL | DECLARED_DEVICE | DECLARED_CONSTEXPR)) && !implies_device(checker, token),
+        .is_host_only = !(flags & (DECLARED_GLOBAL | DECLARED_DEVICE | DECLARED_CONSTEXPR)) &&
+                        !implies_device(checker, owner, token),
         .is_constexpr = flags & DECLARED_CONSTEXPR,
         .is_static = flags & DECLARED_STATIC && !owner->record,
         .is_inline = flags & (DECLARED_INLINE | DECLARED_CONSTEXPR),

@@ -67,14 +67,13 @@ static void read_member_initializers(Steps *steps) {
     Checker *checker = steps->checker;
     Scope *scope = steps->routine->parameter_scope;
     for (TokenRange list = steps->routine->member_initializers; !range_is_empty(list);) {
-        TokenRange item = take_item(checker, scope, &list);
-        bool expands = item.end[-1].kind == TOKEN_ELLIPSIS;
-        item.end -= expands;
-        if (item.end[-1].partner >= 0) expect(checker, item.end, TOKEN_LEFT_PAREN);
-        const Token *open = item.end - 1 + item.end[-1].partner;
-        Expansion expansion = expands ? begin_expansion(checker, scope, item) : (Expansion){.count = 1};
-        for (uint32_t i = 0; i < expansion.count; i++)
-            add_written(steps, expansion_scope(checker, scope, &expansion, i), (TokenRange){item.begin, open}, open);
+        ItemExpansion item = take_expansion(checker, scope, &list);
+        const Token *close = item.pattern.end - 1, *open = close + close->partner;
+        if (close->partner >= 0)
+            reject(checker, close->location, "expected a member's name and its initializer in brackets");
+        for (uint32_t i = 0; i < item.expansion.count; i++)
+            add_written(steps, expansion_scope(checker, scope, &item.expansion, i),
+                        (TokenRange){item.pattern.begin, open}, open);
     }
 }
 

@@ -64,26 +64,12 @@ static void read_attribute(Checker *checker, Scope *scope, const Token *token, A
 
 static uint32_t storage_flag(TokenKind kind) {
     switch (kind) {
-    case TOKEN_GLOBAL: return DECLARED_GLOBAL;
-    case TOKEN_DEVICE: return DECLARED_DEVICE;
-    case TOKEN_HOST: return DECLARED_HOST;
-    case TOKEN_SHARED: return DECLARED_SHARED;
-    case TOKEN_CONSTANT: return DECLARED_CONSTANT;
-    case TOKEN_MANAGED: return DECLARED_MANAGED;
-    case TOKEN_STATIC: return DECLARED_STATIC;
-    case TOKEN_EXTERN: return DECLARED_EXTERN;
-    case TOKEN_INLINE:
-    case TOKEN_FORCEINLINE: return DECLARED_INLINE;
-    case TOKEN_CONSTEXPR: return DECLARED_CONSTEXPR;
-    case TOKEN_TYPEDEF: return DECLARED_TYPEDEF;
-    case TOKEN_FRIEND: return DECLARED_FRIEND;
-    case TOKEN_VIRTUAL: return DECLARED_VIRTUAL;
     case TOKEN_EXPLICIT: return DECLARED_EXPLICIT;
     case TOKEN_MUTABLE: return DECLARED_MUTABLE;
     case TOKEN_REGISTER: return DECLARED_REGISTER;
     case TOKEN_GRID_CONSTANT: return DECLARED_GRID_CONSTANT;
     case TOKEN_RESTRICT: return DECLARED_RESTRICT;
-    default: return 0;
+    default: return specifier_flag(kind);
     }
 }
 
@@ -157,6 +143,7 @@ Specifiers read_specifiers(Checker *checker, Scope *scope, const Syntax *syntax)
         } else if (item->kind == SYNTAX_TYPE_NAME) {
             NameUse use = read_qualified_name(checker, scope, syntax_tokens(item), NAME_USED);
             specifiers.type = named_type(checker, scope, &use);
+            specifiers.type_alignment = use.found.count ? use.found.items[0]->alignment : 0;
         } else if (item->kind == SYNTAX_STRUCT_SPECIFIER) {
             specifiers.tag = item;
             specifiers.type =

@@ -167,19 +167,14 @@ static void add_base(Checker *checker, Record *record, Scope *scope, TokenRange 
 static void read_bases(Checker *checker, Record *record, const Syntax *clause) {
     Scope *scope = record->definition_scope;
     for (TokenRange list = {clause->begin + 1, clause->end}; !range_is_empty(list);) {
-        TokenRange name = take_item(checker, scope, &list);
+        ItemExpansion item = take_expansion(checker, scope, &list);
+        TokenRange name = item.pattern;
         while (name.begin->kind == TOKEN_PUBLIC || name.begin->kind == TOKEN_PROTECTED ||
                name.begin->kind == TOKEN_PRIVATE)
             name.begin++;
         if (name.begin->kind == TOKEN_VIRTUAL) refuse(checker, name.begin->location, "a virtual base class");
-        if (name.end[-1].kind != TOKEN_ELLIPSIS) {
-            add_base(checker, record, scope, name);
-            continue;
-        }
-        name.end--;
-        Expansion expansion = begin_expansion(checker, scope, name);
-        for (uint32_t i = 0; i < expansion.count; i++)
-            add_base(checker, record, expansion_scope(checker, scope, &expansion, i), name);
+        for (uint32_t i = 0; i < item.expansion.count; i++)
+            add_base(checker, record, expansion_scope(checker, scope, &item.expansion, i), name);
     }
 }
 

@@ -23,9 +23,9 @@ static Expression *new_call(Checker *checker, Expression *function, const Routin
                             Expressions arguments, Location location) {
     const CType *type = function->type->target;
     const CTypes *parameters = &type->prototype->parameters;
-    if (type->prototype->is_variadic && !checker->body->unevaluated)
-        reject(checker, location, "device code cannot call a function that takes '...'");
-    if (!routine && arguments.count != parameters->count && !type->prototype->is_variadic)
+
+    if (!routine &&
+        (arguments.count < parameters->count || (arguments.count > parameters->count && !type->prototype->is_variadic)))
         reject(checker, location, "too %s arguments for a function that takes %u",
                arguments.count < parameters->count ? "few" : "many", parameters->count);
     if (is_record(type->target) && !is_complete(checker, type->target) && !checker->body->unevaluated)
@@ -39,14 +39,16 @@ static Expression *new_call(Checker *checker, Expression *function, const Routin
     descend(checker, location);
     FOR_EACH (CType *, parameter, parameters) {
         const Deferred *fallback =
-            parameter_index < arguments.count || !routine ? NULL : &routine->default_arguments.items[parameter_index];
-        if (!fallback && parameter_index >= arguments.count) break;
+            parameter_index < arguments.count ? NULL : &routine->default_arguments.items[parameter_index];
         Expression *argument =
             fallback ? read_expression(checker, fallback->scope, fallback->tokens) : arguments.items[parameter_index];
         vector_push(checker->arena, call->arguments, pass(checker, argument, parameter));
     }
     ascend(checker);
     call->has_self = self;
+    /* Device code has no va_list, so what is passed for `...` is only evaluated. */
+    for (uint32_t i = parameters->count; i < arguments.count; i++)
+        call->left = sequence(checker, discarded(checker, arguments.items[i]), call->left);
     return is_reference(type->target) ? referent(checker, call, type->target) : call;
 }
 

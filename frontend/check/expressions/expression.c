@@ -137,8 +137,17 @@ static Expression *check_fold(Checker *checker, Scope *scope, const Syntax *synt
 
 static Expression *check_conditional(Checker *checker, Scope *scope, const Syntax *syntax) {
     const Syntax *second = syntax->child->next;
-    if (!second->next) refuse(checker, syntax->child->end->location, "'?:' without its middle operand");
-    Expression *condition = convert_to_bool(checker, check_expression(checker, scope, syntax->child));
+    Expression *first = check_expression(checker, scope, syntax->child), *setup = NULL;
+    if (!second->next) {
+        /* GNU's `a ?: b`. */
+        first = convert_to_scalar(checker, first, NULL);
+        if (!is_scalar(first->type)) refuse(checker, first->location, "'?:' on a class, without its middle operand");
+        first = evaluate_once(checker, first, &setup);
+        return sequence(checker, setup,
+                        apply_conditional(checker, convert_to_bool(checker, first), first,
+                                          check_expression(checker, scope, second)));
+    }
+    Expression *condition = convert_to_bool(checker, first);
     Expression *left = check_expression(checker, scope, second);
     return apply_conditional(checker, condition, left, check_expression(checker, scope, second->next));
 }

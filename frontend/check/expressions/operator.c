@@ -310,6 +310,11 @@ static Expression *choose_between_classes(Checker *checker, Expression *conditio
 }
 
 Expression *apply_conditional(Checker *checker, Expression *condition, Expression *left, Expression *right) {
+    if (left->category != PRVALUE && left->category == right->category && is_record(left->type) &&
+        is_record(right->type)) {
+        left = base_of(checker, left, right->type);
+        right = base_of(checker, right, left->type);
+    }
     if (left->category != PRVALUE && left->category == right->category && left->type->bare == right->type->bare &&
         left->type->kind != CTYPE_UNTYPED && !bit_field_of(left) && !bit_field_of(right)) {
         Expression *choice = conditional(checker, condition, left, right);

@@ -109,6 +109,14 @@ Expansion begin_expansion(Checker *checker, Scope *scope, TokenRange pattern) {
     return expansion;
 }
 
+ItemExpansion take_expansion(Checker *checker, Scope *scope, TokenRange *list) {
+    TokenRange pattern = take_item(checker, scope, list);
+    if (range_is_empty(pattern) || pattern.end[-1].kind != TOKEN_ELLIPSIS)
+        return (ItemExpansion){pattern, {.count = 1}};
+    pattern.end--;
+    return (ItemExpansion){pattern, begin_expansion(checker, scope, pattern)};
+}
+
 Scope *expansion_scope(Checker *checker, Scope *scope, const Expansion *expansion, uint32_t index) {
     if (!expansion->packs.count) return scope;
     scope = new_scope(checker, SCOPE_TEMPLATE, scope);

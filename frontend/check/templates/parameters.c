@@ -156,13 +156,11 @@ Arguments read_arguments(Checker *checker, Scope *scope, const Token *less, cons
     Arguments arguments = {0};
     descend(checker, less->location);
     for (TokenRange list = {less + 1, greater}; !range_is_empty(list);) {
-        TokenRange item = take_item(checker, scope, &list);
-        bool expands = item.end[-1].kind == TOKEN_ELLIPSIS;
-        item.end -= expands;
-        Expansion expansion = expands ? begin_expansion(checker, scope, item) : (Expansion){.count = 1};
-        for (uint32_t i = 0; i < expansion.count; i++) {
-            Argument argument = read_argument(checker, expansion_scope(checker, scope, &expansion, i), item);
-            argument.expands = expansion.is_dependent;
+        ItemExpansion item = take_expansion(checker, scope, &list);
+        for (uint32_t i = 0; i < item.expansion.count; i++) {
+            Argument argument =
+                read_argument(checker, expansion_scope(checker, scope, &item.expansion, i), item.pattern);
+            argument.expands = item.expansion.is_dependent;
             vector_push(checker->arena, &arguments, argument);
         }
     }

@@ -41,6 +41,13 @@ typedef struct {
 } Expansion;
 
 Expansion begin_expansion(Checker *checker, Scope *scope, TokenRange pattern);
+/* An item of a comma-separated list. Unless `...` follows it, it expands to itself. */
+typedef struct {
+    TokenRange pattern;
+    Expansion expansion;
+} ItemExpansion;
+
+ItemExpansion take_expansion(Checker *checker, Scope *scope, TokenRange *list);
 /* A scope in which each pack's name means its element number `index`. */
 Scope *expansion_scope(Checker *checker, Scope *scope, const Expansion *expansion, uint32_t index);
 /* The pack that the token names, even while it is being expanded, or NULL. */

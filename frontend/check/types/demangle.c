@@ -19,7 +19,7 @@ typedef struct {
     const char *name, *at;
     Location location;
     VECTOR(Component) substitutions;
-    CTypes parameters;
+    CTypes signature;
 } Demangler;
 
 static CType *read_mangled_type(Demangler *demangler);
@@ -145,10 +145,10 @@ static Prototype read_mangled_parameters(Demangler *demangler) {
 
 static CType *read_compound_type(Demangler *demangler) {
     Checker *checker = demangler->checker;
-    take(demangler, "r");
+    bool is_restrict = take(demangler, "r");
     unsigned qualifiers = take(demangler, "V") ? QUALIFIER_VOLATILE : 0;
     qualifiers |= take(demangler, "K") ? QUALIFIER_CONST : 0;
-    if (qualifiers || demangler->at[-1] == 'r') return qualified(checker, read_mangled_type(demangler), qualifiers);
+    if (qualifiers || is_restrict) return qualified(checker, read_mangled_type(demangler), qualifiers);
     if (take(demangler, "P")) return pointer_to(checker, read_mangled_type(demangler));
     if (take(demangler, "R")) return reference_to(checker, read_mangled_type(demangler), CTYPE_REFERENCE);
     if (take(demangler, "O")) return reference_to(checker, read_mangled_type(demangler), CTYPE_RVALUE_REFERENCE);
@@ -233,38 +233,44 @@ static Arguments read_mangled_arguments(Demangler *demangler) {
     return arguments;
 }
 
+/* A template's result type comes first. This stops at a type that is computed from template parameters. */
 static void read_signature(Checker *checker, void *data) {
-    (void)checker;
     Demangler *demangler = data;
-    demangler->parameters = read_mangled_parameters(demangler).parameters;
+    while (*demangler->at && *demangler->at != 'E')
+        vector_push(checker->arena, &demangler->signature, read_mangled_type(demangler));
 }
 
-/* Whether the mangled types, a template's result among them, end with these. */
-static bool has_parameters(const Demangler *demangler, const Routine *routine) {
-    CTypes declared = (routine->generic ? routine->generic->pattern : routine)->type->prototype->parameters;
-    CTypes mangled = demangler->parameters;
-    uint32_t extra = routine->generic && !is_void(routine->type->target);
-    if (mangled.count != declared.count + extra) return false;
-    FOR_EACH (CType *, type, &declared)
-        if (type != mangled.items[type_index + extra]) return false;
-    return true;
+static bool fits_signature(const Demangler *demangler, const Routine *routine, bool is_whole) {
+    const CType *type = (routine->generic ? routine->generic->pattern : routine)->type;
+    const CTypes *declared = &type->prototype->parameters;
+    uint32_t skipped = routine->generic != NULL, count = 0;
+    if (demangler->signature.count < skipped) return !can_mangle(type->target);
+    for (; count + skipped < demangler->signature.count && !is_void(demangler->signature.items[count + skipped]);
+         count++)
+        if (count == declared->count || declared->items[count] != demangler->signature.items[count + skipped])
+            return false;
+    return is_whole ? count == declared->count : count < declared->count && !can_mangle(declared->items[count]);
 }
 
-/* Among overloads that all take these arguments, the parameter types that follow the name decide. */
+/* Among overloads that all take these arguments, the types that follow the name decide. */
 static Routine *choose_routine(Demangler *demangler, Component name) {
     Checker *checker = demangler->checker;
-    demangler->parameters = (CTypes){0};
-    attempt(checker, ATTEMPT_HOST_CODE, read_signature, demangler);
+    demangler->signature = (CTypes){0};
+    bool is_whole = attempt(checker, ATTEMPT_HOST_CODE, read_signature, demangler), fits = false;
     Routine *chosen = NULL, *rival = NULL;
     FOR_EACH (Entity *, entity, &name.templates) {
         Routine *routine = entity->kind == ENTITY_ROUTINE && !name.arguments.count ? entity->routine : NULL;
         if (entity->kind == ENTITY_TEMPLATE && entity->generic->kind == TEMPLATE_FUNCTION &&
             entity->generic->parameters.count == name.arguments.count)
             routine = instantiate_routine(checker, entity->generic, name.arguments, entity->token->location);
-        if (!routine) continue;
-        if (has_parameters(demangler, routine)) return routine;
-        if (chosen && chosen->type != routine->type) rival = routine;
-        if (!chosen) chosen = routine;
+        if (!routine || (fits && !fits_signature(demangler, routine, is_whole))) continue;
+        if (!chosen || (!fits && fits_signature(demangler, routine, is_whole))) {
+            chosen = routine;
+            rival = NULL;
+            fits = fits_signature(demangler, routine, is_whole);
+        } else if (chosen->type != routine->type) {
+            rival = routine;
+        }
     }
     if (rival)
         refuse(checker, rival->token->location, "overloads of a kernel template that differ only in dependent types");

@@ -118,8 +118,7 @@ static void mangle_dependent_instance(Mangler *mangler, const Arguments *argumen
     if (nests) buffer_char(&mangler->out, 'E');
 }
 
-/* A pattern keeps no record of what is computed from its parameters, such as `T::type` or `N + 1`. */
-static bool can_mangle(const CType *type) {
+bool can_mangle(const CType *type) {
     if (!type->is_dependent || type->kind == CTYPE_PARAMETER) return true;
     if (type->kind == CTYPE_DEPENDENT || (type->kind == CTYPE_INSTANCE && !type->arguments->items[0].generic))
         return false;

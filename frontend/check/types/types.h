@@ -127,6 +127,8 @@ uint32_t find_base(Checker *checker, CType *derived, const CType *base, uint64_t
 
 /* Link names: mangle.c and demangle.c */
 
+/* A pattern keeps no record of what is computed from its parameters, such as `T::type` or `N + 1`. */
+bool can_mangle(const CType *type);
 const char *mangle_routine(Checker *checker, const Routine *routine);
 const char *mangle_object(Checker *checker, const Object *object);
 

@@ -110,6 +110,10 @@ out:
   NOTE(*c), NOTE(c->reads), NOTE(d(5) * 10 + Cursor{}(5)), NOTE(d[1]), NOTE(*(d + 1));
   NOTE(Bag(1, 2).total), NOTE(Bag{1, 2}.total), NOTE(Variant().f), NOTE(Variant(6).i), NOTE(Bits::A | Bits::B);
   for (int v : {one, 5}) NOTE(v);
+  struct Local : Named { int next() { return name + 1; } } local;
+  Named plain;
+  (one ? local : plain).name = 'a';
+  NOTE(local.next());
   auto [low, high] = range;
   auto &[x, y, z] = values;
   y = low * 2.f;

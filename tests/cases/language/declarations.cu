@@ -16,6 +16,8 @@ struct Packed { char c; long long l; int bits : 20, more : 20; short a[2]; };
 #pragma pack(pop)
 struct alignas(32) Aligned { char c; alignas(8) char d; };
 typedef struct { float v[4]; } __attribute__((aligned(16))) Quad;
+typedef float WideFloat __attribute__((aligned(16)));
+struct HoldsWide { char c; WideFloat *p, f; };
 struct Empty {};
 struct OnEmpty : Empty { Empty e; int i; };
 struct Tail { BOTH Tail() {} int i; char c; };
@@ -43,6 +45,7 @@ BOTH void probe(long long *rows, int one) {
   NOTE(sizeof(Flags) * 100 + sizeof(Packed)), NOTE(sizeof(Aligned) + offsetof(Aligned, d)), NOTE(alignof(Quad));
   NOTE(sizeof(OnEmpty) * 100 + sizeof(InTail)), NOTE(sizeof(AfterPlain) * 100 + sizeof(Flexible)), NOTE(sizeof(Byte) + sizeof Big);
   NOTE(A), NOTE(D * one), NOTE(Bigger), NOTE(High + one), NOTE(Later::Y), NOTE(A < 0u), NOTE(offsetof(Packed, a[1]));
+  NOTE(offsetof(HoldsWide, p) * 100 + sizeof(HoldsWide) + alignof(WideFloat)), NOTE((one - 1 ?: 4) + (one++ ?: 7)), NOTE(--one);
   NOTE(Twice + Copied), NOTE(Third * 3e6f), NOTE(Fixed.a);
   int grid[][3] = {1, 2, 3, {4}, 7, 8, one}, last[3] = {};
   NOTE(sizeof grid), NOTE(grid[1][1]), NOTE(sum(grid, 2, grid[0])), NOTE(last[one]), NOTE(2[grid][one]);

@@ -57,6 +57,9 @@ template <int (*F)(int), auto K> BOTH int apply() { return F(K); }
 BOTH int negate(int x) { return -x; }
 template <class D> struct Counted { BOTH int twice() { return 2 * static_cast<D *>(this)->value(); } };
 struct Seven : Counted<Seven> { BOTH int value() { return 7; } };
+template <class... F> struct Overloaded : F... { using F::operator()...; };
+struct OnInt { BOTH int operator()(int) { return 1; } };
+struct OnRest { BOTH int operator()(...) { return 2; } };
 BOTH int shadowed() { return 1; }
 struct Shadows { BOTH int shadowed() { return 2; } };
 template <class B> struct Looks : B { BOTH int get() { return shadowed() * 10 + this->shadowed(); } };
@@ -98,6 +101,8 @@ BOTH void probe(long long *rows, int one) {
   auto recurse = [](auto &self, int n) -> int { return n ? n * self(self, n - 1) : 1; };
   NOTE(recurse(recurse, 5)), NOTE([&, two = one * 2]() mutable { return two += one++; }()), NOTE(one);
   int a = 1, b = 2, c = 3;
+  Overloaded<OnInt, OnRest> either;
+  NOTE(either(a) * 10 + either(&a, b++)), NOTE(b);
   NOTE(v.v[0] < b && c > (a)), NOTE(t.head < b || c > (a));
 }
 template <class U> BOTH int later(U u, int n) { return u + n; }

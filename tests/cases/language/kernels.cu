@@ -38,6 +38,7 @@ __global__ void variables(long long *rows, int one, const __grid_constant__ Box<
   EXPECT(cell.s[one], 5);
   dim3 size = blockDim, place = threadIdx;
   EXPECT(size.z + place.y + warpSize, 33);
+  EXPECT(((const unsigned *)&blockDim)[one] + ::gridDim.x, 2);
   EXPECT(__func__[0], 'v');
   EXPECT_END();
 }

@@ -1,4 +1,4 @@
-/* Makes expression trees from operands that are known to fit. */
+/* Makes expression trees. The few rules here are those of value categories: decay, loads and temporaries. */
 #include "frontend/check/constants/constants.h"
 #include "frontend/check/declarations/declarations.h"
 #include "frontend/check/expressions/expressions.h"
