@@ -9,19 +9,20 @@
 #include "passes/scalar/calls.h"
 
 typedef enum PassId {
-#define PASS(id, name, run, level, traits) PASS_##id,
+#define PASS(id, name, run, level, traits, follower) PASS_##id,
 #include "passes/passes.def"
 #undef PASS
-    PASS_COUNT
+    PASS_COUNT,
+    PASS_NONE
 } PassId;
 
 enum {
     REQUIRED = 1 << 0, /* runs even when it is not enabled, to do what code generation depends on */
-    UNTIDY = 1 << 1,   /* leaves work for `simplify` */
-    REPEATS = 1 << 2,  /* runs again for as long as it finds something to do */
-    ON_LOOPS = 1 << 3,
-    ON_SLOTS = 1 << 4,
-    LITTERS = 1 << 5, /* leaves work for `sweep` */
+    REPEATS = 1 << 1,  /* runs again for as long as it finds something to do */
+    UNTIDY = 1 << 2,   /* leaves work for `simplify` */
+    LITTERS = 1 << 3,  /* leaves work for `sweep` */
+    ON_LOOPS = 1 << 4, /* has nothing to do without them */
+    ON_SLOTS = 1 << 5, /* likewise */
 };
 
 enum { MAX_REPEATS = 12 };
@@ -29,11 +30,11 @@ enum { MAX_REPEATS = 12 };
 typedef struct PassInfo {
     char name[16];
     bool (*run)(Pass *pass);
-    uint8_t level, traits;
+    uint8_t level, traits, follower;
 } PassInfo;
 
 static const PassInfo pass_table[PASS_COUNT] = {
-#define PASS(id, name, run, level, traits) {name, run, level, traits},
+#define PASS(id, name, run, level, traits, follower) {name, run, level, traits, PASS_##follower},
 #include "passes/passes.def"
 #undef PASS
 };
@@ -44,16 +45,16 @@ static const uint8_t early_order[] = {PASS_INLINE, PASS_SIMPLIFY, PASS_BRANCHES}
 static const uint8_t main_order[] = {
     /* Locals out of memory. Freeing one may reveal where a pointer kept in it points, and so free another. */
     PASS_PARAMETERS, PASS_COPIES, PASS_SPACES, PASS_SCALARIZE, PASS_INLINE, PASS_COPIES, PASS_SPACES, PASS_SCALARIZE,
-    /* Unrolling makes indices constant, so `scalarize` follows each of its rounds. */
+    /* Unrolling makes indices constant, and a freed array may hold the bound of another loop. */
     PASS_BRANCHES, PASS_UNROLL, PASS_SIMPLIFY, PASS_SPACES, PASS_SCALARIZE, PASS_UNROLL, PASS_SIMPLIFY,
-    PASS_SMALL_ARRAYS, PASS_SPACES,
+    PASS_SMALL_ARRAYS,
     /* Redundancy. */
     PASS_ROTATE, PASS_IDLE_LOOPS, PASS_READ_ONLY, PASS_ADDRESSES, PASS_ACCESSES, PASS_BRANCHES, PASS_HOIST,
     /* Before any loop is copied, so that all its copies round alike. */
     PASS_CONTRACT,
     /* Versions of kernels and loops. */
-    PASS_MERGE_BLOCKS, PASS_JAM, PASS_ADDRESSES, PASS_PROMOTE, PASS_ACCESSES, PASS_CARRY, PASS_ATOMICS, PASS_NARROW,
-    PASS_HOIST, PASS_DIVIDE, PASS_BATCH, PASS_UNROLL_ASKED, PASS_HOIST, PASS_DIVIDE,
+    PASS_MERGE_BLOCKS, PASS_JAM, PASS_PROMOTE, PASS_ACCESSES, PASS_CARRY, PASS_ATOMICS, PASS_NARROW, PASS_HOIST,
+    PASS_DIVIDE, PASS_BATCH, PASS_UNROLL_ASKED, PASS_HOIST, PASS_DIVIDE,
     /* Towards the machine. */
     PASS_ADDRESSES, PASS_VECTORIZE, PASS_SIMPLIFY, PASS_WIDEN, PASS_SWEEP, PASS_SINK, PASS_RESCALE};
 
@@ -129,8 +130,7 @@ static void run_pass(Pipeline *pipeline, PassId id) {
     for (unsigned round = 0; round < MAX_REPEATS && has_work(pipeline, id); round++) {
         if (!run_once(pipeline, id, &traits)) return;
         if (traits & (UNTIDY | LITTERS)) run_pass(pipeline, traits & UNTIDY ? PASS_SIMPLIFY : PASS_SWEEP);
-        if (id == PASS_UNROLL) run_pass(pipeline, PASS_SCALARIZE);
-        if (id == PASS_WIDEN) run_pass(pipeline, PASS_VECTORIZE);
+        if (pass_table[id].follower != PASS_NONE) run_pass(pipeline, pass_table[id].follower);
         if (!(traits & REPEATS)) return;
         pipeline->last_seen[id] = 0;
     }

@@ -1,9 +1,9 @@
 /* What the parts of the batching pass share. batch.c explains the whole. */
 #pragma once
 
-#include "passes/batch/alignment.h"
 #include "passes/batch/stages.h"
-#include "passes/loops/streams.h"
+#include "passes/versions/alignment.h"
+#include "passes/versions/streams.h"
 
 enum { MAX_STAGES = 4 };
 

@@ -10,8 +10,7 @@
 #include "passes/batch/registers.h"
 #include "passes/batch/repeat.h"
 #include "passes/batch/stages.h"
-#include "passes/loops/streams.h"
-#include "passes/loops/version.h"
+#include "passes/versions/streams.h"
 
 enum { MAX_NEST_SIZE = 80, MAX_PRESSURE = 24, MAX_STREAMS = 8 };
 

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "ir/ssa.h"
-#include "passes/edit/copier.h"
-#include "passes/loops/induction.h"
+#include "passes/versions/checks.h"
 
 /* A value that passes from stage to stage: what a header's phi gets next, or what the loop leaves behind. */
 typedef struct Carried {

@@ -1,12 +1,11 @@
-/* Affine values are recognized by their structure, in modular arithmetic. Only an extension needs more: its operand
- * must not wrap, which overflow flags prove or a check of its last value confirms. */
+/* Affine values are recognized by their structure, in modular arithmetic. */
 #include "passes/loops/induction.h"
 
 #include "ir/analysis/alias.h"
 #include "ir/analysis/range.h"
 #include "passes/edit/edges.h"
 
-enum { MAX_AFFINE_NODES = 40, MAX_NEST_STEP = 1 << 28 };
+enum { MAX_AFFINE_NODES = 40 };
 
 /* The addition or subtraction that advances a header's phi by an invariant, or NULL. */
 static Value *advance_of(const Loop *loop, const Value *phi) {
@@ -106,10 +105,6 @@ Value *build_first(Builder *builder, const Loop *loop, Value *value) {
     return build_in_trip(builder, loop, value, value_on_entry, &(FirstTrip){builder, loop});
 }
 
-static bool extends_signed(const Value *value) {
-    return value_is(value, OP_EXTEND_S) || value_is(value, OP_MUL_WIDE_S);
-}
-
 /* Three values in range are less than 2^31 apart, so the step of an extended index is its own sign extension. */
 Value *build_step(Builder *builder, const Loop *loop, Value *value) {
     if (loop_is_invariant(loop, value)) return value_constant(builder->function, value_type(value), 0);
@@ -135,8 +130,7 @@ Value *build_step(Builder *builder, const Loop *loop, Value *value) {
     return build_binary(builder, OP_MUL, step, factor);
 }
 
-/* Whether the affine value follows its line without wrapping, read as signed. */
-static bool is_exact(const Loop *loop, const Value *value) {
+bool is_exact(const Loop *loop, const Value *value) {
     if (loop_is_invariant(loop, value)) return true;
     if (value_is(value, OP_PHI)) return value_has_flag(advance_of(loop, value), FLAG_NO_SIGNED_WRAP);
     if (value_type(value) != value->operation.source) return !value_is(value, OP_TRUNCATE);
@@ -183,162 +177,4 @@ bool find_counter(const Loop *loop, Counter *counter) {
 
 bool find_counter_with_loaded_limit(const Loop *loop, Counter *counter) {
     return match_counter(loop, true, counter);
-}
-
-static Value *value_in_last_trip(void *context, Value *phi) {
-    const Checks *checks = context;
-    Builder *builder = checks->builder;
-    Value *trips = value_type(phi) == IR_I64 ? build_unary(builder, OP_EXTEND_S, checks->last_trip) : checks->last_trip;
-    Value *travel = build_binary(builder, OP_MUL, trips, build_step(builder, checks->loop, phi));
-    return build_binary(builder, OP_ADD, build_first(builder, checks->loop, phi), travel);
-}
-
-Value *build_last(Checks *checks, Value *value) {
-    return build_in_trip(checks->builder, checks->loop, value, value_in_last_trip, checks);
-}
-
-void require(Checks *checks, Value *condition) {
-    for (const Value *known = checks->holds; value_is(known, OP_AND); known = operand(known, 0))
-        if (operand(known, 0) == condition || operand(known, 1) == condition) return;
-    checks->holds = build_binary(checks->builder, OP_AND, checks->holds, condition);
-}
-
-void commit_checks(Checks *checks) {
-    Builder *builder = checks->builder;
-    if (value_is_constant(checks->holds, true)) return;
-    continue_if(builder, checks->holds, checks->otherwise);
-    checks->holds = build_predicate(builder, true);
-}
-
-/* Requires an i64 to be below 2^32, and returns it as an i32. */
-static Value *require_narrow(Checks *checks, Value *value) {
-    if (value_type(value) == IR_I32) return value;
-    require(checks, build_with_constant(checks->builder, OP_LE_U, value, UINT32_MAX));
-    return build_unary(checks->builder, OP_TRUNCATE, value);
-}
-
-/* The step that passes the limit must not wrap round to the near side of it. */
-static void require_clean_exit(Checks *checks, const Counter *counter, Value *stride) {
-    Builder *builder = checks->builder;
-    bool is_signed = counter->relation == OP_LT_S || counter->relation == OP_LE_S;
-    bool is_strict = counter->relation == OP_LT_S || counter->relation == OP_LT_U;
-    if ((is_strict && value_is_constant(stride, 1)) || (is_signed && is_exact(checks->loop, counter->tested))) return;
-    ValueType type = value_type(stride);
-    uint64_t top = is_signed ? (uint64_t)type_range(type).high : UINT64_MAX;
-    Value *edge = value_constant(builder->function, type, counter->limit_is_first ? ~top : top);
-    Value *room = counter->limit_is_first ? build_binary(builder, OP_SUB, counter->limit, edge)
-                                          : build_binary(builder, OP_SUB, edge, counter->limit);
-    require(checks, build_binary(builder, OP_LE_U, stride, room));
-}
-
-static Value *count_to_limit(Checks *checks, const Counter *counter, Value *first, Value *step, uint32_t least) {
-    Builder *builder = checks->builder;
-    Value *low = counter->limit_is_first ? counter->limit : first,
-          *high = counter->limit_is_first ? first : counter->limit;
-    Value *stride = counter->limit_is_first ? build_with_constant(builder, OP_MUL, step, UINT64_MAX) : step;
-    require(checks, build_binary(builder, counter->relation, low, high));
-    require(checks, build_binary(builder, OP_LT_S, value_constant(builder->function, value_type(step), 0), stride));
-    Value *distance = build_binary(builder, OP_SUB, high, low);
-    if (counter->relation == OP_LT_S || counter->relation == OP_LT_U)
-        distance = build_with_constant(builder, OP_ADD, distance, UINT64_MAX);
-    if (!value_is(stride, OP_CONSTANT)) {
-        /* A short loop should not pay for the division. */
-        require(checks,
-                build_binary(builder, OP_LE_U, stride, build_with_constant(builder, OP_SHR_U, distance, least > 3)));
-        commit_checks(checks);
-    }
-    require_clean_exit(checks, counter, stride);
-    Value *trips = build_binary(builder, OP_DIV_U, require_narrow(checks, distance), require_narrow(checks, stride));
-    return build_with_constant(builder, OP_ADD, trips, 1);
-}
-
-static Value *count_to_equality(Checks *checks, const Counter *counter, Value *first, Value *step) {
-    Builder *builder = checks->builder;
-    Value *zero = value_constant(builder->function, value_type(step), 0),
-          *is_falling = build_binary(builder, OP_LT_S, step, zero);
-    Value *distance = build_select(builder, is_falling, build_binary(builder, OP_SUB, first, counter->limit),
-                                   build_binary(builder, OP_SUB, counter->limit, first));
-    distance = require_narrow(checks, distance);
-    Value *stride = require_narrow(checks, build_unary(builder, OP_ABS, step));
-    require(checks, build_with_constant(builder, OP_NE, stride, 0));
-    require(checks, build_with_constant(builder, OP_EQ, build_binary(builder, OP_REM_U, distance, stride), 0));
-    return build_binary(builder, OP_DIV_U, distance, stride);
-}
-
-static void count_trips(Checks *checks, const Counter *counter, uint32_t least) {
-    Builder *builder = checks->builder;
-    Value *first = build_first(builder, checks->loop, counter->tested),
-          *step = build_step(builder, checks->loop, counter->tested);
-    checks->last_trip = counter->relation == OP_NE ? count_to_equality(checks, counter, first, step)
-                                                   : count_to_limit(checks, counter, first, step, least);
-    require(checks, build_binary(builder, OP_LE_S, build_i32(builder, least - 1), checks->last_trip));
-    checks->has_one_exit = !counter->other && loop_contents(checks->loop).exit_count == 1;
-}
-
-Checks begin_checks(Pass *pass, const Loop *loop, const Counter *counter, uint32_t least) {
-    Builder *builder = &pass->builder;
-    Checks checks = {.builder = builder, .loop = loop, .holds = build_predicate(builder, true)};
-    checks.otherwise = split_before(pass, loop_preheader(loop)->last);
-    builder->location = loop_location(loop);
-    if (!counter) return checks;
-    count_trips(&checks, counter, least);
-    commit_checks(&checks);
-    require_no_wrap(&checks, counter->tested, checks.has_one_exit);
-    return checks;
-}
-
-static Value *count_inner_trips(Checks *checks, const Loop *level) {
-    Checks inner = *checks;
-    Counter counter;
-    inner.loop = level;
-    find_counter(level, &counter);
-    count_trips(&inner, &counter, LEAST_COUNTED_TRIPS);
-    require_no_wrap(&inner, counter.tested, false);
-    checks->holds = inner.holds;
-    return inner.last_trip;
-}
-
-Value *build_nest_travel(Checks *checks, const Loop *innermost, Value *value) {
-    Builder *builder = checks->builder;
-    Value *travel = build_i64(builder, 0);
-    for (const Loop *level = innermost; level != checks->loop->parent; level = level->parent) {
-        Value *last_trip = level == checks->loop ? checks->last_trip : count_inner_trips(checks, level);
-        Value *step = build_step(builder, level, value);
-        require(checks, build_with_constant(builder, OP_LE_U, step, MAX_NEST_STEP));
-        if (value_type(step) == IR_I64) step = build_unary(builder, OP_TRUNCATE, step);
-        travel = build_binary(builder, OP_ADD, travel, build_binary(builder, OP_MUL_WIDE_S, step, last_trip));
-    }
-    return travel;
-}
-
-static void require_in_range(Checks *checks, const Loop *innermost, Value *index, bool is_signed) {
-    Builder *builder = checks->builder;
-    Value *first =
-        build_unary(builder, is_signed ? OP_EXTEND_S : OP_EXTEND_U, build_first(builder, checks->loop, index));
-    Value *travel =
-        innermost == checks->loop
-            ? build_binary(builder, OP_MUL_WIDE_S, build_step(builder, checks->loop, index), checks->last_trip)
-            : build_nest_travel(checks, innermost, index);
-    Value *last = build_binary(builder, OP_ADD, first, travel);
-    if (is_signed) last = build_with_constant(builder, OP_ADD, last, 1U << 31);
-    require(checks, build_with_constant(builder, OP_LE_U, last, UINT32_MAX));
-}
-
-void require_no_wrap_in_nest(Checks *checks, const Loop *innermost, Value *value, bool is_always_used) {
-    const Loop *loop = checks->loop;
-    if (loop_is_invariant(loop, value)) return;
-    if (value_is(value, OP_PHI)) {
-        require_no_wrap_in_nest(checks, innermost, phi_operand_from(value, loop_preheader(value->block->loop)),
-                                is_always_used);
-        return;
-    }
-    bool extends = value_type(value) == IR_I64 && value->operation.source == IR_I32;
-    for (uint32_t i = 0; i < value->operand_count; i++) {
-        Value *input = operand(value, i);
-        require_no_wrap_in_nest(checks, innermost, input, is_always_used);
-        if (!extends || loop_is_invariant(loop, input)) continue;
-        bool is_proved =
-            is_always_used && is_exact(loop, input) && (extends_signed(value) || value_is_non_negative(input));
-        if (!is_proved) require_in_range(checks, innermost, input, extends_signed(value));
-    }
 }

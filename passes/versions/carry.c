@@ -4,8 +4,7 @@
 #include "ir/analysis/linear.h"
 #include "passes/edit/access.h"
 
-#include "passes/loops/streams.h"
-#include "passes/loops/version.h"
+#include "passes/versions/streams.h"
 
 enum { MAX_VERSIONED_SIZE = 300, MAX_STREAMS = 12 };
 

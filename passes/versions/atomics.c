@@ -11,8 +11,7 @@
 #include "ir/analysis/range.h"
 #include "ir/ssa.h"
 #include "passes/edit/edges.h"
-#include "passes/loops/streams.h"
-#include "passes/loops/version.h"
+#include "passes/versions/streams.h"
 
 enum {
     LANE_BITS = 5,

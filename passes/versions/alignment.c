@@ -2,7 +2,7 @@
  *
  * The test is not of the address but of its ingredients: `a + 4 * (row * n)` is aligned for every row if `a` and `4 *
  * n` are. So a warp never splits over it, and it can be hoisted out of a nest. */
-#include "passes/batch/alignment.h"
+#include "passes/versions/alignment.h"
 
 #include "ir/analysis/range.h"
 #include "passes/edit/access.h"

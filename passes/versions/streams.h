@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ir/analysis/alias.h"
-#include "passes/loops/induction.h"
+#include "passes/versions/checks.h"
 
 typedef enum Motion {
     MOTION_FIXED, /* the address is invariant */

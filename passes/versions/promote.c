@@ -9,8 +9,7 @@
 #include "passes/edit/access.h"
 
 #include "passes/edit/edges.h"
-#include "passes/loops/streams.h"
-#include "passes/loops/version.h"
+#include "passes/versions/streams.h"
 
 enum { MAX_CHECKS = 40, MAX_REGISTERS = 24, MAX_VERSIONED_SIZE = 600, MAX_USES_SEARCHED = 32 };
 

@@ -1,5 +1,5 @@
 /* A stream's span runs from its address in the first trip to that in the last, whichever way it moves. */
-#include "passes/loops/streams.h"
+#include "passes/versions/streams.h"
 
 #include "ir/analysis/dominance.h"
 #include "ir/analysis/range.h"

@@ -3,9 +3,9 @@
  * accesses. */
 #include "ir/analysis/alias.h"
 #include "ir/analysis/loops.h"
-#include "passes/batch/alignment.h"
 #include "passes/edit/access.h"
 #include "passes/edit/edges.h"
+#include "passes/versions/alignment.h"
 
 enum {
     MAX_VERSIONS = 8,
