@@ -85,7 +85,7 @@ static Strings request_instances(Context *context, CompileInput *input, uint32_t
     if (!has_kernel_templates(context, &input->unit)) return (Strings){0};
     if (input->takes_shortcuts && !input->has_instances_anyway &&
         find_written_instances(context, &input->unit, &written)) {
-        add_token_probes(context, &input->unit, written, probe_count);
+        add_instance_probes(context, &input->unit, written, probe_count);
         return (Strings){0};
     }
     return input->find_instances ? input->find_instances(input) : (Strings){0};
@@ -97,7 +97,7 @@ static void read_cuda(Module *module, const CompileOptions *options, CompileInpu
     input->unit = compile_preprocess(
         context, options,
         (PreprocessOptions){.path = input->path,
-                            .text = add_text_probes(context, input->text, options->name_expressions),
+                            .text = add_expression_probes(context, input->text, options->name_expressions),
                             .oracle = input->oracle,
                             .expand_system_macros = input->expand_system_macros,
                             .skip_host_bodies = input->takes_shortcuts && !options->device_by_default});

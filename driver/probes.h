@@ -6,9 +6,9 @@
 #include "ir/ir.h"
 
 /* These come first, as they are added before preprocessing. */
-const char *add_text_probes(Context *context, const char *text, Strings expressions);
+const char *add_expression_probes(Context *context, const char *text, Strings expressions);
 
-void add_token_probes(Context *context, TranslationUnit *unit, Instances instances, uint32_t *count);
+void add_instance_probes(Context *context, TranslationUnit *unit, Instances instances, uint32_t *count);
 
 /* Returns the name of what each one points at. */
 Strings remove_probes(Module *module, uint32_t count);

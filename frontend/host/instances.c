@@ -2,6 +2,7 @@
 #include "frontend/host/instances.h"
 
 #include "frontend/host/declaration_list.h"
+#include "frontend/host/edits.h"
 #include "frontend/split/declarator.h"
 #include "support/map.h"
 
@@ -39,19 +40,30 @@ static int count_items(Context *context, TokenRange brackets) {
     return count;
 }
 
-/* Whether the declaration might give the name a meaning of its own before this use. */
-static bool may_redeclare(const Declaration *user, const Token *use) {
-    for (const Token *token = user->tokens.begin + 1; token < use; token++) {
-        if (token->kind == TOKEN_USING || token->kind == TOKEN_ENUM) return true;
-        if (token->kind != TOKEN_IDENTIFIER || token->name != use->name) continue;
-        TokenKind after = token[1].kind;
-        bool is_initialized = after == TOKEN_ASSIGN || after == TOKEN_LEFT_BRACE || after == TOKEN_LEFT_PAREN;
-        bool follows_type = token[-1].flags & TOKEN_IS_WORD && after != TOKEN_IDENTIFIER && after != TOKEN_STAR;
-        if (follows_type || (is_initialized && token[-1].kind == TOKEN_COMMA)) return true;
-        if (after == TOKEN_SEMICOLON && token[-1].kind != TOKEN_ASSIGN && token[-2].kind != TOKEN_IDENTIFIER)
-            return true; /* typedef */
-    }
+/* `const int N = 4;`, `static constexpr ...`, `int const ...`, a typedef or an alias. */
+static bool declares_constant_or_type(const Token *statement) {
+    if (statement->kind == TOKEN_TYPEDEF || statement->kind == TOKEN_USING) return true;
+    for (; statement->flags & TOKEN_IS_WORD; statement++)
+        if (statement->kind == TOKEN_CONST || statement->kind == TOKEN_CONSTEXPR) return true;
     return false;
+}
+
+/* Copies those of the scopes that are open at the use. Returns NULL if a scope declares a class or an enumeration. */
+static const char *copy_locals(Context *context, TokenRange body, const Token *use) {
+    Buffer text = {.arena = &context->arena};
+    for (const Token *token = body.begin, *statement = token; token && token < use;) {
+        if (token->kind == TOKEN_ENUM ||
+            ((token->kind == TOKEN_STRUCT || token->kind == TOKEN_CLASS) && token[2].kind == TOKEN_LEFT_BRACE))
+            return NULL;
+        if (token->kind == TOKEN_SEMICOLON && declares_constant_or_type(statement))
+            buffer_text(&text, spell_tokens(context, (TokenRange){statement, token + 1}));
+        bool is_open = token_skip(token) > use;
+        bool ends_block = token->kind == TOKEN_LEFT_BRACE && !declares_constant_or_type(statement);
+        if (token->kind == TOKEN_SEMICOLON || is_open || ends_block)
+            statement = is_open ? token + 1 : token_skip(token);
+        token = is_open ? token + 1 : token_skip(token);
+    }
+    return buffer_string(&text);
 }
 
 /* The mangled name of an instance spells such a computation out, which only the host compiler does. */
@@ -65,17 +77,14 @@ static bool may_compute_in_signature(const Declaration *kernel) {
     return false;
 }
 
-static bool is_self_contained(Context *context, const Declaration *user, const Declaration *kernel, TokenRange use) {
+static bool is_written_out(Context *context, const Declaration *user, const Declaration *kernel, TokenRange use) {
     const DeclaredName *function = declared_function(user);
     bool is_plain_function = function && range_is_empty(function->qualifier) && !(user->flags & DECLARED_TEMPLATE);
     if (!use.end || !is_plain_function || may_compute_in_signature(kernel)) return false;
     TokenRange arguments = {use.begin + 1, use.end},
                parameters = {kernel->template_header.begin + 1, kernel->template_header.end};
     int count = count_items(context, parameters);
-    if (count < 0 || count != count_items(context, arguments)) return false;
-    for (const Token *token = use.begin; token < use.end; token++)
-        if (token->kind == TOKEN_IDENTIFIER && token != function->token && may_redeclare(user, token)) return false;
-    return true;
+    return count >= 0 && count == count_items(context, arguments);
 }
 
 bool find_written_instances(Context *context, const TranslationUnit *unit, Instances *instances) {
@@ -91,9 +100,12 @@ bool find_written_instances(Context *context, const TranslationUnit *unit, Insta
             if (!kernel || (own && token == own->token)) continue;
             TokenRange use = {token,
                               token[1].kind == TOKEN_LESS ? skip_template_brackets(token + 1, user->tokens.end) : NULL};
-            if (!is_self_contained(context, user, kernel, use)) return false;
+            Instance instance = {
+                is_written_out(context, user, kernel, use) ? copy_locals(context, user->body, token) : NULL, NULL};
+            if (!instance.locals) return false;
+            instance.expression = spell_tokens(context, use);
             if (!(user->flags & DECLARED_EXTERN && user->flags & DECLARED_INSTANTIATION))
-                vector_push(&context->arena, instances, use);
+                vector_push(&context->arena, instances, instance);
         }
     }
     return true;

@@ -3,11 +3,16 @@
 
 #include "frontend/preprocess/preprocess.h"
 
-typedef VECTOR(TokenRange) Instances;
+typedef struct {
+    const char *locals;     /* the constants and aliases that its function declares before it */
+    const char *expression; /* such as `reduce<float, BLOCK>` */
+} Instance;
+
+typedef VECTOR(Instance) Instances;
 
 /* Whether the file defines a kernel template. */
 bool has_kernel_templates(Context *context, const TranslationUnit *unit);
 
-/* Succeeds if every use of a kernel template spells out all of its arguments, in terms that mean the same at the end of
- * the file. Each instance is then the tokens of one use, such as `reduce<float, 256>`. */
+/* Succeeds if every use of a kernel template spells out all of its arguments, in a plain function of the global
+ * namespace. */
 bool find_written_instances(Context *context, const TranslationUnit *unit, Instances *instances);

@@ -92,15 +92,29 @@ static Source *source_of(Library *library, uint32_t index) {
     return library->sources[index];
 }
 
-static void emit_declaration(Library *library, const LibraryEntry *entry) {
-    Preprocessor *preprocessor = library->preprocessor;
-    uint64_t key = (uint64_t)library_index.files[entry->file].text + entry->begin;
-    if (map_get(&library->handed_out, key)) return;
-    map_put(&preprocessor->context->arena, &library->handed_out, key, entry);
+static void emit_unexpanded(Preprocessor *preprocessor, Source *source, uint32_t begin, uint32_t end) {
     preprocessor->in_library = true;
-    enter_source(preprocessor, source_of(library, entry->file), entry->begin, entry->end);
+    enter_source(preprocessor, source, begin, end);
     preprocessor->current->copied = preprocessor->current->lexer.end;
     emit_remaining_tokens(preprocessor);
+}
+
+static void emit_declaration(Library *library, const LibraryEntry *entry) {
+    uint64_t key = (uint64_t)library_index.files[entry->file].text + entry->begin;
+    if (map_get(&library->handed_out, key)) return;
+    map_put(&library->preprocessor->context->arena, &library->handed_out, key, entry);
+    emit_unexpanded(library->preprocessor, source_of(library, entry->file), entry->begin, entry->end);
+}
+
+void preprocess_append(TranslationUnit *unit, Source *source) {
+    Preprocessor *preprocessor = unit->library->preprocessor;
+    Tokens *output = &preprocessor->output;
+    uint32_t count = (uint32_t)(unit->tokens.end - unit->tokens.begin);
+    *output = (Tokens){(Token *)unit->tokens.begin, count, preprocessor->unit_capacity};
+    emit_unexpanded(preprocessor, source, 0, source->length);
+    finish_output(preprocessor, unit->tokens.begin->location);
+    unit->tokens = (TokenRange){output->items, &vector_last(output)};
+    *output = (Tokens){0};
 }
 
 LibraryFinding library_lookup(Library *library, const char *path, const Name *name) {

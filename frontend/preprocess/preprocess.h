@@ -67,6 +67,9 @@ typedef struct {
 
 TranslationUnit preprocess(Context *context, const PreprocessOptions *options);
 
+/* Adds the source's tokens to the end of the unit. It is already expanded, so no macro applies to it. */
+void preprocess_append(TranslationUnit *unit, Source *source);
+
 /* Whether system headers test a macro of this name, so that it must be defined before them. */
 bool configures_system_headers(const char *name);
 

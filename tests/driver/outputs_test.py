@@ -36,7 +36,9 @@ class Outputs(DriverTest):
         self.write("k.cu", kernel + "int main() { k<float, N * 2><<<N, 1>>>(0); }")
         self.assertIn("_Z1kIfLi16EEvPT_", self.kcc("--emit=ptx", "-ccbin", "none", "k.cu").stdout)
         self.write("k.cu", kernel + "int main() { const int N = 3; k<float, N><<<1, 1>>>(0); }")
-        self.assertIn("_Z1kIfLi3EEvPT_", self.kcc("--emit=ptx", "--emulate", "k.cu").stdout)
+        self.assertIn("_Z1kIfLi3EEvPT_", self.kcc("--emit=ptx", "-ccbin", "none", "k.cu").stdout)
+        self.write("k.cu", kernel + "int main() { enum { N = 5 }; k<float, N><<<1, 1>>>(0); }")
+        self.assertIn("_Z1kIfLi5EEvPT_", self.kcc("--emit=ptx", "--emulate", "k.cu").stdout)
 
     def test_full_disk(self) -> None:
         self.write("k.cu", KERNEL)
