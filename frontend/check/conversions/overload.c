@@ -116,7 +116,7 @@ static bool is_perfect(const Candidate *candidate) {
 Resolution resolve(Checker *checker, const Call *call) {
     Arena *scratch = &checker->context->scratch;
     ArenaMark start = arena_mark(scratch);
-    Candidate *viable = NEW_ARRAY(scratch, Candidate, call->candidates.count), *end = viable, *best = viable;
+    Candidate *viable = NEW_ARRAY(scratch, Candidate, call->candidates.count + 1), *end = viable, *best = viable;
     descend(checker, call->location);
     for (int templates = 0; templates < 2 && !(end > viable && is_perfect(best)); templates++) {
         FOR_EACH (Entity *, entity, &call->candidates) {
