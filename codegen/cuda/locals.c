@@ -48,6 +48,11 @@ Local *local_of(const Printer *printer, const Value *value) {
     return printer->locals[group_leader(printer->coalescing, value)->id];
 }
 
+Expression read_local(Printer *printer, Local *local) {
+    vector_push(printer->arena, &printer->mentions, local);
+    return (Expression){.text = local->name, .precedence = *local->name == '(' ? UNARY : PRIMARY, .type = local->type};
+}
+
 static bool needs_local(const Printer *printer, const Value *value) {
     bool is_own_statement = value_is(value, OP_ASSEMBLY) || value_type(value) == IR_VOID;
     return !printer->is_inlined[value->id] && !is_own_statement && value->uses;
@@ -149,10 +154,12 @@ static void create_parameter(Printer *printer, const Value *value) {
         local->name = new_local_name(printer, variable, "argument");
     } else if (is_named) {
         CType declared = declared_type(variable);
-        bool is_plain = declared.scalar == type.scalar && declared.is_pointer == type.is_pointer;
+        bool is_reference = variable->type && (ends_with(variable->type, "&") || strstr(variable->type, "(&)"));
+        bool is_plain = !is_reference && declared.scalar == type.scalar && declared.is_pointer == type.is_pointer;
         if (!is_plain && printer->types[value->id].is_pointer) local->type = printer->types[value->id];
         bool needs_cast = !is_plain && !is_kernel_aggregate(function, value);
-        local->name = needs_cast ? FORMAT("((%s)%s)", type_text(printer->arena, local->type), variable->name->text)
+        local->name = needs_cast ? FORMAT("(%s)%s%s", type_text(printer->arena, local->type), is_reference ? "&" : "",
+                                          variable->name->text)
                                  : variable->name->text;
         map_put_pointer(printer->arena, &printer->taken_names, variable->name, (void *)1);
     }

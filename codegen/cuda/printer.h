@@ -1,5 +1,5 @@
-/* What the parts of the CUDA C printer share. A function goes through prepare.c, types.c, locals.c, structure.c,
- * tidy.c and write.c, in that order; the other files spell single values. */
+/* What the parts of the CUDA C printer share. A function goes through prepare.c, types.c and locals.c. The files of
+ * flow/ then make its statements, and those of values/ spell the expressions in them. */
 #pragma once
 
 #include "codegen/cuda/cuda.h"
@@ -91,7 +91,7 @@ typedef VECTOR(Statement *) Sequence;
 
 /* A C variable: one value, or several whose lives do not overlap. */
 typedef struct Local {
-    const char *name;
+    const char *name; /* for a parameter, perhaps after a cast */
     CType type;
     const char *vector_type; /* if it holds a tuple */
     bool is_parameter;
@@ -173,6 +173,7 @@ void infer_pointers(Printer *printer);
 /* locals.c */
 void assign_locals(Printer *printer);
 Local *local_of(const Printer *printer, const Value *value);
+Expression read_local(Printer *printer, Local *local);
 Local *new_local(Printer *printer, const char *stem, CType type);
 
 /* After the variable if there is one, and else from the stem. */

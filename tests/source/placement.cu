@@ -24,8 +24,8 @@ __device__ __noinline__ Pair split(Pair whole, int depth) {
   return depth ? split({whole.first * 2, whole.second / 2}, depth - 1) : whole;
 }
 
-__device__ constexpr int square(int i) {
-  constexpr int squares[40] = {0, 1, 4, 9, 16};
+__device__ int square(int i) {
+  static const int squares[40] = {0, 1, 4, 9, 16};
   return squares[i];
 }
 
@@ -49,13 +49,16 @@ __global__ void has_static(int *out) {
   *out = ++calls;
 }
 
+__global__ void by_reference(int &cell) { cell *= 3; }
+
 int main() {
-  int got[7] = {9}, *out = UPLOAD(int, got), want[] = {4 + 200 + 7, 2, 24, 24 + 2 + 9, 5, 1, 2};
+  int got[7] = {9}, *out = UPLOAD(int, got), want[] = {4 + 200 + 7, 2, 24, 24 + 2 + 9, 15, 1, 2};
   inner::in_header<<<1, 1>>>(out, 4);
   sized<char><<<1, 1>>>(out + 1);
   sized<Pair, 3><<<1, 1>>>(out + 2);
   with_calls<<<1, 1, sizeof(int)>>>(out + 3, Pair{3, 16}, 3);
   made_by_macro<<<1, 1>>>(out + 4);
+  by_reference<<<1, 1>>>(out[4]);
   for (int i = 5; i < 7; i++) has_static<<<1, 1>>>(out + i);
   DOWNLOAD(got, out);
   EQ_ALL(got, want);

@@ -1,7 +1,7 @@
 /* asm statements: the source's own, and those that stand for an operation that C cannot name. */
 #include "codegen/cuda/printer.h"
 
-#include "codegen/cuda/template.h"
+#include "codegen/cuda/values/template.h"
 #include "ir/builder.h"
 
 static char constraint_of(ValueType type) {
@@ -107,8 +107,6 @@ void add_assembly(Printer *printer, Sequence *sequence, const Value *statement) 
 
     FOR_EACH_USE (use, statement) {
         Local *from = locals[use->user->immediate], *to = local_of(printer, use->user);
-        if (from == to) continue;
-        vector_push(printer->arena, &printer->mentions, from);
-        add_assignment(printer, sequence, to, primary(from->name, from->type));
+        if (from != to) add_assignment(printer, sequence, to, read_local(printer, from));
     }
 }

@@ -24,9 +24,7 @@ Expression read_value(Printer *printer, const Value *value) {
     if (value_is(value, OP_SLOT_ADDRESS) || is_kernel_aggregate(printer->function, value))
         return array_expression(printer, value);
     if (printer->is_inlined[value->id]) return computation(printer, value);
-    Local *local = local_of(printer, value);
-    vector_push(printer->arena, &printer->mentions, local);
-    return primary(local->name, local->type);
+    return read_local(printer, local_of(printer, value));
 }
 
 Expression read_as(Printer *printer, const Value *value, CType type) {

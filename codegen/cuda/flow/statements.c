@@ -89,11 +89,6 @@ bool edge_has_moves(const Printer *printer, const Block *from, const Block *to) 
     return false;
 }
 
-static Expression read_local(Printer *printer, Local *local) {
-    vector_push(printer->arena, &printer->mentions, local);
-    return primary(local->name, local->type);
-}
-
 static void add_move(Printer *printer, Sequence *sequence, Move move) {
     if (value_is(move.value, OP_UNDEFINED)) { /* its variable must be declared no later than here */
         read_local(printer, move.to);

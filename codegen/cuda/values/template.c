@@ -1,5 +1,5 @@
 /* Has the PTX printer print a copy of the operation in a function of its own, with asm's operands as its registers. */
-#include "codegen/cuda/template.h"
+#include "codegen/cuda/values/template.h"
 
 #include "codegen/ptx/print/printer.h"
 #include "ir/builder.h"

@@ -1,6 +1,7 @@
 /* Writes the statements out. A variable is declared in the innermost braces that hold all its mentions, by its first
  * assignment if that is at their level. C++ lets no goto pass an initializer, so one that is jumped over is split. */
 #include "codegen/cuda/printer.h"
+#include "ir/analysis/loops.h"
 
 typedef struct Scope {
     struct Scope *parent;
@@ -163,10 +164,17 @@ static void write_if(Writer *writer, const Statement *branch, unsigned depth) {
         write_braced(writer, &branch->otherwise, depth);
 }
 
-/* The optimizer has unrolled what it thought worth it, and counted the registers. */
+/* Once nvcc has unrolled a loop that waits for another thread, ptxas may no longer let that thread run. */
+static bool may_wait(const Loop *loop) {
+    FOR_EACH (Block *, block, &loop->blocks)
+        FOR_EACH_VALUE (value, block)
+            if (value->uses && value_properties(value) & READS_MEMORY && !value_is_removable(value)) return true;
+    return false;
+}
+
 static void write_loop(Writer *writer, const Statement *loop, unsigned depth) {
     Buffer *out = &writer->out;
-    if (loop->block->unroll == UNROLL_NEVER) {
+    if (loop->block->unroll == UNROLL_NEVER || may_wait(loop->block->loop)) {
         buffer_text(out, "#pragma unroll 1\n");
         start_line(writer, depth);
     }
