@@ -34,9 +34,9 @@ const Loop *loop_left_before(const Block *block) {
     return left;
 }
 
-bool block_only_exits(const Block *block) {
-    return block->first == block->last && !block->successor_count &&
-           (block->function->is_kernel || !value_is(block->last, OP_RETURN));
+bool block_ends_lanes(const Block *block) {
+    if (value_is(block->last, OP_TRAP) || value_is(block->last, OP_UNREACHABLE)) return true;
+    return block->first == block->last && !block->successor_count && (block->function->is_kernel || !value_is(block->last, OP_RETURN));
 }
 
 static void mark(Analysis *analysis, Value *value) {
@@ -67,7 +67,7 @@ static bool is_source(const Value *value) {
 
 static uint32_t split_leaving(const Analysis *analysis, const Block *block) {
     bool parts = block->successor_count == 2 && value_is_divergent(&analysis->result, block->last) &&
-                 !block_only_exits(block->successors[0]) && !block_only_exits(block->successors[1]);
+                 !block_ends_lanes(block->successors[0]) && !block_ends_lanes(block->successors[1]);
     return parts ? 2 * block->index + 2 : analysis->open[block->index];
 }
 

@@ -20,5 +20,5 @@ bool value_is_divergent(const Uniformity *uniformity, const Value *value);
 /* The outermost loop that is left on the way from a block's immediate dominator to the block, or NULL. */
 const Loop *loop_left_before(const Block *block);
 
-/* Whether the block does nothing but end the thread. Lanes that branch there part from no one. */
-bool block_only_exits(const Block *block);
+/* Whether the block ends the launch, or does nothing but end the thread. Lanes that branch there part from no one. */
+bool block_ends_lanes(const Block *block);

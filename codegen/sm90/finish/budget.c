@@ -57,7 +57,7 @@ static void order_for(Routine *routine, uint32_t least, uint32_t most) {
 }
 
 /* Orders the code, and returns the most registers that it may have. Those of a callee add to its caller's, so it
- * takes few for the sake of speed, and a slow path none. */
+ * spends few on hiding latency. */
 static uint32_t order_routine(Routine *routine, uint32_t ceiling) {
     Code *code = &routine->code;
     const Function *function = routine->function;
@@ -105,7 +105,7 @@ static uint32_t registers_needed(const Code *code) {
 
 void prepare_allocation(Routine *routine, uint32_t ceiling) {
     Code *code = &routine->code;
-    promote_uniform_values(code);
+    if (!routine->reaches_driver) promote_uniform_values(code);
     find_live_values(code);
     uint32_t most = order_routine(routine, ceiling);
     for (unsigned round = 0; code->pressure[FILE_PREDICATE] > PREDICATE_COUNT && round < 2; round++) {
@@ -114,12 +114,13 @@ void prepare_allocation(Routine *routine, uint32_t ceiling) {
         measure_live_ranges(code);
     }
     if (routine->reaches_driver && most > DRIVER_KEEPS_BELOW) give_driver_all_registers(code);
-    uint32_t needed = registers_needed(code),
-             budget = lesser(most, routine->function->is_kernel ? step_for(needed) : needed);
+    bool is_kernel = routine->function->is_kernel;
+    uint32_t budget = lesser(most, is_kernel ? step_for(registers_needed(code)) : registers_needed(code));
+    uint32_t predicates = is_kernel ? PREDICATE_COUNT : lesser(code->pressure[FILE_PREDICATE] + 1, PREDICATE_COUNT);
     FOR_EACH (CodeBlock *, block, &code->blocks) mark_bank_readers(code, block);
     routine->registers =
         (RegisterSet){.files = {[FILE_GENERAL] = {FIRST_GENERAL, budget - SM_HIDDEN_REGISTERS},
-                                [FILE_PREDICATE] = {FIRST_PREDICATE, PREDICATE_COUNT},
+                                [FILE_PREDICATE] = {FIRST_PREDICATE, predicates},
                                 [FILE_UNIFORM] = {FIRST_UNIFORM, code->pressure[FILE_UNIFORM] ? UNIFORM_COUNT : 0}},
                       .reserved = FIRST_GENERAL + STACK_POINTER,
                       .step = REGISTER_STEP,

@@ -73,7 +73,7 @@ static void find_waiting_loops(Planner *planner, const Function *function) {
     FOR_EACH (Block *, block, &function->blocks) {
         bool polls = false;
         FOR_EACH_VALUE (value, block) {
-            planner->result.may_stay_apart |= calls_user_code(value);
+            planner->result.may_stay_apart |= calls_user_code(value) && !block_ends_lanes(block);
             polls |= may_poll(value);
         }
         if (!polls || (!block->loop && !planner->result.uniformity.is_irreducible)) continue;
@@ -86,7 +86,7 @@ static void find_waiting_loops(Planner *planner, const Function *function) {
 
 /* A few instructions on the way to another join, or out, are not worth a barrier. */
 static bool is_worth_joining(const Planner *planner, const Block *block) {
-    if (block_only_exits(block)) return false;
+    if (block_ends_lanes(block)) return false;
     if (block->successor_count != 1 || !bits_test(planner->result.uniformity.split_blocks, block->index)) return true;
     const Block *next = block->successors[0];
     if (!bits_test(planner->result.uniformity.joins, next->index) || next->predecessors.count < 2) return true;
@@ -110,7 +110,7 @@ static void break_at_ways_out(Planner *planner, const Join *join) {
     FOR_EACH (Block *, block, &region)
         for (uint32_t i = 0; block != join->block && i < block->successor_count; i++) {
             const Block *target = block->successors[i];
-            if (target != join->block && planner->regions[target->index] != join->block && !block_only_exits(target))
+            if (target != join->block && planner->regions[target->index] != join->block && !block_ends_lanes(target))
                 planner->result.blocks[target->index].breaks |= 1U << join->barrier;
         }
 }

@@ -39,11 +39,24 @@ static void copy_exit(Block *exit) {
     }
 }
 
+/* Nothing then lives across the call, and no lane waits for it. */
+static void end_at_failed_assertion(Block *block) {
+    FOR_EACH_VALUE (value, block) {
+        if (!value_is(value, OP_CALL) || !name_is(value->function->name, "__assertfail")) continue;
+        block_split(value->next);
+        Builder builder = builder_at_end(block, value->location);
+        build_nullary(&builder, OP_TRAP);
+        block->is_cold = true;
+        return;
+    }
+}
+
 void shape_returns(Function *function) {
+    FOR_EACH (Block *, block, &function->blocks) end_at_failed_assertion(block);
     function_order_blocks(function);
     BlockList returns = {0};
     FOR_EACH (Block *, block, &function->blocks) {
-        if (block_only_exits(block))
+        if (block->first == block->last && block_ends_lanes(block))
             copy_exit(block);
         else if (!function->is_kernel && value_is(block->last, OP_RETURN))
             vector_push(function->module->arena, &returns, block);
