@@ -36,7 +36,8 @@ const Loop *loop_left_before(const Block *block) {
 
 bool block_ends_lanes(const Block *block) {
     if (value_is(block->last, OP_TRAP) || value_is(block->last, OP_UNREACHABLE)) return true;
-    return block->first == block->last && !block->successor_count && (block->function->is_kernel || !value_is(block->last, OP_RETURN));
+    return block->first == block->last && !block->successor_count &&
+           (block->function->is_kernel || !value_is(block->last, OP_RETURN));
 }
 
 static void mark(Analysis *analysis, Value *value) {
