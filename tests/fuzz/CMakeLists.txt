@@ -25,13 +25,13 @@ add_fuzz_test(backend ${quickly} threads loops --count 40 --with -O1 --with "-O3
               --with "-O1 --backend=builtin --force-spills")
 
 # Only a build that readers/run.py configures can link these with libFuzzer. Any other just compiles the source.
-add_library(fuzz_readers OBJECT readers/readers.c)
+add_library(fuzz_readers OBJECT readers/readers.c readers/mutate.c)
 target_compile_definitions(fuzz_readers PRIVATE READER=CUDA)
 add_dependencies(test_programs fuzz_readers)
 if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
   foreach(reader cuda host ptx ir listing options)
     string(TOUPPER ${reader} name)
-    add_executable(kcc_fuzz_${reader} readers/readers.c)
+    add_executable(kcc_fuzz_${reader} readers/readers.c readers/mutate.c)
     target_compile_definitions(kcc_fuzz_${reader} PRIVATE READER=${name})
     target_link_libraries(kcc_fuzz_${reader} kcc_driver -fsanitize=fuzzer)
     set_target_properties(kcc_fuzz_${reader} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

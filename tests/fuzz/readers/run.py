@@ -68,7 +68,7 @@ def main() -> int:
     for reader in readers:
         corpus = folder / f"corpus-{reader}"
         corpus.mkdir(exist_ok=True)
-        limits = [f"-max_total_time={arguments.seconds}", "-timeout=20", f"-max_len={MAX_LENGTH}"]
+        limits = [f"-max_total_time={arguments.seconds}", "-timeout=20", "-mutate_depth=2", f"-max_len={MAX_LENGTH}"]
         command = [f"./kcc_fuzz_{reader}", *limits, f"-artifact_prefix={reader}-", str(corpus), "seeds"]
         if subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, check=False).returncode:
             failed.append(reader)
