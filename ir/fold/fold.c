@@ -2,21 +2,18 @@
 #include "ir/evaluate.h"
 #include "ir/fold/rules.h"
 
-/* Any bits will do for an undefined operand, and zero folds best. */
-static void define_operands(Builder *builder, Recipe *recipe) {
-    for (uint32_t i = 0; i < recipe->operand_count; i++)
-        if (value_is(recipe->operands[i], OP_UNDEFINED))
-            recipe->operands[i] = value_constant(builder->function, value_type(recipe->operands[i]), 0);
-}
-
-static Value *fold_constants(Builder *builder, const Recipe *recipe) {
-    if (opcode_has(recipe->operation.opcode, IS_ON_DEVICE | IS_APPROXIMATE)) return NULL;
-    uint64_t operands[3];
-    for (uint32_t i = 0; i < recipe->operand_count; i++) {
-        if (!is_constant(recipe->operands[i])) return NULL;
-        operands[i] = recipe->operands[i]->bits;
+/* Any bits will do for an undefined operand, and zero folds best. Returns the value if all operands are constants. */
+static Value *fold_constants(Builder *builder, Recipe *recipe) {
+    uint64_t bits[3];
+    uint32_t constants = 0;
+    for (Value **input = recipe->operands; input < recipe->operands + recipe->operand_count; input++) {
+        if (value_is(*input, OP_UNDEFINED) && recipe->operation.opcode != OP_SELECT)
+            *input = value_constant(builder->function, value_type(*input), 0);
+        if (is_constant(*input)) bits[constants++] = (*input)->bits;
     }
-    return value_constant(builder->function, recipe->operation.type, evaluate(&recipe->operation, operands));
+    if (constants < recipe->operand_count || opcode_has(recipe->operation.opcode, IS_ON_DEVICE | IS_APPROXIMATE))
+        return NULL;
+    return value_constant(builder->function, recipe->operation.type, evaluate(&recipe->operation, bits));
 }
 
 /* An operation on a single 16-bit float ignores the high half of its operands. */
@@ -50,18 +47,22 @@ Value *fold(Builder *builder, Recipe *recipe) {
     if (!opcode_has(opcode, IS_PURE) || !recipe->operand_count) return NULL;
 
     Value **operands = recipe->operands;
-    if (opcode == OP_BITCAST && value_is(operands[0], OP_UNDEFINED))
-        return value_undefined(builder->function, recipe->operation.type);
-    if (opcode != OP_SELECT) define_operands(builder, recipe);
-    Value *constant = fold_constants(builder, recipe);
-    if (constant) return constant;
-    unmask_halves(recipe);
-
-    if (opcode_has(opcode, IS_COMMUTATIVE) && is_constant(operands[0]) && !is_constant(operands[1])) {
-        Value *first = operands[0];
-        operands[0] = operands[1];
-        operands[1] = first;
+    bool has_floating = false;
+    for (uint32_t i = 0; i < recipe->operand_count; i++) has_floating |= value_is_floating(operands[i]);
+    if (has_floating) {
+        if (opcode == OP_BITCAST && value_is(operands[0], OP_UNDEFINED))
+            return value_undefined(builder->function, recipe->operation.type);
+        Value *constant = fold_constants(builder, recipe);
+        if (constant) return constant;
+        if (opcode_has(opcode, IS_COMMUTATIVE) && is_constant(operands[0]) && !is_constant(operands[1])) {
+            Value *first = operands[0];
+            operands[0] = operands[1];
+            operands[1] = first;
+        }
     }
+    /* The commonest operation of all has no rules. */
+    if (opcode == OP_FMA) return NULL;
+    unmask_halves(recipe);
     return fold_term(&(Term){
         .builder = builder,
         .operation = recipe->operation,
