@@ -24,11 +24,12 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.c ir/*.c grammar/src/*.c f
      driver/compile.c driver/probes.c driver/explain/*.c)
 set_source_files_properties(driver/explain/write.c PROPERTIES COMPILE_OPTIONS -fno-lto
  OBJECT_DEPENDS ${PROJECT_SOURCE_DIR}/driver/explain/page.html)
-list(FILTER sources EXCLUDE REGEX "/indexer/main.c$")
+
 
 # The device headers are preprocessed, split and indexed here, so that kcc lexes only what a program uses.
-file(GLOB reader_sources CONFIGURE_DEPENDS support/*.c frontend/preprocess/*.c frontend/split/*.c)
+file(GLOB_RECURSE reader_sources CONFIGURE_DEPENDS support/*.c frontend/preprocess/*.c frontend/split/*.c)
 list(REMOVE_ITEM sources ${reader_sources})
+list(FILTER reader_sources EXCLUDE REGEX "/indexer/main.c$")
 add_library(kcc_reader OBJECT ${reader_sources})
 set(indexer ${PROJECT_SOURCE_DIR}/frontend/preprocess/indexer)
 add_executable(indexer ${indexer}/main.c $<TARGET_OBJECTS:kcc_reader>)

@@ -6,7 +6,7 @@
  * A header is stored with its macros expanded and its comments gone, each token still on its line. */
 #include <stdio.h>
 
-#include "frontend/preprocess/library_index.h"
+#include "frontend/preprocess/headers/library_index.h"
 #include "frontend/preprocess/preprocessor.h"
 #include "frontend/split/outline.h"
 #include "support/file.h"
@@ -209,7 +209,8 @@ static uint32_t write_standard_names(Indexer *indexer) {
 
 static void write_index(Indexer *indexer) {
     Buffer *out = &indexer->out;
-    buffer_text(out, "/* Generated from frontend/include/. */\n#include \"frontend/preprocess/library_index.h\"\n");
+    buffer_text(out,
+                "/* Generated from frontend/include/. */\n#include \"frontend/preprocess/headers/library_index.h\"\n");
     uint32_t slot_mask = write_symbols(indexer), standard_mask = write_standard_names(indexer);
     FOR_EACH (Header, header, &indexer->headers)
         add_string(indexer, header.name, strlen(header.name)); /* side by side */

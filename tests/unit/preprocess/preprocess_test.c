@@ -63,6 +63,14 @@ START_TEST(expands_macros) {
     static const Case cases[] = {
         {"#define x (x + 1)\nx", "( x + 1 )"},
         {"#define S(a, b) #a b\n#define T S\nT(x y z w v, 1) k<< <1>> >", "\"x y z w v\" 1 k <<< 1 > > >"},
+        {"#define x 2\n#define f(a) f(x * (a))\n#define g f\n#define z z[0]\n#define h g(~\n#define m(a) a(w)\n#define "
+         "w 0,1\n"
+         "#define t(a) a\nf(f(z)) % t(t(g)(0) + t)(1); g(x+(3,4)-w) | h 5) & m(f)^m(m);",
+         "f ( 2 * ( f ( 2 * ( z [ 0 ] ) ) ) ) % f ( 2 * ( 0 ) ) + t ( 1 ) ; f ( 2 * ( 2 + ( 3 , 4 ) - 0 , 1 ) ) | f ( "
+         "2 * ( ~ 5 ) ) & "
+         "f ( 2 * ( 0 , 1 ) ) ^ m ( 0 , 1 ) ;"},
+        {"#define E()\n#define D(m) m E()\n#define A() 1\n#define X(...) __VA_ARGS__\nD(A)() X(D(A)())", "A ( ) 1"},
+        {"#define H # ## #\n#define S(a) #a\n#define T(a) S(a)\n#define J(c, d) T(c H d)\nJ(x, y)", "\"x ## y\""},
         {"#define f(a) a*g\n#define g(a) f(a)\nf(2)(9)", "2 * 9 * g"},
         {"#define f(a) a\nf(f)(1) f\n(2) f", "f ( 1 ) 2 f"},
         {"#define S(...) #__VA_ARGS__\nS( a  +/**/b, \"q\\n\" ) S()", "\"a + b, \\\"q\\\\n\\\"\" \"\""},

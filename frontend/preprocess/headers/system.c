@@ -4,7 +4,7 @@
  * the skipped headers could define that name. For the standard headers the build has recorded which names those are. */
 #include <strings.h>
 
-#include "frontend/preprocess/library_index.h"
+#include "frontend/preprocess/headers/library_index.h"
 #include "frontend/preprocess/preprocessor.h"
 #include "support/file.h"
 

@@ -1,5 +1,5 @@
 /* Looks names up in the embedded index, and lexes what it finds. */
-#include "frontend/preprocess/library_index.h"
+#include "frontend/preprocess/headers/library_index.h"
 #include "frontend/preprocess/preprocessor.h"
 
 struct Library {
