@@ -20,9 +20,17 @@ add_fuzz_test(folding kcc_fuzz_folding 1 30000)
 add_fuzz_test(threads ${quickly} threads --count 200)
 add_fuzz_test(loops ${quickly} loops --count 400)
 add_fuzz_test(math ${quickly} math --count 30)
+add_fuzz_test(grids ${quickly} grids --count 40)
+add_fuzz_test(csmith ${quickly} csmith --count 30)
+add_fuzz_test(source ${quickly} threads loops --count 30 --with -O1 --with "-O3 --emit=cu")
 add_fuzz_test(syntax ${quickly} syntax --count 10 --with -O1)
 add_fuzz_test(backend ${quickly} threads loops --count 40 --with -O1 --with "-O3 --backend=builtin"
               --with "-O1 --backend=builtin --force-spills")
+
+# Here the bound on time only catches a hang. Sanitizers would break the one on memory.
+if(NOT KCC_SANITIZE)
+  add_fuzz_test(extremes ${CMAKE_CURRENT_SOURCE_DIR}/extremes.py $<TARGET_FILE:kcc> --seconds 20)
+endif()
 
 # Only a build that readers/run.py configures can link these with libFuzzer. Any other just compiles the source.
 add_library(fuzz_readers OBJECT readers/readers.c readers/mutate.c)

@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Feeds kcc inputs that are extreme in one dimension: extremes.py KCC [NAME...].
+"""Feeds kcc inputs that are extreme in one dimension.
 
 Each must compile, or be refused with an error that names a limit, within a bound on processor time and memory.
 """
 
+import argparse
 import os
 import re
 import resource
@@ -13,7 +14,6 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-SECONDS = 2
 MEGABYTES = 500
 DEEP = 100_000
 LONG = 10_000
@@ -144,35 +144,39 @@ WITHIN: dict[str, Callable[[], str]] = {
 
 def limit_resources() -> None:
     """Ends a run that is far beyond the bounds, before it harms the machine."""
-    resource.setrlimit(resource.RLIMIT_CPU, (2 * SECONDS, 2 * SECONDS + 1))
+    resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
     resource.setrlimit(resource.RLIMIT_AS, (MEGABYTES << 23, MEGABYTES << 23))
 
 
-def complaint(kcc: str, path: Path, may_refuse: bool) -> str | None:
+def complaint(kcc: str, path: Path, may_refuse: bool, allowed_seconds: float) -> str | None:
     command = [kcc, "-w", "--backend=builtin", "-cubin", str(path), "-o", str(path.with_suffix(".cubin"))]
     with tempfile.TemporaryFile("w+", errors="replace") as messages:
-        process = subprocess.Popen(command, stderr=messages, preexec_fn=limit_resources)  # noqa: PLW1509
+        process = subprocess.Popen(command, stderr=messages, preexec_fn=limit_resources)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         messages.seek(0)
         error = next((line.partition("error: ")[2].strip()[:200] for line in messages if "error: " in line), "")
     seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss >> 10
-    if process.returncode < 0 or seconds > SECONDS or megabytes > MEGABYTES:
+    if process.returncode < 0 or seconds > allowed_seconds or megabytes > MEGABYTES:
         return f"status {process.returncode} after {seconds:.1f} s and {megabytes} MB {error}"
     names_limit = re.search(r"\d", error) and "internal error" not in error
     return error if process.returncode and not (may_refuse and names_limit) else None
 
 
 def main() -> int:
-    kcc, *names = sys.argv[1:]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kcc")
+    parser.add_argument("names", nargs="*", help="of the inputs to try (default: all)")
+    parser.add_argument("--seconds", type=float, default=2, help="the bound on processor time")
+    arguments = parser.parse_args()
     failures = 0
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "extreme.cu"
         for name, make in (BEYOND | WITHIN).items():
-            if names and name not in names:
+            if arguments.names and name not in arguments.names:
                 continue
             path.write_text(make())
-            if problem := complaint(kcc, path, name in BEYOND):
+            if problem := complaint(arguments.kcc, path, name in BEYOND, arguments.seconds):
                 failures += 1
                 print(f"{name}: {problem}", flush=True)
     return 1 if failures else 0
