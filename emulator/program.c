@@ -3,6 +3,14 @@
 #include "codegen/ptx/ptx.h"
 #include "emulator/execute/code.h"
 
+uint32_t add_region(Arena *arena, RegionList *regions, uint32_t *end, const Global *global) {
+    enum { GAP = 128 };
+    Region region = {(uint32_t)align_up(*end, global->alignment), (uint32_t)global->size, global};
+    vector_push(arena, regions, region);
+    *end = (uint32_t)align_up(region.start + region.size + GAP, GAP);
+    return region.start;
+}
+
 static char *allocate_variable(Program *program, uint64_t size, Location location) {
     char *memory = device_allocate(program->device, size, MEMORY_VARIABLE);
     if (!memory) fail(program->device->context, location, "the emulator has no memory for this variable");
@@ -17,8 +25,7 @@ static void place_variables(Program *program) {
             fail_unsupported(program->device->context, global->location,
                              "the emulator cannot link to '%s', which another file defines", global->name->text);
         if (global->space == SPACE_CONSTANT) {
-            *address = align_up(program->constant_size, global->alignment);
-            program->constant_size = (uint32_t)(*address + global->size);
+            *address = add_region(program->module->arena, &program->constant_regions, &program->constant_size, global);
         } else {
             uint64_t slack = global->alignment > 256 ? global->alignment : 0;
             *address = align_up((uintptr_t)allocate_variable(program, global->size + slack, global->location),

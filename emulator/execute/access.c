@@ -9,6 +9,7 @@ typedef struct Window {
     char *memory;
     size_t lane_stride;
     Space space;
+    const Global *global; /* or NULL */
 } Window;
 
 /* Where each lane's bytes are. */
@@ -27,18 +28,39 @@ Space space_of_generic(uint64_t address) {
     return space == SPACE_SHARED || space == SPACE_LOCAL || space == SPACE_PARAMETER ? (Space)space : SPACE_GLOBAL;
 }
 
+/* The variable that holds the address, or else the nearest. */
+static Window nearest_region(const RegionList *regions, uint32_t address, char *origin, Window window) {
+    enum { UNDERRUN = 32 };
+    FOR_EACH (Region, region, regions) {
+        if (region_index && region.start > address + UNDERRUN) break;
+        window = (Window){region.start, region.size, origin + region.start, 0, window.space, region.global};
+    }
+    return window;
+}
+
+static Window shared_window(const Warp *warp, uint32_t address) {
+    const Code *code = warp->execution->code;
+    char *origin = (char *)((uintptr_t)warp->block->shared - SHARED_START);
+    Window dynamic = {code->dynamic_shared_start, warp->execution->launch->dynamic_shared_size,
+                      origin + code->dynamic_shared_start, .space = SPACE_SHARED};
+    return address >= dynamic.start && dynamic.size ? dynamic
+                                                    : nearest_region(&code->shared_regions, address, origin, dynamic);
+}
+
 static Window window_in_space(const Warp *warp, Space space, uint64_t address) {
     const Execution *execution = warp->execution;
     const Program *program = execution->code->program;
     switch (space) {
-    case SPACE_SHARED: return (Window){SHARED_START, execution->shared_size, warp->block->shared, 0, space};
-    case SPACE_LOCAL: return (Window){0, warp->running.stack_top, warp->stacks, warp->stack_capacity, space};
-    case SPACE_CONSTANT: return (Window){0, program->constant_size, program->constants, 0, space};
+    case SPACE_SHARED: return shared_window(warp, (uint32_t)address);
+    case SPACE_LOCAL: return (Window){0, warp->running.stack_top, warp->stacks, warp->stack_capacity, .space = space};
+    case SPACE_CONSTANT:
+        return nearest_region(&program->constant_regions, (uint32_t)address, program->constants,
+                              (Window){.space = space});
     case SPACE_PARAMETER:
-        return (Window){0, execution->kernel->parameter_size, (char *)execution->launch->parameters, 0, space};
+        return (Window){0, execution->kernel->parameter_size, (char *)execution->launch->parameters, .space = space};
     default: {
         const Allocation *below = device_allocation_below(execution->device, address);
-        return below ? (Window){below->address, below->size, (char *)below->address, 0, space}
+        return below ? (Window){below->address, below->size, (char *)below->address, .space = space}
                      : (Window){.space = space};
     }
     }
@@ -52,7 +74,7 @@ static const char *access_name(const Warp *warp) {
 static _Noreturn void fault_bounds(Warp *warp, uint32_t lane, Window window, uint64_t address, uint32_t size) {
     enum { NEARBY = 1 << 16 };
     static const char *const regions[] = {[SPACE_GLOBAL] = "an allocation",
-                                          [SPACE_SHARED] = "the block's shared memory",
+                                          [SPACE_SHARED] = "dynamic shared memory",
                                           [SPACE_LOCAL] = "the thread's local memory",
                                           [SPACE_CONSTANT] = "constant memory",
                                           [SPACE_PARAMETER] = "the kernel's parameters"};
@@ -68,8 +90,10 @@ static _Noreturn void fault_bounds(Warp *warp, uint32_t lane, Window window, uin
                   access_name(warp), (unsigned long long)address);
         }
     }
+    const char *region = regions[window.space];
+    if (window.global) region = window.space == SPACE_SHARED ? "a shared variable" : "a constant variable";
     fault(warp, lane, FAULT_ADDRESS, "out-of-bounds %u-byte %s at offset %lld in %s of %llu bytes", size,
-          access_name(warp), (long long)offset, regions[window.space], (unsigned long long)window.size);
+          access_name(warp), (long long)offset, region, (unsigned long long)window.size);
 }
 
 static inline bool window_holds(const Window *window, uint64_t address, uint32_t size) {
@@ -153,16 +177,17 @@ void execute_load(Warp *warp) {
     const unsigned size = access_element_size(&access);
     Targets targets;
     find_targets(warp, &targets);
-    if (is_strong(&access))
+    if (is_strong(&access)) {
         warp->effort += EFFORT_OF_POLLING;
-    else
-        FOR_EACH_LANE(lane, targets.shared_lanes) touch_shared(warp, &targets, lane, TOUCH_READ);
+        history_signal(warp, warp->running.lanes);
+        targets.shared_lanes = 0;
+    }
+    FOR_EACH_LANE(lane, targets.shared_lanes) touch_shared(warp, &targets, lane, TOUCH_READ);
 
     /* A tuple's rows are consecutive. */
     uint64_t *row = row_at(warp, warp->instruction->result);
-    for (unsigned i = 0; i < access_lanes(&access); i++, row += WARP_SIZE)
-        FOR_EACH_LANE(lane, warp->running.lanes)
-        row[lane] = widen(read_bits(targets.memory[lane] + i * size, size), access.narrowing);
+    for (unsigned i = 0; i < access_lanes(&access); i++, row += WARP_SIZE) FOR_EACH_LANE(lane, warp->running.lanes)
+    row[lane] = widen(read_bits(targets.memory[lane] + i * size, size), access.narrowing);
 }
 
 /* Writing what is there already harms nobody: many threads may set one flag. */
@@ -182,7 +207,7 @@ void execute_store(Warp *warp) {
     Targets targets;
     find_targets(warp, &targets);
     if (is_strong(&access)) {
-        history_release(warp, warp->running.lanes);
+        history_signal(warp, warp->running.lanes);
         targets.shared_lanes = 0;
     }
     const uint64_t *rows[4];
@@ -234,6 +259,6 @@ void execute_atomic(Warp *warp) {
         result[lane] = read_bits(memory, size);
         write_bits(memory, atomic_result(&instruction->operation, is_shared, result[lane], a[lane], b[lane]), size);
     }
-    history_release(warp, warp->running.lanes);
+    history_signal(warp, warp->running.lanes);
     if (instruction->value->uses) warp->effort += EFFORT_OF_POLLING;
 }

@@ -35,7 +35,7 @@ static void complete_barrier(Execution *execution, ThreadBlock *block, Barrier *
     if (holds_all) history_barrier(execution, &block->history);
     FOR_EACH_LANE(index, barrier->waiting_warps) {
         Warp *warp = &block->warps[index];
-        if (!holds_all) history_release(warp, warp->live);
+        if (!holds_all) history_signal(warp, warp->live);
         pass_barrier(warp, barrier);
     }
     *barrier = (Barrier){0};
@@ -80,7 +80,7 @@ void arrive_at_barrier(Warp *warp) {
     barrier->expected_count = (uint32_t)thread_count / WARP_SIZE;
     barrier->arrived_count++;
     if (first->operation.opcode == OP_BARRIER_ARRIVE) {
-        history_release(warp, warp->live);
+        history_signal(warp, warp->live);
         warp_wake(warp, warp->live);
     } else {
         barrier->waiting_warps |= 1U << warp->first_thread / WARP_SIZE;

@@ -4,12 +4,24 @@
 
 #include "emulator/emulator.h"
 
+/* A variable's place in shared or constant memory. A gap follows each, so that an overrun misses the next. */
+typedef struct Region {
+    uint32_t start, size;
+    const Global *global;
+} Region;
+
+typedef VECTOR(Region) RegionList;
+
+/* Places the variable at or after `*end`, and moves that past it. */
+uint32_t add_region(Arena *arena, RegionList *regions, uint32_t *end, const Global *global);
+
 struct Program {
     Device *device;
     Module *module;
     uint64_t *addresses; /* by a global's index: generic, or 0 for a shared one */
     char *constants;     /* the constant space */
     uint32_t constant_size;
+    RegionList constant_regions;
     const Kernel **kernels; /* by a function's index, once translated */
 };
 
@@ -87,6 +99,7 @@ typedef struct Code {
     const Routine *kernel;
     Place *parameters; /* the constant rows that a launch fills, by piece */
     uint32_t transfer_row_count;
+    RegionList shared_regions;
     uint32_t dynamic_shared_start;
     uint32_t shared_grain; /* no access to shared memory is smaller */
 } Code;

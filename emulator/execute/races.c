@@ -1,6 +1,6 @@
-/* Finds races in shared memory. Each grain remembers its last writer and its last two readers. An earlier access by
- * another thread is ordered if that thread has since done anything that could order it: passed a barrier, a fence, an
- * atomic or a volatile store, or, within a warp, a warp operation. So some races are missed, but each report is one. */
+/* Finds races in shared memory. Each grain remembers its last writer and its last two readers. Two threads' accesses
+ * are ordered if both threads did something in between that could order them: a barrier, a fence, an atomic or a
+ * volatile access or, within a warp, a warp operation. So some races are missed, but each report is one. */
 #include "emulator/execute/state.h"
 
 enum { THREAD_BITS = 10 };
@@ -37,8 +37,8 @@ static void stamp(Warp *warp, uint32_t lanes, uint32_t *times) {
     FOR_EACH_LANE(lane, lanes) times[warp->first_thread + lane] = now;
 }
 
-void history_release(Warp *warp, uint32_t lanes) {
-    stamp(warp, lanes, warp->block->history.last_release);
+void history_signal(Warp *warp, uint32_t lanes) {
+    stamp(warp, lanes, warp->block->history.last_signal);
 }
 
 void history_warp_sync(Warp *warp, uint32_t lanes) {
@@ -49,15 +49,21 @@ static inline uint32_t thread_of(Record record) {
     return record.site % MAX_BLOCK_THREADS;
 }
 
-/* A warp operation also passes the access on to a lane that may release it to the other warps. */
-static bool is_ordered(const History *history, Record earlier, uint32_t thread) {
-    uint32_t other = thread_of(earlier), first = other - other % WARP_SIZE;
-    if (history->last_release[other] > earlier.time) return true;
-    if (history->last_warp_sync[other] <= earlier.time) return false;
-    if (thread - first < WARP_SIZE) return true;
-    for (uint32_t mate = first; mate < first + WARP_SIZE; mate++)
-        if (history->last_release[mate] > earlier.time) return true;
+/* A warp operation lets one lane signal for the others. */
+static bool has_signalled(const History *history, uint32_t thread, uint32_t since) {
+    if (history->last_signal[thread] > since) return true;
+    const uint32_t *mates = history->last_signal + (thread - thread % WARP_SIZE);
+    for (uint32_t lane = 0; lane < WARP_SIZE && history->last_warp_sync[thread] > since; lane++)
+        if (mates[lane] > since) return true;
     return false;
+}
+
+static bool is_ordered(const History *history, Record earlier, uint32_t thread) {
+    uint32_t other = thread_of(earlier);
+    const uint32_t *syncs = history->last_warp_sync;
+    if (other / WARP_SIZE == thread / WARP_SIZE && syncs[other] > earlier.time && syncs[thread] > earlier.time)
+        return true;
+    return has_signalled(history, other, earlier.time) && has_signalled(history, thread, earlier.time);
 }
 
 static void check_order(Warp *warp, uint32_t lane, uint32_t offset, Touch touch, Record earlier,
@@ -90,10 +96,10 @@ void history_touch(Warp *warp, uint32_t lane, uint32_t offset, uint32_t size, To
          shadow++) {
         if (may_conflict(history, shadow->write, thread))
             check_order(warp, lane, offset, touch, shadow->write, "wrote");
-        if (touch == TOUCH_READ) {
+        if (touch != TOUCH_WRITE) {
             if (thread_of(shadow->reads[0]) != thread) shadow->reads[1] = shadow->reads[0];
             shadow->reads[0] = record;
-        } else if (touch == TOUCH_WRITE) {
+        } else {
             for (unsigned i = 0; i < 2; i++)
                 if (may_conflict(history, shadow->reads[i], thread))
                     check_order(warp, lane, offset, touch, shadow->reads[i], "read");

@@ -63,7 +63,7 @@ typedef struct Barrier {
 typedef struct History {
     struct Shadow *shadows;
     uint32_t now, last_barrier;
-    uint32_t last_release[MAX_BLOCK_THREADS], last_warp_sync[MAX_BLOCK_THREADS];
+    uint32_t last_signal[MAX_BLOCK_THREADS], last_warp_sync[MAX_BLOCK_THREADS];
 } History;
 
 struct ThreadBlock {
@@ -158,7 +158,7 @@ typedef enum Touch { TOUCH_READ, TOUCH_WRITE, TOUCH_ATOMIC } Touch;
 void history_create(Execution *execution, History *history);
 void history_touch(Warp *warp, uint32_t lane, uint32_t offset, uint32_t size, Touch touch);
 void history_barrier(const Execution *execution, History *history);
-void history_release(Warp *warp, uint32_t lanes);
+void history_signal(Warp *warp, uint32_t lanes);
 void history_warp_sync(Warp *warp, uint32_t lanes);
 
 /* fault.c */

@@ -58,23 +58,19 @@ static void reach_everything(Translator *translator, Function *kernel) {
     }
 }
 
-/* Returns the size of the static variables. All the undefined ones start where the dynamic memory does. */
-static uint32_t lay_out_shared_memory(Translator *translator) {
-    uint64_t end = SHARED_START, dynamic_alignment = 1;
-    FOR_EACH (const Global *, global, &translator->shared_globals) {
-        if (global->is_defined) {
-            end = align_up(end, global->alignment);
-            translator->shared_addresses[global->index] = (uint32_t)end;
-            end += global->size;
-        } else {
-            dynamic_alignment =
-                align_up(global->alignment > dynamic_alignment ? global->alignment : dynamic_alignment, 16);
-        }
-    }
-    translator->code->dynamic_shared_start = (uint32_t)align_up(end, dynamic_alignment);
+/* All the undefined variables start where the dynamic memory does. */
+static void lay_out_shared_memory(Translator *translator) {
+    Code *code = translator->code;
+    uint32_t end = SHARED_START;
     FOR_EACH (const Global *, global, &translator->shared_globals)
-        if (!global->is_defined) translator->shared_addresses[global->index] = translator->code->dynamic_shared_start;
-    return (uint32_t)end - SHARED_START;
+        if (global->is_defined)
+            translator->shared_addresses[global->index] =
+                add_region(translator->arena, &code->shared_regions, &end, global);
+    FOR_EACH (const Global *, global, &translator->shared_globals)
+        if (!global->is_defined) end = (uint32_t)align_up(end, global->alignment);
+    code->dynamic_shared_start = end;
+    FOR_EACH (const Global *, global, &translator->shared_globals)
+        if (!global->is_defined) translator->shared_addresses[global->index] = end;
 }
 
 /* Places. */
@@ -376,7 +372,14 @@ static void translate_routine(Translator *translator, Routine *routine) {
     }
 }
 
-static Kernel *describe_kernel(Arena *arena, Code *code, uint32_t shared_size) {
+/* What the variables would take on a GPU, with no gaps. */
+static uint32_t packed_size(const RegionList *regions) {
+    uint32_t size = 0;
+    FOR_EACH (Region, region, regions) size = (uint32_t)align_up(size, region.global->alignment) + region.size;
+    return size;
+}
+
+static Kernel *describe_kernel(Arena *arena, Code *code) {
     const Function *function = code->kernel->function;
     const Signature *signature = &function->signature;
     uint32_t count = signature->parameters.count;
@@ -388,9 +391,9 @@ static Kernel *describe_kernel(Arena *arena, Code *code, uint32_t shared_size) {
                      .parameters = parameters,
                      .parameter_count = count,
                      .parameter_size = signature_parameter_offset(signature, count),
-                     .shared_size = shared_size,
+                     .shared_size = packed_size(&code->shared_regions),
                      .local_size = code->kernel->local_size,
-                     .constant_size = code->program->constant_size,
+                     .constant_size = packed_size(&code->program->constant_regions),
                      .max_threads = function->max_threads,
                      .code = code};
     return arena_copy(arena, &kernel, sizeof kernel);
@@ -411,9 +414,9 @@ const Kernel *translate_kernel(Program *program, Function *function) {
                              .shared_addresses = NEW_ARRAY(scratch, uint32_t, program->module->global_count),
                              .frame_alignment = 16};
     reach_everything(&translator, function);
-    uint32_t shared_size = lay_out_shared_memory(&translator);
+    lay_out_shared_memory(&translator);
     FOR_EACH (Routine *, routine, &translator.routines) translate_routine(&translator, routine);
     code->kernel = code->routines[function->index];
     arena_rewind(scratch, mark);
-    return describe_kernel(arena, code, shared_size);
+    return describe_kernel(arena, code);
 }

@@ -54,9 +54,8 @@ static Group enter_routine(Warp *warp, const Routine *routine, uint32_t lanes, u
         fault(warp, first_lane(lanes), FAULT_STACK_OVERFLOW, "stack overflow");
     reserve_rows(warp, frame + routine->row_count);
     reserve_stacks(warp, group.stack_top);
-    if (routine->local_size)
-        FOR_EACH_LANE(lane, lanes)
-        memset(warp->stacks + (size_t)lane * warp->stack_capacity + stack_base, GARBAGE_BYTE, routine->local_size);
+    if (routine->local_size) FOR_EACH_LANE(lane, lanes)
+    memset(warp->stacks + (size_t)lane * warp->stack_capacity + stack_base, GARBAGE_BYTE, routine->local_size);
     group_list_add(&warp->ready, group);
     return group;
 }
@@ -206,7 +205,7 @@ static void run_group(Warp *warp) {
         case ACTION_SYSTEM_CALL: execute_system_call(warp); break;
         case ACTION_PAUSE:
             warp->effort += EFFORT_OF_POLLING;
-            history_release(warp, warp->running.lanes);
+            history_signal(warp, warp->running.lanes);
             break;
         default:
             warp->running.position = (uint32_t)(instruction - first);

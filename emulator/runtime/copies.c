@@ -27,6 +27,11 @@ cudaError_t cudaMemcpy(void *to, const void *from, size_t size, enum cudaMemcpyK
     return cudaMemcpy2D(to, size, from, size, size, 1, kind);
 }
 
+cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t size) {
+    REQUIRE(to_device == 0 && from_device == 0, cudaErrorInvalidDevice);
+    return cudaMemcpy(to, from, size, cudaMemcpyDeviceToDevice);
+}
+
 static char *slice_start(struct cudaPitchedPtr pitched, struct cudaPos position, size_t slice) {
     return (char *)pitched.ptr + ((position.z + slice) * pitched.ysize + position.y) * pitched.pitch + position.x;
 }
@@ -50,6 +55,13 @@ cudaError_t cudaMemset2D(void *to, size_t pitch, int byte, size_t width, size_t 
 
 cudaError_t cudaMemset(void *to, int byte, size_t size) {
     return cudaMemset2D(to, size, byte, size, 1);
+}
+
+cudaError_t cudaMemset3D(struct cudaPitchedPtr to, int byte, struct cudaExtent extent) {
+    for (size_t slice = 0; slice < extent.depth; slice++)
+        PROPAGATE(
+            cudaMemset2D(slice_start(to, (struct cudaPos){0}, slice), to.pitch, byte, extent.width, extent.height));
+    return cudaSuccess;
 }
 
 /* Variables. */
@@ -109,6 +121,17 @@ cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_
 cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t stream) {
     PROPAGATE(cudaStreamQuery(stream));
     return cudaMemcpy3D(copy);
+}
+
+cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device, size_t size,
+                                cudaStream_t stream) {
+    PROPAGATE(cudaStreamQuery(stream));
+    return cudaMemcpyPeer(to, to_device, from, from_device, size);
+}
+
+cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int byte, size_t width, size_t height, cudaStream_t stream) {
+    PROPAGATE(cudaStreamQuery(stream));
+    return cudaMemset2D(to, pitch, byte, width, height);
 }
 
 cudaError_t cudaMemsetAsync(void *to, int byte, size_t size, cudaStream_t stream) {

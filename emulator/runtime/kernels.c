@@ -62,7 +62,8 @@ cudaError_t cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute attr
 cudaError_t cudaFuncSetCacheConfig(const void *kernel, enum cudaFuncCache preference) {
     BEGIN_CALL;
     REQUIRE(runtime_find_kernel(runtime, kernel), cudaErrorInvalidDeviceFunction);
-    return cudaDeviceSetCacheConfig(preference);
+    REQUIRE(preference <= cudaFuncCachePreferEqual, cudaErrorInvalidValue);
+    return cudaSuccess;
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel, int threads,

@@ -127,13 +127,27 @@ cudaError_t cudaDeviceDisablePeerAccess(int peer) {
 /* These change only how fast a GPU runs, or what a profiler sees. */
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
+    BEGIN_CALL;
     REQUIRE(flags <= UINT8_MAX, cudaErrorInvalidValue);
+    runtime->device_flags = flags;
     return cudaSuccess;
 }
 
+cudaError_t cudaGetDeviceFlags(unsigned *flags) {
+    BEGIN_CALL;
+    return answer((int *)flags, (int)runtime->device_flags | cudaDeviceMapHost);
+}
+
 cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache preference) {
+    BEGIN_CALL;
     REQUIRE(preference <= cudaFuncCachePreferEqual, cudaErrorInvalidValue);
+    runtime->cache_preference = preference;
     return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *preference) {
+    BEGIN_CALL;
+    return answer((int *)preference, (int)runtime->cache_preference);
 }
 
 cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig preference) {

@@ -28,6 +28,8 @@ typedef struct Runtime {
     Map kernels, variables; /* Symbol, by the host's address */
     Map streams, events;    /* those that exist, by their own address */
     size_t limits[cudaLimitMallocHeapSize + 1];
+    unsigned device_flags;
+    enum cudaFuncCache cache_preference;
     cudaError_t sticky_error; /* a kernel has failed, so every call does */
 } Runtime;
 

@@ -78,6 +78,12 @@ cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags) {
     return cudaSuccess;
 }
 
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority) {
+    PROPAGATE(cudaStreamQuery(stream));
+    REQUIRE(priority, cudaErrorInvalidValue);
+    return cudaDeviceGetStreamPriorityRange(priority, NULL);
+}
+
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     return cudaStreamQuery(stream);
 }

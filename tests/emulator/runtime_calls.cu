@@ -72,6 +72,20 @@ static void test_pitches() {
   FAILS(cudaMemcpy2D(got, 1, device, pitch, 2, 2, cudaMemcpyDeviceToHost), cudaErrorInvalidPitchValue);
 }
 
+static void test_volumes() {
+  char got[2][2][3];
+  cudaMemcpy3DParms copy = {};
+  CUDA(cudaMalloc3D(&copy.srcPtr, make_cudaExtent(4, 3, 3)));
+  CUDA(cudaMemset3D(copy.srcPtr, 'a', make_cudaExtent(4, 3, 3)));
+  CUDA(cudaMemset3D(copy.srcPtr, 'b', make_cudaExtent(2, 2, 2)));
+  copy.srcPos = make_cudaPos(1, 1, 1);
+  copy.dstPtr = make_cudaPitchedPtr(got, 3, 3, 2);
+  copy.extent = make_cudaExtent(3, 2, 2);
+  copy.kind = cudaMemcpyDeviceToHost;
+  CUDA(cudaMemcpy3D(&copy));
+  EQ(memcmp(got, "baaaaaaaaaaa", sizeof got), 0);
+}
+
 static void test_launches() {
   int got[1], *out = ZEROS(int, 1), large = 64 << 10;
   LAUNCH_FAILS((add<<<0, 1>>>(out, 1)), cudaErrorInvalidValue);
@@ -134,6 +148,7 @@ static void test_reset_and_assertion() {
 int main() {
   test_memory();
   test_pitches();
+  test_volumes();
   test_launches();
   test_streams();
   test_reset_and_assertion();

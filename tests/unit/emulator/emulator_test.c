@@ -14,12 +14,12 @@ typedef struct Run {
 static Run run_with(const char *declarations, const char *slots, const char *body, uint32_t blocks, uint32_t threads) {
     Context *context = test_context();
     context->diagnostics.count = 0;
-    Module *module =
-        module_from_text(arena_format(&context->arena,
-                                      "global shared @tile size 256 align 16\n%s\nkernel @k(%%words: i64) { %s\n"
-                                      "entry: %%t: i32 = thread_x %%offset: i64 = mul_wide_u %%t, 4\n"
-                                      "%%mine: i64 = pointer_add %%words, %%offset\n%s }",
-                                      declarations, slots, body));
+    Module *module = module_from_text(arena_format(
+        &context->arena,
+        "global shared @tile size 256 align 16 global shared @next size 4 align 4\n%s\nkernel @k(%%words: i64) { %s\n"
+        "entry: %%t: i32 = thread_x %%offset: i64 = mul_wide_u %%t, 4\n"
+        "%%mine: i64 = pointer_add %%words, %%offset\n%s }",
+        declarations, slots, body));
     Run run = {0};
     Device *device = device_new(context);
     device->instruction_limit = 10000000;
@@ -127,7 +127,8 @@ START_TEST(bad_addresses_name_the_line_and_the_thread) {
                   "thread (6,0,0)");
     assert_faults("%x: i32 = load.global %words + -4 return", 1, FAULT_ADDRESS, "read at offset -4 in an allocation");
     assert_faults("%x: i32 = load 0l return", 1, FAULT_ADDRESS, "at 0x0, which is not device memory");
-    assert_faults("store.shared @tile + 256, 1 return", 1, FAULT_ADDRESS, "offset 256 in the block's shared memory");
+    assert_faults("store.shared @tile + 256, 1 store.shared @next, 1 return", 1, FAULT_ADDRESS,
+                  "offset 256 in a shared variable of 256 bytes");
     assert_faults("store.local $pair + 8, 1 return", 1, FAULT_ADDRESS, "the thread's local memory");
     assert_faults("store.global %mine, 1l return", 2, FAULT_ALIGNMENT, "misaligned 8-byte write");
     assert_faults("%x: i32 = call_indirect () -> i32, %words return", 1, FAULT_ADDRESS, "not a device function");
@@ -159,6 +160,10 @@ START_TEST(races_need_a_missing_barrier) {
     run("store.shared @tile, 7 return", 64);
     assert_faults(exchange(1, ""), 64, FAULT_RACE, "read at offset 4, which thread (1,0,0) wrote");
     assert_faults(exchange(32, "warp_sync -1"), 64, FAULT_RACE, "write at offset 128, which thread (0,0,0) read");
+    assert_faults("%late: pred = eq %t, 32 branch %late, write, count\n"
+                  "write: store.shared @tile + 4, 1 return\n count: %x: i32 = load.shared @tile + 4 warp_sync -1\n"
+                  "%old: i32 = atomic_add.global %words, %x return",
+                  33, FAULT_RACE, "write at offset 4");
     assert_faults("store.shared @tile, %t return", 2, FAULT_RACE, "thread (0,0,0) wrote it here");
 }
 END_TEST
