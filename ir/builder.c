@@ -133,31 +133,16 @@ Value *build(Builder *builder, Recipe *recipe) {
     folded.operands = operands;
     Value *simpler = fold(builder, &folded);
     if (simpler) return simpler;
-    complete_types(&folded);
     if (!opcode_has(folded.operation.opcode, IS_PURE)) return insert(builder, &folded);
     Numbered *entry = look_up(builder, &folded);
     return entry->value ? entry->value : (entry->value = insert(builder, &folded));
 }
 
-static bool describes(const Recipe *recipe, const Value *value) {
-    if (!operation_equal(&recipe->operation, &value->operation) || recipe->immediate != value->immediate ||
-        recipe->operand_count != value->operand_count)
-        return false;
-    for (uint32_t i = 0; i < recipe->operand_count; i++)
-        if (recipe->operands[i] != operand(value, i)) return false;
-    return true;
-}
-
-static void rewrite_in_place(Builder *builder, Value *value, const Recipe *recipe) {
+static void rewrite_in_place(Value *value, const Recipe *recipe) {
     value->operation = recipe->operation;
     value->immediate = recipe->immediate;
-    while (value->operand_count > recipe->operand_count) value_set_operand(value, --value->operand_count, NULL);
-    for (uint32_t i = 0; i < recipe->operand_count; i++) {
-        if (i == value->operand_count)
-            value_append_operand(builder->function, value, recipe->operands[i]);
-        else if (operand(value, i) != recipe->operands[i])
-            value_set_operand(value, i, recipe->operands[i]);
-    }
+    for (uint32_t i = 0; i < recipe->operand_count; i++)
+        if (operand(value, i) != recipe->operands[i]) value_set_operand(value, i, recipe->operands[i]);
 }
 
 Value *builder_simplify(Builder *builder, Value *value) {
@@ -169,10 +154,7 @@ Value *builder_simplify(Builder *builder, Value *value) {
     for (uint32_t i = 0; i < value->operand_count; i++) operands[i] = operand(value, i);
     Value *simpler = fold(builder, &recipe);
     if (simpler) return simpler;
-    if (!describes(&recipe, value)) {
-        complete_types(&recipe);
-        rewrite_in_place(builder, value, &recipe);
-    }
+    rewrite_in_place(value, &recipe);
     if (!opcode_has(recipe.operation.opcode, IS_PURE)) return value;
     Numbered *entry = look_up(builder, &recipe);
     return entry->value ? entry->value : (entry->value = value);
