@@ -22,23 +22,33 @@ static void regroup(Warp *warp, uint32_t lanes) {
     }
 }
 
-/* A join does not wait for lanes that have yielded. WARPSYNC waits for lanes that give the same mask. */
+/* WARPSYNC waits for lanes that give the same mask; WARPSYNC.ALL, for lanes at the very same instruction. */
+static bool wait_together(const Warp *warp, unsigned a, unsigned b) {
+    const MachineInstruction *code = warp->block->kernel->code;
+    bool needs_same_place =
+        code[warp->resume[a] - 1].opcode == SM_WARPSYNC_ALL || code[warp->resume[b] - 1].opcode == SM_WARPSYNC_ALL;
+    return warp->awaited[a] == warp->awaited[b] && (!needs_same_place || warp->resume[a] == warp->resume[b]);
+}
+
+/* A join does not wait for lanes that have yielded, as those at a WARPSYNC or a barrier have. */
 static void release_lanes(Warp *warp) {
+    uint32_t released = 0;
+    FOR_LANES(lane, warp->at_warp_sync) {
+        uint32_t present = 0;
+        FOR_LANES(other, warp->at_warp_sync) present |= (uint32_t)wait_together(warp, lane, other) << other;
+        if (!(warp->awaited[lane] & warp->alive & ~present)) released |= 1U << lane;
+    }
+    regroup(warp, released);
+    warp->at_warp_sync &= ~released;
+
+    uint32_t awaited = warp->alive & ~(warp->yielded | warp->at_warp_sync | warp->at_barrier);
     for (unsigned i = 0; i < SM_BARRIER_COUNT; i++) {
         uint32_t members = warp->barriers[i] & warp->at_join[i];
-        if (!members || warp->barriers[i] & warp->alive & ~warp->yielded & ~members) continue;
+        if (!members || warp->barriers[i] & awaited & ~members) continue;
         regroup(warp, members);
         warp->at_join[i] &= ~members;
         warp->barriers[i] = 0;
     }
-    uint32_t released = 0;
-    FOR_LANES(lane, warp->at_warp_sync) {
-        uint32_t alike = 0;
-        FOR_LANES(other, warp->at_warp_sync) alike |= (uint32_t)(warp->awaited[other] == warp->awaited[lane]) << other;
-        if (!(warp->awaited[lane] & warp->alive & ~alike)) released |= 1U << lane;
-    }
-    regroup(warp, released);
-    warp->at_warp_sync &= ~released;
 }
 
 static void complete_barrier(ThreadBlock *block, unsigned number) {

@@ -221,6 +221,7 @@ void call_driver(Warp *warp) {
         RETURN_ADDRESS = 20,
         FIRST_KEPT_UNIFORM = 36,
         FIRST_KEPT_BARRIER = 6,
+        FIRST_HIGH_SCRATCH = 88,
         GARBAGE = 0x5d5d5d5d
     };
     Lanes functions, first, second, back, results;
@@ -239,6 +240,8 @@ void call_driver(Warp *warp) {
         results[lane] = run_driver_function((Thread){warp, lane}, functions[lane], first[lane], second[lane]);
         for (unsigned i = 0; i < RETURN_ADDRESS + 2; i++)
             if (i != 1 && i != 2 && (i < FIRST_KEPT || i >= RETURN_ADDRESS)) warp->registers[i][lane] = GARBAGE;
+        for (unsigned i = FIRST_HIGH_SCRATCH; i < warp->block->kernel->register_count; i += 2)
+            warp->registers[i][lane] = GARBAGE;
     }
     for (unsigned i = 0; i < FIRST_KEPT_UNIFORM; i++) warp->uniforms[i] = GARBAGE;
     for (unsigned i = 0; i < SM_PT; i++) write_predicate(warp, sm_predicate(i), GARBAGE);
