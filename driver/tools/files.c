@@ -114,6 +114,14 @@ static void protect_inputs(Driver *driver, const char *path, const struct stat *
     }
 }
 
+/* Renaming over a file makes ext4 start writing to the disk, which takes as long as a compilation. Swapping does not.
+ */
+static bool move_into_place(const char *from, const char *to) {
+    if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE) != 0) return rename(from, to) == 0;
+    unlink(from);
+    return true;
+}
+
 static bool replace_file(Driver *driver, const char *path, const Buffer *contents, mode_t mode) {
     const char *slash = strrchr(path, '/');
     Buffer beside = {.arena = driver_arena(driver)};
@@ -127,7 +135,7 @@ static bool replace_file(Driver *driver, const char *path, const Buffer *content
     sigprocmask(SIG_BLOCK, &held, &before);
     int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     bool done = descriptor >= 0 && file_write_descriptor(descriptor, contents->items, contents->count);
-    done = descriptor >= 0 && close(descriptor) == 0 && done && rename(temporary, path) == 0;
+    done = descriptor >= 0 && close(descriptor) == 0 && done && move_into_place(temporary, path);
     int cause = errno;
     if (!done && descriptor >= 0) unlink(temporary);
     sigprocmask(SIG_SETMASK, &before, NULL);
@@ -168,7 +176,7 @@ void publish(Driver *driver, const char *path, const Buffer *contents) {
 void publish_file(Driver *driver, const char *path, const char *temporary) {
     if (given(driver, OPTION_DRY_RUN)) return;
     const char *replaceable = replaceable_path(driver, path);
-    if (replaceable && rename(temporary, replaceable) == 0) return; /* or it lies on another file system */
+    if (replaceable && move_into_place(temporary, replaceable)) return; /* or it lies on another file system */
     struct stat status;
     size_t size;
     char *data = file_read(driver_arena(driver), temporary, &size);
