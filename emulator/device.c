@@ -15,7 +15,7 @@ Device *device_new(Context *context) {
 
 void device_release(Device *device) {
     FOR_EACH (Allocation, allocation, &device->allocations) free(allocation.storage);
-    device->allocations.count = 0;
+    device->allocations.count = device->unlinked.count = 0;
     device->heap_used = 0;
 }
 

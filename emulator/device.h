@@ -42,6 +42,8 @@ typedef struct Device {
     VECTOR(Allocation) allocations; /* by address */
     uint64_t heap_size, heap_used;  /* for malloc in kernels */
 
+    VECTOR(struct Program *) unlinked;
+
     /* The caller may set these. */
     FILE *output;               /* of printf; NULL drops it */
     uint64_t instruction_limit; /* thread-instructions in one launch; 0 for none */

@@ -34,14 +34,15 @@ typedef struct Launch {
     void *grid_workspace;   /* of a cooperative launch: two zeroed words of device memory, found through %envreg */
 } Launch;
 
-/* Both give the module's variables their memory, and return NULL after reporting an error. A module must belong to
- * the device's context, and stay as it is afterwards. */
+/* Both return NULL after reporting an error. A module must belong to the device's context, and is the emulator's from
+ * then on. */
 Program *program_read(Device *device, const Source *ptx);
 Program *program_load(Device *device, Module *module);
 
-/* NULL if there is none of that name. */
+/* NULL if there is none of that name, or after reporting an error. The first call links the programs that have been
+ * loaded so far, so that one may use what another defines, and gives their variables memory. */
 const Kernel *program_find_kernel(Program *program, const char *name);
-void *program_find_variable(const Program *program, const char *name, size_t *size);
+void *program_find_variable(Program *program, const char *name, size_t *size);
 
 /* Runs the whole grid. Shared and local memory, and undefined values, start out as garbage. */
 Fault kernel_launch(const Kernel *kernel, const Launch *launch);

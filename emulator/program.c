@@ -2,6 +2,7 @@
  * for. */
 #include "codegen/ptx/ptx.h"
 #include "emulator/execute/code.h"
+#include "emulator/link.h"
 
 uint32_t add_region(Arena *arena, RegionList *regions, uint32_t *end, const Global *global) {
     enum { GAP = 128 };
@@ -17,13 +18,14 @@ static char *allocate_variable(Program *program, uint64_t size, Location locatio
     return memory;
 }
 
+static bool has_memory(const Global *global) {
+    return global->is_defined && global->space != SPACE_SHARED;
+}
+
 static void place_variables(Program *program) {
     FOR_EACH (Global *, global, &program->module->globals) {
         uint64_t *address = &program->addresses[global->index];
-        if (global->space == SPACE_SHARED) continue;
-        if (!global->is_defined)
-            fail_unsupported(program->device->context, global->location,
-                             "the emulator cannot link to '%s', which another file defines", global->name->text);
+        if (!has_memory(global)) continue;
         if (global->space == SPACE_CONSTANT) {
             *address = add_region(program->module->arena, &program->constant_regions, &program->constant_size, global);
         } else {
@@ -47,28 +49,45 @@ static void initialize_variable(const Program *program, const Global *global) {
     }
 }
 
+static void link_programs(void *argument) {
+    Device *device = argument;
+    Arena *arena = &device->context->arena;
+    ModuleList modules = {0};
+    FOR_EACH (Program *, program, &device->unlinked) vector_push(arena, &modules, program->own_module);
+    Program whole = {.device = device, .module = link_modules(device->context, &modules)};
+    whole.addresses = NEW_ARRAY(arena, uint64_t, whole.module->global_count);
+    whole.kernels = NEW_ARRAY(arena, const Kernel *, whole.module->function_count);
+    place_variables(&whole);
+    FOR_EACH (Global *, global, &whole.module->globals)
+        if (has_memory(global)) initialize_variable(&whole, global);
+    FOR_EACH (Program *, program, &device->unlinked) {
+        whole.own_module = program->own_module;
+        *program = whole;
+    }
+    device->unlinked.count = 0;
+}
+
+static bool ensure_linked(Program *program) {
+    return program->module || context_run(program->device->context, link_programs, program->device);
+}
+
 typedef struct Loading {
-    Program program;
+    Module *module;
     const Source *text; /* NULL if the module is complete */
 } Loading;
 
 static void load(void *argument) {
-    Loading *loading = argument;
-    Program *program = &loading->program;
-    Module *module = program->module;
-    if (loading->text) ptx_read(module, loading->text);
-    ptx_expand_assembly(module, true);
-    program->addresses = NEW_ARRAY(module->arena, uint64_t, module->global_count);
-    program->kernels = NEW_ARRAY(module->arena, const Kernel *, module->function_count);
-    place_variables(program);
-    FOR_EACH (Global *, global, &module->globals)
-        if (global->space != SPACE_SHARED) initialize_variable(program, global);
+    const Loading *loading = argument;
+    if (loading->text) ptx_read(loading->module, loading->text);
+    ptx_expand_assembly(loading->module, true);
 }
 
 static Program *new_program(Device *device, Module *module, const Source *text) {
-    Loading loading = {{.device = device, .module = module}, text};
-    if (!context_run(device->context, load, &loading)) return NULL;
-    return arena_copy(module->arena, &loading.program, sizeof loading.program);
+    if (!context_run(device->context, load, &(Loading){module, text})) return NULL;
+    Program *program = NEW(module->arena, Program);
+    *program = (Program){.device = device, .own_module = module};
+    vector_push(module->arena, &device->unlinked, program);
+    return program;
 }
 
 Program *program_load(Device *device, Module *module) {
@@ -82,16 +101,16 @@ Program *program_read(Device *device, const Source *ptx) {
 }
 
 const Kernel *program_find_kernel(Program *program, const char *name) {
-    Function *function = module_find_function(program->module, intern_string(program->device->context, name));
-    if (!function || !function->is_kernel || !function_is_defined(function)) return NULL;
+    Function *function = module_find_function(program->own_module, intern_string(program->device->context, name));
+    if (!function || !function->is_kernel || !function_is_defined(function) || !ensure_linked(program)) return NULL;
     const Kernel **kernel = &program->kernels[function->index];
     if (!*kernel) *kernel = translate_kernel(program, function);
     return *kernel;
 }
 
-void *program_find_variable(const Program *program, const char *name, size_t *size) {
-    const Global *global = module_find_global(program->module, intern_string(program->device->context, name));
-    if (!global) return NULL;
+void *program_find_variable(Program *program, const char *name, size_t *size) {
+    const Global *global = module_find_global(program->own_module, intern_string(program->device->context, name));
+    if (!global || !has_memory(global) || !ensure_linked(program)) return NULL;
     *size = global->size;
     return (void *)program->addresses[global->index];
 }

@@ -15,9 +15,11 @@ typedef VECTOR(Region) RegionList;
 /* Places the variable at or after `*end`, and moves that past it. */
 uint32_t add_region(Arena *arena, RegionList *regions, uint32_t *end, const Global *global);
 
+/* Programs that were linked together share all but `own_module`. */
 struct Program {
     Device *device;
-    Module *module;
+    Module *own_module;
+    Module *module;      /* what they all define; NULL until they are linked */
     uint64_t *addresses; /* by a global's index: generic, or 0 for a shared one */
     char *constants;     /* the constant space */
     uint32_t constant_size;

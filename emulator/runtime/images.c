@@ -31,36 +31,52 @@ static void *load_image(Runtime *runtime, const FatBinary *fat_binary) {
     return NULL;
 }
 
-static void *program_of(Runtime *runtime, Image *image) {
-    if (!image->program) image->program = load_image(runtime, image->fat_binary);
-    if (!image->program) runtime_stop(runtime);
-    return image->program;
+/* All images are loaded together, since one may use what another defines. */
+static void *program_of(Runtime *runtime, const Image *wanted) {
+    if (wanted->program) return wanted->program;
+    FOR_EACH (Image *, image, &runtime->images) {
+        if (image->program || !image->fat_binary) continue;
+        image->program = load_image(runtime, image->fat_binary);
+        if (!image->program) runtime_stop(runtime);
+    }
+    return wanted->program;
+}
+
+static const Symbol *find_symbol(const Map *symbols, const void *host_address) {
+    const Symbol *symbol = map_get_pointer(symbols, host_address);
+    return symbol && (symbol->image->program || symbol->image->fat_binary) ? symbol : NULL;
 }
 
 const Kernel *runtime_find_kernel(Runtime *runtime, const void *host_address) {
-    const Symbol *symbol = map_get_pointer(&runtime->kernels, host_address);
-    return symbol ? engine_find_kernel(program_of(runtime, symbol->image), symbol->name) : NULL;
+    const Symbol *symbol = find_symbol(&runtime->kernels, host_address);
+    const Kernel *kernel = symbol ? engine_find_kernel(program_of(runtime, symbol->image), symbol->name) : NULL;
+    if (runtime->context.diagnostics.count && !kernel) runtime_stop(runtime);
+    return kernel;
+}
+
+static void *find_variable(Runtime *runtime, const Symbol *symbol, size_t *size) {
+    void *address = engine_find_variable(program_of(runtime, symbol->image), symbol->name, size);
+    if (runtime->context.diagnostics.count && !address) runtime_stop(runtime);
+    return address;
 }
 
 void *runtime_find_variable(Runtime *runtime, const void *host_address, size_t *size) {
-    const Symbol *symbol = map_get_pointer(&runtime->variables, host_address);
-    return symbol ? engine_find_variable(program_of(runtime, symbol->image), symbol->name, size) : NULL;
+    const Symbol *symbol = find_symbol(&runtime->variables, host_address);
+    return symbol ? find_variable(runtime, symbol, size) : NULL;
 }
 
 /* From now on the host names a managed variable by its real address. */
 static void publish_managed_variables(Runtime *runtime, Image *image) {
     FOR_EACH (Symbol *, symbol, &image->managed_variables) {
         size_t size;
-        *symbol->managed_pointer = engine_find_variable(program_of(runtime, image), symbol->name, &size);
+        *symbol->managed_pointer = find_variable(runtime, symbol, &size);
         map_put_pointer(&runtime->context.arena, &runtime->variables, *symbol->managed_pointer, symbol);
     }
 }
 
 void runtime_reload_images(Runtime *runtime) {
-    FOR_EACH (Image *, image, &runtime->images) {
-        image->program = NULL;
-        publish_managed_variables(runtime, image);
-    }
+    FOR_EACH (Image *, image, &runtime->images) image->program = NULL;
+    FOR_EACH (Image *, image, &runtime->images) publish_managed_variables(runtime, image);
 }
 
 static Symbol *add_symbol(Runtime *runtime, Map *symbols, Image *image, const void *host_address, const char *name) {
@@ -97,17 +113,20 @@ void __cudaRegisterManagedVar(Image *image, void **pointer, const char *name) {
     vector_push(&runtime->context.arena, &image->managed_variables, symbol);
 }
 
-void __cudaRegisterFatBinaryEnd(Image *image) {
+void __cudaRegisterFatBinaryEnd(const Image *image) {
+    (void)image;
+}
+
+/* Comes after every image has been registered, for one that has managed variables. */
+char __cudaInitModule(Image *image) {
     LOCK_RUNTIME;
     publish_managed_variables(runtime, image);
+    return true;
 }
 
-/* Whether the image's managed variables have their addresses, as they do once it is registered. */
-char __cudaInitModule(const Image *image) {
-    return image != NULL;
-}
-
-/* The library that holds the managed variables' pointers may be about to go. */
+/* The library that holds the image may be about to go. */
 void __cudaUnregisterFatBinary(Image *image) {
+    LOCK_RUNTIME;
+    image->fat_binary = NULL;
     image->managed_variables.count = 0;
 }
