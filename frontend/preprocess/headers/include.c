@@ -12,11 +12,22 @@ typedef struct {
     uint32_t next_directory; /* the one after that in which it was found */
 } Header;
 
+/* A carriage return with no newline after it ends a line too. */
+static const char *mend_line_ends(Arena *arena, const char *text, size_t length) {
+    char *copy = NULL;
+    for (const char *at = text; (at = memchr(at, '\r', (size_t)(text + length - at))); at++) {
+        if (at[1] == '\n') continue;
+        if (!copy) copy = arena_string(arena, text, length);
+        copy[at - text] = '\n';
+    }
+    return copy ? copy : text;
+}
+
 static void set_text(Preprocessor *preprocessor, File *file, const char *text, size_t length, Location location) {
     if (length >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0))
         fail(preprocessor->context, location, "'%s' is in UTF-16; save it as UTF-8", file->path);
     size_t mark_length = strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    file->text = text + mark_length;
+    file->text = mend_line_ends(&preprocessor->context->arena, text, length) + mark_length;
     file->length = (uint32_t)(length - mark_length);
 }
 

@@ -52,6 +52,7 @@ START_TEST(lexes_every_kind_of_token) {
         {"k<<<1,2 > > > ( ) operator<<<T>", "k <<< 1 , 2 > > > ( ) operator << < T >"},
         {"u8\"a\\\"\" L'\\'' R\"x()\")x\" LR", "u8\"a\\\"\" L'\\'' R\"x()\")x\" LR"},
         {"\"C\"__global__ \"%\"PRI \"a\"_unit \"b\"sv", "\"C\" __global__ \"%\" PRI \"a\"_unit \"b\"sv"},
+        {"// old\r#define A 1\rA __LINE__", "1 3"},
         {"a/* x */b// c \\\n d\ne", "a b e"},
         {"sp\\\nli\\\r\nced +\\\n= \"a\\\nb\"", "spliced += \"ab\""},
         {"\xef\xbb\xbf#define A 1\r\nA /* \xe9 */\r\n", "1"},
