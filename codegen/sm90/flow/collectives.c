@@ -1,5 +1,5 @@
-/* Lanes may take part in one shuffle, vote or barrier from different arms of a branch, but the hardware pools only the
- * lanes that are at the same instruction. So where both arms have such an operation, each first looks whether all its
+/* Lanes may take part in one shuffle, vote or barrier from different places in the code, but the hardware pools only
+ * the lanes that are at the same instruction. So where that may happen, each such operation first looks whether all its
  * lanes are there. If not, it calls a helper that does the operation for every caller at once. */
 #include "codegen/sm90/expand/expander.h"
 #include "codegen/sm90/flow/flow.h"
@@ -10,7 +10,7 @@ static bool is_barrier(const Value *value) {
 }
 
 static bool pools_lanes(const Value *value) {
-    return is_barrier(value) || (value_opcode(value) >= OP_SHUFFLE_INDEX && value_opcode(value) <= OP_REDUCE_XOR);
+    return value_opcode(value) >= OP_BARRIER && value_opcode(value) <= OP_REDUCE_XOR && !value_is(value, OP_ACTIVE_MASK);
 }
 
 /* A parameter or a result is never a predicate. */
@@ -35,7 +35,7 @@ static Function *helper_for(const Value *model) {
     if (helper) return helper;
     helper = module_add_function(module, name);
     helper->is_built_in = true;
-    helper->properties = 0; /* as far as reconvergence goes: the lanes of one call come back together */
+    helper->properties = IS_CONVERGENT;
     for (uint32_t i = 0; i < model->operand_count; i++)
         signature_add_scalar(module->arena, &helper->signature, passed_type(value_type(operand(model, i))),
                              NARROW_NONE);
@@ -82,44 +82,36 @@ static void guard_collective(Builder *builder, Value *value) {
     build_jump(builder, join);
 }
 
-/* Marks, for each opcode, the blocks between a branch and its post-dominator if two of its arms have that opcode. */
-static uint64_t *find_arms(Function *function, const ValueList *collectives, Arena *arena) {
-    const Block *latest[OP_REDUCE_XOR - OP_BARRIER + 1] = {0};
-    Block **post_dominators = NULL;
-    uint64_t *opcodes = NULL; /* by block index */
-    Uniformity uniformity;
+static uint64_t kind_of(const Value *value) { return (uint64_t)1 << (value_opcode(value) - OP_BARRIER); }
+
+/* Two of a kind may meet if a lane can come to the second without passing the first, and the warp may be split at
+ * both. For __syncwarp the first is enough, since many programs name lanes that only come to the next one. */
+static ValueList find_meetings(Function *function, const ValueList *collectives, Arena *arena) {
+    const Block *latest[OP_REDUCE_XOR - OP_BARRIER + 1] = {0}; /* at which the warp may be split */
+    Uniformity uniformity = function_find_uniformity(function, arena);
+    uint64_t meeting = 0;
+    ValueList candidates = {0}, found = {0};
     FOR_EACH (Value *, value, collectives) {
-        unsigned kind = value_opcode(value) - OP_BARRIER;
-        const Block *previous = latest[kind];
-        latest[kind] = value->block;
-        if (!previous || block_dominates(previous, value->block)) continue;
-        if (!opcodes) {
-            uniformity = function_find_uniformity(function, arena);
-            post_dominators = function_find_post_dominators(function, arena);
-            opcodes = NEW_ARRAY(arena, uint64_t, function->blocks.count);
-        }
-        const Block *fork = common_dominator((Block *)previous, value->block), *join = post_dominators[fork->index];
-        uint32_t end = join ? join->index : function->blocks.count;
-        if (end <= value->block->index || !bits_test(uniformity.split_blocks, previous->index) ||
-            !bits_test(uniformity.split_blocks, value->block->index))
-            continue;
-        for (uint32_t i = fork->index + 1; i < end; i++) opcodes[i] |= (uint64_t)1 << kind;
+        bool is_split = !function->is_kernel || bits_test(uniformity.split_blocks, value->block->index);
+        if (!is_split && !value_is(value, OP_WARP_SYNC)) continue;
+        const Block **previous = &latest[value_opcode(value) - OP_BARRIER];
+        if (*previous && !block_dominates(*previous, value->block)) meeting |= kind_of(value);
+        if (is_split) *previous = value->block;
+        vector_push(arena, &candidates, value);
     }
-    return opcodes;
+    FOR_EACH (Value *, value, &candidates)
+        if (meeting & kind_of(value)) vector_push(arena, &found, value);
+    return found;
 }
 
 void guard_collectives(Function *function, Arena *arena) {
     function_order_blocks(function);
-    ValueList collectives = {0}, guarded = {0};
+    ValueList collectives = {0};
     FOR_EACH (Block *, block, &function->blocks)
         FOR_EACH_VALUE (value, block)
             if (pools_lanes(value)) vector_push(arena, &collectives, value);
-    if (collectives.count < 2) return;
-    function_find_dominators(function);
-    const uint64_t *opcodes = find_arms(function, &collectives, arena);
-    if (!opcodes) return;
-    FOR_EACH (Value *, value, &collectives)
-        if (opcodes[value->block->index] >> (value_opcode(value) - OP_BARRIER) & 1) vector_push(arena, &guarded, value);
+    if (!collectives.count || collectives.items[0]->block == vector_last(&collectives)->block) return;
+    ValueList guarded = find_meetings(function, &collectives, arena);
     Builder builder;
     builder_initialize(&builder, function, arena);
     while (guarded.count) guard_collective(&builder, vector_pop(&guarded)); /* backwards, so that each split is short */

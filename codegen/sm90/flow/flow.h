@@ -3,12 +3,12 @@
 
 #include "ir/analysis/uniformity.h"
 
-/* The backend's own functions, for rare cases. They have no branches and no effects that a caller must allow for. */
+/* The backend's own functions, for rare cases. */
 static inline bool is_helper(const Function *function) {
     return function->name->text[0] == '$' && function->is_built_in;
 }
 
-/* collectives.c: makes warp operations and barriers work between the arms of a branch. It may add functions. */
+/* collectives.c: makes warp operations and barriers work between different places. It may add functions. */
 void guard_collectives(Function *function, Arena *arena);
 
 /* shape.c: gives a function one return, and a kernel one for each branch that leads straight to it. */

@@ -39,8 +39,8 @@ static void order_loop(Planner *planner, const BlockList *blocks, const Loop *lo
     }
 }
 
-static bool calls_user_code(const Value *value) {
-    return value_is(value, OP_CALL) && !is_helper(value->function);
+static bool may_part_in_call(const Value *value) {
+    return value_is(value, OP_CALL) && (!is_helper(value->function) || value->function->properties);
 }
 
 /* Whether control flow may depend on the value. It looks at no more than `*effort` uses. */
@@ -73,7 +73,7 @@ static void find_waiting_loops(Planner *planner, const Function *function) {
     FOR_EACH (Block *, block, &function->blocks) {
         bool polls = false;
         FOR_EACH_VALUE (value, block) {
-            planner->result.may_stay_apart |= calls_user_code(value) && !block_ends_lanes(block);
+            planner->result.may_stay_apart |= may_part_in_call(value) && !block_ends_lanes(block);
             polls |= may_poll(value);
         }
         if (!polls || (!block->loop && !planner->result.uniformity.is_irreducible)) continue;

@@ -70,6 +70,23 @@ __global__ void across_arms(unsigned *data, unsigned *odd, unsigned *even) {
   }
 }
 
+// The halves of a warp meet from one branch after the other, and then from the two arms of a third.
+__global__ void across_branches(unsigned *data, const int *is_low, const int *is_high) {
+  __shared__ unsigned cells[N];
+  unsigned t = threadIdx.x, x = data[t];
+  if (is_low[t]) x = __shfl_xor_sync(FULL, x, 16);
+  if (is_high[t]) x = __shfl_xor_sync(FULL, x, 16);
+  if (is_low[t]) {
+    cells[t] = x * 3;
+    __syncwarp();
+    data[t] = cells[t + 16];
+  } else {
+    cells[t] = x + 5;
+    __syncwarp();
+    data[t] = cells[t - 16] ^ 1;
+  }
+}
+
 int main() {
   unsigned x[N], y[N], got[N], table[8], odd[2 * N], even[2 * N], votes[N / 32] = {0};
   RANDOMIZE(x);
@@ -94,5 +111,12 @@ int main() {
     EQ_AT(t, x[t] & 1 ? odd[t] : even[t] - 1, y[t ^ 1]);
     EQ_AT(t, x[t] & 1 ? odd[N + t] : ~even[N + t], votes[t / 32]);
   }
+
+  int is_low[N], is_high[N];
+  for (int t = 0; t < N; t++) is_low[t] = !(t & 16), is_high[t] = t & 16;
+  unsigned *d = UPLOAD(unsigned, x);
+  across_branches<<<1, N>>>(d, UPLOAD(int, is_low), UPLOAD(int, is_high));
+  DOWNLOAD(got, d);
+  for (int t = 0; t < N; t++) EQ_AT(t, got[t], is_low[t] ? x[t] + 5 : x[t] * 3 ^ 1);
   return done();
 }
