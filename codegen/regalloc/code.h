@@ -77,7 +77,8 @@ typedef struct CodeBlock {
 
     /* See liveness.h. */
     VirtualList live_in; /* without the block's own phis */
-    uint32_t start, end, pressure;
+    uint32_t start, end;
+    uint32_t pressure, demand; /* of the main file, with and without what can be remade */
 
     ResidenceList entry; /* after allocation: what is in registers here, phis apart */
 } CodeBlock;

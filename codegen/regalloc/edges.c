@@ -47,24 +47,41 @@ static int compare_merit(const void *left, const void *right) {
     return a->value < b->value ? -1 : 1;
 }
 
-/* Leaves out `excess` values of the main file, as far as there are that many. */
-static void shed(Allocator *allocator, EntrantList *entrants, uint32_t excess) {
+/* How many more values of the main file there are than registers, with and without those that can be remade. */
+typedef struct Excess {
+    int32_t all, lasting;
+} Excess;
+
+static void count_towards(Excess *excess, const VirtualInfo *info, int32_t change) {
+    if (info->file != MAIN_FILE) return;
+    excess->all += change;
+    if (!info->can_remake) excess->lasting += change;
+}
+
+/* Nothing is spilled merely to make room for what can be remade. */
+static void shed(Allocator *allocator, EntrantList *entrants, Excess excess) {
     for (uint32_t i = 0; i < entrants->count; i++) {
         Entrant *entrant = &entrants->items[i];
         bool can_go = value_info(allocator->code, entrant->value)->file == MAIN_FILE;
         entrant->merit = can_go ? 1 + eviction_merit(allocator, entrant->value) : 0;
     }
     qsort(entrants->items, entrants->count, sizeof(Entrant), compare_merit);
-    while (excess-- && entrants->count && vector_last(entrants).merit) leave_out(allocator, &vector_pop(entrants));
+    while (excess.all > 0 && entrants->count && vector_last(entrants).merit) {
+        const VirtualInfo *info = value_info(allocator->code, vector_last(entrants).value);
+        if (!info->can_remake && excess.lasting <= 0) return;
+        count_towards(&excess, info, -1);
+        leave_out(allocator, &vector_pop(entrants));
+    }
 }
 
-static uint32_t loop_pressure(const Code *code, const CodeBlock *header) {
-    uint32_t pressure = header->pressure;
+static Excess loop_pressure(const Code *code, const CodeBlock *header) {
+    Excess most = {(int32_t)header->pressure, (int32_t)header->demand};
     for (uint32_t i = header->index; i <= header->loop_last->index; i++) {
         const CodeBlock *block = code->blocks.items[i];
-        if (!block->is_cold && block->pressure > pressure) pressure = block->pressure;
+        if (!block->is_cold && (int32_t)block->pressure > most.all) most.all = (int32_t)block->pressure;
+        if (!block->is_cold && (int32_t)block->demand > most.lasting) most.lasting = (int32_t)block->demand;
     }
-    return pressure;
+    return most;
 }
 
 /* A loop takes in what it uses, and gives up beforehand what it has no room for, so that neither is done inside it. */
@@ -76,17 +93,16 @@ static EntrantList choose_entrants(Allocator *allocator) {
     vector_reserve(arena, &entrants, block->phis.count + block->live_in.count);
     FOR_EACH (Node *, phi, &block->phis)
         vector_push(arena, &entrants, (Entrant){phi->references->value, NO_PLACE, phi->references, 0});
-    uint32_t absent = 0, pressure = 0;
+    Excess excess = is_header ? loop_pressure(allocator->code, block) : (Excess){0};
     FOR_EACH (Virtual, value, &block->live_in) {
         if (allocator->places[value] != NO_PLACE || (is_header && is_used_in_loop(allocator, value)))
             vector_push(arena, &entrants, (Entrant){value, allocator->places[value], NULL, 0});
-        else
-            absent++;
+        else if (is_header)
+            count_towards(&excess, value_info(allocator->code, value), -1);
     }
-    FOR_EACH (Entrant, entrant, &entrants) pressure += value_info(allocator->code, entrant.value)->file == MAIN_FILE;
-    if (is_header) pressure = loop_pressure(allocator->code, block) - absent;
-    uint32_t room = allocator->registers->files[MAIN_FILE].count - 1U;
-    if (pressure > room) shed(allocator, &entrants, pressure - room);
+    if (!is_header) FOR_EACH (Entrant, entrant, &entrants) count_towards(&excess, value_info(allocator->code, entrant.value), 1);
+    int32_t room = allocator->registers->files[MAIN_FILE].count - 1;
+    if (excess.all > room) shed(allocator, &entrants, (Excess){excess.all - room, excess.lasting - room});
     return entrants;
 }
 

@@ -100,6 +100,7 @@ static void note_pressure(Code *code, CodeBlock *block, const LiveSet *live, con
         if (pressure > code->pressure[file]) code->pressure[file] = pressure;
         if (file != MAIN_FILE) continue;
         if (pressure > block->pressure) block->pressure = pressure;
+        if (pressure - live->remakeable > block->demand) block->demand = pressure - live->remakeable;
         uint32_t *demand = call ? &code->call_demand : &code->demand;
         if (clobbers != CLOBBERS_ALL && pressure - live->remakeable > *demand) *demand = pressure - live->remakeable;
     }
@@ -133,7 +134,7 @@ void measure_live_ranges(Code *code) {
     live_set_initialize(&live, code);
     for (uint32_t i = code->blocks.count; i--;) {
         CodeBlock *block = code->blocks.items[i];
-        block->pressure = 0;
+        block->pressure = block->demand = 0;
         live_set_start_at_end(&live, block);
         for (uint32_t j = 0; j < live.count; j++) open_segment(code, live.members[j], block->start, block->end);
         for (uint32_t j = block->nodes.count; j--;) measure_node(code, block, &live, block->nodes.items[j]);

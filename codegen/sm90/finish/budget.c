@@ -14,6 +14,7 @@ enum {
     ANY_BLOCK_SIZE = 64,                /* a block of 1,024 threads launches with no more */
     WORTH_SPILLING = 8,                 /* so many beyond that are spilled rather than risk a launch */
     OVERHEAD = SM_HIDDEN_REGISTERS + 1, /* and the stack pointer */
+    MANY_CONSTANTS = 4,
     SLACK = 2,                          /* for alignment, and constants */
 };
 
@@ -98,9 +99,15 @@ static void give_driver_all_registers(Code *code) {
     measure_live_ranges(code);
 }
 
+/* A loop with many constants is better off keeping some than making them in every round. */
 static uint32_t registers_needed(const Code *code) {
-    uint32_t needed = (code->call_demand > code->demand ? code->call_demand : code->demand) + OVERHEAD + SLACK;
-    return needed < FEWEST_REGISTERS ? FEWEST_REGISTERS : needed;
+    uint32_t needed = (code->call_demand > code->demand ? code->call_demand : code->demand) + SLACK;
+    FOR_EACH (CodeBlock *, block, &code->blocks) {
+        uint32_t wanted = lesser(block->pressure, block->demand + REGISTER_STEP);
+        if (block->loop && !block->is_cold && block->demand <= code->demand && wanted >= block->demand + MANY_CONSTANTS && wanted > needed)
+            needed = wanted;
+    }
+    return needed + OVERHEAD < FEWEST_REGISTERS ? FEWEST_REGISTERS : needed + OVERHEAD;
 }
 
 void prepare_allocation(Routine *routine, uint32_t ceiling) {

@@ -99,12 +99,28 @@ static void shape_loops(Function *function, Arena *arena) {
     }
 }
 
+/* A loop that may roll back keeps its old values until the test. If the last step towards each new value comes after
+ * the test, it can overwrite the old one, and no move is needed. */
+static void sink_past_cold_branch(const Block *fork, Block *edge) {
+    const Block *join = edge->successors[0];
+    uint32_t index = block_predecessor_index(join, edge);
+    FOR_EACH_PHI (phi, join) {
+        Value *value = operand(phi, index);
+        if (value->block == fork && value_has_one_use(value) && opcode_has(value_opcode(value), IS_PURE) &&
+            !opcode_has(value_opcode(value), IS_APPROXIMATE))
+            value_insert(value, edge, edge->last);
+    }
+}
+
 void shape_edges(Function *function, Arena *arena) {
     shape_loops(function, arena);
     FOR_EACH (Block *, block, &function->blocks) {
         if (block->predecessors.count == 1)
             FOR_EACH_PHI (phi, block) value_replace(phi, operand(phi, 0));
-        for (uint32_t i = 0; block->successor_count == 2 && i < 2; i++)
-            if (block->successors[i]->predecessors.count > 1) block_split_edge(block, i);
+        for (uint32_t i = 0; block->successor_count == 2 && i < 2; i++) {
+            if (block->successors[i]->predecessors.count == 1) continue;
+            Block *edge = block_split_edge(block, i);
+            if (block->loop && block->successors[!i]->is_cold) sink_past_cold_branch(block, edge);
+        }
     }
 }
