@@ -100,7 +100,8 @@ static EntrantList choose_entrants(Allocator *allocator) {
         else if (is_header)
             count_towards(&excess, value_info(allocator->code, value), -1);
     }
-    if (!is_header) FOR_EACH (Entrant, entrant, &entrants) count_towards(&excess, value_info(allocator->code, entrant.value), 1);
+    if (!is_header)
+        FOR_EACH (Entrant, entrant, &entrants) count_towards(&excess, value_info(allocator->code, entrant.value), 1);
     int32_t room = allocator->registers->files[MAIN_FILE].count - 1;
     if (excess.all > room) shed(allocator, &entrants, (Excess){excess.all - room, excess.lasting - room});
     return entrants;

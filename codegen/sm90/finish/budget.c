@@ -15,7 +15,7 @@ enum {
     WORTH_SPILLING = 8,                 /* so many beyond that are spilled rather than risk a launch */
     OVERHEAD = SM_HIDDEN_REGISTERS + 1, /* and the stack pointer */
     MANY_CONSTANTS = 4,
-    SLACK = 2,                          /* for alignment, and constants */
+    SLACK = 2, /* for alignment, and constants */
 };
 
 static uint32_t lesser(uint32_t a, uint32_t b) {
@@ -104,7 +104,8 @@ static uint32_t registers_needed(const Code *code) {
     uint32_t needed = (code->call_demand > code->demand ? code->call_demand : code->demand) + SLACK;
     FOR_EACH (CodeBlock *, block, &code->blocks) {
         uint32_t wanted = lesser(block->pressure, block->demand + REGISTER_STEP);
-        if (block->loop && !block->is_cold && block->demand <= code->demand && wanted >= block->demand + MANY_CONSTANTS && wanted > needed)
+        if (block->loop && !block->is_cold && block->demand <= code->demand &&
+            wanted >= block->demand + MANY_CONSTANTS && wanted > needed)
             needed = wanted;
     }
     return needed + OVERHEAD < FEWEST_REGISTERS ? FEWEST_REGISTERS : needed + OVERHEAD;

@@ -10,7 +10,8 @@ static bool is_barrier(const Value *value) {
 }
 
 static bool pools_lanes(const Value *value) {
-    return value_opcode(value) >= OP_BARRIER && value_opcode(value) <= OP_REDUCE_XOR && !value_is(value, OP_ACTIVE_MASK);
+    return value_opcode(value) >= OP_BARRIER && value_opcode(value) <= OP_REDUCE_XOR &&
+           !value_is(value, OP_ACTIVE_MASK);
 }
 
 /* A parameter or a result is never a predicate. */
@@ -82,7 +83,9 @@ static void guard_collective(Builder *builder, Value *value) {
     build_jump(builder, join);
 }
 
-static uint64_t kind_of(const Value *value) { return (uint64_t)1 << (value_opcode(value) - OP_BARRIER); }
+static uint64_t kind_of(const Value *value) {
+    return (uint64_t)1 << (value_opcode(value) - OP_BARRIER);
+}
 
 /* Two of a kind may meet if a lane can come to the second without passing the first, and the warp may be split at
  * both. For __syncwarp the first is enough, since many programs name lanes that only come to the next one. */
