@@ -48,7 +48,7 @@ Runtime *runtime_lock(void);
 void runtime_unlock(Runtime **runtime);
 
 /* Declares `runtime`, which no other host thread can use until the scope ends. */
-#define LOCK_RUNTIME __attribute__((cleanup(runtime_unlock))) Runtime *runtime = runtime_lock()
+#define LOCK_RUNTIME __attribute__((cleanup(runtime_unlock), unused)) Runtime *runtime = runtime_lock()
 
 /* How most calls begin. */
 #define BEGIN_CALL                                                                                                     \
