@@ -1,1 +1,1 @@
-#include <cuda_bf16.h>
+#include <cublas_v2.h>

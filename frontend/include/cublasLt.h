@@ -1,1 +1,3 @@
-#include <cuda_bf16.h>
+#include <cublas_v2.h>
+
+typedef struct cublasLtContext *cublasLtHandle_t;

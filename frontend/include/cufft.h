@@ -1,5 +1,6 @@
-/* The element types of cuFFT's arrays. */
+/* cuFFT's handle, and the element types of its arrays. */
 
+typedef int cufftHandle;
 typedef float cufftReal;
 typedef double cufftDoubleReal;
 typedef float2 cufftComplex;

@@ -93,3 +93,15 @@ __device__ unsigned __fns(unsigned mask, unsigned base, int offset) {
     unsigned distance = __kcc_select_bit(ahead, abs(offset) - 1);
     return offset > 0 ? base + distance : base - distance;
 }
+
+/* g++'s bit functions, for an unsigned type whose intrinsics end in WIDE. */
+#define KCC_BIT_BUILTINS(SUFFIX, T, WIDE)                                              \
+    __device__ int __builtin_popcount##SUFFIX(T x) { return __popc##WIDE(x); }         \
+    __device__ int __builtin_parity##SUFFIX(T x) { return __popc##WIDE(x) & 1; }       \
+    __device__ int __builtin_clz##SUFFIX(T x) { return __clz##WIDE(x); }               \
+    __device__ int __builtin_ctz##SUFFIX(T x) { return __clz##WIDE(__brev##WIDE(x)); } \
+    __device__ int __builtin_ffs##SUFFIX(T x) { return __ffs##WIDE(x); }
+
+KCC_BIT_BUILTINS(, unsigned, )
+KCC_BIT_BUILTINS(l, unsigned long, ll)
+KCC_BIT_BUILTINS(ll, unsigned long long, ll)

@@ -36,6 +36,7 @@
     EXPECT(__high2float(__hcmadd(pair, pair, pair)), -21);                                                      \
     EXPECT(__high2float(__shfl_sync(1, pair, 0)), -3);                                                          \
     EXPECT((int)__int2##F##_rd((int)three * 2731) * 10 + __##F##2short_ru(three / T(2)), 81922);                \
+    EXPECT((float)T(__nv_bfloat16(__half(three))), 3);                                                          \
     EXPECT((int)atomicAdd(sum + 1, three), 0);                                                                  \
     EXPECT(__high2float(atomicAdd((T2 *)sum, pair + pair)), 3);                                                 \
     EXPECT((int)sum[0] * 10 + (int)sum[1], 57);                                                                 \

@@ -3,6 +3,7 @@
 #include <array>
 #include <cfloat>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <type_traits>
 #include <utility>
@@ -50,6 +51,9 @@ __host__ __device__ void results(double *out, int seven) {
   *out++ = digits(make_index_sequence<5>());
   array<int, 3> numbers = {4, seven, 2};
   *out++ = *min_element(numbers.begin(), numbers.end()) + numbers.size() * numbers[1];
+  *out++ = multiplies<int>()(get<1>(numbers), 3) + less<>()(seven, 7.5);
+  *out++ = is_trivial_v<Derived> + 2 * is_constructible_v<Small, int> + 4 * alignof(aligned_storage_t<3, 8>);
+  *out++ = __builtin_popcount(seven) + 10 * __builtin_ctzll(seven * 64ull << 32) + 1000 * __builtin_clz(seven);
   pair<int, float> both = make_pair(move(seven), 2.5f);
   *out++ = both.first * both.second + (both < make_pair(7, 3.0f));
 }

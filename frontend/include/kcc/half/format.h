@@ -6,54 +6,55 @@
     __device__ T(OTHER value) : __x(__kcc_bits(__##NAME##2##N##_rn(value))) {} \
     __device__ operator OTHER() const { return to(*this); }
 
-#define KCC_HALF_TYPES(N, T, T2)                                                      \
-    struct __align__(2) T##_raw {                                                     \
-        unsigned short x;                                                             \
-    };                                                                                \
-    struct __align__(4) T2##_raw {                                                    \
-        unsigned short x, y;                                                          \
-    };                                                                                \
-    struct __align__(2) T {                                                           \
-        unsigned short __x;                                                           \
-        T() = default;                                                                \
-        __device__ constexpr T(const T##_raw &raw) : __x(raw.x) {}                    \
-        __device__ T(double value) : __x(__double2##N(value).__x) {}                  \
-        __device__ operator T##_raw() const { return T##_raw{__x}; }                  \
-        __device__ operator bool() const { return __x & 0x7fff; }                     \
-        __device__ operator char() const { return __##N##2char_rz(*this); }           \
-        __device__ operator signed char() const { return __##N##2char_rz(*this); }    \
-        __device__ operator unsigned char() const { return __##N##2uchar_rz(*this); } \
-        KCC_HALF_MEMBERS_FOR(T, N, float, float, __##N##2float)                       \
-        KCC_HALF_MEMBERS_FOR(T, N, short, short, __##N##2short_rz)                    \
-        KCC_HALF_MEMBERS_FOR(T, N, unsigned short, ushort, __##N##2ushort_rz)         \
-        KCC_HALF_MEMBERS_FOR(T, N, int, int, __##N##2int_rz)                          \
-        KCC_HALF_MEMBERS_FOR(T, N, unsigned, uint, __##N##2uint_rz)                   \
-        KCC_HALF_MEMBERS_FOR(T, N, long, ll, __##N##2ll_rz)                           \
-        KCC_HALF_MEMBERS_FOR(T, N, unsigned long, ull, __##N##2ull_rz)                \
-        KCC_HALF_MEMBERS_FOR(T, N, long long, ll, __##N##2ll_rz)                      \
-        KCC_HALF_MEMBERS_FOR(T, N, unsigned long long, ull, __##N##2ull_rz)           \
-    };                                                                                \
-    struct __align__(4) T2 {                                                          \
-        T x, y;                                                                       \
-        T2() = default;                                                               \
-        __device__ constexpr T2(const T &x, const T &y) : x(x), y(y) {}               \
-        __device__ T2(const T2##_raw &raw) { x.__x = raw.x, y.__x = raw.y; }          \
-        __device__ operator T2##_raw() const { return T2##_raw{x.__x, y.__x}; }       \
-    };                                                                                \
-    __device__ T __ushort_as_##N(unsigned short bits) {                               \
-        T value;                                                                      \
-        value.__x = bits;                                                             \
-        return value;                                                                 \
-    }                                                                                 \
-    __device__ T2 __kcc_##N##2(unsigned bits) {                                       \
-        T2 pair;                                                                      \
-        *(unsigned *)&pair = bits;                                                    \
-        return pair;                                                                  \
-    }                                                                                 \
-    __device__ unsigned __kcc_bits(T value) { return value.__x; }                     \
-    __device__ unsigned __kcc_bits(T2 pair) { return *(unsigned *)&pair; }            \
-    __device__ T __short_as_##N(short bits) { return __ushort_as_##N(bits); }         \
-    __device__ unsigned short __##N##_as_ushort(T value) { return value.__x; }        \
+#define KCC_HALF_TYPES(N, T, T2)                                                                                     \
+    struct __align__(2) T##_raw {                                                                                    \
+        unsigned short x;                                                                                            \
+    };                                                                                                               \
+    struct __align__(4) T2##_raw {                                                                                   \
+        unsigned short x, y;                                                                                         \
+    };                                                                                                               \
+    struct __align__(2) T {                                                                                          \
+        unsigned short __x;                                                                                          \
+        T() = default;                                                                                               \
+        __device__ constexpr T(const T##_raw &raw) : __x(raw.x) {}                                                   \
+        __device__ T(double value) : __x(__double2##N(value).__x) {}                                                 \
+        template <class Other, class = decltype(Other::__x)> __device__ explicit T(Other value) : T((float)value) {} \
+        __device__ operator T##_raw() const { return T##_raw{__x}; }                                                 \
+        __device__ operator bool() const { return __x & 0x7fff; }                                                    \
+        __device__ operator char() const { return __##N##2char_rz(*this); }                                          \
+        __device__ operator signed char() const { return __##N##2char_rz(*this); }                                   \
+        __device__ operator unsigned char() const { return __##N##2uchar_rz(*this); }                                \
+        KCC_HALF_MEMBERS_FOR(T, N, float, float, __##N##2float)                                                      \
+        KCC_HALF_MEMBERS_FOR(T, N, short, short, __##N##2short_rz)                                                   \
+        KCC_HALF_MEMBERS_FOR(T, N, unsigned short, ushort, __##N##2ushort_rz)                                        \
+        KCC_HALF_MEMBERS_FOR(T, N, int, int, __##N##2int_rz)                                                         \
+        KCC_HALF_MEMBERS_FOR(T, N, unsigned, uint, __##N##2uint_rz)                                                  \
+        KCC_HALF_MEMBERS_FOR(T, N, long, ll, __##N##2ll_rz)                                                          \
+        KCC_HALF_MEMBERS_FOR(T, N, unsigned long, ull, __##N##2ull_rz)                                               \
+        KCC_HALF_MEMBERS_FOR(T, N, long long, ll, __##N##2ll_rz)                                                     \
+        KCC_HALF_MEMBERS_FOR(T, N, unsigned long long, ull, __##N##2ull_rz)                                          \
+    };                                                                                                               \
+    struct __align__(4) T2 {                                                                                         \
+        T x, y;                                                                                                      \
+        T2() = default;                                                                                              \
+        __device__ constexpr T2(const T &x, const T &y) : x(x), y(y) {}                                              \
+        __device__ T2(const T2##_raw &raw) { x.__x = raw.x, y.__x = raw.y; }                                         \
+        __device__ operator T2##_raw() const { return T2##_raw{x.__x, y.__x}; }                                      \
+    };                                                                                                               \
+    __device__ T __ushort_as_##N(unsigned short bits) {                                                              \
+        T value;                                                                                                     \
+        value.__x = bits;                                                                                            \
+        return value;                                                                                                \
+    }                                                                                                                \
+    __device__ T2 __kcc_##N##2(unsigned bits) {                                                                      \
+        T2 pair;                                                                                                     \
+        *(unsigned *)&pair = bits;                                                                                   \
+        return pair;                                                                                                 \
+    }                                                                                                                \
+    __device__ unsigned __kcc_bits(T value) { return value.__x; }                                                    \
+    __device__ unsigned __kcc_bits(T2 pair) { return *(unsigned *)&pair; }                                           \
+    __device__ T __short_as_##N(short bits) { return __ushort_as_##N(bits); }                                        \
+    __device__ unsigned short __##N##_as_ushort(T value) { return value.__x; }                                       \
     __device__ short __##N##_as_short(T value) { return value.__x; }
 
 /* Conversions to integers saturate. */
