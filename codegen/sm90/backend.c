@@ -128,17 +128,18 @@ static void place_shared_globals(Backend *backend, const Function *kernel) {
     FOR_EACH (const Global *, global, &backend->shared_globals) {
         if (global->alignment > description->shared_alignment) description->shared_alignment = global->alignment;
         if (!global->is_defined) {
-            dynamic_alignment |= global->alignment | DYNAMIC_SHARED_ALIGNMENT;
+            if (!dynamic_alignment) dynamic_alignment = DYNAMIC_SHARED_ALIGNMENT;
+            if (global->alignment > dynamic_alignment) dynamic_alignment = global->alignment;
             continue;
         }
-        size = align_up(size, global->alignment);
+        size = align_up(CUBIN_SHARED_START + size, global->alignment) - CUBIN_SHARED_START;
         backend->placement.shared_addresses[global->index] = CUBIN_SHARED_START + size;
         size += global->size;
     }
     if (size > MOST_STATIC_SHARED)
         fail(backend->context, kernel->location, "'%s' has %llu bytes of shared variables; the limit is %d",
              kernel->source_name, (unsigned long long)size, MOST_STATIC_SHARED);
-    if (dynamic_alignment) size = align_up(size, (uint64_t)1 << (63 - __builtin_clzll(dynamic_alignment)));
+    if (dynamic_alignment) size = align_up(CUBIN_SHARED_START + size, dynamic_alignment) - CUBIN_SHARED_START;
     description->shared_size = size;
     FOR_EACH (const Global *, global, &backend->shared_globals)
         if (!global->is_defined) backend->placement.shared_addresses[global->index] = CUBIN_SHARED_START + size;

@@ -13,7 +13,7 @@
 #include "codegen/sm90/expand/expand.h"
 #include "support/bits.h"
 
-enum { FEW_VALUES = 12, FEW_USES = 32 };
+enum { FEW_VALUES = 12, FEW_DEPENDANTS = 48 };
 
 typedef struct Join {
     const Block *start, *block;
@@ -43,28 +43,38 @@ static bool may_part_in_call(const Value *value) {
     return value_is(value, OP_CALL) && (!is_helper(value->function) || value->function->properties);
 }
 
-/* Whether control flow may depend on the value. It looks at no more than `*effort` uses. */
-static bool may_steer(const Value *value, unsigned *effort) {
-    FOR_EACH_USE (use, value) {
-        const Value *user = use->user;
-        if (!*effort) return true;
-        --*effort;
-        if (value_is(user, OP_STORE) && (use_index(use) == 0 || user->operation.space == SPACE_GLOBAL)) continue;
-        bool passes_on =
-            opcode_has(value_opcode(user), IS_PURE) || value_is(user, OP_LOAD) || value_is(user, OP_EXTRACT);
-        if (!passes_on || may_steer(user, effort)) return true;
-    }
+/* What is stored to a frame may come back through a plain load. */
+static bool is_dead_end(const Use *use) {
+    const Operation *user = &use->user->operation;
+    return user->opcode == OP_STORE && (!use_index(use) || user->space == SPACE_GLOBAL || user->space == SPACE_SHARED ||
+                                        user->flags & FLAG_VOLATILE);
+}
+
+/* Whether control flow may depend on the value. Past a few dependants, it is taken to. */
+static bool may_steer(const Value *value) {
+    const Value *found[FEW_DEPENDANTS] = {value};
+    for (unsigned i = 0, count = 1; i < count; i++)
+        FOR_EACH_USE (use, found[i]) {
+            Opcode opcode = value_opcode(use->user);
+            bool is_known = is_dead_end(use);
+            for (unsigned j = 0; j < count; j++) is_known |= found[j] == use->user;
+            if (is_known) continue;
+            bool passes_on =
+                opcode_has(opcode, IS_PURE) || opcode == OP_LOAD || opcode == OP_EXTRACT || opcode == OP_PHI;
+            if (!passes_on || count == FEW_DEPENDANTS) return true;
+            found[count++] = use->user;
+        }
     return false;
 }
 
 static bool may_poll(const Value *value) {
-    if (value->operation.flags & FLAG_LOCK_FREE) return false;
-    if (value_is(value, OP_LOAD))
-        return value_has_flag(value, FLAG_VOLATILE) || value->operation.ordering ||
-               value->operation.cache == CACHE_VOLATILE;
+    const Operation *operation = &value->operation;
     if (value_is(value, OP_CALL)) return value->function->properties & (ORDERS_MEMORY | HAS_EFFECT);
-    if (opcode_has(value_opcode(value), IS_ATOMIC)) return may_steer(value, &(unsigned){FEW_USES});
-    return value_is(value, OP_SLEEP) || value_is(value, OP_FENCE);
+    if (value_is(value, OP_SLEEP) || value_is(value, OP_FENCE)) return true;
+    bool is_fresh = operation->flags & FLAG_VOLATILE || operation->ordering || operation->cache == CACHE_VOLATILE ||
+                    operation->cache == CACHE_GLOBAL;
+    bool sees_others = opcode_has(value_opcode(value), IS_ATOMIC) || (value_is(value, OP_LOAD) && is_fresh);
+    return sees_others && !(operation->flags & FLAG_LOCK_FREE) && may_steer(value);
 }
 
 /* No lane needs to yield if the whole warp is in every loop that polls. */
