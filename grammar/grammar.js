@@ -13,13 +13,13 @@ const path = require('path');
 // The numbers are tree-sitter-c's, whose cast, sizeof, call and subscript rules are inherited.
 const PREC = {
   ASSIGNMENT: -2, CONDITIONAL: -1, OR: 1, AND: 2, BAR: 3, CARET: 4, AMPERSAND: 5, EQUALITY: 6,
-  RELATION: 7, SHIFT: 8, ADD: 9, MULTIPLY: 10, PREFIX: 12, POSTFIX: 15,
+  RELATION: 7, SHIFT: 8, ADD: 9, MULTIPLY: 10, MEMBER_SELECT: 11, PREFIX: 12, POSTFIX: 15,
 };
 
 const BINARY = [
   ['||', PREC.OR], ['&&', PREC.AND], ['|', PREC.BAR], ['^', PREC.CARET], ['&', PREC.AMPERSAND],
   ['==', PREC.EQUALITY], ['<', PREC.RELATION], ['<<', PREC.SHIFT], ['+', PREC.ADD],
-  ['*', PREC.MULTIPLY], ['/', PREC.MULTIPLY],
+  ['*', PREC.MULTIPLY], ['/', PREC.MULTIPLY], ['.*', PREC.MEMBER_SELECT],
 ];
 
 const commaSep1 = rule => seq(rule, repeat(seq(',', rule)));
@@ -104,7 +104,7 @@ const cuda = grammar(C, {
       $.abstract_pack_declarator,
       seq('(', $._abstract_declarator, ')'),
     ),
-    _pointer: $ => prec.right(seq(choice('*', '&', '&&'), repeat($._modifier))),
+    _pointer: $ => prec.right(seq(choice('*', '&', '&&', '@member_pointer'), repeat($._modifier))),
 
     pointer_declarator: $ => prec.right(seq($._pointer, $._declarator)),
     pack_declarator: $ => seq('...', $.identifier),

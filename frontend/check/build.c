@@ -145,8 +145,7 @@ Expression *field_of(Checker *checker, Expression *object, const Field *field) {
 }
 
 Expression *scalar_cast(Checker *checker, Expression *value, CType *type) {
-    type = type->bare;
-    if (is_too_wide(type)) require_complete(checker, type, value->location);
+    type = held_as(checker, type)->bare;
     if (value->type == type) return value;
     uint64_t bits = value->bits;
     if (value->kind == EXPRESSION_CONSTANT && fold_cast(value->type, type, &bits))
@@ -237,6 +236,8 @@ Expression *rvalue(Checker *checker, Expression *expression) {
     CType *type = expression->type;
     if (expression->kind == EXPRESSION_BRACES)
         reject(checker, expression->location, "a braced list has no value of its own here");
+    if (expression->kind == EXPRESSION_BOUND)
+        reject(checker, expression->location, "this member function must be called");
     if (expression->kind == EXPRESSION_OVERLOADS) return address_of(checker, only_overload(checker, expression));
     if (is_too_wide(type)) require_complete(checker, type, expression->location);
     if (is_function(type)) return address_of(checker, expression);

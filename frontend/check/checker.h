@@ -43,6 +43,7 @@ struct Checker {
     Map template_brackets;      /* by `<`: what its arguments came to when last read */
     VECTOR(Entity *) addresses; /* what constant pointers point into */
     CType basic_types[CTYPE_BASIC_COUNT];
+    Pendings guides;
     VECTOR(Deferred) namespace_bodies;
     const void *host_lambdas;   /* the DeviceLambdas, once one is needed */
     const char *exceeded_limit; /* that made the latest constant evaluation fail, if one did */

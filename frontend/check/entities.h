@@ -62,6 +62,7 @@ typedef enum {
     CTYPE_BASIC_COUNT,
     CTYPE_ENUM = CTYPE_BASIC_COUNT,
     CTYPE_RECORD,
+    CTYPE_MEMBER_POINTER,
     CTYPE_POINTER,
     CTYPE_REFERENCE,
     CTYPE_RVALUE_REFERENCE,
@@ -106,7 +107,7 @@ struct CType {
         uint64_t index;  /* of a template parameter */
         const Prototype *prototype;
     };
-    /* An instance's template and then its arguments; the one argument that is an array's dependent length. */
+    /* An instance's template and then its arguments; an array's dependent length; a member pointer's class. */
     const Arguments *arguments;
     Tag *tag;
     Record *record;
@@ -148,6 +149,11 @@ typedef struct {
     bool is_generic, may_capture;
 } Closure;
 
+typedef struct {
+    Object *object;
+    uint64_t offset; /* of the pointer to it */
+} VirtualTable;
+
 struct Record {
     Tag tag;
     CType *type;
@@ -163,9 +169,10 @@ struct Record {
     VECTOR(struct Pending *) members;
     VECTOR(Base) bases;
     VECTOR(Field *) fields;
-    VECTOR(Routine *) virtuals; /* the final overrider for each slot */
-    Object *virtual_table;
-    Scope *friends; /* the functions defined within it, which only argument-dependent lookup finds */
+    VECTOR(Routine *) virtuals;  /* the final overrider for each slot */
+    VECTOR(VirtualTable) tables; /* made when first needed */
+    const Routine *pure_virtual; /* one that the tables have no body for */
+    Scope *friends;              /* the functions defined within it, which only argument-dependent lookup finds */
     Closure *closure;
 
     uint64_t size;
@@ -230,6 +237,8 @@ struct Routine {
     bool is_kernel, is_host_only, is_constexpr, is_static, is_inline, is_extern_c, is_explicit;
     bool is_deleted, is_defaulted, is_implicit, is_virtual, is_pure, is_private;
     uint32_t virtual_slot;
+    Routine *forwards_to; /* a thunk has no body: it calls this, with `this` moved back by the distance */
+    uint64_t self_distance;
     uint32_t order; /* in which functions were declared or instantiated */
 
     Template *generic;
@@ -278,6 +287,7 @@ struct Template {
     bool is_read;                /* whether they are */
     Template *definition;        /* the declaration of a class or variable template that defines it */
     VECTOR(Template *) specializations;
+    bool is_guide;
     Record *closure; /* whose call operator it is */
     Map instances;
 };

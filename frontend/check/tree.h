@@ -35,6 +35,7 @@ typedef enum {
     /* These await a context, and never leave the checker. */
     EXPRESSION_OVERLOADS,
     EXPRESSION_BRACES,
+    EXPRESSION_BOUND, /* the member function `right`, with `left` for `this` */
 } ExpressionKind;
 
 enum { OLD_PLACE, OLD_OPERAND };
@@ -64,9 +65,15 @@ typedef struct {
     bool allows_argument_lookup;
 } Overloads;
 
+/* `.field =`, GNU's `[index] =`, or neither. */
+typedef struct {
+    Name *field;
+    const Expression *index;
+} Designator;
+
 typedef struct {
     Expressions items;
-    VECTOR(Name *) designators; /* for the leading items; NULL where one has none */
+    VECTOR(Designator) designators; /* for the leading items */
 } Braces;
 
 struct Expression {

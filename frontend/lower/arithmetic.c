@@ -17,7 +17,7 @@ Value *lower_constant(Lowerer *lowerer, const Expression *constant) {
     Function *function = lowerer->builder->function;
     int64_t offset;
     const Entity *entity =
-        is_pointer(constant->type) ? constant_pointee(lowerer->checker, constant->bits, &offset) : NULL;
+        holds_address(constant->type) ? constant_pointee(lowerer->checker, constant->bits, &offset) : NULL;
     if (entity && entity->kind == ENTITY_ROUTINE)
         return value_function_address(function, lower_reference(lowerer, entity->routine, constant->location));
     if (entity)

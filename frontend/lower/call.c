@@ -60,7 +60,8 @@ static void add_parameter(Lowerer *lowerer, Signature *signature, CType *type, b
 }
 
 void lower_signature(Lowerer *lowerer, Signature *signature, const CType *type, bool has_self, bool is_kernel) {
-    CType *result = type->target, *pointer = pointer_to(lowerer->checker, basic_type(lowerer->checker, CTYPE_VOID));
+    CType *result = held_as(lowerer->checker, type->target),
+          *pointer = pointer_to(lowerer->checker, basic_type(lowerer->checker, CTYPE_VOID));
     if (travels_by_address(result)) {
         add_parameter(lowerer, signature, pointer, false);
     } else if (!is_void(result)) {
@@ -68,7 +69,8 @@ void lower_signature(Lowerer *lowerer, Signature *signature, const CType *type, 
         if (signature->result_pieces.count) signature->result = describe(result);
     }
     if (has_self) add_parameter(lowerer, signature, pointer, false);
-    FOR_EACH (CType *, parameter, &type->prototype->parameters) add_parameter(lowerer, signature, parameter, is_kernel);
+    FOR_EACH (CType *, parameter, &type->prototype->parameters)
+        add_parameter(lowerer, signature, held_as(lowerer->checker, parameter), is_kernel);
 }
 
 static void receive_kernel_aggregate(Lowerer *lowerer, Object *object, Value *address) {
@@ -134,6 +136,19 @@ void lower_return(Lowerer *lowerer, Value *value) {
             values[piece_index] = value ? as_bits(lowerer, value) : value_undefined(builder->function, piece.type);
     }
     build_return(builder, values, pieces->count);
+}
+
+void lower_thunk(Lowerer *lowerer) {
+    const Routine *thunk = lowerer->routine;
+    Builder *builder = lowerer->builder;
+    const ValueList *parameters = &builder->function->parameters;
+    Value **arguments = arena_copy(lowerer->checker->arena, parameters->items, parameters->count * sizeof(Value *));
+    Value **self = &arguments[travels_by_address(thunk->type->target)], *results[LARGEST_IN_PIECES];
+    *self = build_with_constant(builder, OP_POINTER_ADD, *self, -thunk->self_distance);
+    Value *call = build_call(builder, lower_reference(lowerer, thunk->forwards_to, thunk->token->location), arguments);
+    uint32_t count = builder->function->signature.result_pieces.count;
+    for (uint32_t i = 0; i < count; i++) results[i] = build_extract(builder, call, i);
+    build_return(builder, results, count);
 }
 
 static void pass_argument(Lowerer *lowerer, const Expression *argument, ValueList *values) {

@@ -101,6 +101,7 @@ void lower_condition(Lowerer *lowerer, const Expression *condition, Block *if_tr
 
 void lower_signature(Lowerer *lowerer, Signature *signature, const CType *type, bool has_self, bool is_kernel);
 void receive_parameters(Lowerer *lowerer);
+void lower_thunk(Lowerer *lowerer);
 /* `value` is a scalar result, or NULL for one that is void, undefined or already in the result's place. */
 void lower_return(Lowerer *lowerer, Value *value);
 Value *lower_call(Lowerer *lowerer, const Expression *call, Lvalue destination);

@@ -18,7 +18,7 @@ static Name *internal_name(Lowerer *lowerer, const char *text) {
     Context *context = lowerer->checker->context;
     char *plain = arena_string(&context->arena, text, strlen(text));
     for (char *at = plain; *at; at++)
-        if ((unsigned char)*at > 'z') *at = '_';
+        if ((unsigned char)*at > 'z' || *at == '"') *at = '_';
     Name *name = intern_string(context, plain);
     while (is_name_taken(lowerer->module, name))
         name = intern_string(context, arena_format(&context->arena, "%s_%u", plain, ++lowerer->renamed_count));
@@ -99,13 +99,17 @@ static void describe_function(Lowerer *lowerer, Function *function, const Routin
 Function *lower_reference(Lowerer *lowerer, Routine *routine, Location use) {
     if (routine->lowered) return routine->lowered;
     Checker *checker = lowerer->checker;
-    bool is_defined = routine->attributes.operation || has_definition(checker, routine);
+    bool is_defined = routine->attributes.operation || routine->forwards_to || has_definition(checker, routine);
     if (routine->is_host_only) reject_host_call(checker, spell_routine(checker, routine), use);
     if (!is_defined && !is_library(lowerer, routine->token) && (!lowerer->module->is_relocatable || routine->is_static))
         reject(checker, use, "'%s' is declared but not defined in this file; a call into another file needs -rdc=true",
                spell_routine(checker, routine));
     if (is_record(routine->type->target)) require_complete(checker, routine->type->target, use);
-    FOR_EACH (CType *, parameter, &routine->type->prototype->parameters) require_complete(checker, parameter, use);
+    FOR_EACH (CType *, parameter, &routine->type->prototype->parameters) {
+        if (routine->is_kernel && parameter->kind == CTYPE_MEMBER_POINTER)
+            refuse(checker, use, "a pointer to member as a kernel's parameter");
+        require_complete(checker, routine->is_kernel ? parameter : held_as(checker, parameter), use);
+    }
 
     Linkage linkage = is_defined ? routine_linkage(lowerer, routine) : LINKAGE_EXTERNAL;
     /* What the device headers leave undefined is the runtime's. */

@@ -247,6 +247,14 @@ static Value *lower_bound_operation(Lowerer *lowerer) {
                            routine->parameters.count);
 }
 
+static void lower_written_body(Lowerer *lowerer) {
+    const Routine *routine = lowerer->routine;
+    receive_parameters(lowerer);
+    FOR_EACH (Object *, local, &routine->locals) source_variable(lowerer, local);
+    if (routine->body) lower_statement(lowerer, routine->body);
+    lower_return(lowerer, routine->body ? NULL : lower_bound_operation(lowerer));
+}
+
 void lower_body(Lowerer *lowerer) {
     Function *function = lowerer->routine->lowered;
     Arena *scratch = &lowerer->checker->context->scratch;
@@ -256,10 +264,7 @@ void lower_body(Lowerer *lowerer) {
     ssa_initialize(&lowerer->ssa, function, scratch);
     resume_in(lowerer, function_define(function));
     builder.location = function->location;
-    receive_parameters(lowerer);
-    FOR_EACH (Object *, local, &lowerer->routine->locals) source_variable(lowerer, local);
-    if (lowerer->routine->body) lower_statement(lowerer, lowerer->routine->body);
-    lower_return(lowerer, lowerer->routine->body ? NULL : lower_bound_operation(lowerer));
+    (lowerer->routine->forwards_to ? lower_thunk : lower_written_body)(lowerer);
     ssa_finish(&lowerer->ssa);
     function_order_blocks(function);
     lowerer->builder = NULL;

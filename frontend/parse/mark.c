@@ -132,6 +132,12 @@ static void note_undeclared(Marker *marker, const NameUse *use) {
         marker->marking.undeclared = use->token;
 }
 
+static void emit_name(Marker *marker, Terminal terminal, const Token *end) {
+    bool points_to_member = kind_at(marker, end) == TOKEN_SCOPE;
+    emit(marker, points_to_member ? TERMINAL_MEMBER_POINTER : terminal, points_to_member ? end + 2 : end);
+    marker->awaits_declarator |= points_to_member;
+}
+
 static void mark_name(Marker *marker) {
     const Token *at = marker->at;
     TokenKind next = kind_at(marker, at + 1);
@@ -142,12 +148,12 @@ static void mark_name(Marker *marker) {
     } else if (!marker->awaits_declarator && marker->previous != TERMINAL_COMMA && is_virtual_specifier(marker, at)) {
         emit(marker, TERMINAL_ATTRIBUTE, at + 1);
     } else if (marker->awaits_declarator && (marker->reading == READ_DECLARATION || next != TOKEN_LESS)) {
-        emit(marker, TERMINAL_IDENTIFIER,
-             read_qualified_name(marker->checker, marker->scope, rest(marker), NAME_DECLARED).end);
+        emit_name(marker, TERMINAL_IDENTIFIER,
+                  read_qualified_name(marker->checker, marker->scope, rest(marker), NAME_DECLARED).end);
     } else if (!mark_special_name(marker)) {
         NameUse use = read_qualified_name(marker->checker, marker->scope, rest(marker), NAME_USED);
         if (use.name && !use.found.count && !use.is_dependent) note_undeclared(marker, &use);
-        emit(marker, names_type(&use) ? TERMINAL_TYPE_NAME : TERMINAL_IDENTIFIER, use.end);
+        emit_name(marker, names_type(&use) ? TERMINAL_TYPE_NAME : TERMINAL_IDENTIFIER, use.end);
     }
 }
 
@@ -306,6 +312,8 @@ static Terminal plain_terminal(TokenKind kind) {
         [TOKEN_GRID_CONSTANT] = TERMINAL_STORAGE,
         [TOKEN_FORCEINLINE] = TERMINAL_STORAGE,
         [TOKEN_DOT] = TERMINAL_DOT,
+        [TOKEN_DOT_STAR] = TERMINAL_MEMBER_SELECT,
+        [TOKEN_ARROW_STAR] = TERMINAL_MEMBER_SELECT,
         [TOKEN_ELLIPSIS] = TERMINAL_ELLIPSIS,
         [TOKEN_COMMA] = TERMINAL_COMMA,
         [TOKEN_QUESTION] = TERMINAL_QUESTION,
@@ -415,8 +423,6 @@ static void mark_next(Marker *marker) {
         else
             mark_plain(marker);
         break;
-    case TOKEN_DOT_STAR:
-    case TOKEN_ARROW_STAR: refuse(checker, at->location, "a pointer to member");
     case TOKEN_LAUNCH: refuse(checker, at->location, "dynamic parallelism (launching a kernel from device code)");
     case TOKEN_DYNAMIC_CAST:
     case TOKEN_TYPEID:

@@ -38,7 +38,8 @@ bool fold_cast(const CType *from, const CType *to, uint64_t *bits) {
     } else if (to->kind == CTYPE_DOUBLE) {
         *bits = double_to_bits(is_signed(from) ? (double)(int64_t)*bits : (double)*bits);
     } else {
-        if (is_pointer(from) != is_pointer(to) && to->kind != CTYPE_BOOL && is_symbolic_address(*bits)) return false;
+        if (holds_address(from) != holds_address(to) && to->kind != CTYPE_BOOL && is_symbolic_address(*bits))
+            return false;
         *bits = normalize_bits(to, *bits);
     }
     return true;

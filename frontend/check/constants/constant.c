@@ -77,7 +77,8 @@ static void add_constants(Checker *checker, Expression *whole, CType *type, cons
             add_constants(checker, whole, base.type, NULL, bytes, offset + base.offset);
         FOR_EACH (Field *, inner, &record->fields)
             add_constants(checker, whole, held_as(checker, inner->type), inner, bytes, offset + inner->offset);
-        if (record->is_polymorphic) add_constants(checker, whole, pointer_to(checker, type), NULL, bytes, offset);
+        if (record->is_polymorphic && !primary_base(record))
+            add_constants(checker, whole, pointer_to(checker, type), NULL, bytes, offset);
     } else {
         add_element(checker, whole, offset, field,
                     constant(checker, type, read_scalar(type, bit_field, bytes + offset), whole->location));

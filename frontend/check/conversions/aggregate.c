@@ -13,12 +13,18 @@ static bool has_more(const ListReader *reader) {
     return reader->next < reader->braces->items.count;
 }
 
+static Designator next_designator(const ListReader *reader) {
+    return reader->next < reader->braces->designators.count ? reader->braces->designators.items[reader->next]
+                                                            : (Designator){0};
+}
+
 static Name *designator(const ListReader *reader) {
-    return reader->next < reader->braces->designators.count ? reader->braces->designators.items[reader->next] : NULL;
+    return next_designator(reader).field;
 }
 
 Expression *initialize_from_string(Checker *checker, CType *type, const Expression *value) {
-    if (!value->is_string_literal || !is_integer(type->target) || size_of(type->target) != 1) return NULL;
+    if (!value->is_string_literal || !is_integer(type->target) || size_of(type->target) != size_of(value->type->target))
+        return NULL;
     uint64_t length = value->type->length;
     if (type->length == UNKNOWN_LENGTH) type = array_of(checker, type->target, length);
     if (length > type->length)
@@ -62,8 +68,12 @@ static void read_elements(ListReader *reader, Expression *array) {
     CType *element = array->type->target;
     uint64_t count = 0;
     require_complete(checker, element, reader->location);
-    for (; has_more(reader) && count < array->type->length && (!count || !designator(reader)); count++)
+    for (; has_more(reader) && count < array->type->length && (!count || !designator(reader)); count++) {
+        const Expression *index = next_designator(reader).index;
+        if (index && index->bits != count)
+            refuse(checker, index->location, "an array designator that is not for the next element");
         add_element(checker, array, count * size_of(element), NULL, read_part(reader, element));
+    }
     if (array->type->length == UNKNOWN_LENGTH) array->type = array_of(checker, element, count);
     Expression *rest = count < array->type->length ? missing_part(reader, array, element) : NULL;
     if (rest) fill_elements(checker, array, count, rest);

@@ -43,11 +43,11 @@ static Conversion classify_pointer(Checker *checker, const Expression *value, CT
 static Conversion classify_scalar(Checker *checker, const Expression *value, CType *to) {
     CType *from = decayed(checker, value->type);
     Conversion conversion = {.rank = RANK_EXACT, .target = to};
-    if (is_too_wide(from)) require_complete(checker, from, value->location);
+    if (is_too_wide(from)) from = held_as(checker, from);
     if (is_too_wide(to) && is_arithmetic(from)) return (Conversion){.rank = RANK_CONVERSION, .target = to};
     if (from == to) return is_scalar(to) ? conversion : impossible;
-    if (is_pointer(to) || to->kind == CTYPE_NULLPTR) return classify_pointer(checker, value, from, to);
-    conversion.makes_bool_of_pointer = to->kind == CTYPE_BOOL && (is_pointer(from) || from->kind == CTYPE_NULLPTR);
+    if (holds_address(to) || to->kind == CTYPE_NULLPTR) return classify_pointer(checker, value, from, to);
+    conversion.makes_bool_of_pointer = to->kind == CTYPE_BOOL && (holds_address(from) || from->kind == CTYPE_NULLPTR);
     if (!conversion.makes_bool_of_pointer && (!is_arithmetic(from) || !is_arithmetic(to) || to->kind == CTYPE_ENUM))
         return impossible;
     bool is_underlying = from->kind == CTYPE_ENUM && from->tag->is_fixed && from->target == to;

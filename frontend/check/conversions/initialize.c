@@ -198,10 +198,9 @@ Expression *destroy(Checker *checker, Expression *place) {
 
 void require_concrete(Checker *checker, CType *type, Location location) {
     require_complete(checker, type, location);
-    const Record *record = innermost_element(type)->record;
-    if (!record) return;
-    FOR_EACH (Routine *, routine, &record->virtuals)
-        if (routine->is_pure)
-            reject(checker, location, "'%s' is abstract, since '%s' is pure", spell_type(checker, record->type),
-                   spell_routine(checker, routine));
+    Record *record = innermost_element(type)->record;
+    if (record) make_virtual_tables(checker, record);
+    if (record && record->pure_virtual)
+        reject(checker, location, "'%s' is abstract, since '%s' is pure", spell_type(checker, record->type),
+               spell_routine(checker, record->pure_virtual));
 }

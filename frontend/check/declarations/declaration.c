@@ -102,6 +102,8 @@ static void declare_field(Checker *checker, Pending *pending, const Specifiers *
     const Syntax *width = find_child(item, SYNTAX_BITFIELD_CLAUSE);
     Declarator declarator = read_declarator(checker, scope, specifiers, item->child == width ? NULL : item->child);
     const Token *token = declarator.name ? declarator.name->begin : item->begin;
+    if (innermost_element(declarator.type)->kind == CTYPE_MEMBER_POINTER)
+        refuse(checker, token->location, "a pointer to member as a field");
     Field *field = add_field(checker, pending, declarator.type, token);
     field->name = declarator.name ? token->name : NULL;
     field->alignment = declarator.attributes.alignment;

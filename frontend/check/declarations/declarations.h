@@ -65,6 +65,8 @@ bool declare_members(Checker *checker, Record *record);
 void classify_special_members(Checker *checker, Record *record);
 /* The constructors, assignment operators or destructor, with those that the language declares itself. */
 Entities special_members(Checker *checker, Record *record, Name *name);
+/* The one that is declared, or else the implicit one. */
+Entities destructors(Checker *checker, const Record *record);
 /* Of two functions with one name. */
 bool have_same_signature(const Routine *one, const Routine *other);
 /* TOKEN_AMPERSAND for a copy constructor or assignment, TOKEN_AND for one that moves, else TOKEN_END. */
@@ -76,8 +78,18 @@ TokenKind copy_kind(const Routine *routine);
 Expression *implicit_steps(Checker *checker, Routine *routine);
 /* Constructs a class through a constructor that it inherits, given the call that constructs the base. */
 Expression *construct_from_base(Checker *checker, CType *type, Expression *base);
-/* Stores the address of the class's virtual table in the object that `self` points at. */
-Expression *install_virtual_table(Checker *checker, Record *record, Object *self, Location location);
+
+/* Virtual functions: virtual.c */
+
+enum { DISTANCE_TO_WHOLE, FIRST_VIRTUAL_SLOT };
+
+/* The first polymorphic base, which lies at the start; or NULL. */
+const Record *primary_base(const Record *record);
+void assign_virtual_slots(Checker *checker, Record *record);
+void make_virtual_tables(Checker *checker, Record *record);
+/* Stores the addresses of the class's tables in the object that `self` points at. NULL if it has none. */
+Expression *install_virtual_tables(Checker *checker, Record *record, Object *self, Location location);
+Expression *virtual_table_entry(Checker *checker, Expression *self, uint32_t index, CType *type);
 
 /* Functions: function.c */
 

@@ -49,15 +49,24 @@ const Token *pack_ellipsis(const Syntax *parameter) {
     return NULL;
 }
 
-static void apply_pointer(Checker *checker, Scope *scope, Declarator *declarator, const Syntax *syntax) {
-    CType *type = declarator->type;
+static CType *pointing_type(Checker *checker, Scope *scope, CType *target, const Syntax *syntax) {
     TokenKind symbol = syntax->begin->kind;
-    if (symbol == TOKEN_STAR ? is_reference(type) : is_void(type))
-        reject(checker, syntax->begin->location, "there is no %s to '%s'",
-               symbol == TOKEN_STAR ? "pointer" : "reference", spell_type(checker, type));
-    type = symbol == TOKEN_STAR
-               ? pointer_to(checker, type)
-               : reference_to(checker, type, symbol == TOKEN_AND ? CTYPE_RVALUE_REFERENCE : CTYPE_REFERENCE);
+    Location location = syntax->begin->location;
+    bool refers = symbol == TOKEN_AMPERSAND || symbol == TOKEN_AND;
+    if (refers ? is_void(target) : is_reference(target))
+        reject(checker, location, "there is no %s to '%s'", refers ? "reference" : "pointer",
+               spell_type(checker, target));
+    if (refers) return reference_to(checker, target, symbol == TOKEN_AND ? CTYPE_RVALUE_REFERENCE : CTYPE_REFERENCE);
+    if (symbol == TOKEN_STAR) return pointer_to(checker, target);
+    NameUse use = read_qualified_name(checker, scope, syntax_tokens(syntax), NAME_TAG);
+    CType *owner = named_type(checker, scope, &use);
+    if (!is_record(owner) && !owner->is_dependent)
+        reject(checker, location, "'%s' has no members to point at", spell_type(checker, owner));
+    return member_pointer_to(checker, target, owner);
+}
+
+static void apply_pointer(Checker *checker, Scope *scope, Declarator *declarator, const Syntax *syntax) {
+    CType *type = pointing_type(checker, scope, declarator->type, syntax);
     for (const Syntax *item = syntax->child; item && is_modifier(item); item = item->next)
         type =
             qualified(checker, type, read_modifier(checker, scope, item, &declarator->flags, &declarator->attributes));
@@ -92,7 +101,7 @@ Declarator read_parameter(Checker *checker, Scope *scope, const Syntax *paramete
 
 /* `scope` is the function's parameter scope or, for one element of a pack, a scope within it. */
 static Entity *add_parameter(Checker *checker, Scope *scope, Declarator *function, const Syntax *syntax,
-                             bool is_element) {
+                             Prototype *prototype, bool is_element) {
     Declarator parameter = read_parameter(checker, scope, syntax);
     const Token *token = parameter.name ? parameter.name->begin : syntax->begin;
     if (is_void(parameter.type)) {
@@ -108,6 +117,7 @@ static Entity *add_parameter(Checker *checker, Scope *scope, Declarator *functio
     const Syntax *value = find_child(syntax, SYNTAX_DEFERRED);
     if (value) object->default_argument = syntax_tokens(value);
     vector_push(checker->arena, &function->parameters, object);
+    vector_push(checker->arena, &prototype->parameters, parameter.type->bare);
     if (parameter.name && !is_element) require_fresh_name(checker, scope, token);
     return declare_entity(checker, is_element ? NULL : scope, ENTITY_OBJECT, object->name, token, object);
 }
@@ -118,12 +128,11 @@ static void add_parameter_pack(Checker *checker, Declarator *function, const Syn
     Entities *elements = NEW(checker->arena, Entities);
     for (uint32_t i = 0; i < expansion.count; i++) {
         Entity *element =
-            add_parameter(checker, expansion_scope(checker, scope, &expansion, i), function, syntax, true);
+            add_parameter(checker, expansion_scope(checker, scope, &expansion, i), function, syntax, prototype, true);
         if (!element) reject(checker, syntax->begin->location, "a parameter cannot have the type 'void'");
-        CType *type = element->object->type->bare;
         vector_push(checker->arena, elements, element);
-        vector_push(checker->arena, &prototype->parameters,
-                    expansion.is_dependent ? expansion_of(checker, type) : type);
+        if (expansion.is_dependent)
+            vector_last(&prototype->parameters) = expansion_of(checker, vector_last(&prototype->parameters));
     }
     const Syntax *name = declarator_name(parameter_declarator(syntax));
     if (name)
@@ -140,8 +149,8 @@ void apply_parameters(Checker *checker, Scope *scope, Declarator *declarator, co
             prototype.is_variadic = true;
         else if (pack_ellipsis(item))
             add_parameter_pack(checker, declarator, item, &prototype);
-        else if (add_parameter(checker, scope, declarator, item, false))
-            vector_push(checker->arena, &prototype.parameters, vector_last(&declarator->parameters)->type->bare);
+        else
+            add_parameter(checker, scope, declarator, item, &prototype, false);
     }
     for (const Syntax *item = list ? list->next : NULL; item; item = item->next) {
         if (is_modifier(item))

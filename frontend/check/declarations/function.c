@@ -137,7 +137,8 @@ Routine *declare_routine(Checker *checker, Routine *routine) {
         if (entity->kind != ENTITY_ROUTINE || earlier->scope != routine->scope ||
             entity->is_library != is_library_token(checker, token))
             continue;
-        if (!have_same_signature(routine, earlier)) continue;
+        bool is_literal_operator = token[1].kind == TOKEN_STRING; /* these share a name, whatever their suffixes */
+        if (!have_same_signature(routine, earlier) || is_literal_operator) continue;
         if (!entity->is_library && token < entity->token) entity->token = token;
         merge_declarations(checker, earlier, routine);
         return earlier;

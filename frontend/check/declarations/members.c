@@ -138,7 +138,7 @@ static void construct_parts(Steps *steps) {
         return;
     }
     FOR_EACH (Base, base, &steps->record->bases) initialize_base(steps, &base);
-    add_step(steps, install_virtual_table(steps->checker, steps->record, steps->self, steps->location));
+    add_step(steps, install_virtual_tables(steps->checker, steps->record, steps->self, steps->location));
     initialize_fields(steps, steps->record, own_object(steps));
 }
 
@@ -211,26 +211,4 @@ Expression *construct_from_base(Checker *checker, CType *type, Expression *base)
     construct_parts(&steps);
     aggregate->aggregate->finish = steps.steps;
     return aggregate;
-}
-
-static Object *virtual_table(Checker *checker, Record *record) {
-    if (record->virtual_table) return record->virtual_table;
-    Location location = record->tag.token->location;
-    CType *entry = pointer_to(checker, basic_type(checker, CTYPE_VOID));
-    CType *type = qualified(checker, array_of(checker, entry, record->virtuals.count + 1), QUALIFIER_CONST);
-    Object *table = record->virtual_table = new_constant_data(checker, "virtual_table", type, location);
-    table->initializer = new_aggregate(checker, type, true, location);
-    FOR_EACH (Routine *, routine, &record->virtuals)
-        if (!routine->is_pure)
-            add_element(checker, table->initializer, routine_index * size_of(entry), NULL,
-                        address_of(checker, routine_expression(checker, routine, location)));
-    return table;
-}
-
-Expression *install_virtual_table(Checker *checker, Record *record, Object *self, Location location) {
-    if (!record->is_polymorphic) return NULL;
-    Expression *table = rvalue(checker, object_expression(checker, virtual_table(checker, record), location));
-    Expression *slot = scalar_cast(checker, rvalue(checker, object_expression(checker, self, location)),
-                                   pointer_to(checker, table->type));
-    return initialization(checker, dereference(checker, slot), table);
 }

@@ -1,4 +1,4 @@
-/* Which special members a class has and which of them are trivial, and its virtual functions. */
+/* Which special members a class has and which of them are trivial. */
 #include "frontend/check/declarations/declarations.h"
 #include "frontend/check/expressions/expressions.h"
 
@@ -93,63 +93,26 @@ static void declare_implicit_members(Checker *checker, Record *record) {
         declare_implicit(checker, record, checker->assignment_name, CTYPE_RVALUE_REFERENCE);
 }
 
+Entities destructors(Checker *checker, const Record *record) {
+    Scope *members = record->tag.members;
+    Name *name = checker->destructor_name;
+    if (!pending_in(members, name).count && !declared_in(members, name).count)
+        declare_implicit(checker, members->record, name, CTYPE_VOID);
+    return look_up_here(checker, members, (Query){.name = name});
+}
+
 Entities special_members(Checker *checker, Record *record, Name *name) {
     if (is_complete(checker, record->type) && !record->has_implicit_members) {
         record->has_implicit_members = true;
         declare_implicit_members(checker, record);
     }
-    if (name == checker->destructor_name && !pending_in(record->tag.members, name).count &&
-        !declared_in(record->tag.members, name).count)
-        declare_implicit(checker, record, name, CTYPE_VOID);
-    return look_up_here(checker, record->tag.members, (Query){.name = name});
+    return name == checker->destructor_name ? destructors(checker, record)
+                                            : look_up_here(checker, record->tag.members, (Query){.name = name});
 }
 
 bool have_same_signature(const Routine *one, const Routine *other) {
     return one->kind == ROUTINE_CONVERSION ? one->type == other->type
                                            : prototypes_equal(one->type->prototype, other->type->prototype);
-}
-
-static void take_slot(Record *record, Routine *routine, uint32_t slot) {
-    routine->is_virtual = true;
-    routine->virtual_slot = slot;
-    record->virtuals.items[slot] = routine;
-}
-
-static void inherit_virtuals(Checker *checker, Record *record, const Record *base) {
-    FOR_EACH (Routine *, inherited, &base->virtuals) {
-        vector_push(checker->arena, &record->virtuals, inherited);
-        if (inherited->kind == ROUTINE_DESTRUCTOR && !declared_destructor(checker, record))
-            take_slot(record, declare_implicit(checker, record, inherited->name, CTYPE_VOID), inherited_index);
-        Entities found = look_up_here(checker, record->tag.members, (Query){.name = inherited->name});
-        FOR_EACH (Entity *, entity, &found)
-            if (entity->kind == ENTITY_ROUTINE && entity->routine->record == record &&
-                have_same_signature(entity->routine, inherited))
-                take_slot(record, entity->routine, inherited_index);
-    }
-}
-
-static void assign_virtual_slots(Checker *checker, Record *record) {
-    record->virtuals.count = 0;
-    FOR_EACH (Base, base, &record->bases) {
-        if (!base.type->record->is_polymorphic || record->is_polymorphic) continue;
-        record->is_polymorphic = true;
-        inherit_virtuals(checker, record, base.type->record);
-    }
-    FOR_EACH (Pending *, member, &record->members) {
-        if (!(member->declaration->flags & DECLARED_VIRTUAL) || !member->declaration->name_count) continue;
-        record->is_polymorphic = true;
-        Entities found = look_up_here(checker, record->tag.members,
-                                      (Query){.name = member_name(checker, record->tag.members, last_name(member))});
-        FOR_EACH (Entity *, entity, &found) {
-            Routine *routine = entity->routine;
-            if (entity->kind != ENTITY_ROUTINE || routine->record != record || !routine->is_virtual) continue;
-            if (routine->virtual_slot < record->virtuals.count &&
-                record->virtuals.items[routine->virtual_slot] == routine)
-                continue;
-            routine->virtual_slot = record->virtuals.count;
-            vector_push(checker->arena, &record->virtuals, routine);
-        }
-    }
 }
 
 static void inherit_triviality(Record *record, CType *part) {
@@ -180,7 +143,6 @@ static void classify_constructors(Checker *checker, Record *record) {
 }
 
 void classify_special_members(Checker *checker, Record *record) {
-    record->is_polymorphic = false;
     assign_virtual_slots(checker, record);
     record->constructs_trivially = record->copies_trivially = record->assigns_trivially = !record->is_polymorphic;
     record->destroys_trivially = true;

@@ -7,7 +7,7 @@
 Object *new_object(Checker *checker, Name *name, CType *type, Location location) {
     Object *object = NEW(checker->arena, Object);
     object->name = name;
-    object->type = type;
+    object->type = is_too_wide(type) ? held_as(checker, type) : type;
     object->location = location;
     object->routine = checker->body->routine;
     return object;
@@ -134,6 +134,10 @@ static void finish_initializer(Checker *checker, Object *object, Expression *val
 
 void initialize_with(Checker *checker, Object *object, Expression *value) {
     if (mentions_auto(object->type)) object->type = deduce_auto(checker, object->type, value);
+    if (is_class_placeholder(object->type))
+        object->type = deduce_class(
+            checker, object->type,
+            value->kind == EXPRESSION_BRACES ? value->braces->items : one_expression(checker, value), object->location);
     if (!is_array(object->type)) require_complete(checker, object->type, object->location);
     finish_initializer(checker, object, convert(checker, value, object->type));
 }
@@ -142,6 +146,8 @@ static void check_direct_initializer(Checker *checker, Object *object, const Syn
     Scope *scope = object->initializer_scope;
     Expression *braces = syntax->kind == SYNTAX_BRACES ? check_expression(checker, scope, syntax) : NULL;
     Expressions arguments = braces ? braces->braces->items : check_arguments(checker, scope, syntax);
+    if (is_class_placeholder(object->type))
+        object->type = deduce_class(checker, object->type, arguments, object->location);
     if (mentions_auto(object->type)) {
         if (arguments.count != 1) reject(checker, object->location, "'auto' needs exactly one initializer");
         object->type = deduce_auto(checker, object->type, arguments.items[0]);
@@ -161,6 +167,8 @@ static void check_written_initializer(Checker *checker, Object *object) {
     } else if (object->is_extern || object->storage == STORAGE_SHARED || object->scope->record) {
         finish_initializer(checker, object, NULL);
     } else {
+        if (is_class_placeholder(object->type))
+            object->type = deduce_class(checker, object->type, (Expressions){0}, object->location);
         bool needs_value = mentions_auto(object->type) || is_reference(object->type) ||
                            (is_const(object->type) && is_scalar(object->type) && object->storage == STORAGE_AUTOMATIC);
         if (needs_value)

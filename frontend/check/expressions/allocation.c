@@ -137,7 +137,12 @@ Expression *check_delete(Checker *checker, Scope *scope, const Syntax *syntax) {
         steps = destroy_dynamically(checker, dereference(checker, pointer));
 
     Expression *memory = scalar_cast(checker, pointer, pointer_to(checker, basic_type(checker, CTYPE_VOID)));
-    memory = offset_pointer(checker, memory, constant(checker, size_type(checker), header, location), -1);
+    Expression *distance = constant(checker, size_type(checker), header, location), *first = NULL;
+    if (steps && !is_array && type->record->is_polymorphic)
+        distance =
+            evaluate_once(checker, virtual_table_entry(checker, pointer, DISTANCE_TO_WHOLE, distance->type), &first);
+    if (first) steps = sequence(checker, first, steps);
+    memory = offset_pointer(checker, memory, distance, -1);
     Expression *release = call_allocator(checker, syntax->begin, type, is_array ? "operatordelete[]" : "operatordelete",
                                          one_expression(checker, memory));
     return sequence(checker, setup, unless_null(checker, pointer, sequence(checker, steps, release)));

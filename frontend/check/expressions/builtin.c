@@ -50,7 +50,7 @@ static Expression *function_name(Checker *checker, const Token *name, bool is_pr
             checker, function_returning(checker, basic_type(checker, CTYPE_VOID), *routine->type->prototype));
         text = arena_format(checker->arena, "%s %s%s", result, text, strchr(type, '('));
     }
-    return string_expression(checker, text, strlen(text), name->location);
+    return string_expression(checker, text, name->location);
 }
 
 Expression *builtin_variable(Checker *checker, const Token *name, const Token *member) {

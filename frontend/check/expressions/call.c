@@ -99,13 +99,8 @@ Expression *call_member(Checker *checker, Routine *routine, Expression *object, 
         return call_routine(checker, routine, object, arguments, location);
 
     Expression *setup = NULL, *self = evaluate_once(checker, self_argument(checker, routine, object), &setup);
-    Expression *table =
-        rvalue(checker,
-               dereference(checker,
-                           scalar_cast(checker, self,
-                                       pointer_to(checker, pointer_to(checker, pointer_to(checker, routine->type))))));
-    Expression *function = rvalue(
-        checker, element_of(checker, table, constant(checker, size_type(checker), routine->virtual_slot, location)));
+    Expression *function = virtual_table_entry(checker, self, FIRST_VIRTUAL_SLOT + routine->virtual_slot,
+                                               pointer_to(checker, routine->type));
     return sequence(checker, setup, new_call(checker, function, routine, self, arguments, location));
 }
 
@@ -164,6 +159,8 @@ Expression *apply_call(Checker *checker, Scope *scope, const Token *at, Expressi
         call.location = callee->location;
         return call_by_name(checker, scope, at, call.overloads, &call);
     }
+    if (callee->kind == EXPRESSION_BOUND)
+        return new_call(checker, callee->right, NULL, callee->left, arguments, at->location);
     if (is_record(callee->type)) {
         call.candidates = look_up_member(checker, callee->type->tag->members,
                                          (Query){.name = operator_name(checker, TOKEN_LEFT_PAREN), .from = at});

@@ -1,4 +1,5 @@
 /* Walks an expression's syntax, and hands each form to the file that knows its rules. */
+#include "frontend/check/constants/constants.h"
 #include "frontend/check/declarations/declarations.h"
 #include "frontend/check/statements/statements.h"
 #include "frontend/check/templates/templates.h"
@@ -32,22 +33,32 @@ Expressions check_arguments(Checker *checker, Scope *scope, const Syntax *list) 
     return arguments;
 }
 
+static Designator take_designator(Checker *checker, Scope *scope, TokenRange *item) {
+    const Token *first = item->begin;
+    if (first->kind == TOKEN_LEFT_BRACKET && token_skip(first)->kind == TOKEN_ASSIGN) {
+        item->begin = token_skip(first) + 1;
+        return (Designator){
+            .index = require_integer(checker, read_expression(checker, scope, inside_brackets(first)), "a designator")};
+    }
+    if (first->kind != TOKEN_DOT) return (Designator){0};
+    const Token *after = expect(checker, first + 1, TOKEN_IDENTIFIER);
+    item->begin = after->kind == TOKEN_LEFT_BRACE ? after : expect(checker, after, TOKEN_ASSIGN);
+    return (Designator){.field = first[1].name};
+}
+
 static Braces read_list(Checker *checker, Scope *scope, const Token *open) {
     Braces braces = {0};
     for (TokenRange list = inside_brackets(open); !range_is_empty(list);) {
         TokenRange item = take_item(checker, scope, &list);
-        if (item.begin->kind == TOKEN_DOT) {
-            while (braces.designators.count < braces.items.count)
-                vector_push(checker->arena, &braces.designators, NULL);
-            const Token *after = expect(checker, item.begin + 1, TOKEN_IDENTIFIER);
-            vector_push(checker->arena, &braces.designators, after[-1].name);
-            item.begin = after->kind == TOKEN_LEFT_BRACE ? after : expect(checker, after, TOKEN_ASSIGN);
-        }
+        Designator designator = take_designator(checker, scope, &item);
+        while ((designator.field || designator.index) && braces.designators.count <= braces.items.count)
+            vector_push(checker->arena, &braces.designators,
+                        braces.designators.count < braces.items.count ? (Designator){0} : designator);
         if (!range_is_empty(item) && item.end[-1].kind == TOKEN_ELLIPSIS)
             expand(checker, scope, parse(checker, scope, (TokenRange){item.begin, item.end - 1}, READ_EXPRESSION),
                    &braces.items);
         else if (item.end == item.begin + 1 && item.begin->kind == TOKEN_NUMBER)
-            vector_push(checker->arena, &braces.items, check_literal(checker, item));
+            vector_push(checker->arena, &braces.items, check_literal(checker, scope, item));
         else
             vector_push(checker->arena, &braces.items, read_expression(checker, scope, item));
     }
@@ -80,14 +91,13 @@ static Expression *check_construct(Checker *checker, Scope *scope, const Syntax 
     Syntax name = *syntax->child;
     name.next = NULL;
     CType *type = read_specifiers(checker, scope, &(Syntax){.child = &name}).type;
-    Expression *result;
-    if (list->kind == SYNTAX_BRACES) {
-        result = list_initialize(checker, type, check_expression(checker, scope, list), true);
-    } else {
-        Expressions arguments = check_arguments(checker, scope, list);
-        if (arguments.count == 1) return apply_cast(checker, TOKEN_LEFT_PAREN, type, arguments.items[0], location);
-        result = direct_initialize(checker, type, arguments, location);
-    }
+    Expression *braces = list->kind == SYNTAX_BRACES ? check_expression(checker, scope, list) : NULL;
+    Expressions arguments = braces ? braces->braces->items : check_arguments(checker, scope, list);
+    if (is_class_placeholder(type)) type = deduce_class(checker, type, arguments, location);
+    if (!braces && arguments.count == 1)
+        return apply_cast(checker, TOKEN_LEFT_PAREN, type, arguments.items[0], location);
+    Expression *result =
+        braces ? list_initialize(checker, type, braces, true) : direct_initialize(checker, type, arguments, location);
     return is_reference(type) ? referent(checker, result, type) : result;
 }
 
@@ -99,6 +109,8 @@ static Expression *check_sizeof(Checker *checker, Scope *scope, const Syntax *sy
         reject(checker, location, "a bit-field has no size in bytes");
     CType *type = value ? value->type : without_reference(read_type_descriptor(checker, scope, child));
     require_complete(checker, type, location);
+    if (type->kind == CTYPE_MEMBER_POINTER && is_function(type->target))
+        refuse(checker, location, "the size of a pointer to a member function");
     return constant(checker, size_type(checker), size_of(type), location);
 }
 
@@ -165,6 +177,9 @@ static Expression *check_cast(Checker *checker, Scope *scope, const Syntax *synt
 
 static Expression *check_operands(Checker *checker, Scope *scope, const Syntax *syntax) {
     const Syntax *child = syntax->child;
+    bool takes_address = syntax->kind == SYNTAX_UNARY_EXPRESSION && syntax->begin->kind == TOKEN_AMPERSAND;
+    Expression *member = takes_address ? check_member_address(checker, scope, child) : NULL;
+    if (member) return member;
     Expression *left = check_expression(checker, scope, child);
     if (syntax->kind == SYNTAX_UNARY_EXPRESSION)
         return apply_unary(checker, scope, syntax->begin->kind, syntax->begin, left, false);
@@ -178,9 +193,7 @@ static Expression *check_operands(Checker *checker, Scope *scope, const Syntax *
 static Expression *check_form(Checker *checker, Scope *scope, const Syntax *syntax) {
     switch (syntax->kind) {
     case SYNTAX_IDENTIFIER: return check_name(checker, scope, syntax, false);
-    case SYNTAX_LITERAL:
-        return syntax->begin->kind == TOKEN_THIS ? check_this(checker, scope, syntax->begin->location)
-                                                 : check_literal(checker, syntax_tokens(syntax));
+    case SYNTAX_LITERAL: return check_literal(checker, scope, syntax_tokens(syntax));
     case SYNTAX_DEFERRED: return read_expression(checker, scope, syntax_tokens(syntax));
     case SYNTAX_BRACES: return check_braces(checker, scope, syntax->begin);
     case SYNTAX_PARENTHESIZED_EXPRESSION: return check_expression(checker, scope, syntax->child);

@@ -37,10 +37,16 @@ Expression *select_member(Checker *checker, Scope *scope, Expression *object, co
 /* Whether `object.name` or `object->name` names a template, given the tokens of `object`. */
 bool is_member_template(Checker *checker, Scope *scope, TokenRange object, const Token *name);
 
+/* Pointers to members: member_pointer.c */
+
+/* `&name`, or NULL unless that is a pointer to member. */
+Expression *check_member_address(Checker *checker, Scope *scope, const Syntax *name);
+Expression *apply_member_pointer(Checker *checker, const Token *at, Expression *object, Expression *member);
+
 /* Literals: literal.c */
 
-Expression *check_literal(Checker *checker, TokenRange tokens);
-Expression *string_expression(Checker *checker, const char *text, size_t length, Location location);
+Expression *check_literal(Checker *checker, Scope *scope, TokenRange tokens);
+Expression *string_expression(Checker *checker, const char *text, Location location);
 /* The bytes of adjacent string literals. */
 Buffer read_string(Checker *checker, TokenRange tokens);
 

@@ -12,7 +12,6 @@ static unsigned digit_value(char character) {
 }
 
 static _Noreturn void reject_number(Checker *checker, const Token *token) {
-    if (memchr(token->text, '_', token->length)) refuse(checker, token->location, "a user-defined literal");
     reject(checker, token->location, "'%.*s' is not a valid number", (int)token->length, token->text);
 }
 
@@ -66,88 +65,160 @@ static Expression *number_literal(Checker *checker, const Token *token) {
     return number;
 }
 
-static void append_code_point(Buffer *out, uint32_t code) {
+/* Text in UTF-8, UTF-16 or UTF-32, as `unit` bytes says. */
+typedef struct {
+    Buffer bytes;
+    unsigned unit;
+} Text;
+
+static void append_unit(Text *text, uint32_t value) {
+    buffer_bytes(&text->bytes, &value, text->unit);
+}
+
+static void append_code_point(Text *text, uint32_t code) {
     static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
     unsigned extra = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    buffer_char(out, (char)(leads[extra] | code >> 6 * extra));
-    while (extra--) buffer_char(out, (char)(0x80 | (code >> 6 * extra & 0x3f)));
+    if (text->unit == 1) {
+        append_unit(text, leads[extra] | code >> 6 * extra);
+        while (extra--) append_unit(text, 0x80 | (code >> 6 * extra & 0x3f));
+    } else if (text->unit == 2 && code > UINT16_MAX) {
+        append_unit(text, 0xd800 | (code - 0x10000) >> 10);
+        append_unit(text, 0xdc00 | (code & 0x3ff));
+    } else {
+        append_unit(text, code);
+    }
+}
+
+/* Returns what follows the source character at `at`. */
+static const char *append_character(Text *text, const char *at, const char *end) {
+    uint32_t code = (uint8_t)*at++;
+    unsigned extra = text->unit == 1 ? 0 : (code >= 0xc0) + (code >= 0xe0) + (code >= 0xf0);
+    if (!extra) {
+        append_unit(text, code);
+        return at;
+    }
+    for (code &= 0x3fU >> extra; extra-- && at < end; at++) code = code << 6 | (*at & 0x3f);
+    append_code_point(text, code);
+    return at;
 }
 
 /* `at` is after the backslash. Returns what follows the escape. */
-static const char *append_escape(Buffer *out, const char *at, const char *end) {
+static const char *append_escape(Text *text, const char *at, const char *end) {
     static const char letters[] = "abefnrtv", meanings[] = "\a\b\033\f\n\r\t\v";
     char letter = *at;
     bool is_octal = digit_value(letter) < 8, is_universal = letter == 'u' || letter == 'U';
     if (!is_octal && !is_universal && letter != 'x') {
         const char *known = strchr(letters, letter);
-        buffer_char(out, known ? meanings[known - letters] : letter);
+        append_unit(text, (uint8_t)(known ? meanings[known - letters] : letter));
         return at + 1;
     }
     unsigned base = is_octal ? 8 : 16, digits = is_octal ? 3 : letter == 'u' ? 4 : letter == 'U' ? 8 : UINT32_MAX;
     uint32_t value = 0;
     for (at += !is_octal; at < end && digits-- && digit_value(*at) < base; at++)
         value = value * base + digit_value(*at);
-    if (is_universal)
-        append_code_point(out, value);
-    else
-        buffer_char(out, (char)value);
+    (is_universal ? append_code_point : append_unit)(text, value);
     return at;
 }
 
-static void append_quoted(Checker *checker, Buffer *out, const Token *token) {
+static void append_quoted(Checker *checker, Text *text, const Token *token) {
     const char *at = token->text, *end = at + token->length - 1;
-    at += at[0] == 'u' && at[1] == '8' ? 2 : 0;
-    if (*end != '"' && *end != '\'') refuse(checker, token->location, "a user-defined literal");
-    if (*at == 'R') {
-        const char *open = memchr(at, '(', end - at);
-        buffer_bytes(out, open + 1, end - (open - at - 1) - (open + 1));
-        return;
+    if (*end != '"' && *end != '\'') refuse(checker, token->location, "a user-defined literal that is not a number");
+    while (*at != *end) at++;
+    bool is_raw = at > token->text && at[-1] == 'R';
+    size_t opening = is_raw ? (const char *)memchr(at, '(', end - at) - at + 1 : 1;
+    end -= opening - 1;
+    for (at += opening; at < end;)
+        at = *at == '\\' && !is_raw ? append_escape(text, at + 1, end) : append_character(text, at, end);
+}
+
+static CType *character_type(Checker *checker, TokenRange tokens) {
+    for (const Token *token = tokens.begin; token < tokens.end; token++) {
+        char prefix = token->text[0];
+        if (prefix == 'L' || prefix == 'U' || (prefix == 'u' && token->text[1] != '8'))
+            return basic_type(checker, prefix == 'L' ? CTYPE_WCHAR : prefix == 'U' ? CTYPE_CHAR32 : CTYPE_CHAR16);
     }
-    if (*at++ != *end) refuse(checker, token->location, "a wide character or string");
-    while (at < end) {
-        if (*at == '\\')
-            at = append_escape(out, at + 1, end);
-        else
-            buffer_char(out, *at++);
-    }
+    return basic_type(checker, CTYPE_CHAR);
+}
+
+static Buffer read_text(Checker *checker, TokenRange tokens, const CType *character) {
+    Text text = {{.arena = checker->arena}, size_of(character)};
+    for (const Token *token = tokens.begin; token < tokens.end; token++) append_quoted(checker, &text, token);
+    return text.bytes;
 }
 
 Buffer read_string(Checker *checker, TokenRange tokens) {
-    Buffer text = {.arena = checker->arena};
-    for (const Token *token = tokens.begin; token < tokens.end; token++) {
+    for (const Token *token = tokens.begin; token < tokens.end; token++)
         if (token->kind != TOKEN_STRING) reject(checker, token->location, "expected a string");
-        append_quoted(checker, &text, token);
-    }
-    return text;
+    return read_text(checker, tokens, basic_type(checker, CTYPE_CHAR));
 }
 
-static Expression *character_literal(Checker *checker, const Token *token) {
-    Buffer text = {.arena = checker->arena};
-    append_quoted(checker, &text, token);
-    if (!text.count) reject(checker, token->location, "a character constant cannot be empty");
-    uint64_t value = 0;
+static Expression *character_literal(Checker *checker, TokenRange tokens) {
+    CType *type = character_type(checker, tokens);
+    Buffer text = read_text(checker, tokens, type);
+    Location location = tokens.begin->location;
+    if (text.count == size_of(type)) return constant_from_bytes(checker, type, (uint8_t *)text.items, location);
+    if (!text.count || type->kind != CTYPE_CHAR)
+        reject(checker, location, "a character constant must hold one character");
+    uint32_t value = 0;
     FOR_EACH (char, byte, &text) value = value << 8 | (uint8_t)byte;
-    CType *type = basic_type(checker, text.count == 1 ? CTYPE_CHAR : CTYPE_INT);
-    return constant(checker, type, normalize_bits(type, value), token->location);
+    return constant(checker, basic_type(checker, CTYPE_INT), sign_extend(value, 32), location);
 }
 
-Expression *string_expression(Checker *checker, const char *text, size_t length, Location location) {
-    CType *type = array_of(checker, qualified(checker, basic_type(checker, CTYPE_CHAR), QUALIFIER_CONST), length + 1);
+static Expression *string_of(Checker *checker, CType *character, Buffer text, Location location) {
+    buffer_zeros(&text, size_of(character));
+    CType *type = array_of(checker, qualified(checker, character, QUALIFIER_CONST), text.count / size_of(character));
     Object *object = new_constant_data(checker, "string", type, location);
-    object->constant = (uint8_t *)arena_string(checker->arena, text, length);
+    object->constant = (uint8_t *)text.items;
     object->evaluated = DONE;
     Expression *string = object_expression(checker, object, location);
     string->is_string_literal = true;
     return string;
 }
 
-Expression *check_literal(Checker *checker, TokenRange tokens) {
+Expression *string_expression(Checker *checker, const char *text, Location location) {
+    Buffer bytes = {.arena = checker->arena};
+    buffer_text(&bytes, text);
+    return string_of(checker, basic_type(checker, CTYPE_CHAR), bytes, location);
+}
+
+/* Whether the literal operator is the one for this suffix, whether or not a space comes before that. */
+static bool has_suffix(const Entity *entity, const char *suffix, size_t length) {
+    const Token *quotes = entity->kind == ENTITY_ROUTINE ? entity->routine->token + 1 : NULL;
+    if (!quotes) return false;
+    bool is_apart = quotes->length == 2;
+    return (is_apart ? quotes[1].length : quotes->length - 2) == length &&
+           memcmp(is_apart ? token_text(quotes + 1) : quotes->text + 2, suffix, length) == 0;
+}
+
+static Expression *user_literal(Checker *checker, Scope *scope, const Token *token, const char *suffix) {
+    Token plain = *token;
+    plain.length = suffix - token->text;
+    Expression *value = number_literal(checker, &plain);
+    CType *type = basic_type(checker, is_floating(value->type) ? CTYPE_LONG_DOUBLE : CTYPE_UNSIGNED_LONG_LONG);
+    Entities found =
+        look_up(checker, scope, (Query){.name = intern_string(checker->context, "operator\"\""), .from = token});
+    FOR_EACH (Entity *, entity, &found) {
+        if (!has_suffix(entity, suffix, token->length - plain.length)) continue;
+        const CTypes *parameters = &entity->routine->type->prototype->parameters;
+        if (parameters->count == 1 && parameters->items[0] == type)
+            return call_routine(checker, entity->routine, NULL, one_expression(checker, value), token->location);
+    }
+    refuse(checker, token->location, "a user-defined literal without an operator that takes '%s'",
+           spell_type(checker, type));
+}
+
+Expression *check_literal(Checker *checker, Scope *scope, TokenRange tokens) {
     const Token *token = tokens.begin;
-    if (token->kind == TOKEN_NUMBER) return number_literal(checker, token);
-    if (token->kind == TOKEN_CHARACTER) return character_literal(checker, token);
-    if (token->kind != TOKEN_STRING)
+    const char *suffix = token->kind == TOKEN_NUMBER ? memchr(token->text, '_', token->length) : NULL;
+    switch (token->kind) {
+    case TOKEN_NUMBER: return suffix ? user_literal(checker, scope, token, suffix) : number_literal(checker, token);
+    case TOKEN_CHARACTER: return character_literal(checker, tokens);
+    case TOKEN_STRING:
+        return string_of(checker, character_type(checker, tokens),
+                         read_text(checker, tokens, character_type(checker, tokens)), token->location);
+    case TOKEN_THIS: return check_this(checker, scope, token->location);
+    default:
         return constant(checker, basic_type(checker, token->kind == TOKEN_NULLPTR ? CTYPE_NULLPTR : CTYPE_BOOL),
                         token->kind == TOKEN_TRUE, token->location);
-    Buffer text = read_string(checker, tokens);
-    return string_expression(checker, buffer_string(&text), text.count, token->location);
+    }
 }

@@ -42,6 +42,8 @@ static CType *combine_qualifiers(Checker *checker, CType *one, CType *other) {
 
 /* The pointer type that both operands convert to, or NULL. */
 static CType *composite_pointer_type(Checker *checker, Expression *left, Expression *right) {
+    if (left->type->kind == CTYPE_MEMBER_POINTER)
+        return left->type == right->type || is_null(right) ? left->type : NULL;
     if (!is_pointer(left->type) || !is_pointer(right->type)) {
         if (is_pointer(left->type) || left->type->kind == CTYPE_NULLPTR)
             return is_null(right) ? left->type : is_null(left) && is_pointer(right->type) ? right->type : NULL;
@@ -126,6 +128,8 @@ Expression *apply_binary(Checker *checker, Scope *scope, TokenKind punctuator, c
                          Expression *right) {
     Expression *call = call_binary(checker, scope, punctuator, at, left, right);
     if (call) return call;
+    if (punctuator == TOKEN_DOT_STAR || punctuator == TOKEN_ARROW_STAR)
+        return apply_member_pointer(checker, at, left, right);
     if (punctuator != TOKEN_COMMA) return builtin_binary(checker, punctuator, at, left, right);
     return sequence(checker, discarded(checker, left),
                     right->type->kind == CTYPE_UNTYPED ? rvalue(checker, right) : right);
@@ -232,7 +236,6 @@ static Expression *step(Checker *checker, TokenKind punctuator, const Token *at,
 
 static Expression *take_address(Checker *checker, const Token *at, Expression *operand) {
     if (operand->kind == EXPRESSION_OVERLOADS) {
-        if (instance_member_of(operand->overloads->candidates)) refuse(checker, at->location, "a pointer to member");
         return select_overload(checker, operand, NULL) ? rvalue(checker, operand) : operand;
     }
     if (operand->category != LVALUE) reject(checker, at->location, "'&' needs an lvalue");

@@ -18,8 +18,8 @@ static Expression *captured(Checker *checker, const Object *object, Location loc
 }
 
 Expression *use_object(Checker *checker, Object *object, Location location) {
-    bool awaits_type =
-        mentions_auto(object->type) || (is_array(object->type) && object->type->length == UNKNOWN_LENGTH);
+    bool awaits_type = mentions_auto(object->type) || is_class_placeholder(object->type) ||
+                       (is_array(object->type) && object->type->length == UNKNOWN_LENGTH);
     if (awaits_type && object->storage != STORAGE_AUTOMATIC) check_initializer(checker, object);
     if (mentions_auto(object->type))
         reject(checker, location, "'%s' is used before its type is deduced", object->name->text);
@@ -126,8 +126,7 @@ static Expression *entity_expression(Checker *checker, Scope *scope, const NameU
 
     Expression *result;
     if (entity->kind == ENTITY_FIELD) {
-        if (!object && use->qualifier && use->begin[-1].kind == TOKEN_AMPERSAND)
-            refuse(checker, location, "a pointer to member");
+
         if (!object) reject(checker, location, "the field '%s' needs an object", use->name->text);
         if (!is_complete(checker, object->type) && !checker->body->unevaluated)
             require_complete(checker, object->type, location);

@@ -35,7 +35,10 @@ static TokenKind next_kind(const NameReader *reader) {
 static void read_operator_name(NameReader *reader) {
     NameUse *use = &reader->use;
     const Token *symbol = use->token + 1;
-    if (symbol->kind == TOKEN_NEW || symbol->kind == TOKEN_DELETE) {
+    if (symbol->kind == TOKEN_STRING) {
+        use->name = operator_named(reader->checker, "\"\"", "");
+        use->end = symbol->length == 2 ? expect(reader->checker, symbol + 1, TOKEN_IDENTIFIER) : symbol + 1;
+    } else if (symbol->kind == TOKEN_NEW || symbol->kind == TOKEN_DELETE) {
         bool is_array = symbol[1].kind == TOKEN_LEFT_BRACKET;
         use->name = operator_named(reader->checker, symbol->name->text, is_array ? "[]" : "");
         use->end = is_array ? token_skip(symbol + 1) : symbol + 1;
@@ -143,8 +146,7 @@ static NameUse read_components(NameReader *reader, const Token *begin) {
         bool qualifies = next_kind(reader) == TOKEN_SCOPE;
         if (!has_looked && (qualifies || reader->context != NAME_DECLARED))
             find(reader, qualifies || reader->context == NAME_TAG);
-        if (!qualifies) return *use;
-        if (use->end[1].kind == TOKEN_STAR) refuse(reader->checker, use->end->location, "a pointer to member");
+        if (!qualifies || use->end[1].kind == TOKEN_STAR) return *use;
         enter_qualifier(reader);
     }
 }
@@ -174,9 +176,12 @@ CType *named_type(Checker *checker, Scope *scope, const NameUse *use) {
     Location location = use->token->location;
     if (!names_type(use)) reject(checker, location, "'%s' is not a type", use->name->text);
     if (!use->less && entity->kind == ENTITY_TYPE) return entity->type;
+    if (!use->less &&
+        (entity->kind != ENTITY_TEMPLATE || entity->generic->kind != TEMPLATE_CLASS || use->end->kind == TOKEN_SCOPE))
+        reject(checker, location, "the template '%s' needs arguments here", use->name->text);
     if (!use->less)
-        refuse(checker, location, "the template '%s' without its arguments (class template argument deduction)",
-               use->name->text);
+        return dependent_instance(checker, (Argument){.kind = ARGUMENT_TEMPLATE, .generic = entity->generic},
+                                  (Arguments){0});
 
     Arguments arguments = read_arguments(checker, scope, use->less, use->end - 1);
     if (entity->kind == ENTITY_PLACEHOLDER) return dependent_instance(checker, *entity->placeholder, arguments);

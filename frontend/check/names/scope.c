@@ -1,5 +1,6 @@
 /* Scopes, and what they hold under each name: entities, and declarations that have not been parsed yet. */
 #include "frontend/check/declarations/declarations.h"
+#include "frontend/check/templates/templates.h"
 
 typedef struct Binding {
     Entities entities;
@@ -79,7 +80,8 @@ static void add_pending(Checker *checker, Map *names, const Name *name, Pending 
 Pending *defer_declaration(Checker *checker, Scope *scope, const Declaration *declaration) {
     Pending *pending = NEW(checker->arena, Pending);
     *pending = (Pending){.declaration = declaration, .scope = scope};
-    if (declaration->flags & DECLARED_INSTANTIATION) return pending;
+    if (guide_name(declaration)) vector_push(checker->arena, &checker->guides, pending);
+    if (declaration->flags & DECLARED_INSTANTIATION || guide_name(declaration)) return pending;
     for (const DeclaredName *name = declaration->names; name < declaration->names + declaration->name_count; name++) {
         bool is_using = declaration->kind == DECLARATION_USING;
         bool inherits_constructors = is_using && scope->record && name_repeats_qualifier(name);

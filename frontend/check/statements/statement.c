@@ -346,7 +346,7 @@ void check_body(Checker *checker, Routine *routine) {
         Object *members = new_temporary(checker, routine->record->type, location);
         members->destruction = steps;
         destroy_on_leaving(checker, members);
-        steps = install_virtual_table(checker, routine->record, routine->self, location);
+        steps = install_virtual_tables(checker, routine->record, routine->self, location);
     }
     append_expression(&reader, steps);
     if (routine->body_brace)

@@ -156,6 +156,8 @@ bool deduce_from_type(Checker *checker, CType *pattern, CType *type, Arguments *
     if (pattern->qualifiers != type->qualifiers) return false;
     if (pattern->kind == CTYPE_INSTANCE) return deduce_from_instance(checker, pattern, type, deduced);
     if (pattern->kind != type->kind || !deduce_from_type(checker, pattern->target, type->target, deduced)) return false;
+    if (pattern->kind == CTYPE_MEMBER_POINTER)
+        return deduce_from_arguments(checker, *pattern->arguments, *type->arguments, deduced);
     return !is_function(pattern) ||
            deduce_from_arguments(checker, as_arguments(checker, pattern->prototype->parameters, UINT32_MAX),
                                  as_arguments(checker, type->prototype->parameters, UINT32_MAX), deduced);

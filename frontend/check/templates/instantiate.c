@@ -41,6 +41,7 @@ static const Syntax *first_item(const Template *generic) {
 }
 
 static Routine *read_template_routine(Checker *checker, const Template *generic, Scope *scope) {
+    if (generic->is_guide) return read_guide(checker, generic, scope);
     if (generic->closure) return read_lambda_operator(checker, scope, generic->closure);
     const Syntax *item;
     Specifiers specifiers = begin_declaration(checker, scope, generic->syntax, &item);

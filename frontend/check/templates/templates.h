@@ -83,6 +83,17 @@ void explain_substitution(Checker *checker, Template *generic, Arguments argumen
 /* The instance of this type, which may be NULL for any, given the written arguments; NULL if there is none. */
 Routine *instantiate_routine_as(Checker *checker, Template *generic, Arguments written, CType *type, Location location);
 
+/* Class template argument deduction: guide.c */
+
+/* A class template that is named without arguments stands for an instance that its initializer will tell. */
+static inline bool is_class_placeholder(const CType *type) {
+    return type->kind == CTYPE_INSTANCE && type->arguments->count == 1;
+}
+CType *deduce_class(Checker *checker, CType *placeholder, Expressions arguments, Location location);
+/* The template's name, if the declaration is a deduction guide; else NULL. */
+const Token *guide_name(const Declaration *declaration);
+Routine *read_guide(Checker *checker, const Template *guide, Scope *scope);
+
 /* Definitions that stand apart from their declarations: definition.c */
 
 /* An explicit specialization, an out-of-class definition or a later definition of the template; or NULL. */

@@ -64,21 +64,14 @@ static void place_base(Layout *layout, Base *base) {
 
 static void place_bases(Layout *layout) {
     Record *record = layout->record;
-    Base *primary = NULL;
-    for (Base *base = record->bases.items; base < record->bases.items + record->bases.count; base++) {
-        if (!base->type->record->is_polymorphic) continue;
-        if (primary)
-            refuse(layout->checker, record->tag.token->location, "a class with more than one polymorphic base");
-        primary = base;
-    }
-    if (primary) {
-        place_base(layout, primary);
-    } else if (record->is_polymorphic) {
+    const Record *primary = primary_base(record);
+    if (record->is_polymorphic && !primary) {
         layout->bits = 64;
         occupy(layout, sizeof(uint64_t), limited(layout, sizeof(uint64_t)));
     }
-    for (Base *base = record->bases.items; base < record->bases.items + record->bases.count; base++)
-        if (base != primary) place_base(layout, base);
+    for (int is_first = 1; is_first >= 0; is_first--)
+        for (Base *base = record->bases.items; base < record->bases.items + record->bases.count; base++)
+            if ((base->type->record == primary) == is_first) place_base(layout, base);
 }
 
 static void place_bit_field(Layout *layout, Field *field, uint32_t alignment) {

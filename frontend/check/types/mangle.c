@@ -190,6 +190,10 @@ static void mangle_type(Mangler *mangler, const CType *type) {
         mangle_tag(mangler, type);
         if (is_nested(type->tag->scope)) buffer_char(out, 'E');
         return;
+    } else if (type->kind == CTYPE_MEMBER_POINTER) {
+        buffer_char(out, 'M');
+        mangle_type(mangler, type->arguments->items[0].type);
+        mangle_type(mangler, type->target);
     } else if (type->kind == CTYPE_PARAMETER) {
         mangle_parameter_number(mangler, type->index);
     } else if (type->kind == CTYPE_INSTANCE) {

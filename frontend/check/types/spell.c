@@ -63,9 +63,11 @@ const char *spell_type(Checker *checker, const CType *type) {
     static const char *const qualifiers[] = {"", "const ", "volatile ", "const volatile "};
     Arena *arena = checker->arena;
     const char *inner = ""; /* the declarator, which grows outwards */
-    for (; type->kind >= CTYPE_POINTER && type->kind <= CTYPE_FUNCTION; type = type->target) {
-        if (is_pointer(type) || is_reference(type)) {
+    for (; type->kind >= CTYPE_MEMBER_POINTER && type->kind <= CTYPE_FUNCTION; type = type->target) {
+        if (holds_address(type) || is_reference(type)) {
             const char *symbol = is_pointer(type) ? "*" : type->kind == CTYPE_REFERENCE ? "&" : "&&";
+            if (type->arguments)
+                symbol = arena_format(arena, "%s::*", spell_type(checker, type->arguments->items[0].type));
             bool needs_parentheses = is_array(type->target) || is_function(type->target);
             inner = arena_format(arena, needs_parentheses ? "(%s%s%s)" : "%s%s%s", symbol, qualifiers[type->qualifiers],
                                  inner);

@@ -97,6 +97,16 @@ CType *reference_to(Checker *checker, CType *target, CTypeKind kind) {
     return derive_simply(checker, target->kind == CTYPE_REFERENCE ? CTYPE_REFERENCE : kind, without_reference(target));
 }
 
+CType *member_pointer_to(Checker *checker, CType *target, CType *owner) {
+    Arguments owners = {0};
+    vector_push(checker->arena, &owners, ((Argument){.kind = ARGUMENT_TYPE, .type = owner->bare}));
+    return derive(checker, target,
+                  (CType){.kind = CTYPE_MEMBER_POINTER,
+                          .target = target,
+                          .arguments = &owners,
+                          .is_dependent = target->is_dependent || owner->is_dependent});
+}
+
 CType *array_of(Checker *checker, CType *element, uint64_t length) {
     return derive_array(checker, element, length, NULL);
 }
@@ -156,6 +166,7 @@ CType *decayed(Checker *checker, CType *type) {
 }
 
 CType *held_as(Checker *checker, CType *type) {
+    if (is_too_wide(type)) return qualified(checker, basic_type(checker, CTYPE_DOUBLE), type->qualifiers);
     return is_reference(type) ? pointer_to(checker, type->target) : type;
 }
 
@@ -196,8 +207,7 @@ bool is_complete(Checker *checker, CType *type) {
 
 void require_complete(Checker *checker, CType *type, Location location) {
     if (is_record(type) && !type->record->first_use) type->record->first_use = location;
-    if (is_too_wide(innermost_element(type)))
-        refuse(checker, location, "'%s'", spell_type(checker, innermost_element(type)->bare));
+    if (is_too_wide(innermost_element(type))) refuse(checker, location, "a long double in memory");
     if (!is_complete(checker, type))
         reject(checker, location, "'%s' is an incomplete type here", spell_type(checker, type));
 }

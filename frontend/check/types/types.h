@@ -15,6 +15,7 @@ CType *qualified(Checker *checker, CType *type, unsigned qualifiers);
 CType *pointer_to(Checker *checker, CType *target);
 /* References to references collapse. */
 CType *reference_to(Checker *checker, CType *target, CTypeKind kind);
+CType *member_pointer_to(Checker *checker, CType *target, CType *owner);
 CType *array_of(Checker *checker, CType *element, uint64_t length);
 CType *dependent_array_of(Checker *checker, CType *element, Argument length);
 CType *function_returning(Checker *checker, CType *result, Prototype prototype);
@@ -29,7 +30,7 @@ bool is_int128(const CType *type);
 
 /* The type of a parameter or value declared as `type`. */
 CType *decayed(Checker *checker, CType *type);
-/* How a variable or field of this type is held: a reference as a pointer. */
+/* How a variable or field of this type is held: a reference as a pointer, and a long double as a double. */
 CType *held_as(Checker *checker, CType *type);
 CType *promoted(Checker *checker, CType *type);
 CType *common_arithmetic_type(Checker *checker, CType *left, CType *right);
@@ -52,12 +53,15 @@ static inline bool is_integral(const CType *type) {
 static inline bool is_arithmetic(const CType *type) {
     return is_integral(type) || is_floating(type);
 }
-/* Declarations may mention it, but device code can have no value of it. */
+/* As with nvcc, a variable or a value of this type is a double. No field or element can have it. */
 static inline bool is_too_wide(const CType *type) {
     return type->kind == CTYPE_LONG_DOUBLE;
 }
 static inline bool is_pointer(const CType *type) {
     return type->kind == CTYPE_POINTER;
+}
+static inline bool holds_address(const CType *type) {
+    return is_pointer(type) || type->kind == CTYPE_MEMBER_POINTER;
 }
 static inline bool is_record(const CType *type) {
     return type->kind == CTYPE_RECORD;
@@ -81,7 +85,7 @@ static inline bool is_reference(const CType *type) {
     return type->kind == CTYPE_REFERENCE || type->kind == CTYPE_RVALUE_REFERENCE;
 }
 static inline bool is_scalar(const CType *type) {
-    return is_arithmetic(type) || type->kind == CTYPE_ENUM || is_pointer(type) || type->kind == CTYPE_NULLPTR;
+    return is_arithmetic(type) || type->kind == CTYPE_ENUM || holds_address(type) || type->kind == CTYPE_NULLPTR;
 }
 static inline CType *without_reference(CType *type) {
     return is_reference(type) ? type->target : type;

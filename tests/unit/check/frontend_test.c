@@ -109,9 +109,9 @@ START_TEST(errors_state_the_rule) {
 START_TEST(what_is_not_supported_is_named) {
     static const Mistake mistakes[] = {
         {"template <class T> concept C = true; template <C T> __device__ void f(T);", "f(1);", "concepts"},
-        {"", "long double wide = 1;", "'long double'"},
+        {"", "long double wide[2];", "a long double in memory"},
         {"", "k<<<1, 1>>>(p);", "dynamic parallelism"},
-        {"struct S { int a; };", "int S::*m;", "a pointer to member"},
+        {"struct S { int S::*m; };", "S s;", "a pointer to member as a field"},
         {"struct A {}; struct S : virtual A {};", "S s;", "a virtual base class"},
         {"constexpr int f(int n) { return f(n + 1); }", "int a[f(0)];", "512 nested calls"},
         {"template <int N> struct S : S<N + 1> {};", "S<0> s;", "nested more than"},
