@@ -120,5 +120,5 @@ bool value_may_disturb(const Function *function, const Value *value, const Place
         /* Lock-free code often relies on a volatile or relaxed access to order the plain ones around it. */
         return place->space != SPACE_LOCAL || places_may_share_object(function, &other, place);
     }
-    return place->space != SPACE_LOCAL || opcode >= OP_CALL || opcode == OP_COPY || opcode == OP_FILL;
+    return place->space != SPACE_LOCAL || value_is_call(value) || opcode == OP_COPY || opcode == OP_FILL;
 }

@@ -47,7 +47,12 @@ static inline bool value_may_write(const Value *value) {
     return value_properties(value) & (WRITES_MEMORY | ORDERS_MEMORY);
 }
 
+/* A call, or inline assembly. */
+static inline bool value_is_call(const Value *value) {
+    return value_opcode(value) >= OP_CALL && value_opcode(value) <= OP_ASSEMBLY;
+}
+
 /* Whether what follows it in its block may never run, as after a failed assertion. */
 static inline bool value_may_end_thread(const Value *value) {
-    return value_opcode(value) >= OP_CALL && value_opcode(value) <= OP_ASSEMBLY && value_properties(value) & HAS_EFFECT;
+    return value_is_call(value) && value_properties(value) & HAS_EFFECT;
 }

@@ -20,6 +20,7 @@ enum {
     RESERVED_REGISTERS = 12, /* for the stack pointer, addresses and passing results */
     CALLED_FUNCTION_ROOM = 12,
     REPLAYED_BATCHES = 4,
+    WARM_UP_TRIPS = 12,
 };
 
 static Value *with_sense(Builder *builder, Value *condition, bool sense) {
@@ -91,29 +92,53 @@ static void copy_body(Batch *batch) {
     builder_advance(copier->builder, copier->continuation, NULL);
 }
 
-/* Runs a failed batch's trips one at a time, as written, and some more: where one batch fails, the next often would. */
-static void emit_replay(Batch *batch, Block *start, uint32_t trips, Block *done) {
+/* Copies the loop as it is, for at most `count` trips, and goes on in `done`. */
+static void emit_single_trips(Batch *batch, const char *label, Value *count, Block *done) {
     Builder *builder = &batch->pass->builder;
     Stages *stages = &batch->emitted;
-    SsaVariable *count = ssa_new_variable(&stages->ssa, IR_I32, NULL);
-    Block *header = block_new(builder->function, "replay");
-    start->is_cold = header->is_cold = true;
+    SsaVariable *trips = ssa_new_variable(&stages->ssa, IR_I32, NULL);
+    Block *header = block_new(builder->function, label);
+    header->is_cold = builder->block->is_cold;
     header->unroll = UNROLL_NEVER;
-    builder_advance(builder, start, NULL);
-    Value *has_many = build_binary(builder, OP_LE_U, build_i32(builder, REPLAYED_BATCHES * trips), stages->left);
-    Value *extra =
-        build_select(builder, has_many, build_i32(builder, (REPLAYED_BATCHES - 1) * trips), build_i32(builder, 0));
-    ssa_write(&stages->ssa, stages->trips_left, start, build_binary(builder, OP_SUB, stages->left, extra));
-    ssa_write(&stages->ssa, count, start, build_with_constant(builder, OP_ADD, extra, trips));
+    ssa_write(&stages->ssa, trips, builder->block, count);
     continue_in(builder, header);
-    Value *next = build_with_constant(builder, OP_ADD, read_here(stages, count), UINT64_MAX);
+    Value *next = build_with_constant(builder, OP_ADD, read_here(stages, trips), UINT64_MAX);
     read_carried(stages);
-    stages->copier->choose = choose_in_replay;
+    stages->copier->choose = batch->counter.other ? NULL : choose_in_replay;
     stages->copier->intercept = NULL;
     copy_body(batch);
     write_carried(stages);
-    ssa_write(&stages->ssa, count, builder->block, next);
+    ssa_write(&stages->ssa, trips, builder->block, next);
     build_branch(builder, build_with_constant(builder, OP_NE, next, 0), header, done);
+    builder_advance(builder, done, NULL);
+}
+
+static void skip_trips(Batch *batch, Value *count) {
+    Stages *stages = &batch->emitted;
+    Builder *builder = &batch->pass->builder;
+    ssa_write(&stages->ssa, stages->trips_left, builder->block,
+              build_binary(builder, OP_SUB, read_here(stages, stages->trips_left), count));
+}
+
+/* Runs a failed batch's trips as written, and some more: where one batch fails, the next often would. */
+static void emit_replay(Batch *batch, Block *start, uint32_t trips, Block *done) {
+    Builder *builder = &batch->pass->builder;
+    start->is_cold = true;
+    builder_advance(builder, start, NULL);
+    Value *has_many = build_binary(builder, OP_LE_U, build_i32(builder, REPLAYED_BATCHES * trips),
+                                   read_here(&batch->emitted, batch->emitted.trips_left));
+    Value *extra =
+        build_select(builder, has_many, build_i32(builder, (REPLAYED_BATCHES - 1) * trips), build_i32(builder, 0));
+    skip_trips(batch, extra);
+    emit_single_trips(batch, "replay", build_with_constant(builder, OP_ADD, extra, trips), done);
+}
+
+/* The batch that meets an exit is wasted, so a loop that may leave early first has to show that it is long. */
+static void emit_warm_up(Batch *batch) {
+    Builder *builder = &batch->pass->builder;
+    commit_checks(&batch->emitted.checks);
+    skip_trips(batch, build_i32(builder, WARM_UP_TRIPS));
+    emit_single_trips(batch, "warm_up", build_i32(builder, WARM_UP_TRIPS), block_new(builder->function, NULL));
 }
 
 static void copy_trips(Batch *batch, Stage stage, Value *wants_prefetch) {
@@ -154,7 +179,6 @@ static void commit_batch(Batch *batch, Stage stage) {
     Block *done = block_new(builder->function, NULL);
     build_jump(builder, done);
     emit_replay(batch, replay, stage.trips, done);
-    builder_advance(builder, done, NULL);
 }
 
 static Value *build_is_aligned(Batch *batch) {
@@ -170,7 +194,7 @@ static void emit_stages(Batch *batch, Copier *copier) {
     Pass *pass = batch->pass;
     Stages *stages = &batch->emitted;
     Value *is_aligned = build_is_aligned(batch), *wants_prefetch = build_wants_prefetch(batch);
-    uint32_t least = batch->stages[batch->stage_count - 1].trips;
+    uint32_t least = batch->stages[batch->stage_count - 1].trips + (batch->has_side_exits ? WARM_UP_TRIPS : 0);
     begin_stages(stages, pass, copier, batch->loop, &batch->counter,
                  least < LEAST_COUNTED_TRIPS ? LEAST_COUNTED_TRIPS : least);
     require_windows_apart(batch, &stages->checks);
@@ -178,6 +202,7 @@ static void emit_stages(Batch *batch, Copier *copier) {
     batch->is_right = ssa_new_variable(&stages->ssa, IR_PREDICATE, NULL);
     builder_initialize(&batch->top, pass->function, pass->arena);
     copier->client = batch;
+    if (batch->has_side_exits) emit_warm_up(batch);
     for (const Stage *stage = batch->stages; stage < batch->stages + batch->stage_count; stage++) {
         open_stage(stages, stage->is_wide ? "wide_batch" : "batch", stage->trips, stage->is_wide ? is_aligned : NULL);
         copy_trips(batch, *stage, stage == batch->stages ? wants_prefetch : NULL);

@@ -8,7 +8,7 @@
 
 enum {
     MAX_BATCH_SIZE = 320, /* values in a stage that buffers or speculates */
-    MAX_PLAIN_SIZE = 128, /* in one that only saves branches */
+    MAX_PLAIN_SIZE = 200, /* in one that only saves branches */
     MAX_PRAGMA_SIZE = 8000,
     MAX_TRIPS = 16,
     MAX_BYTE_TRIPS = 32,
@@ -17,6 +17,7 @@ enum {
     MAX_CHECKS = 24,
     MAX_CONSTANT_STEP = 1 << 18,
     MAX_DENSE_STEP = 64,
+    WARP_STEP = 32,
     MAX_EXITING_SIZE = 24,
 };
 
@@ -236,28 +237,42 @@ static bool is_likely_short(const Batch *batch) {
     return false;
 }
 
+/* Threads that take turns at an array, as in a grid-stride loop, are many and often run few trips each. Full occupancy
+ * is then worth more than long batches. */
+static bool is_shared_out(const Batch *batch) {
+    const Value *step = build_step(&batch->pass->builder, batch->loop, batch->counter.tested);
+    return !value_is(step, OP_CONSTANT) || llabs(constant_signed(step)) >= WARP_STEP;
+}
+
+static void plan_asked_stages(Batch *batch, uint32_t room, uint32_t least_wide) {
+    uint32_t trips = batch->loop->header->unroll;
+    if ((uint64_t)trips * batch->size > MAX_PRAGMA_SIZE) return;
+    while (trips > SHORT_TRIPS && trips * held_bytes(batch, false) > 4 * room) trips /= 2;
+    if (least_wide && trips % least_wide == 0) add_stage(batch, trips, true);
+    add_stage(batch, trips, false);
+}
+
 static void plan_stages(Batch *batch, uint32_t room) {
-    uint32_t wish = batch->loop->header->unroll, widest = 0;
+    const Loop *loop = batch->loop;
     bool is_all_wide = false, is_bold = batch->pass->options->level >= 3;
-    uint32_t least_wide = is_bold ? plan_wide_trips(batch, &is_all_wide) : 0;
-    if (wish != UNROLL_DEFAULT && wish != UNROLL_FULLY) {
-        if ((uint64_t)wish * batch->size > MAX_PRAGMA_SIZE) return;
-        while (wish > SHORT_TRIPS && wish * held_bytes(batch, false) > 4 * room) wish /= 2;
-        if (least_wide && wish % least_wide == 0) add_stage(batch, wish, true);
-        add_stage(batch, wish, false);
+    uint32_t least_wide = is_bold ? plan_wide_trips(batch, &is_all_wide) : 0, widest = 0;
+    if (loop->header->unroll != UNROLL_DEFAULT && loop->header->unroll != UNROLL_FULLY) {
+        plan_asked_stages(batch, room, least_wide);
         return;
     }
     bool may_be_short = !is_all_wide && is_likely_short(batch);
+    uint32_t limit = !is_bold || may_be_short || is_shared_out(batch) ? SHORT_TRIPS : MAX_TRIPS;
     if (least_wide && !may_be_short)
-        widest = most_trips(batch, true, room, least_wide >= MAX_TRIPS ? MAX_BYTE_TRIPS : MAX_TRIPS);
+        widest = most_trips(batch, true, room, least_wide >= MAX_TRIPS ? MAX_BYTE_TRIPS : limit);
     if (widest < least_wide) widest = 0;
     add_stage(batch, widest, true);
-    uint32_t short_wide = least_wide > SHORT_TRIPS ? least_wide : SHORT_TRIPS;
-    if (is_all_wide && widest > 2 * short_wide) add_stage(batch, short_wide, true);
 
-    uint32_t trips = most_trips(batch, false, room, is_bold && widest < 2 && !may_be_short ? MAX_TRIPS : SHORT_TRIPS);
-    /* The stage for misaligned data is not worth much code. */
-    while (widest > 1 && trips * batch->size > MAX_PLAIN_SIZE) trips /= 2;
+    /* In a nest, every run of the loop has a remainder. */
+    uint32_t short_wide = least_wide > SHORT_TRIPS ? least_wide : SHORT_TRIPS;
+    if (loop->parent && is_all_wide && widest > 2 * short_wide) add_stage(batch, short_wide, true);
+    uint32_t trips = most_trips(batch, false, room, widest > 1 && loop->parent ? SHORT_TRIPS : limit);
+    /* The stage for misaligned data is worth less code. */
+    while (widest > 1 && trips * batch->size > MAX_BATCH_SIZE / 2) trips /= 2;
     add_stage(batch, trips, false);
     if (trips > 2 * SHORT_TRIPS) add_stage(batch, SHORT_TRIPS, false);
 }

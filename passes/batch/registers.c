@@ -1,7 +1,9 @@
 /* Launch bounds and -maxrregcount bind the code generator by themselves; other kernels are given a limit here. */
 #include "passes/batch/registers.h"
 
-enum { REGISTER_FILE = 65536 };
+#include "ir/analysis/pressure.h"
+
+enum { REGISTER_FILE = 65536, FULL_OCCUPANCY_REGISTERS = 32, LEAN_PRESSURE = 24 };
 
 static bool has_call(const Function *function) {
     FOR_EACH (Block *, block, &function->blocks)
@@ -16,8 +18,8 @@ uint32_t register_limit(const Pass *pass) {
     if (function->max_threads && function->min_blocks)
         given = REGISTER_FILE / function->max_threads / function->min_blocks;
     /* The linker refuses a kernel that is bound to fewer registers than a function it calls, so stay well clear. */
-    if (function->module->is_relocatable && has_call(function) && (!given || given > FULL_BLOCK_REGISTERS / 2))
-        return FULL_BLOCK_REGISTERS / 2;
+    if (function->module->is_relocatable && has_call(function) && (!given || given > FULL_OCCUPANCY_REGISTERS))
+        return FULL_OCCUPANCY_REGISTERS;
     return given && given < FULL_BLOCK_REGISTERS ? given : FULL_BLOCK_REGISTERS;
 }
 
@@ -35,4 +37,13 @@ Value *build_thread_count(Builder *builder) {
         build_binary(builder, OP_MUL, build_nullary(builder, OP_GRID_SIZE_X), build_nullary(builder, OP_GRID_SIZE_Y));
     return build_binary(builder, OP_MUL, threads,
                         build_binary(builder, OP_MUL, blocks, build_nullary(builder, OP_GRID_SIZE_Z)));
+}
+
+/* Left to themselves, code generators spend what they are allowed. */
+bool keep_occupancy(Pass *pass) {
+    Function *function = pass->function;
+    if (function->max_registers != FULL_BLOCK_REGISTERS || has_call(function)) return false;
+    if (function_pressure(function, pass->arena).peak <= LEAN_PRESSURE)
+        function->max_registers = FULL_OCCUPANCY_REGISTERS;
+    return false;
 }

@@ -48,6 +48,23 @@ static bool can_hoist(Hoister *hoister, const Value *value, bool always_runs) {
     return !opcode_has(value_opcode(value), IS_EXPENSIVE) || block_dominates(value->block, loop_latch(hoister->loop));
 }
 
+/* (varying && fixed) && also_fixed  =>  varying && (fixed && also_fixed) */
+static bool regroup_conditions(Pass *pass, const Loop *loop, Value *outer) {
+    if (value_type(outer) != IR_PREDICATE || (!value_is(outer, OP_AND) && !value_is(outer, OP_OR))) return false;
+    uint32_t side = loop_is_invariant(loop, operand(outer, 0));
+    Value *inner = operand(outer, side), *also_fixed = operand(outer, !side);
+    if (!value_is(inner, value_opcode(outer)) || !value_has_one_use(inner) || loop_is_invariant(loop, inner))
+        return false;
+    uint32_t varying = loop_is_invariant(loop, operand(inner, 0));
+    if (!loop_is_invariant(loop, also_fixed) || !loop_is_invariant(loop, operand(inner, !varying))) return false;
+    builder_move(&pass->builder, loop_preheader(loop), loop_preheader(loop)->last);
+    value_set_operand(outer, !side,
+                      build_binary(&pass->builder, value_opcode(outer), operand(inner, !varying), also_fixed));
+    value_set_operand(outer, side, operand(inner, varying));
+    value_remove(inner);
+    return true;
+}
+
 static bool hoist_from(Pass *pass, const Loop *loop) {
     Hoister hoister = {.pass = pass, .loop = loop, .loads_left = MAX_HOISTED_LOADS};
     FOR_EACH (Block *, block, &loop->blocks)
@@ -61,6 +78,7 @@ static bool hoist_from(Pass *pass, const Loop *loop) {
         bool is_source = block->loop == loop && block->is_cold == loop->header->is_cold;
         FOR_EACH_VALUE (value, block) {
             may_have_left |= value_may_end_thread(value);
+            if (is_source) changed |= regroup_conditions(pass, loop, value);
             bool follows_tuple = value_is(value, OP_EXTRACT) && operand(value, 0)->block == preheader;
             if (!is_source || !(follows_tuple || can_hoist(&hoister, value, is_on_every_path && !may_have_left)))
                 continue;

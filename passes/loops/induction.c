@@ -1,7 +1,6 @@
 /* Affine values are recognized by their structure, in modular arithmetic. */
 #include "passes/loops/induction.h"
 
-#include "ir/analysis/alias.h"
 #include "ir/analysis/range.h"
 #include "passes/edit/edges.h"
 
@@ -138,43 +137,28 @@ bool is_exact(const Loop *loop, const Value *value) {
            is_exact(loop, operand(value, 1));
 }
 
-static bool is_limit(const Loop *loop, const Value *value, bool may_be_loaded) {
-    if (loop_is_invariant(loop, value)) return true;
-    return may_be_loaded && value_is(value, OP_LOAD) && is_plain_access(value) &&
-           loop_is_invariant(loop, operand(value, 0)) && loop_always_runs(loop, value->block);
-}
-
-static bool match_test(const Loop *loop, Value *test, bool may_load_limit, Counter *counter) {
+static bool match_test(const Loop *loop, Value *test, Counter *counter) {
     Opcode relation = value_opcode(test);
     if (relation < OP_EQ || relation > OP_LE_U) return false;
     bool swap = false;
     counter->relation = counter->stays_if ? relation : comparison_inverse(relation, &swap);
-    uint32_t moving = is_limit(loop, operand(test, 0), may_load_limit);
+    uint32_t moving = loop_is_invariant(loop, operand(test, 0));
     counter->tested = operand(test, moving);
     counter->limit = operand(test, !moving);
     counter->limit_is_first = moving != swap;
-    return counter->relation != OP_EQ && is_limit(loop, counter->limit, may_load_limit) &&
+    return counter->relation != OP_EQ && loop_is_invariant(loop, counter->limit) &&
            !loop_is_invariant(loop, counter->tested) && is_affine(loop, counter->tested);
 }
 
-static bool match_counter(const Loop *loop, bool may_load_limit, Counter *counter) {
+bool find_counter(const Loop *loop, Counter *counter) {
     const Block *latch = loop_latch(loop);
     if (!loop_exit_of(loop, latch)) return false;
     Value *condition = operand(latch->last, 0);
     *counter = (Counter){.stays_if = latch->successors[0] == loop->header};
-    if (!value_is(condition, counter->stays_if ? OP_AND : OP_OR))
-        return match_test(loop, condition, may_load_limit, counter);
+    if (!value_is(condition, counter->stays_if ? OP_AND : OP_OR)) return match_test(loop, condition, counter);
     for (uint32_t i = 0; i < 2; i++) {
         counter->other = operand(condition, !i);
-        if (match_test(loop, operand(condition, i), may_load_limit, counter)) return true;
+        if (match_test(loop, operand(condition, i), counter)) return true;
     }
     return false;
-}
-
-bool find_counter(const Loop *loop, Counter *counter) {
-    return match_counter(loop, false, counter);
-}
-
-bool find_counter_with_loaded_limit(const Loop *loop, Counter *counter) {
-    return match_counter(loop, true, counter);
 }

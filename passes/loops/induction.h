@@ -34,6 +34,3 @@ typedef struct Counter {
 } Counter;
 
 bool find_counter(const Loop *loop, Counter *counter);
-
-/* The limit may also be a load from a fixed address, which the caller must show not to change. */
-bool find_counter_with_loaded_limit(const Loop *loop, Counter *counter);

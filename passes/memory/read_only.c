@@ -7,7 +7,7 @@
 static bool note_writes(Pass *pass, const Value *value, bool *is_written) {
     if (!(value_properties(value) & WRITES_MEMORY) || value_is(value, OP_FENCE)) return true;
     if (!opcode_has(value_opcode(value), IS_ACCESS))
-        return value_opcode(value) < OP_CALL && !value_is(value, OP_COPY) && !value_is(value, OP_FILL);
+        return !value_is_call(value) && !value_is(value, OP_COPY) && !value_is(value, OP_FILL);
     if (value->operation.space > SPACE_GLOBAL) return true;
     const Value *object = address_object(operand(value, 0));
     if (!value_is(object, OP_PARAMETER)) return value_is_floating(object) && !value_is(object, OP_CONSTANT);

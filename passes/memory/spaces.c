@@ -3,6 +3,7 @@
  * Spaces spread forwards from their sources through pointer arithmetic, phis and selects, optimistically, so that a
  * pointer that a loop advances keeps its space. A pointer into a small space gets a 32-bit twin for its accesses and
  * comparisons; the generic original stays for whatever else needs it. */
+#include "ir/analysis/alias.h"
 #include "passes/pass.h"
 
 /* Besides the spaces. A null pointer may be merged with a global one, which needs no twin. */
@@ -145,11 +146,30 @@ static bool rewrite(Inference *inference, Value *value, ValueList *phis) {
     return narrow;
 }
 
+/* A generic pointer into a small space can only be made within the launch that uses it, or stand in a global's data. */
+static bool has_only_global_pointers(const Function *kernel) {
+    FOR_EACH (Global *, global, &kernel->module->globals)
+        if (global->space == SPACE_CONSTANT) return false;
+    FOR_EACH (Block *, block, &kernel->blocks)
+        FOR_EACH_VALUE (value, block)
+            if (value_is(value, OP_TO_GENERIC) || value_is_call(value)) return false;
+    return kernel->is_kernel && !kernel->module->is_relocatable;
+}
+
+static bool make_all_global(const Function *kernel) {
+    FOR_EACH (Block *, block, &kernel->blocks)
+        FOR_EACH_VALUE (value, block)
+            if (opcode_has(value_opcode(value), IS_ACCESS) && !value->operation.space)
+                value->operation.space = SPACE_GLOBAL;
+    return true;
+}
+
 bool infer_spaces(Pass *pass) {
     Function *function = pass->function;
     Inference inference = {.pass = pass, .value_count = function->value_count};
     inference.spaces = memset(arena_reserve(pass->arena, function->value_count), NOT_YET, function->value_count);
     if (!propagate(&inference)) return false;
+    if (has_only_global_pointers(function)) return make_all_global(function);
 
     inference.twins = NEW_ARRAY(pass->arena, Value *, function->value_count);
     pass->builder.simplifies = true;

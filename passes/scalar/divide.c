@@ -52,7 +52,7 @@ static Value *divide_signed(Builder *builder, Value *x, uint64_t magnitude) {
     ValueType type = value_type(x);
     unsigned width = value_type_bits(type), shift = ceiling_log2(magnitude);
     if (is_power_of_two(magnitude)) {
-        Value *sign = build_with_constant(builder, OP_SHR_S, x, width - 1);
+        Value *sign = shift == 1 ? x : build_with_constant(builder, OP_SHR_S, x, width - 1);
         Value *bias = build_with_constant(builder, OP_SHR_U, sign, width - shift);
         return build_with_constant(builder, OP_SHR_S, build_binary(builder, OP_ADD, x, bias), shift);
     }

@@ -59,6 +59,8 @@ static Value *count_to_limit(Checks *checks, const Counter *counter, Value *firs
           *high = counter->limit_is_first ? first : counter->limit;
     Value *stride = counter->limit_is_first ? build_with_constant(builder, OP_MUL, step, UINT64_MAX) : step;
     require(checks, build_binary(builder, counter->relation, low, high));
+    /* A grid-stride loop often has one trip only, and should pay for nothing more. */
+    if (!value_is(stride, OP_CONSTANT)) commit_checks(checks);
     require(checks, build_binary(builder, OP_LT_S, value_constant(builder->function, value_type(step), 0), stride));
     Value *distance = build_binary(builder, OP_SUB, high, low);
     if (counter->relation == OP_LT_S || counter->relation == OP_LT_U)

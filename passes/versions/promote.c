@@ -48,16 +48,22 @@ static Cell *find_cell(const Candidate *candidate, int64_t offset) {
     return NULL;
 }
 
+/* An access before the loop counts only if nothing can have handed the bytes to another thread since. */
+static bool is_sure_to_run(const Loop *loop, const Block *block) {
+    if (loop_contains(loop, block)) return loop_always_runs(loop, block);
+    bool is_new = block->index && !block->dominator;
+    return !is_new && !(block->function->properties & (ORDERS_MEMORY | HAS_EFFECT)) &&
+           block_dominates(block, loop->header);
+}
+
 /* Whether the program is sure to have touched these bytes by the end of the first trip, so that loading them is safe.
  */
 static bool is_safe_to_load(const Loop *loop, const Stream *stream, int64_t offset) {
     const Use *use = stream->place.address->uses;
     for (unsigned i = 0; use && i < MAX_USES_SEARCHED; use = use->next, i++) {
         const Value *access = use->user;
-        if (!is_plain_access(access) || use_index(use) || (access->block->index && !access->block->dominator)) continue;
-        if (offset < access->immediate || offset >= access->immediate + access_size(&access->operation)) continue;
-        if (loop_contains(loop, access->block) ? loop_always_runs(loop, access->block)
-                                               : block_dominates(access->block, loop->header))
+        if (!is_plain_access(access) || use_index(use) || offset < access->immediate) continue;
+        if (offset < access->immediate + access_size(&access->operation) && is_sure_to_run(loop, access->block))
             return true;
     }
     return false;
@@ -78,7 +84,6 @@ static bool find_cells(const Promoter *promoter, Candidate *candidate) {
             cell->is_always_stored |= is_store && always_runs;
         }
     }
-
     return true;
 }
 
@@ -89,11 +94,12 @@ static bool is_paired(const Promoter *promoter, const Stream *a, const Stream *b
 }
 
 static bool can_check_against(const Promoter *promoter, const Stream *stream, const Stream *other) {
-    bool needs_count = other->motion == MOTION_AFFINE || other->motion == MOTION_NESTED;
+
     /* A copy of a whole nest is not worth saving an access that runs between its inner loops. */
     bool is_hot = false;
     FOR_EACH (Value *, access, &stream->accesses) is_hot |= access->block->loop->is_innermost;
-    return promoter->can_check && is_hot && can_check_apart(stream, other) && (promoter->is_counted || !needs_count);
+    return promoter->can_check && is_hot && can_check_apart(stream, other) &&
+           (promoter->is_counted || !needs_trip_count(other));
 }
 
 /* Returns why the stream stays in memory, or NULL. */
@@ -118,7 +124,7 @@ static const char *examine(Promoter *promoter, Candidate *candidate) {
 }
 
 static void choose_candidates(Promoter *promoter) {
-    promoter->candidates.count = promoter->pairs.count = promoter->registers = 0;
+
     const StreamList *all = &promoter->streams.list;
     for (const Stream *stream = all->items; stream < all->items + all->count; stream++) {
         if (stream->motion != MOTION_FIXED || stream->place.is_read_only) continue;
@@ -137,27 +143,12 @@ static void choose_candidates(Promoter *promoter) {
     }
 }
 
-/* A limit in memory, as in `j < start[row + 1]`, is fixed if it is among what is promoted and the loop never stores it.
- */
-static bool has_fixed_limit(const Promoter *promoter) {
-    const Value *limit = promoter->counter.limit;
-    if (loop_is_invariant(promoter->loop, limit)) return true;
-    FOR_EACH (Candidate, candidate, &promoter->candidates)
-        if (candidate.stream->place.address == operand(limit, 0) && !candidate.stream->stores) return true;
-    return false;
-}
-
 /* Leaves the loop itself as the version that runs when the checks hold. */
 static void version_loop(Promoter *promoter, Copier *copier) {
     Pass *pass = promoter->pass;
     const Loop *loop = promoter->loop;
     close_loop(pass, loop);
-    Counter *counter = promoter->is_counted ? &promoter->counter : NULL;
-    if (counter && !loop_is_invariant(loop, counter->limit)) {
-        builder_move(&pass->builder, loop_preheader(loop), loop_preheader(loop)->last);
-        counter->limit = build_copy_of(&pass->builder, counter->limit, (Value *[]){operand(counter->limit, 0)});
-    }
-    Checks checks = begin_checks(pass, loop, counter, LEAST_COUNTED_TRIPS);
+    Checks checks = begin_checks(pass, loop, promoter->is_counted ? &promoter->counter : NULL, LEAST_COUNTED_TRIPS);
     FOR_EACH (StreamPair, pair, &promoter->pairs) require(&checks, build_are_apart(&checks, pair.a, pair.b));
     add_fallback(&checks, copier);
 }
@@ -233,12 +224,8 @@ static bool promote_in(Pass *pass, Copier *copier, const Loop *loop) {
     Promoter promoter = {.pass = pass, .loop = loop, .streams = find_streams(pass, loop, &loop->blocks)};
     if (!promoter.streams.is_complete) return false;
     promoter.can_check = can_version(pass, loop, MAX_VERSIONED_SIZE);
-    promoter.is_counted = find_counter_with_loaded_limit(loop, &promoter.counter);
+    promoter.is_counted = find_counter(loop, &promoter.counter);
     choose_candidates(&promoter);
-    if (promoter.is_counted && !has_fixed_limit(&promoter)) {
-        promoter.is_counted = false;
-        choose_candidates(&promoter);
-    }
     if (!promoter.candidates.count) return false;
     if (promoter.pairs.count) version_loop(&promoter, copier);
 

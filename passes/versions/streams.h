@@ -38,6 +38,9 @@ bool streams_conflict(const Function *function, const Stream *a, const Stream *b
 bool stream_is_disturbed(const Function *function, const Streams *streams, const Stream *stream);
 
 bool can_check_apart(const Stream *a, const Stream *b);
+static inline bool needs_trip_count(const Stream *stream) {
+    return stream->motion == MOTION_AFFINE || stream->motion == MOTION_NESTED;
+}
 
 /* Whether no byte is touched by both, over all the loop's trips. */
 Value *build_are_apart(Checks *checks, const Stream *a, const Stream *b);

@@ -24,6 +24,11 @@ BODY(limited, unsigned) { ((unsigned *)in)[0] = n; for (unsigned i = 0; i < in[0
 BODY(handing, unsigned) { for (int i = 0; i < n; i++) out[1] += *out + i, *out = in[2]; }
 BODY(sometimes, unsigned) { for (int i = 0; i < n; i++) if (out[2 * i] & 4) out[2 * i + step] = in[i] + out[2 * i + 1]; }
 BODY(clamping, unsigned) { for (int i = 0; i < n; i++) if (out[i] > in[i]) out[i] = in[i + 1]; }
+BODY(indirect, unsigned) {
+  ((unsigned *)in)[1] = step;
+  for (int i = 0; i < n; i++) out[in[1] % 4 + i] = in[i + 2] + i;
+}
+BODY(counting, unsigned) { for (int i = step; i <= n; i += 3) *out += step + 5; }
 BODY(column, unsigned) { for (int i = 1; i < n; i++) out[i * step] = out[(i - 1) * step] * 3 + in[i]; }
 BODY(rows, unsigned) {
   for (int r = 0; r < n / 4; r++) {
@@ -82,5 +87,7 @@ int main() {
   try_body(handing, handing_kernel, 20);
   try_body(sometimes, sometimes_kernel, 21);
   try_body(clamping, clamping_kernel, 22);
+  try_body(indirect, indirect_kernel, 23);
+  try_body(counting, counting_kernel, 24);
   return done();
 }

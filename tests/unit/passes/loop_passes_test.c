@@ -65,8 +65,8 @@ END_TEST
 START_TEST(batches_and_widens_loads) {
     const char *text = optimized(3, counted("", "%n", summing));
     assert_contains(text, "16 trips at a time, loads first, 128 bits wide");
-    assert_count(text, "load.global.v4", 5);
-    assert_contains(text, "max_registers 64");
+    assert_count(text, "load.global.v4", 4);
+    assert_contains(text, "max_registers 32");
     assert_lacks(optimized(2, counted("", "%n", summing)), ".v4");
 }
 END_TEST
@@ -103,6 +103,15 @@ START_TEST(removes_a_loop_only_if_it_does_nothing) {
         "%next: i32 = add %i, 1\n %more: pred = lt_s %next, %n\n branch %more, loop, done\ndone:\n return\n}";
     assert_lacks(optimized(2, text), "branch");
     assert_contains(optimized(2, counted("", "%n", "%new: f32 = fadd %sum, 1.0f")), "branch");
+}
+END_TEST
+
+START_TEST(loads_a_pointer_once_if_the_stores_through_it_miss_it) {
+    const char *text = optimized(3, counted("", "%n",
+                                            "%row: i64 = load.global %in\n %to: i64 = pointer_add %row, %offset\n"
+                                            "store %to, %i\n %new: f32 = fadd %sum, 1.0f"));
+    assert_contains(text, "loads its pointers and limits once");
+    assert_contains(text, "store.global.v4");
 }
 END_TEST
 
@@ -150,10 +159,11 @@ START_TEST(divides_wide_indices_in_32_bits) {
 }
 END_TEST
 
-TEST_SUITE("loop passes", removes_a_loop_only_if_it_does_nothing, unrolls_a_loop_with_a_barrier_when_asked,
-           carries_a_store_into_the_next_trip, totals_atomics_unless_their_results_are_used,
-           counts_a_small_table_with_ballots, divides_wide_indices_in_32_bits, unrolls_a_constant_loop_into_offsets,
-           obeys_a_request_not_to_unroll, hoists_a_load_behind_the_guard_only, leaves_a_load_in_a_loop_with_a_barrier,
+TEST_SUITE("loop passes", removes_a_loop_only_if_it_does_nothing, loads_a_pointer_once_if_the_stores_through_it_miss_it,
+           unrolls_a_loop_with_a_barrier_when_asked, carries_a_store_into_the_next_trip,
+           totals_atomics_unless_their_results_are_used, counts_a_small_table_with_ballots,
+           divides_wide_indices_in_32_bits, unrolls_a_constant_loop_into_offsets, obeys_a_request_not_to_unroll,
+           hoists_a_load_behind_the_guard_only, leaves_a_load_in_a_loop_with_a_barrier,
            promotes_behind_a_check_and_keeps_the_loop_as_written, keeps_the_stores_where_it_may_not_check,
            batches_and_widens_loads, tests_a_batch_of_square_roots_at_once, does_not_speculate_towards_an_address,
            divides_by_an_invariant_through_its_reciprocal)
