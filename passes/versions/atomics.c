@@ -6,8 +6,9 @@
  *
  * At a fixed address, each thread keeps its own total. A small table of counters is spread over the warp's registers,
  * one entry in 32 to each lane, and ballots of an index's bits tell each lane how many threads hit each of its entries.
- * That needs a whole warp in step, so it lasts only while all 32 threads go on; the loop as written does the rest. It
- * takes no shared memory, so every launch that fits the plain kernel still fits. */
+ * That needs a whole warp in step, so it lasts only while all 32 threads go on; the loop as written does the rest. If
+ * the table may be larger, an index beyond the counters is sent at once and ends that too. All this takes no shared
+ * memory, so every launch that fits the plain kernel still fits. */
 #include "ir/analysis/range.h"
 #include "ir/ssa.h"
 #include "passes/edit/edges.h"
@@ -21,19 +22,23 @@ enum {
     MAX_VERSIONED_SIZE = 300,
 };
 
+enum { NO_INDEX = -1, INDEX_BEYOND = -2 };
+
 typedef struct Gatherer {
     Pass *pass;
     Copier *copier;
     const Loop *loop;
     Streams streams;
     const Stream *target;
+    Stream delayed; /* the bytes whose atomics are delayed */
     Value *atomic;
     Counter counter;
     SsaBuilder ssa;
 
     /* For a table. */
     unsigned index_bits, element_bits;
-    SsaVariable *index; /* of this trip's atomic; all ones if it had none */
+    bool is_open;       /* its size is not known, so an index may lie beyond the counters */
+    SsaVariable *index; /* of this trip's atomic, or one of the two marks */
     Value *goes_on;
 } Gatherer;
 
@@ -63,7 +68,7 @@ static Checks check_target(Gatherer *gatherer) {
     const StreamList *all = &gatherer->streams.list;
     for (const Stream *other = all->items; other < all->items + all->count; other++)
         if (streams_conflict(gatherer->pass->function, gatherer->target, other))
-            require(&checks, build_are_apart(&checks, gatherer->target, other));
+            require(&checks, build_are_apart(&checks, &gatherer->delayed, other));
     return checks;
 }
 
@@ -116,9 +121,19 @@ static bool note_index(Copier *copier, Value *value) {
     Gatherer *gatherer = copier->client;
     if (value != gatherer->atomic) return false;
     Builder *builder = copier->builder;
-    Value *offset = build_unary(builder, OP_TRUNCATE, copy_of(copier, table_offset(gatherer)));
-    ssa_write(&gatherer->ssa, gatherer->index, builder->block,
-              build_with_constant(builder, OP_SHR_U, offset, gatherer->element_bits));
+    Value *offset = copy_of(copier, table_offset(gatherer));
+    Value *index =
+        build_with_constant(builder, OP_SHR_U, build_unary(builder, OP_TRUNCATE, offset), gatherer->element_bits);
+    if (gatherer->is_open) {
+        Value *is_beyond = build_binary(
+            builder, OP_LE_U, build_i64(builder, (uint64_t)1 << (MAX_INDEX_BITS + gatherer->element_bits)), offset);
+        Block *rest = block_new(builder->function, NULL);
+        continue_if(builder, is_beyond, rest);
+        copy_value(copier, value);
+        continue_in(builder, rest);
+        index = build_select(builder, is_beyond, build_i32(builder, INDEX_BEYOND), index);
+    }
+    ssa_write(&gatherer->ssa, gatherer->index, builder->block, index);
     return true;
 }
 
@@ -135,8 +150,8 @@ static Value *build_has_bit(Builder *builder, Value *value, unsigned bit) {
 static void count_hits(Gatherer *gatherer, SsaVariable *const *counters) {
     Builder *builder = &gatherer->pass->builder;
     Value *index = ssa_read(&gatherer->ssa, gatherer->index, builder->block), *lane = build_nullary(builder, OP_LANE);
-    Value *hits[MAX_COUNTERS] = {
-        build_binary(builder, OP_BALLOT, build_with_constant(builder, OP_NE, index, UINT32_MAX), whole_warp(builder))};
+    Value *hits[MAX_COUNTERS] = {build_binary(
+        builder, OP_BALLOT, build_binary(builder, OP_LE_S, build_i32(builder, 0), index), whole_warp(builder))};
     unsigned count = 1;
     for (unsigned bit = 0; bit < gatherer->index_bits; bit++) {
         Value *set = build_binary(builder, OP_BALLOT, build_has_bit(builder, index, bit), whole_warp(builder));
@@ -223,7 +238,7 @@ static void gather_in_warp(Gatherer *gatherer) {
     copier_enter_loop(copier, loop, checks.otherwise);
     Block *header = copier_open_loop(copier, loop, "count"), *done = block_new(builder->function, NULL);
     header->unroll = UNROLL_NEVER;
-    ssa_write(ssa, gatherer->index, header, whole_warp(builder));
+    ssa_write(ssa, gatherer->index, header, build_i32(builder, NO_INDEX));
     copier->client = gatherer;
     copier->choose = stay_in_loop;
     copier->intercept = note_index;
@@ -235,7 +250,11 @@ static void gather_in_warp(Gatherer *gatherer) {
     count_hits(gatherer, counters);
     gatherer->goes_on = copy_of(copier, operand(loop_latch(loop)->last, 0));
     if (!gatherer->counter.stays_if) gatherer->goes_on = build_not(builder, gatherer->goes_on);
-    build_branch(builder, build_binary(builder, OP_VOTE_ALL, gatherer->goes_on, whole_warp(builder)), header, done);
+    Value *is_within =
+        build_binary(builder, OP_NE, ssa_read(ssa, gatherer->index, builder->block), build_i32(builder, INDEX_BEYOND));
+    Value *counts_on =
+        gatherer->is_open ? build_binary(builder, OP_AND, gatherer->goes_on, is_within) : gatherer->goes_on;
+    build_branch(builder, build_binary(builder, OP_VOTE_ALL, counts_on, whole_warp(builder)), header, done);
     builder_move(builder, done, NULL);
     send_counters(gatherer, counters, count);
     rejoin_loop(gatherer, checks.otherwise);
@@ -244,26 +263,42 @@ static void gather_in_warp(Gatherer *gatherer) {
     loop->header->unroll = UNROLL_NEVER;
 }
 
-static bool is_small_table(Gatherer *gatherer) {
-    const Value *atomic = gatherer->atomic;
-    if (gatherer->target->motion != MOTION_BOUNDED || !value_is(atomic, OP_ATOMIC_ADD)) return false;
-    if (!value_is(operand(atomic, 1), OP_CONSTANT) || atomic->operation.space != SPACE_GLOBAL) return false;
-    Range offsets = value_range(table_offset(gatherer));
-    gatherer->element_bits = (unsigned)__builtin_ctz(access_size(&atomic->operation));
-    if (offsets.low < 0 || value_possible_bits(table_offset(gatherer)) & (access_size(&atomic->operation) - 1))
+static bool is_table(Gatherer *gatherer) {
+    const Value *atomic = gatherer->atomic, *address = operand(atomic, 0);
+    Motion motion = gatherer->target->motion;
+    if (motion < MOTION_BOUNDED || !value_is(address, OP_POINTER_ADD) ||
+        !loop_is_invariant(gatherer->loop, operand(address, 0)))
         return false;
-    gatherer->index_bits = LANE_BITS;
-    while (offsets.high >> (gatherer->element_bits + gatherer->index_bits)) gatherer->index_bits++;
+    if (!value_is(atomic, OP_ATOMIC_ADD) || !value_is(operand(atomic, 1), OP_CONSTANT) ||
+        atomic->operation.space != SPACE_GLOBAL)
+        return false;
+    unsigned size = access_size(&atomic->operation);
+    if (value_possible_bits(table_offset(gatherer)) & (size - 1)) return false;
+
+    gatherer->element_bits = (unsigned)__builtin_ctz(size);
+    Range offsets = value_range(table_offset(gatherer));
+    gatherer->is_open = motion == MOTION_UNKNOWN || offsets.low < 0;
+    gatherer->index_bits = gatherer->is_open ? MAX_INDEX_BITS : LANE_BITS;
+    while (!gatherer->is_open && offsets.high >> (gatherer->element_bits + gatherer->index_bits))
+        gatherer->index_bits++;
+    if (gatherer->is_open) {
+        gatherer->delayed.motion = MOTION_FIXED;
+        gatherer->delayed.place.address = operand(address, 0);
+        gatherer->delayed.place.size = size << MAX_INDEX_BITS;
+    }
     return gatherer->index_bits <= MAX_INDEX_BITS;
 }
 
 static bool can_gather(Gatherer *gatherer) {
     const Stream *target = gatherer->target;
+    gatherer->delayed = *target;
     if (target->accesses.count != 1 || combining_opcode(gatherer->atomic) == OP_UNDEFINED) return false;
+    if (target->motion != MOTION_FIXED && !is_table(gatherer)) return false;
     const StreamList *all = &gatherer->streams.list;
     for (const Stream *other = all->items; other < all->items + all->count; other++)
-        if (streams_conflict(gatherer->pass->function, target, other) && !can_check_apart(target, other)) return false;
-    return target->motion == MOTION_FIXED || is_small_table(gatherer);
+        if (streams_conflict(gatherer->pass->function, target, other) && !can_check_apart(&gatherer->delayed, other))
+            return false;
+    return true;
 }
 
 static bool gather_atomics_in(Pass *pass, Copier *copier, const Loop *loop) {
@@ -278,11 +313,11 @@ static bool gather_atomics_in(Pass *pass, Copier *copier, const Loop *loop) {
         gatherer.target = &gatherer.streams.list.items[i];
         gatherer.atomic = gatherer.target->accesses.items[0];
         if (!can_gather(&gatherer)) continue;
-        bool is_table = gatherer.target->motion != MOTION_FIXED;
+        bool is_spread = gatherer.target->motion != MOTION_FIXED;
         remark(pass->function, true, gatherer.atomic->location, NULL,
-               "these atomics are totalled in each %s, and sent after the loop", is_table ? "warp" : "thread");
+               "these atomics are totalled in each %s, and sent after the loop", is_spread ? "warp" : "thread");
         ssa_initialize(&gatherer.ssa, pass->function, pass->arena);
-        (is_table ? gather_in_warp : gather_in_thread)(&gatherer);
+        (is_spread ? gather_in_warp : gather_in_thread)(&gatherer);
         ssa_finish(&gatherer.ssa);
         return true;
     }

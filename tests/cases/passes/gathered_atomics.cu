@@ -7,6 +7,7 @@ __global__ void count_bytes(unsigned *bins, const unsigned char *in, int n) { EA
 __global__ void count_some(unsigned long long *bins, const unsigned char *in, int n) {
   EACH if (in[i] > 99) atomicAdd(&bins[in[i] % 40], 3);
 }
+__global__ void count_any(unsigned *bins, const unsigned char *in, int n, int scale) { EACH atomicAdd(&bins[in[i] * scale / 100 - 1], 1); }
 __global__ void extremes(int *out, const unsigned char *in, int n) {
   EACH {
     atomicMax(out, in[i] * i);
@@ -40,6 +41,13 @@ int main() {
     EQ_ALL(bytes, want_bytes);
     EQ_ALL(some, want_some);
     EQ(largest[0], want_largest);
+  }
+  for (int scale = 50; scale < 200; scale += 52) {
+    unsigned any[400], want_any[400] = {0}, *device_any = ZEROS(unsigned, 400);
+    count_any<<<2, 64>>>(device_any + 1, input, N, scale);
+    for (int i = 0; i < N; i++) want_any[in[i] * scale / 100]++;
+    DOWNLOAD(any, device_any);
+    EQ_ALL(any, want_any);
   }
   unsigned total[1], want = 0, *device_total = ZEROS(unsigned, 1);
   feedback<<<1, 1>>>(device_total, opaque(21));
