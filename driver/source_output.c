@@ -138,6 +138,16 @@ static const Token *start_of_outermost(const Output *output, const Declaration *
     return start;
 }
 
+static Strings template_words(const Output *output) {
+    Strings words = {0};
+    FOR_EACH (Definition, definition, &output->definitions) {
+        TokenRange header = definition.declaration->template_header;
+        for (const Token *token = header.begin; token < header.end; token++)
+            if (token->kind == TOKEN_IDENTIFIER) vector_push(output->module->arena, &words, token->name->text);
+    }
+    return words;
+}
+
 void write_optimized_source(Buffer *out, Module *module, const TranslationUnit *unit, const CompileOptions *options) {
     Context *context = module->context;
     context->phase = "the CUDA printer";
@@ -145,9 +155,9 @@ void write_optimized_source(Buffer *out, Module *module, const TranslationUnit *
                      .file = outline_namespace(context, unit->tokens),
                      .splices = {.context = context, .unit = unit}};
     find_definitions(&output, unit);
-    CudaText text = cuda_print(
-        module, &output.kernels,
-        (CudaOptions){options->flush_denormals, !options->precise_division || !options->precise_square_root});
+    CudaOptions cuda_options = {options->flush_denormals, !options->precise_division || !options->precise_square_root,
+                                template_words(&output)};
+    CudaText text = cuda_print(module, &output.kernels, cuda_options);
 
     bool compares_types = false;
     FOR_EACH (Definition, definition, &output.definitions) {

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "ir/ir.h"
+#include "support/strings.h"
 
-/* How the text will be compiled, which decides what plain operators mean. */
+/* How the text will be compiled, which decides what plain operators mean, and where it will stand. */
 typedef struct CudaOptions {
     bool flushes_denormals;
-    bool approximates; /* division or square roots */
+    bool approximates;      /* division or square roots */
+    Strings reserved_names; /* that no variable may have: those of template parameters */
 } CudaOptions;
 
 /* The pieces of a source file. Kernels keep the signatures that the source gave them, so only their bodies are here. */

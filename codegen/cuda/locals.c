@@ -141,44 +141,44 @@ static void create_local(Printer *printer, const Value *value) {
 }
 
 /* A kernel's parameter whose type is not plainly the one that we want is read through a cast. */
-static void create_parameter(Printer *printer, const Value *value) {
-    const Function *function = printer->function;
-    const Signature *signature = &function->signature;
-    const Variable *variable =
-        signature->parameters.items[signature->pieces.items[value->immediate].parameter].variable;
-    bool is_named = variable && variable->name;
-    CType type = piece_type(signature, (uint32_t)value->immediate);
-    Local *local = printer->locals[value->id] = NEW(printer->arena, Local);
-    *local = (Local){.type = type, .is_parameter = true};
-    if (!function->is_kernel) {
-        local->name = new_local_name(printer, variable, "argument");
-    } else if (is_named) {
-        CType declared = declared_type(variable);
-        bool is_reference = variable->type && (ends_with(variable->type, "&") || strstr(variable->type, "(&)"));
-        bool is_plain = !is_reference && declared.scalar == type.scalar && declared.is_pointer == type.is_pointer;
-        if (!is_plain && printer->types[value->id].is_pointer) local->type = printer->types[value->id];
-        bool needs_cast = !is_plain && !is_kernel_aggregate(function, value);
-        local->name = needs_cast ? FORMAT("(%s)%s%s", type_text(printer->arena, local->type), is_reference ? "&" : "",
-                                          variable->name->text)
-                                 : variable->name->text;
-        map_put_pointer(printer->arena, &printer->taken_names, variable->name, (void *)1);
-    }
+static void name_kernel_parameter(Printer *printer, Local *local, const Value *value) {
+    const Variable *variable = value->variable;
+    CType declared = declared_type(variable);
+    bool is_reference = variable->type && (ends_with(variable->type, "&") || strstr(variable->type, "(&)"));
+    bool is_plain =
+        !is_reference && declared.scalar == local->type.scalar && declared.is_pointer == local->type.is_pointer;
+    map_put_pointer(printer->arena, &printer->taken_names, variable->name, (void *)1);
+    local->name = variable->name->text;
+    if (is_plain || is_kernel_aggregate(printer->function, value)) return;
+    if (printer->types[value->id].is_pointer) local->type = printer->types[value->id];
+    local->name = FORMAT("(%s)%s%s", type_text(printer->arena, local->type), is_reference ? "&" : "", local->name);
 }
 
-/* The source's declaration of a parameter stays, and may be const. So the coalescer must not see where one is copied.
- */
+static void create_parameter(Printer *printer, const Value *value) {
+    Local *local = printer->locals[value->id] = NEW(printer->arena, Local);
+    *local =
+        (Local){.type = piece_type(&printer->function->signature, (uint32_t)value->immediate), .is_parameter = true};
+    if (!printer->function->is_kernel)
+        local->name = new_local_name(printer, value->variable, "argument");
+    else if (value->variable && value->variable->name)
+        name_kernel_parameter(printer, local, value);
+}
+
+typedef struct HiddenUse {
+    Value *user, *parameter;
+    uint32_t index;
+} HiddenUse;
+
+/* A parameter keeps the source's declaration, which may be const. So the coalescer must not see its copies. */
 static void coalesce_all_but_parameters(Printer *printer) {
-    VECTOR(Use) hidden = {0};
-    VECTOR(uint32_t) indices = {0};
+    VECTOR(HiddenUse) hidden = {0};
     FOR_EACH (Value *, parameter, &printer->function->parameters) {
-        FOR_EACH_USE (use, parameter) {
-            vector_push(printer->arena, &hidden, *use);
-            vector_push(printer->arena, &indices, use_index(use));
-            value_set_operand(use->user, use_index(use), value_undefined(printer->function, value_type(parameter)));
-        }
+        FOR_EACH_USE (use, parameter)
+            vector_push(printer->arena, &hidden, (HiddenUse){use->user, parameter, use_index(use)});
+        value_replace_uses(parameter, value_undefined(printer->function, value_type(parameter)));
     }
     printer->coalescing = coalesce_values(printer->function, &printer->layout, printer->arena);
-    FOR_EACH (Use, old, &hidden) value_set_operand(old.user, indices.items[old_index], old.value);
+    FOR_EACH (HiddenUse, use, &hidden) value_set_operand(use.user, use.index, use.parameter);
 }
 
 void assign_locals(Printer *printer) {

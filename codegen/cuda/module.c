@@ -187,12 +187,17 @@ const char *result_type_text(Printer *printer, Function *function) {
     return name;
 }
 
+static void reserve_name(Printer *printer, const char *text) {
+    const Name *name = intern(printer->module->context, text, strcspn(text, ":"));
+    map_put_pointer(printer->arena, &printer->file_names, name, name);
+}
+
 /* No local may hide one of the source's variables. */
 static void reserve_source_names(Printer *printer) {
+    FOR_EACH (const char *, name, &printer->options.reserved_names) reserve_name(printer, name);
     FOR_EACH (Global *, global, &printer->module->globals) {
-        const char *text = source_name_of(printer->arena, global);
-        const Name *name = text ? intern(printer->module->context, text, strcspn(text, ":")) : NULL;
-        if (name) map_put_pointer(printer->arena, &printer->file_names, name, name);
+        const char *name = source_name_of(printer->arena, global);
+        if (name) reserve_name(printer, name);
     }
 }
 

@@ -127,7 +127,7 @@ static void find_targets(Warp *warp, Targets *targets) {
     const uint32_t size = access_size(access), alignment = access->alignment > size ? access->alignment : size;
     uint32_t shared_lanes = 0;
     Window window = {0};
-    FOR_EACH_LANE(lane, warp->running.lanes) {
+    FOR_EACH_LANE (lane, warp->running.lanes) {
         uint64_t address = (bases[lane] + offset) & mask;
         if (!window_holds(&window, address, size)) window = find_window(warp, lane, access->space, address, size);
         if (address & (alignment - 1))
@@ -182,12 +182,13 @@ void execute_load(Warp *warp) {
         history_signal(warp, warp->running.lanes);
         targets.shared_lanes = 0;
     }
-    FOR_EACH_LANE(lane, targets.shared_lanes) touch_shared(warp, &targets, lane, TOUCH_READ);
+    FOR_EACH_LANE (lane, targets.shared_lanes) touch_shared(warp, &targets, lane, TOUCH_READ);
 
     /* A tuple's rows are consecutive. */
     uint64_t *row = row_at(warp, warp->instruction->result);
-    for (unsigned i = 0; i < access_lanes(&access); i++, row += WARP_SIZE) FOR_EACH_LANE(lane, warp->running.lanes)
-    row[lane] = widen(read_bits(targets.memory[lane] + i * size, size), access.narrowing);
+    for (unsigned i = 0; i < access_lanes(&access); i++, row += WARP_SIZE)
+        FOR_EACH_LANE (lane, warp->running.lanes)
+            row[lane] = widen(read_bits(targets.memory[lane] + i * size, size), access.narrowing);
 }
 
 /* Writing what is there already harms nobody: many threads may set one flag. */
@@ -212,7 +213,7 @@ void execute_store(Warp *warp) {
     }
     const uint64_t *rows[4];
     for (unsigned i = 0; i < access_lanes(&access); i++) rows[i] = operand_row(warp, warp->instruction, 1 + i);
-    FOR_EACH_LANE(lane, warp->running.lanes) {
+    FOR_EACH_LANE (lane, warp->running.lanes) {
         char *memory = targets.memory[lane];
         if (targets.shared_lanes >> lane & 1 && store_changes(warp, memory, lane))
             touch_shared(warp, &targets, lane, TOUCH_WRITE);
@@ -252,8 +253,8 @@ void execute_atomic(Warp *warp) {
     uint64_t *result = row_at(warp, instruction->result);
     Targets targets;
     find_targets(warp, &targets);
-    FOR_EACH_LANE(lane, targets.shared_lanes) touch_shared(warp, &targets, lane, TOUCH_ATOMIC);
-    FOR_EACH_LANE(lane, warp->running.lanes) {
+    FOR_EACH_LANE (lane, targets.shared_lanes) touch_shared(warp, &targets, lane, TOUCH_ATOMIC);
+    FOR_EACH_LANE (lane, warp->running.lanes) {
         char *memory = targets.memory[lane];
         bool is_shared = (uintptr_t)memory - (uintptr_t)warp->block->shared < warp->execution->shared_size;
         result[lane] = read_bits(memory, size);

@@ -23,7 +23,7 @@ static void pass_barrier(Warp *warp, const Barrier *barrier) {
         uint32_t result = opcode == OP_BARRIER_COUNT ? barrier->true_count
                           : opcode == OP_BARRIER_ANY ? barrier->true_count != 0
                                                      : barrier->true_count == barrier->thread_count;
-        FOR_EACH_LANE(lane, warp->running.lanes) row_at(warp, warp->instruction->result)[lane] = result;
+        FOR_EACH_LANE (lane, warp->running.lanes) row_at(warp, warp->instruction->result)[lane] = result;
     }
     warp_wake(warp, warp->live);
 }
@@ -33,7 +33,7 @@ static void complete_barrier(Execution *execution, ThreadBlock *block, Barrier *
     if (!barrier->arrived_count || barrier->arrived_count < expected) return;
     bool holds_all = (uint32_t)__builtin_popcount(barrier->waiting_warps) == block->live_warp_count;
     if (holds_all) history_barrier(execution, &block->history);
-    FOR_EACH_LANE(index, barrier->waiting_warps) {
+    FOR_EACH_LANE (index, barrier->waiting_warps) {
         Warp *warp = &block->warps[index];
         if (!holds_all) history_signal(warp, warp->live);
         pass_barrier(warp, barrier);
@@ -57,7 +57,7 @@ static void add_group(Warp *warp, Barrier *barrier, const Instruction *first, ui
         unwind(context);
     }
     if (!reduces(instruction)) return;
-    FOR_EACH_LANE(lane, warp->running.lanes) {
+    FOR_EACH_LANE (lane, warp->running.lanes) {
         barrier->thread_count++;
         barrier->true_count += (uint32_t)operand_row(warp, instruction, 0)[lane];
     }

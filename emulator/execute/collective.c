@@ -18,7 +18,7 @@ static void gather_requests(Warp *warp, Group group, Request *requests) {
     const uint64_t *clamps = operand_row(warp, instruction, 2);
     const uint64_t *masks = operand_row(warp, instruction, instruction->value->operand_count - 1);
     uint64_t *results = row_at(warp, instruction->result);
-    FOR_EACH_LANE(lane, group.lanes) {
+    FOR_EACH_LANE (lane, group.lanes) {
         uint32_t mask = (uint32_t)masks[lane];
         if (!(mask >> lane & 1))
             fault(warp, lane, FAULT_SYNCHRONIZATION, "lane %u runs a warp operation whose mask 0x%08x leaves it out",
@@ -43,15 +43,15 @@ static uint32_t shuffle_source(const Request *request, uint32_t lane) {
 
 static uint32_t lanes_with_value(const Request *requests, uint32_t members, uint64_t value) {
     uint32_t found = 0;
-    FOR_EACH_LANE(lane, members) found |= (uint32_t)(requests[lane].value == value) << lane;
+    FOR_EACH_LANE (lane, members) found |= (uint32_t)(requests[lane].value == value) << lane;
     return found;
 }
 
 static uint64_t reduce(const Request *requests, uint32_t members, Opcode opcode) {
     Operation operation = {.opcode = opcode, .type = IR_I32, .source = IR_I32};
     uint64_t total = requests[first_lane(members)].value;
-    FOR_EACH_LANE(lane, members & (members - 1))
-    total = evaluate(&operation, (uint64_t[]){total, requests[lane].value});
+    FOR_EACH_LANE (lane, members & (members - 1))
+        total = evaluate(&operation, (uint64_t[]){total, requests[lane].value});
     return total;
 }
 
@@ -84,25 +84,25 @@ static void perform(const Request *requests, const Request *first) {
     case OP_SHUFFLE_UP:
     case OP_SHUFFLE_DOWN:
     case OP_SHUFFLE_XOR:
-        FOR_EACH_LANE(lane, members) {
+        FOR_EACH_LANE (lane, members) {
             uint32_t source = shuffle_source(&requests[lane], lane);
             *requests[lane].result = members >> source & 1 ? requests[source].value : 0;
         }
         break;
     case OP_MATCH_ANY:
-        FOR_EACH_LANE(lane, members) * requests[lane].result =
-            lanes_with_value(requests, members, requests[lane].value);
+        FOR_EACH_LANE (lane, members)
+            *requests[lane].result = lanes_with_value(requests, members, requests[lane].value);
         break;
     default: {
         uint64_t result = common_result(requests, first);
-        FOR_EACH_LANE(lane, members) * requests[lane].result = result;
+        FOR_EACH_LANE (lane, members) *requests[lane].result = result;
     }
     }
 }
 
 static bool all_agree(const Request *requests, const Request *first) {
-    FOR_EACH_LANE(lane, first->members)
-    if (requests[lane].opcode != first->opcode || requests[lane].members != first->members) return false;
+    FOR_EACH_LANE (lane, first->members)
+        if (requests[lane].opcode != first->opcode || requests[lane].members != first->members) return false;
     return true;
 }
 

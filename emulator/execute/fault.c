@@ -1,9 +1,20 @@
 /* Stops a launch with a message that names the source line and the thread. */
+#include <stdlib.h>
+
 #include "emulator/execute/state.h"
+#include "support/strings.h"
 
 const char *thread_name(Execution *execution, uint32_t thread) {
     return arena_format(&execution->arena, "(%u,%u,%u)", execution->thread_indices[0][thread],
                         execution->thread_indices[1][thread], execution->thread_indices[2][thread]);
+}
+
+/* `_Z5scalePf` is shown as `scale`. The file and line tell overloads apart. */
+static const char *kernel_name(Execution *execution) {
+    const char *symbol = execution->kernel->name;
+    char *name = NULL;
+    size_t length = starts_with(symbol, "_Z") ? strtoul(symbol + 2 + (symbol[2] == 'L'), &name, 10) : 0;
+    return length && length <= strlen(name) ? arena_string(&execution->arena, name, length) : symbol;
 }
 
 void report_fault(Warp *warp, uint32_t lane, Fault kind, const char *message) {
@@ -14,7 +25,7 @@ void report_fault(Warp *warp, uint32_t lane, Fault kind, const char *message) {
     report(execution->device->context, SEVERITY_ERROR,
            location ? location : warp->instruction->routine->function->location,
            "%s, in thread %s of block (%u,%u,%u) of %s", message, thread_name(execution, warp->first_thread + lane),
-           block[0], block[1], block[2], execution->kernel->name);
+           block[0], block[1], block[2], kernel_name(execution));
 }
 
 void fault(Warp *warp, uint32_t lane, Fault kind, const char *format, ...) {

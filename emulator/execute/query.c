@@ -2,7 +2,7 @@
 #include "emulator/execute/state.h"
 
 #define EACH_LANE(expression)                                                                                          \
-    FOR_EACH_LANE(lane, warp->running.lanes) result[lane] = (expression);                                              \
+    FOR_EACH_LANE (lane, warp->running.lanes) result[lane] = (expression);                                             \
     return
 
 static bool is_in_space(const Execution *execution, uint64_t address, Space space) {

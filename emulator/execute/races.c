@@ -34,7 +34,7 @@ void history_barrier(const Execution *execution, History *history) {
 static void stamp(Warp *warp, uint32_t lanes, uint32_t *times) {
     if (!warp->execution->shared_size) return;
     uint32_t now = ++warp->block->history.now;
-    FOR_EACH_LANE(lane, lanes) times[warp->first_thread + lane] = now;
+    FOR_EACH_LANE (lane, lanes) times[warp->first_thread + lane] = now;
 }
 
 void history_signal(Warp *warp, uint32_t lanes) {

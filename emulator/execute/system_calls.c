@@ -45,6 +45,6 @@ static uint64_t call_in_thread(Thread *thread, const Value *call) {
 
 void execute_system_call(Warp *warp) {
     uint64_t *result = row_at(warp, place_in(BANK_TRANSFER, 0));
-    FOR_EACH_LANE(lane, warp->running.lanes)
-    result[lane] = call_in_thread(&(Thread){warp, lane}, warp->instruction->value);
+    FOR_EACH_LANE (lane, warp->running.lanes)
+        result[lane] = call_in_thread(&(Thread){warp, lane}, warp->instruction->value);
 }

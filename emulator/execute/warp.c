@@ -43,7 +43,8 @@ static void reserve_stacks(Warp *warp, uint32_t size) {
     if (size <= warp->stack_capacity) return;
     size_t old = warp->stack_capacity, capacity = size + old;
     char *stacks = arena_reserve(&warp->execution->arena, capacity * WARP_SIZE);
-    if (old) FOR_EACH_LANE(lane, warp->live) memcpy(stacks + lane * capacity, warp->stacks + lane * old, old);
+    if (old)
+        FOR_EACH_LANE (lane, warp->live) memcpy(stacks + lane * capacity, warp->stacks + lane * old, old);
     warp->stacks = stacks;
     warp->stack_capacity = (uint32_t)capacity;
 }
@@ -54,8 +55,9 @@ static Group enter_routine(Warp *warp, const Routine *routine, uint32_t lanes, u
         fault(warp, first_lane(lanes), FAULT_STACK_OVERFLOW, "stack overflow");
     reserve_rows(warp, frame + routine->row_count);
     reserve_stacks(warp, group.stack_top);
-    if (routine->local_size) FOR_EACH_LANE(lane, lanes)
-    memset(warp->stacks + (size_t)lane * warp->stack_capacity + stack_base, GARBAGE_BYTE, routine->local_size);
+    FOR_EACH_LANE (lane, routine->local_size ? lanes : 0) {
+        memset(warp->stacks + (size_t)lane * warp->stack_capacity + stack_base, GARBAGE_BYTE, routine->local_size);
+    }
     group_list_add(&warp->ready, group);
     return group;
 }
@@ -72,7 +74,7 @@ void warp_start(Warp *warp, uint32_t lanes) {
 /* Takes from `*lanes` those that agree with the first in this row. */
 static uint32_t take_alike(uint32_t *lanes, const uint64_t *row) {
     uint32_t alike = 0;
-    FOR_EACH_LANE(lane, *lanes) alike |= (uint32_t)(row[lane] == row[first_lane(*lanes)]) << lane;
+    FOR_EACH_LANE (lane, *lanes) alike |= (uint32_t)(row[lane] == row[first_lane(*lanes)]) << lane;
     *lanes &= ~alike;
     return alike;
 }
@@ -96,7 +98,7 @@ static void execute_call(Warp *warp) {
         const Routine *callee = routine_at(warp, first_lane(rest), addresses[first_lane(rest)]);
         uint32_t lanes = take_alike(&rest, addresses);
         warp_focus(warp, enter_routine(warp, callee, lanes, caller.frame + call->routine->row_count, caller.stack_top));
-        FOR_EACH_LANE(lane, lanes) row_at(warp, RETURN_PLACE)[lane] = caller.position;
+        FOR_EACH_LANE (lane, lanes) row_at(warp, RETURN_PLACE)[lane] = caller.position;
     }
 }
 
@@ -162,7 +164,7 @@ static bool branch(Warp *warp) {
     const uint64_t *conditions = operand_row(warp, instruction, 0);
     Group all = warp->running;
     uint32_t taken = 0;
-    FOR_EACH_LANE(lane, all.lanes) taken |= (uint32_t)conditions[lane] << lane;
+    FOR_EACH_LANE (lane, all.lanes) taken |= (uint32_t)conditions[lane] << lane;
     if (!taken || taken == all.lanes) return jump(warp, instruction->targets[!taken]);
 
     /* Only the backward side of a loop's test is charged for it. */

@@ -34,9 +34,11 @@ static inline uint64_t double_result(double number, double first, double second,
 #define EACH_FLOAT(expression) EACH_LANE_AS(double, READ_EITHER, expression)
 
 /* Flushing asks whether a result would be denormal if its precision did not shrink, which twice the result shows. */
-#define EACH_SCALABLE(expression, doubled)                                                                             \
-    EACH_SINGLE(flags &FLAG_FLUSH &&fabsf(expression) == FLT_MIN && fabsf(doubled) < 2 * FLT_MIN ? (expression)*0      \
-                                                                                                 : (expression))
+static float flush_boundary(float result, float doubled) {
+    return fabsf(result) == FLT_MIN && fabsf(doubled) < 2 * FLT_MIN ? copysignf(0, result) : result;
+}
+
+#define EACH_SCALABLE(result, doubled) EACH_SINGLE((flags & FLAG_FLUSH) ? flush_boundary(result, doubled) : (result))
 
 /* The reciprocal of a divisor above 2^126 is flushed. */
 static float divide_approximately(float a, float b) {
@@ -135,8 +137,8 @@ static uint64_t convert_float(const Operation *operation, uint64_t bits) {
     }
     double number = flags & FLAG_SATURATE ? float_saturate(double_from_bits(bits)) : double_from_bits(bits);
     if (operation->type == IR_F64) return double_to_bits(number);
-    bool is_tiny = flags & FLAG_FLUSH && fabsf((float)(2 * number)) < 2 * FLT_MIN;
-    return float_to_bits((float)(is_tiny ? number * 0 : number));
+    if (!(flags & FLAG_FLUSH)) return float_to_bits((float)number);
+    return flush(float_to_bits(flush_boundary((float)number, (float)(2 * number))), flags);
 }
 
 /* Comparisons and conversions, which serve both widths. Every f32 is exactly a double. */

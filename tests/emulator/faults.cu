@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#define KERNEL(name) extern "C" __global__ void name(int *cells)
+#define KERNEL(name) __global__ void name(int *cells)
 
 KERNEL(overrun) {
-  cells[threadIdx.x] = 1;  // overrun: out-of-bounds 4-byte write at offset 256 .* thread \(64,0,0\)
+  cells[threadIdx.x] = 1;  // overrun: out-of-bounds 4-byte write at offset 256 .* thread \(64,0,0\) .* of overrun$
 }
 
 KERNEL(misaligned) {

@@ -18,7 +18,12 @@ struct Pair {
   float second;
 };
 
-template <typename T, int N = 2> __global__ void sized(int *out) { *out = sizeof(T) * N; }
+__device__ int squared(int x) {
+  int N = x + 1;  // the name of a parameter of the template that this is inlined into
+  return N * N;
+}
+
+template <typename T, int N = 2> __global__ void sized(int *out) { *out = sizeof(T) * N * squared(*out); }
 
 __device__ __noinline__ Pair split(Pair whole, int depth) {
   return depth ? split({whole.first * 2, whole.second / 2}, depth - 1) : whole;
