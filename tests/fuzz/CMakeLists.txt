@@ -23,6 +23,7 @@ add_fuzz_test(math ${quickly} math --count 30)
 add_fuzz_test(grids ${quickly} grids --count 40)
 add_fuzz_test(csmith ${quickly} csmith --count 30)
 add_fuzz_test(source ${quickly} threads loops --count 30 --with -O1 --with "-O3 --emit=cu")
+add_fuzz_test(classes ${quickly} classes --count 5)
 add_fuzz_test(syntax ${quickly} syntax --count 10 --with -O1)
 add_fuzz_test(backend ${quickly} threads loops --count 40 --with -O1 --with "-O3 --backend=builtin"
               --with "-O1 --backend=builtin --force-spills")

@@ -51,9 +51,10 @@ Image compile_with_kcc(Driver *driver, const Settings *settings, const Variant *
     } else {
         compile_write_ptx(module, options, &out);
     }
-    if (settings->gpu && !is_builtin) {
+    bool is_cubin = settings->gpu || given(driver, OPTION_BACKEND);
+    if (is_cubin && !is_builtin) {
         Ptx ptx = {.path = "fuzz.ptx", .text = out};
         out = ptxas_finish(driver, &ptx, ptxas_start(driver, &ptx, options->architecture));
     }
-    return (Image){buffer_string(&out), out.count, "fuzz", is_builtin || settings->gpu};
+    return (Image){buffer_string(&out), out.count, "fuzz", is_cubin};
 }

@@ -16,7 +16,7 @@
 #include "tests/fuzz/reference.h"
 
 static const char usage[] =
-    "usage: kcc_fuzz [options] csmith|syntax|threads|loops|math|grids|FILE.cu...\n"
+    "usage: kcc_fuzz [options] csmith|syntax|classes|threads|loops|math|grids|FILE.cu...\n"
     "  --with 'OPTIONS'  a way to compile: kcc's options, or nvcc and its options (default: -O0, and -O3)\n"
     "  --gpu             run on the GPU instead of the CPU\n"
     "  --seed N          the first seed (default: from the clock)\n"
@@ -30,8 +30,9 @@ static const char usage[] =
     "  --reduce          print a small program that fails as the file does\n";
 
 static const Fuzzer fuzzers[] = {
-    {"csmith", generate_csmith}, {"syntax", generate_syntax},   {"threads", generate_threads},
-    {"loops", generate_loops},   {"math", generate_math_loops}, {"grids", generate_grids},
+    {"csmith", generate_csmith},   {"syntax", generate_syntax},   {"threads", generate_threads},
+    {"loops", generate_loops},     {"math", generate_math_loops}, {"grids", generate_grids},
+    {"classes", generate_classes},
 };
 
 typedef struct Command {

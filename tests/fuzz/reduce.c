@@ -41,9 +41,18 @@ static bool fails_alike(Reducer *reducer, const char *candidate) {
            is_same_message(verdict.message, reducer->verdict->message);
 }
 
+/* Such a line, a function's last return for instance, guards against undefined behaviour. It goes only together with
+ * its whole function. */
+static bool holds_kept_line(const char *start, const char *end) {
+    static const char mark[] = "// keep";
+    bool starts_function = start[-1] == '\n' && *start != ' ';
+    return !starts_function && memmem(start, strchrnul(end - 1, '\n') - start, mark, strlen(mark));
+}
+
 /* Tries the text with everything from `start` to `end` replaced by something shorter. */
 static bool try_replacing(Reducer *reducer, char *start, const char *end, const char *with, size_t length) {
     if ((ptrdiff_t)length >= end - start) return false;
+    if (start > reducer->text && holds_kept_line(start, end)) return false;
     Arena *arena = &reducer->context->arena;
     ArenaMark mark = arena_mark(arena);
     char *candidate =

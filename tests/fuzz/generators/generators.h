@@ -21,3 +21,6 @@ char *generate_math_loops(Context *context, uint64_t seed);
 
 /* Small ones, launched with so many threads that their blocks are merged. */
 char *generate_grids(Context *context, uint64_t seed);
+
+/* C++: class layout, constant expressions, overload resolution and the lifetimes of objects. */
+char *generate_classes(Context *context, uint64_t seed);

@@ -87,6 +87,7 @@ static const Rule values[] = {
     {9, 0, "(V)@a"},
     {2, 0, "(V)@o"},
     {3, 0, "`x y`"},
+    {2, 0, "(d < 3 ? (V)@2[d - 1] : y)"},
     {1, 0, "(V)`2 3 g m`"},
     {1, IN_I, "(V)i"},
     {2, IN_J, "`best[j] best[k-1-j]`"},
@@ -123,7 +124,7 @@ static const Rule statements[] = {
     {2, 0, "if ($c) @o `= +=` $v;"},
     {2, 0, "if ($c) `x y` += $v;"},
     {1, 0, "{ V candidate = $v; if (candidate < y) y = candidate, x = (V)g; }"},
-    {4, 0, "$A"},
+    {7, 0, "$A"},
     {2, 0, "if ($c) $A"},
     {1, 0, "for (int steps = 0; steps < `m 20` && $c; steps++) x = x * y + $v, y += (V)1;"},
     {1, 0, "best[(unsigned)@k % `8 3`] += $v;"},
@@ -146,6 +147,7 @@ static const Rule atomics[] = {
     {2, 0, "atomicAdd(bins + `0 15 g`, `1u (unsigned)g`);"},
     {3, 0, "`atomicMin((int~*)bins+256, atomicMax((int~*)bins+257,` (int)@k);"},
     {3, 0, "`atomicMax(bins+258, atomicOr(bins+259, atomicXor(bins+260, atomicAdd(bins+261,` (unsigned)@k);"},
+    {5, 0, "`atomicMin(limit, atomicMin((unsigned~*)limit, atomicAnd(limit,` (int)(@k & 255) + 1);"},
     {1, 0, "atomicAdd((unsigned long long *)bins + 131, (unsigned long long)@k);"},
 };
 
@@ -203,6 +205,7 @@ static void write_special(Writer *writer, char symbol) {
     case 'r': write_array(generator, OUT, "g * m + i"); break;
     case 'i': write_array(generator, A, "m - 1 - i"); break;
     case 'c': write_array(generator, OUT, "(i + 1) * n"); break;
+    case '2': write_array(generator, B, "`0 1`"); break;
     case 'Q': write_array(generator, MORE, "4 * g"); break;
     }
 }
@@ -332,7 +335,7 @@ static void write_memory(Generator *generator, Buffer *out, Sizes sizes, LaunchK
                 end = arrays[array].start + arrays[array].length;
         buffer_format(out, "%c%d,", buffer == KEYS ? 'i' : fill, end * (buffer == KEYS ? 4 : size));
     }
-    buffer_format(out, "z%d,%c%d arguments=", 4 * (BINS + sizes.n), fill, sizes.n * size);
+    buffer_format(out, "i%d,%c%d arguments=", 4 * (BINS + sizes.n), fill, sizes.n * size);
     for (Array array = 0; array < ARRAY_COUNT; array++)
         buffer_format(out, "%d+%d,", arrays[array].buffer, arrays[array].start * (array == KEYS ? 4 : size));
     buffer_format(out, "%d+0,%d+0", ARRAY_COUNT, ARRAY_COUNT + 1);

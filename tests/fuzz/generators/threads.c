@@ -266,7 +266,7 @@ static void write_hash(Generator *generator) {
 }
 
 static void write_thread_number(Generator *generator, const uint32_t *block) {
-    LINE("const unsigned t = threadIdx.x%s;",
+    LINE("const unsigned t = threadIdx.x%s; // keep",
          block[1] == 1 ? "" : " + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)");
 }
 
@@ -284,7 +284,7 @@ static void write_helper(Generator *generator, const uint32_t *block) {
     generator->statements_left = 5;
     write_block(generator, (Scope){.spread = spread, .exits = &leave, .nesting = 2, .repeats = 2});
     write_hash(generator);
-    LINE("%s\n}", number % 2 ? "r.word = hash;\nreturn r;" : "return hash;");
+    LINE("%s\n}", number % 2 ? "r.word = hash;\nreturn r; // keep" : "return hash; // keep");
     generator->helper_spreads[generator->helper_count++] = spread;
 }
 
@@ -292,8 +292,8 @@ static void write_kernel(Generator *generator, const uint32_t *block) {
     LINE("extern \"C\" __global__ void `~ ~ __launch_bounds__(THREADS) __launch_bounds__(1024,2)` fuzz(unsigned *out, "
          "const unsigned *`~ __restrict__` in, unsigned *totals, unsigned *p, unsigned *q, Settings settings) {");
     write_thread_number(generator, block);
-    LINE("const `int unsigned size_t` id = blockIdx.x * THREADS + t;");
-    LINE("p += id * settings.stride, q += id * settings.stride;");
+    LINE("const `int unsigned size_t` id = blockIdx.x * THREADS + t; // keep");
+    LINE("p += id * settings.stride, q += id * settings.stride; // keep");
     if (one_in(RANDOM, 6)) LINE("settings.seeds[BELOW(blockIdx.x, 2)] ^= 9;");
     LINE("unsigned b0 = `settings.seeds[0] settings.seeds[0] settings.seeds[blockIdx.x] first_seed(&settings)`;");
     LINE("unsigned *mine = p, x = in[id %% 64] + id;");
@@ -301,7 +301,7 @@ static void write_kernel(Generator *generator, const uint32_t *block) {
     LINE("Record r = {x, -3, {1, 200}, y, -2, 900, b0};");
     if (generator->cooperates)
         LINE("{ exchange[t] = x; if (t < 8) bins[t] = 0; for (int i = 0; i < %d; i++) own[t][i] = x + i; "
-             "__syncthreads(); }",
+             "__syncthreads(); } // keep",
              OWN_WORDS);
     generator->variables = PICK_OF(RANDOM, 2, 2, 2, 3, 3, 4, 12);
     write_variables(generator);
