@@ -104,7 +104,7 @@ void note_address_taken(const Expression *place) {
 
 const Field *bit_field_of(const Expression *expression) {
     while (expression->kind == EXPRESSION_LOAD || expression->kind == EXPRESSION_ASSIGN ||
-           expression->kind == EXPRESSION_COMMA || (expression->kind == EXPRESSION_MODIFY && !expression->is_postfix))
+           expression->kind == EXPRESSION_COMMA || expression->kind == EXPRESSION_MODIFY)
         expression = expression->kind == EXPRESSION_COMMA ? expression->right : expression->left;
     return expression->kind == EXPRESSION_MEMBER && expression->field && expression->field->is_bit_field
                ? expression->field

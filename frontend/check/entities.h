@@ -180,7 +180,7 @@ struct Record {
     uint32_t alignment;
     bool is_union, is_packed, is_empty, is_polymorphic, is_aggregate, is_plain;
     bool has_constructors, has_private_fields, has_friends;
-    bool has_template_constructors, has_template_assignments;
+    bool has_template_constructors, has_template_assignments; /* that might be chosen for a copy */
     bool constructs_trivially, copies_trivially, assigns_trivially, destroys_trivially;
 };
 

@@ -64,22 +64,31 @@ static Terminal terminal_number(const Marker *marker, uint32_t index) {
     return (Terminal)(marker->marking.terminals.items[index] - FIRST_TERMINAL_BYTE);
 }
 
+/* The number of the terminal that opens the bracket which number `close` closes. */
+static uint32_t opening_terminal(const Marker *marker, uint32_t close) {
+    const Token *const *starts = marker->marking.starts.items;
+    uint32_t open = close;
+    while (open > 1 && starts[open] > starts[close] + starts[close]->partner) open--;
+    return open;
+}
+
+static bool closes_cast(const Marker *marker, uint32_t close) {
+    if (terminal_number(marker, close) != TERMINAL_RIGHT_PAREN) return false;
+    uint32_t open = opening_terminal(marker, close);
+    Terminal inside = terminal_number(marker, open + 1), before = terminal_number(marker, open - 1);
+    return before != TERMINAL_IDENTIFIER &&
+           (inside == TERMINAL_TYPE_NAME || inside == TERMINAL_PRIMITIVE || inside == TERMINAL_QUALIFIER);
+}
+
 /* The postfix expression before the `.` or `->` that was just marked. */
 static TokenRange preceding_object(const Marker *marker) {
     const Token *const *starts = marker->marking.starts.items;
     uint32_t last = marker->marking.terminals.count - 1, first = last;
     while (first > 1) {
-        Terminal terminal = terminal_number(marker, first - 1);
+        Terminal terminal = terminal_number(marker, first - 1), next = terminal_number(marker, first);
         if (terminal == TERMINAL_RIGHT_PAREN || terminal == TERMINAL_RIGHT_BRACKET) {
-            uint32_t open = first - 1;
-            while (starts[open] != starts[first - 1] + starts[first - 1]->partner) open--;
-            Terminal inside = terminal_number(marker, open + 1), before = terminal_number(marker, open - 1);
-            bool is_cast =
-                terminal == TERMINAL_RIGHT_PAREN && first < last && before != TERMINAL_IDENTIFIER &&
-                terminal_number(marker, first) != TERMINAL_DOT && terminal_number(marker, first) != TERMINAL_ARROW &&
-                (inside == TERMINAL_TYPE_NAME || inside == TERMINAL_PRIMITIVE || inside == TERMINAL_QUALIFIER);
-            if (is_cast) break;
-            first = open;
+            if (next != TERMINAL_DOT && next != TERMINAL_ARROW && closes_cast(marker, first - 1)) break;
+            first = opening_terminal(marker, first - 1);
         } else if (terminal == TERMINAL_IDENTIFIER || terminal == TERMINAL_TYPE_NAME || terminal == TERMINAL_LITERAL ||
                    terminal == TERMINAL_BRACES || terminal == TERMINAL_NAMED_CAST || terminal == TERMINAL_DOT ||
                    terminal == TERMINAL_ARROW) {
@@ -205,8 +214,11 @@ static void mark_delete(Marker *marker) {
 static const Token *lambda_end(const Marker *marker) {
     const Token *at = token_skip(marker->at);
     TokenKind next = kind_at(marker, at);
-    if (follows_operand(marker) || marker->awaits_declarator) return NULL;
-    if (next == TOKEN_LESS) refuse(marker->checker, at->location, "a lambda with a template header");
+    if (marker->awaits_declarator ||
+        (follows_operand(marker) && !closes_cast(marker, marker->marking.terminals.count - 1)))
+        return NULL;
+    if (next == TOKEN_LESS && !follows_operand(marker))
+        refuse(marker->checker, at->location, "a lambda with a template header");
     if (next != TOKEN_LEFT_PAREN && next != TOKEN_LEFT_BRACE && next != TOKEN_DEVICE && next != TOKEN_HOST) return NULL;
     while (at < marker->limit && at->partner >= 0 && at->kind != TOKEN_LEFT_BRACE) at = token_skip(at);
     return kind_at(marker, at) == TOKEN_LEFT_BRACE ? token_skip(at) : NULL;

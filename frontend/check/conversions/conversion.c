@@ -236,6 +236,7 @@ Conversion classify_conversion(Checker *checker, Expression *from, CType *to, un
         return is_pointer(to) && is_function(to->target) && select_overload(checker, from, to->target)
                    ? (Conversion){.rank = RANK_EXACT, .target = to}
                    : impossible;
+    if (from->type->kind == CTYPE_NULLPTR && to->kind == CTYPE_BOOL && allowed != ALLOW_EXPLICIT) return impossible;
     if (!is_record(from->type) && !is_record(to)) return classify_scalar(checker, from, to);
     uint32_t steps = relation(checker, from->type, to);
     if (steps) return related_conversion(steps, to);

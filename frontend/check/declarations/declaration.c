@@ -33,7 +33,7 @@ bool is_anonymous_record(const Specifiers *specifiers) {
 }
 
 /* The alignment that a typedef gives to the variables and fields that are declared with it. An unnamed class has no
- * other name, so it takes the alignment itself; its size stays, as with g++. */
+ * other name, so it takes the alignment itself if its size allows. */
 static uint32_t typedef_alignment(Checker *checker, const Specifiers *specifiers, const Declarator *declarator) {
     CType *type = declarator->type;
     uint32_t alignment = declarator->attributes.alignment;
@@ -41,7 +41,8 @@ static uint32_t typedef_alignment(Checker *checker, const Specifiers *specifiers
     require_complete(checker, type, declarator->name->begin->location);
     if (alignment < alignment_of(type))
         refuse(checker, declarator->name->begin->location, "a typedef that lowers a type's alignment");
-    if (is_anonymous_record(specifiers) && is_record(type)) type->record->alignment = alignment;
+    if (is_anonymous_record(specifiers) && is_record(type) && size_of(type) % alignment == 0)
+        type->record->alignment = alignment;
     return alignment;
 }
 

@@ -21,7 +21,6 @@ static bool is_user_provided(const Pending *pending) {
 /* Spares parsing the many constructors that plainly take no object of the class. */
 static bool may_copy(const Pending *pending) {
     TokenRange parameters = last_name(pending)->parameters;
-    if (pending->declaration->flags & DECLARED_TEMPLATE) return false;
     for (const Token *token = parameters.begin; token < parameters.end; token++)
         if (token->kind == TOKEN_AMPERSAND || token->kind == TOKEN_AND ||
             token->name == pending->scope->record->tag.name)
@@ -37,8 +36,11 @@ static Copiers find_copiers(Checker *checker, const Record *record, const Name *
     Copiers found = {0};
     Pendings pendings = pending_in(record->tag.members, name);
     FOR_EACH (Pending *, pending, &pendings) {
-        if (may_copy(pending)) elaborate(checker, pending);
-        found.has_template |= pending->declaration->flags & DECLARED_TEMPLATE;
+        if (!may_copy(pending)) continue;
+        if (pending->declaration->flags & DECLARED_TEMPLATE)
+            found.has_template = true;
+        else
+            elaborate(checker, pending);
     }
     Entities entities = declared_in(record->tag.members, name);
     FOR_EACH (Entity *, entity, &entities) {

@@ -1,4 +1,5 @@
 /* Numbers, characters and strings. */
+#include <locale.h>
 #include <stdlib.h>
 
 #include "frontend/check/constants/constants.h"
@@ -18,11 +19,13 @@ static _Noreturn void reject_number(Checker *checker, const Token *token) {
 static Expression *floating_literal(Checker *checker, const Token *token) {
     char *text = arena_string(checker->arena, token->text, token->length), *suffix = text;
     for (const char *at = text; (*suffix = *at); at++) suffix += *at != '\'';
-    double number = strtod(text, &suffix);
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL); /* a program that embeds kcc may have set another */
+    bool is_single = (text[strlen(text) - 1] | ('a' - 'A')) == 'f';
+    uint64_t bits =
+        is_single ? float_to_bits(strtof_l(text, &suffix, plain)) : double_to_bits(strtod_l(text, &suffix, plain));
+    freelocale(plain);
     if (*suffix && (suffix[1] || !strchr("fFlL", *suffix))) reject_number(checker, token);
-    if (*suffix == 'f' || *suffix == 'F')
-        return constant(checker, basic_type(checker, CTYPE_FLOAT), float_to_bits(strtof(text, NULL)), token->location);
-    return constant(checker, basic_type(checker, CTYPE_DOUBLE), double_to_bits(number), token->location);
+    return constant(checker, basic_type(checker, is_single ? CTYPE_FLOAT : CTYPE_DOUBLE), bits, token->location);
 }
 
 /* The first of the types that the suffix and the base allow which holds the value. */

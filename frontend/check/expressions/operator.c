@@ -308,8 +308,11 @@ static Expression *choose_between_classes(Checker *checker, Expression *conditio
                    spell_type(checker, one), spell_type(checker, other));
         type = to_one ? one : other;
     }
+    unsigned qualifiers = is_record(type) ? (left->type->qualifiers | right->type->qualifiers) & QUALIFIER_CONST : 0;
     left = convert(checker, left, type);
-    return conditional(checker, condition, left, convert(checker, right, type));
+    Expression *choice = conditional(checker, condition, left, convert(checker, right, type));
+    choice->type = qualified(checker, type, qualifiers);
+    return choice;
 }
 
 Expression *apply_conditional(Checker *checker, Expression *condition, Expression *left, Expression *right) {

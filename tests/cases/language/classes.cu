@@ -74,12 +74,15 @@ BOTH int which(const Named &) { return 1; }
 BOTH int which(const Square &) { return 2; }
 BOTH int which(void *) { return 3; }
 BOTH int which(Shape *) { return 4; }
+BOTH int takes(bool) { return 1; }
+BOTH int takes(int *) { return 2; }
 BOTH Traced pass(Traced t) { return t; }
 
 BOTH void probe(long long *rows, int one) {
   long long log = 0;
   { Holder h{{{&log, 1}, {&log, 2}}}, copy = h, moved = std::move(h); copy = moved; moved = std::move(copy); NOTE(moved.extra); }
   NOTE(log);
+  { const Traced fixed(&log, 1); Traced a(&log, 2); a = one ? fixed : std::move(a); }
   { Inherits i(&log, 4); NOTE(i.more); Traced sliced = i; NOTE(pass(sliced).id); }
   NOTE(log);
   { Traced t = one ? Traced(&log, 3) : Traced(&log, 8); for (Traced u(&log, 5); u.id < 7; u.id++) if (u.id == 6) goto out; }
@@ -90,6 +93,7 @@ out:
   Named *named = static_cast<Square *>(shapes[one]), *none = (Square *)nullptr;
   NOTE(named->initial()), NOTE((char *)named - (char *)shapes[1]), NOTE(none == 0), NOTE(static_cast<Cube &>(*named).area()), NOTE(sizeof(Cube));
   NOTE(which(*static_cast<Cube *>(named)) * 10 + which((Cube *)named));
+  NOTE(takes(nullptr));
   for (auto &s : shapes) delete s;
   NOTE(log);
   Traced *many = new Traced[2]{{&log, 1}, {&log, 2}};

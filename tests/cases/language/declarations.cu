@@ -63,8 +63,10 @@ BOTH void probe(long long *rows, int one) {
   union { int i; char c[4]; };
   i = 0x01020304 * one;
   NOTE(c[1]);
+  struct { unsigned bits : 20; } narrow = {2};
   Flags f = {true, -3, 0x1fffffffffffffffULL, A, 'x'};
   NOTE(f.s = 9), NOTE(f.s++), NOTE(f.s -= 7), NOTE(f.wide += 2), NOTE(f.e), NOTE(f.tail), NOTE(f.on), NOTE(f.on = 2);
+  NOTE(sizeof(+f.on)), NOTE(narrow.bits-- - 5 < 0), NOTE((long)[&] { return narrow.bits; }());
   Packed packed = {1, -2, -3, 0x7ffff, {5, 6}};
   packed.l <<= 33, packed.bits *= 9;
   NOTE(packed.l), NOTE(packed.bits), NOTE(packed.more), NOTE(packed.a[one]);
