@@ -130,9 +130,7 @@ static void settle_language(Driver *driver) {
     compile->flush_denormals = choose(driver, OPTION_FTZ, compile->fast_math);
     compile->precise_division = choose(driver, OPTION_PRECISE_DIVISION, !compile->fast_math);
     compile->precise_square_root = choose(driver, OPTION_PRECISE_SQRT, !compile->fast_math);
-    /* The emulator has no device link. Many builds ask for one without needing it; the others get an undefined name. */
-    compile->relocatable =
-        (given(driver, OPTION_DEVICE_C) || choose(driver, OPTION_RDC, false)) && !given(driver, OPTION_EMULATE);
+    compile->relocatable = given(driver, OPTION_DEVICE_C) || choose(driver, OPTION_RDC, false);
     compile->restrict_parameters = given(driver, OPTION_RESTRICT);
     compile->extended_lambdas = given(driver, OPTION_EXTENDED_LAMBDA) || given(driver, OPTION_EXPT_EXTENDED_LAMBDA);
     compile->relaxed_constexpr = given(driver, OPTION_RELAXED_CONSTEXPR);

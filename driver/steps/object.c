@@ -52,11 +52,12 @@ static const char *wrap_in_source(Driver *driver, const Buffer *assembly) {
 static const char *make_cuda_object(Unit *unit, const char *name) {
     Driver *driver = unit->driver;
     host_side_start(unit);
-    if (driver->compile.relocatable) unit->module_id = make_module_id(unit);
+    /* The emulator links device code when the program runs. */
+    if (driver->compile.relocatable && !given(driver, OPTION_EMULATE)) unit->module_id = make_module_id(unit);
     Buffer fat_binary = device_side_make(unit, PHASE_FATBIN);
     keep(driver, unit->path, ".fatbin", &fat_binary);
     host_side_finish(unit);
-    Registering registering = {&unit->host, {unit->symbols, fat_binary, unit->module_id}};
+    Registering registering = {&unit->host, {unit->symbols, fat_binary, unit->module_id, driver->compile.relocatable}};
     if (unit->symbols.count || unit->host.assembly.kernels.count || unit->module_id)
         driver_run_stage(driver, unit->host.stage, register_device_code, &registering);
     const Buffer *assembly = &unit->host.assembly.text;

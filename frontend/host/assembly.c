@@ -126,7 +126,7 @@ static bool register_variables(Context *context, HostAssembly *assembly, const R
     bool has_managed = false;
     FOR_EACH (DeviceSymbol, symbol, &registration->symbols) {
         if (symbol.kind == SYMBOL_KERNEL) continue;
-        const char *label = place_shadow(context, assembly, symbol, registration->module_id && symbol.is_external);
+        const char *label = place_shadow(context, assembly, symbol, registration->is_relocatable && symbol.is_external);
         if (!label) continue;
         has_managed |= symbol.kind == SYMBOL_MANAGED;
         write_common_arguments(&assembly->text, label, symbol.device_name);

@@ -38,7 +38,8 @@ HostAssembly host_assembly_read(Context *context, const char *text);
 typedef struct {
     DeviceSymbols symbols;
     Buffer fat_binary;
-    const char *module_id; /* of relocatable device code, or NULL */
+    const char *module_id; /* of device code that nvlink is to link, or NULL */
+    bool is_relocatable;
 } Registration;
 
 void host_assembly_register(Context *context, HostAssembly *assembly, const Registration *registration);

@@ -8,9 +8,9 @@ static void note_name(Rewriter *rewriter, const Name *name, uint32_t use) {
 }
 
 static void note_declared_names(Rewriter *rewriter, const Declaration *declaration) {
-    for (uint32_t i = 0; i < declaration->name_count; i++)
-        note_name(rewriter, declaration->names[i].name,
-                  declaration->flags & DECLARED_GLOBAL ? NAME_OF_KERNEL : NAME_OF_OTHER);
+    uint32_t use = declaration->flags & DECLARED_GLOBAL ? NAME_OF_KERNEL : NAME_OF_OTHER;
+    if (declaration->kind == DECLARATION_FUNCTION) use |= NAME_WITH_BODY;
+    for (uint32_t i = 0; i < declaration->name_count; i++) note_name(rewriter, declaration->names[i].name, use);
 }
 
 static void note_mentions(Rewriter *rewriter, TokenRange tokens, uint32_t use) {

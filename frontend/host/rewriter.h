@@ -10,8 +10,9 @@
 enum {
     NAME_OF_KERNEL = 1 << 0,
     NAME_OF_OTHER = 1 << 1,     /* something that is not a kernel is declared under it */
-    NAME_ON_HOST = 1 << 2,      /* the text that the host compiler gets mentions it */
-    NAME_IN_DUAL_CODE = 1 << 3, /* and does so in code that may be meant for the device alone */
+    NAME_WITH_BODY = 1 << 2,    /* a function of this name is defined */
+    NAME_ON_HOST = 1 << 3,      /* the text that the host compiler gets mentions it */
+    NAME_IN_DUAL_CODE = 1 << 4, /* and does so in code that may be meant for the device alone */
 };
 
 typedef struct {

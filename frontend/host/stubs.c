@@ -99,6 +99,9 @@ void write_device_function_stub(Rewriter *rewriter, ListedDeclaration listed) {
         delete_tokens(&rewriter->edits, (TokenRange){has_linkage_prefix ? begin - 2 : begin, declaration->tokens.end});
         return;
     }
+    /* The file that defines it may have no use for it on the host, and so drop it. */
+    if (is_free && !(uses & NAME_WITH_BODY) && !(declaration->flags & (DECLARED_STATIC | DECLARED_INLINE)))
+        insert_before(&rewriter->edits, specifiers_of(declaration, function).begin, "__attribute__((weak))");
     if (is_free && !(uses & NAME_IN_DUAL_CODE) && !is_constexpr)
         replace_qualifier(rewriter, declaration, TOKEN_DEVICE, "__kcc_device_only");
     if (declaration->kind != DECLARATION_FUNCTION || keeps_body(declaration)) return;

@@ -69,6 +69,16 @@ class Host(DriverTest):
         self.execute("g++", "-c", "k.cu.cpp.ii", "-o", "k.o")
         self.assertEqual(self.emulate("k.o"), "ran")
 
+    def test_device_function_of_another_file(self) -> None:
+        self.write("a.cu", "__device__ int scaled(int x) { return 3 * x; }")
+        self.write(
+            "b.cu",
+            """__device__ int scaled(int); __device__ int (*pointer)(int) = scaled;
+            __global__ void k() { printf("%d", pointer(5)); }
+            int main() { k<<<1, 1>>>(); return cudaDeviceSynchronize(); }""",
+        )
+        self.assertEqual(self.emulate("-rdc=true", "a.cu", "b.cu"), "15")
+
     def test_host_errors_keep_their_place(self) -> None:
         self.write("inner.h", "__global__ void k() {\n\n}\nint wrong = nothing;\n")
         self.write("k.cu", '\n#include "inner.h"\n')

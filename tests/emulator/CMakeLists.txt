@@ -14,5 +14,6 @@ set_target_properties(kcc_emulator_speed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${P
 add_dependencies(test_programs kcc_emulator_speed)
 
 add_test(NAME emulator_faults COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_faults $<TARGET_FILE:kcc>)
-add_test(NAME emulator_runtime_calls COMMAND ${PROJECT_SOURCE_DIR}/tests/cases/run "'$<TARGET_FILE:kcc>' --emulate"
-                                             ${CMAKE_CURRENT_SOURCE_DIR}/runtime_calls.cu)
+add_test(NAME emulator_runtime COMMAND ${PROJECT_SOURCE_DIR}/tests/cases/run "'$<TARGET_FILE:kcc>' --emulate"
+                                       tests/emulator/runtime_calls.cu tests/emulator/linked.cu
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
