@@ -58,7 +58,7 @@ static const char *make_cuda_object(Unit *unit, const char *name) {
     keep(driver, unit->path, ".fatbin", &fat_binary);
     host_side_finish(unit);
     Registering registering = {&unit->host, {unit->symbols, fat_binary, unit->module_id, driver->compile.relocatable}};
-    if (unit->symbols.count || unit->host.assembly.kernels.count || unit->module_id)
+    if (unit->symbols.count || unit->host.assembly.kernels.count || driver->compile.relocatable)
         driver_run_stage(driver, unit->host.stage, register_device_code, &registering);
     const Buffer *assembly = &unit->host.assembly.text;
     return given(driver, OPTION_CUDA) ? wrap_in_source(driver, assembly) : assemble(driver, name, assembly);
