@@ -75,6 +75,22 @@ static Value *compare_sign(const Term *term) {
                         is_first ? zero : operand(product, 0));
 }
 
+/* x + m < x + n  =>  m < n */
+static Value *compare_offsets(const Term *term) {
+    Value *bases[2] = {term->a, term->b}, *offsets[2] = {NULL, NULL};
+    for (uint32_t i = 0; i < 2; i++) {
+        if (!is_with_constant(bases[i], OP_ADD)) continue;
+        if (!is_equality(term->opcode) &&
+            (is_unsigned_order(term->opcode) || !value_has_flag(bases[i], FLAG_NO_SIGNED_WRAP)))
+            return NULL;
+        offsets[i] = operand(bases[i], 1);
+        bases[i] = operand(bases[i], 0);
+    }
+    if (bases[0] != bases[1]) return NULL;
+    Value *zero = constant_like(term, term->a, 0);
+    return build_binary(term->builder, term->opcode, offsets[0] ? offsets[0] : zero, offsets[1] ? offsets[1] : zero);
+}
+
 Value *fold_comparison(const Term *term) {
     Value *a = term->a, *b = term->b, *simpler = NULL;
     Opcode opcode = term->opcode;
@@ -83,7 +99,8 @@ Value *fold_comparison(const Term *term) {
     if (selects_constants(b) && is_constant(a)) return compare_choices(term, b);
     Truth truth = compare_ranges(opcode, value_range(a), value_range(b));
     if (truth) return constant_result(term, truth == TRUTH_TRUE);
-    if (value_type(a) == IR_I64) simpler = compare_unextended(term);
+    simpler = compare_offsets(term);
+    if (!simpler && value_type(a) == IR_I64) simpler = compare_unextended(term);
     if (!simpler && value_type(a) == IR_I64) simpler = compare_sign(term);
     if (!simpler && is_unsigned_order(opcode)) simpler = fold_unsigned_zero(term);
     if (!simpler && is_equality(opcode) && is_constant(b)) simpler = fold_equality_with_constant(term);

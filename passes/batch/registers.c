@@ -1,15 +1,22 @@
 /* Launch bounds and -maxrregcount bind the code generator by themselves; other kernels are given a limit here. */
 #include "passes/batch/registers.h"
 
+#include "ir/analysis/alias.h"
 #include "ir/analysis/pressure.h"
 
 enum { REGISTER_FILE = 65536, FULL_OCCUPANCY_REGISTERS = 32, LEAN_PRESSURE = 24 };
 
-static bool has_call(const Function *function) {
+static bool has_value(const Function *function, bool (*is_wanted)(const Value *value)) {
     FOR_EACH (Block *, block, &function->blocks)
         FOR_EACH_VALUE (value, block)
-            if (value_is(value, OP_CALL) || value_is(value, OP_CALL_INDIRECT)) return true;
+            if (is_wanted(value)) return true;
     return false;
+}
+
+/* A 64-bit division or square root is a subroutine, whose registers the estimate leaves out. */
+static bool has_hidden_registers(const Value *value) {
+    return value_is_call(value) ||
+           (opcode_has(value_opcode(value), IS_EXPENSIVE) && value_type_bits(value_type(value)) == 64);
 }
 
 uint32_t register_limit(const Pass *pass) {
@@ -18,7 +25,8 @@ uint32_t register_limit(const Pass *pass) {
     if (function->max_threads && function->min_blocks)
         given = REGISTER_FILE / function->max_threads / function->min_blocks;
     /* The linker refuses a kernel that is bound to fewer registers than a function it calls, so stay well clear. */
-    if (function->module->is_relocatable && has_call(function) && (!given || given > FULL_OCCUPANCY_REGISTERS))
+    if (function->module->is_relocatable && has_value(function, value_is_call) &&
+        (!given || given > FULL_OCCUPANCY_REGISTERS))
         return FULL_OCCUPANCY_REGISTERS;
     return given && given < FULL_BLOCK_REGISTERS ? given : FULL_BLOCK_REGISTERS;
 }
@@ -42,7 +50,7 @@ Value *build_thread_count(Builder *builder) {
 /* Left to themselves, code generators spend what they are allowed. */
 bool keep_occupancy(Pass *pass) {
     Function *function = pass->function;
-    if (function->max_registers != FULL_BLOCK_REGISTERS || has_call(function)) return false;
+    if (function->max_registers != FULL_BLOCK_REGISTERS || has_value(function, has_hidden_registers)) return false;
     if (function_pressure(function, pass->arena).peak <= LEAN_PRESSURE)
         function->max_registers = FULL_OCCUPANCY_REGISTERS;
     return false;

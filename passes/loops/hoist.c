@@ -48,19 +48,23 @@ static bool can_hoist(Hoister *hoister, const Value *value, bool always_runs) {
     return !opcode_has(value_opcode(value), IS_EXPENSIVE) || block_dominates(value->block, loop_latch(hoister->loop));
 }
 
-/* (varying && fixed) && also_fixed  =>  varying && (fixed && also_fixed) */
-static bool regroup_conditions(Pass *pass, const Loop *loop, Value *outer) {
-    if (value_type(outer) != IR_PREDICATE || (!value_is(outer, OP_AND) && !value_is(outer, OP_OR))) return false;
-    uint32_t side = loop_is_invariant(loop, operand(outer, 0));
+/* (fixed && varying) && also_fixed  =>  (fixed && also_fixed) && varying; likewise for || and for a pointer's offsets.
+ */
+static bool regroup(Pass *pass, const Loop *loop, Value *outer) {
+    bool is_logic = value_type(outer) == IR_PREDICATE && (value_is(outer, OP_AND) || value_is(outer, OP_OR));
+    if (!is_logic && !value_is(outer, OP_POINTER_ADD)) return false;
+    uint32_t side = is_logic && loop_is_invariant(loop, operand(outer, 0));
     Value *inner = operand(outer, side), *also_fixed = operand(outer, !side);
     if (!value_is(inner, value_opcode(outer)) || !value_has_one_use(inner) || loop_is_invariant(loop, inner))
         return false;
-    uint32_t varying = loop_is_invariant(loop, operand(inner, 0));
-    if (!loop_is_invariant(loop, also_fixed) || !loop_is_invariant(loop, operand(inner, !varying))) return false;
+    uint32_t varying = !is_logic || loop_is_invariant(loop, operand(inner, 0));
+    if (!loop_is_invariant(loop, also_fixed) || value_is(also_fixed, OP_CONSTANT) ||
+        !loop_is_invariant(loop, operand(inner, !varying)))
+        return false;
     builder_move(&pass->builder, loop_preheader(loop), loop_preheader(loop)->last);
-    value_set_operand(outer, !side,
+    value_set_operand(outer, 0,
                       build_binary(&pass->builder, value_opcode(outer), operand(inner, !varying), also_fixed));
-    value_set_operand(outer, side, operand(inner, varying));
+    value_set_operand(outer, 1, operand(inner, varying));
     value_remove(inner);
     return true;
 }
@@ -78,7 +82,7 @@ static bool hoist_from(Pass *pass, const Loop *loop) {
         bool is_source = block->loop == loop && block->is_cold == loop->header->is_cold;
         FOR_EACH_VALUE (value, block) {
             may_have_left |= value_may_end_thread(value);
-            if (is_source) changed |= regroup_conditions(pass, loop, value);
+            if (is_source) changed |= regroup(pass, loop, value);
             bool follows_tuple = value_is(value, OP_EXTRACT) && operand(value, 0)->block == preheader;
             if (!is_source || !(follows_tuple || can_hoist(&hoister, value, is_on_every_path && !may_have_left)))
                 continue;

@@ -142,8 +142,10 @@ static Block *stay_in_loop(Copier *copier, const Block *block) {
     return block == loop_latch(gatherer->loop) ? gatherer->loop->header : NULL;
 }
 
+/* Tested as a sign. ptxas turns masks of one value into a single instruction that sets all seven predicate registers,
+ * and then fails to allocate any other. */
 static Value *build_has_bit(Builder *builder, Value *value, unsigned bit) {
-    return build_with_constant(builder, OP_NE, build_with_constant(builder, OP_AND, value, 1U << bit), 0);
+    return build_with_constant(builder, OP_LT_S, build_with_constant(builder, OP_SHL, value, 31 - bit), 0);
 }
 
 /* Counter r of lane l counts the entry 32 * r + l. */
@@ -156,8 +158,8 @@ static void count_hits(Gatherer *gatherer, SsaVariable *const *counters) {
     for (unsigned bit = 0; bit < gatherer->index_bits; bit++) {
         Value *set = build_binary(builder, OP_BALLOT, build_has_bit(builder, index, bit), whole_warp(builder));
         if (bit < LANE_BITS) {
-            Value *flip =
-                build_select(builder, build_has_bit(builder, lane, bit), build_i32(builder, 0), whole_warp(builder));
+            Value *own = build_with_constant(builder, OP_AND, build_with_constant(builder, OP_SHR_U, lane, bit), 1);
+            Value *flip = build_with_constant(builder, OP_ADD, own, UINT64_MAX);
             hits[0] = build_binary(builder, OP_AND, hits[0], build_binary(builder, OP_XOR, set, flip));
             continue;
         }

@@ -8,6 +8,8 @@ __global__ void count_some(unsigned long long *bins, const unsigned char *in, in
   EACH if (in[i] > 99) atomicAdd(&bins[in[i] % 40], 3);
 }
 __global__ void count_any(unsigned *bins, const unsigned char *in, int n, int scale) { EACH atomicAdd(&bins[in[i] * scale / 100 - 1], 1); }
+// Seven index bits, as many as there are predicate registers.
+__global__ void count_residues(unsigned *bins, const unsigned char *in, int n) { EACH atomicAdd(&bins[in[i] * 77777u % 100], 3); }
 __global__ void extremes(int *out, const unsigned char *in, int n) {
   EACH {
     atomicMax(out, in[i] * i);
@@ -49,6 +51,11 @@ int main() {
     DOWNLOAD(any, device_any);
     EQ_ALL(any, want_any);
   }
+  unsigned residues[100], want_residues[100] = {0}, *device_residues = ZEROS(unsigned, 100);
+  count_residues<<<2, 64>>>(device_residues, input, N);
+  for (int i = 0; i < N; i++) want_residues[in[i] * 77777u % 100] += 3;
+  DOWNLOAD(residues, device_residues);
+  EQ_ALL(residues, want_residues);
   unsigned total[1], want = 0, *device_total = ZEROS(unsigned, 1);
   feedback<<<1, 1>>>(device_total, opaque(21));
   for (int i = 0; i < 21; i++) want += (want >> i % 2 * 8 & 255) + 1;
