@@ -48,7 +48,7 @@ typedef struct Argument {
     bool expands;                  /* is a pattern followed by `...` */
     bool is_written, is_pack_slot; /* during deduction */
     CType *type;
-    uint64_t value;
+    uint64_t value; /* for an overloaded function, its expression until the parameter's type is known */
     Template *generic;
     Arguments pack;
 } Argument;
@@ -326,6 +326,7 @@ struct Entity {
         Scope *members;
         Entities *elements;
         Argument *placeholder;
+        struct Pending *pending; /* of a host function */
     };
     const Routine *user; /* whose local it is, if it is a structured binding */
     Entity *pack;        /* that it is the current element of, during an expansion */
@@ -336,6 +337,7 @@ typedef struct Pending {
     const Declaration *declaration;
     Scope *scope;
     Progress progress;
+    bool is_parsed;   /* a host function, after all */
     TokenKind access; /* of a member */
     VECTOR(Field *) fields;
 } Pending;

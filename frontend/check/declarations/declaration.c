@@ -249,6 +249,15 @@ static void elaborate_declaration(Checker *checker, Pending *pending) {
     }
 }
 
+Entities parse_host_function(Checker *checker, const Entity *known) {
+    Pending *pending = known->pending;
+    uint32_t earlier = declared_in(pending->scope, known->name).count;
+    if (!pending->is_parsed) attempt(checker, ATTEMPT_HOST_CODE, elaborate_fully, pending);
+    pending->is_parsed = true;
+    Entities all = declared_in(pending->scope, known->name);
+    return (Entities){.items = all.items + earlier, .count = all.count - earlier};
+}
+
 void elaborate(Checker *checker, Pending *pending) {
     if (pending->progress != NOT_STARTED) return;
     Body body = {.declares_private = pending->access == TOKEN_PRIVATE};

@@ -108,6 +108,8 @@ const char *spell_routine(Checker *checker, const Routine *routine);
 /* Whole declarations: declaration.c, variable.c */
 
 void elaborate(Checker *checker, Pending *pending);
+/* For sizeof and decltype, which may call a host function. Returns what this adds to its scope. */
+Entities parse_host_function(Checker *checker, const Entity *known);
 /* The declaration's tokens after its template headers, without the semicolon. */
 TokenRange declaration_proper(const Declaration *declaration);
 

@@ -128,6 +128,14 @@ static void add_associated(Checker *checker, Call *call, Name *name, const Token
                                &call->candidates);
 }
 
+static void add_host_functions(Checker *checker, Call *call) {
+    FOR_EACH (Entity *, entity, &call->candidates) {
+        Entities parsed = entity->kind == ENTITY_HOST_ROUTINE ? parse_host_function(checker, entity) : (Entities){0};
+        FOR_EACH (Entity *, function, &parsed)
+            if (is_callable_entity(function)) vector_push(checker->arena, &call->candidates, function);
+    }
+}
+
 static Expression *call_by_name(Checker *checker, Scope *scope, const Token *at, const Overloads *overloads,
                                 Call *call) {
     if (overloads->name == checker->destructor_name && !overloads->candidates.count)
@@ -142,6 +150,7 @@ static Expression *call_by_name(Checker *checker, Scope *scope, const Token *at,
         if (builtin) return builtin;
         reject_undeclared(checker, &(NameUse){.begin = at, .token = at, .end = at + 1, .name = overloads->name});
     }
+    if (checker->body->unevaluated) add_host_functions(checker, call);
     Routine *routine = resolve_or_reject(checker, call, overloads->name->text);
     if (routine->is_private && routine->record)
         require_access(checker, scope, routine->record, routine->name, call->location);

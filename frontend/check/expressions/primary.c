@@ -26,9 +26,13 @@ Expression *use_object(Checker *checker, Object *object, Location location) {
     if (object->storage != STORAGE_AUTOMATIC || object->routine == checker->body->routine || checker->body->unevaluated)
         return object_expression(checker, object, location);
 
-    Expression *field = captured(checker, object, location);
+    /* An empty object has no state to capture, and without it a std::integral_constant is still a constant here. */
+    static const uint8_t nothing[1];
+    bool is_stateless = is_record(object->type) && size_of(object->type) == 1 && object->type->record->is_empty &&
+                        !has_identity(object->type);
+    Expression *field = is_stateless ? NULL : captured(checker, object, location);
     if (field) return field;
-    const uint8_t *bytes = is_const(object->type) ? constant_bytes(checker, object) : NULL;
+    const uint8_t *bytes = is_stateless ? nothing : is_const(object->type) ? constant_bytes(checker, object) : NULL;
     if (!bytes)
         reject(checker, location, "'%s' is local to an enclosing function, and is neither captured nor a constant",
                object->name ? object->name->text : "this");

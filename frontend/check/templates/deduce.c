@@ -182,7 +182,28 @@ static bool deduce_loosely(Checker *checker, CType *pattern, CType *type, Argume
     return false;
 }
 
+static bool is_open(const Arguments *deduced, uint64_t index) {
+    return index >= deduced->count || !deduced->items[index].is_written || deduced->items[index].is_pack_slot;
+}
+
+/* Whether anything is left to deduce from the pattern. If not, its argument may be converted like any other. */
+static bool can_deduce(const CType *pattern, const Arguments *deduced) {
+    if (!pattern->is_dependent) return false;
+    if (pattern->kind == CTYPE_PARAMETER) return is_open(deduced, pattern->index);
+    for (uint32_t i = 0; pattern->arguments && i < pattern->arguments->count; i++) {
+        const Argument *argument = &pattern->arguments->items[i];
+        if (argument->kind == ARGUMENT_PARAMETER
+                ? is_open(deduced, argument->value)
+                : argument->kind == ARGUMENT_TYPE && can_deduce(argument->type, deduced))
+            return true;
+    }
+    for (uint32_t i = 0; is_function(pattern) && i < pattern->prototype->parameters.count; i++)
+        if (can_deduce(pattern->prototype->parameters.items[i], deduced)) return true;
+    return pattern->target && can_deduce(pattern->target, deduced);
+}
+
 static bool deduce_from_value(Checker *checker, CType *pattern, Expression *value, Arguments *deduced) {
+    if (!can_deduce(pattern, deduced)) return true;
     CType *type = value->type;
     if (value->kind == EXPRESSION_OVERLOADS) {
         Routine *only = select_overload(checker, value, NULL);
@@ -192,7 +213,7 @@ static bool deduce_from_value(Checker *checker, CType *pattern, Expression *valu
     if (value->kind == EXPRESSION_BRACES) {
         pattern = without_reference(pattern);
         CType *element = is_array(pattern) ? pattern->target : list_element_type(pattern);
-        if (!element || !pattern->is_dependent) return true;
+        if (!element) return true;
         FOR_EACH (Expression *, item, &value->braces->items)
             if (!deduce_from_value(checker, element, item, deduced)) return false;
         return !is_array(pattern) || !pattern->arguments ||

@@ -136,7 +136,10 @@ Argument read_argument(Checker *checker, Scope *scope, TokenRange tokens) {
         return (Argument){.kind = ARGUMENT_TYPE, .type = read_type_descriptor(checker, scope, syntax)};
     if (tokens_are_dependent(checker, scope, tokens)) return (Argument){.kind = ARGUMENT_DEPENDENT};
 
-    Expression *value = convert_to_scalar(checker, check_unevaluated(checker, scope, syntax), NULL);
+    Expression *value = check_unevaluated(checker, scope, syntax);
+    if (value->kind == EXPRESSION_OVERLOADS && !select_overload(checker, value, NULL))
+        return (Argument){.kind = ARGUMENT_VALUE, .type = value->type, .value = (uintptr_t)value};
+    value = convert_to_scalar(checker, value, NULL);
     argument = (Argument){.kind = ARGUMENT_VALUE, .type = value->type->bare};
     if (!is_scalar(value->type) || !evaluate_scalar(checker, value, &argument.value))
         reject_not_constant(checker, tokens.begin->location, "a template argument that is not a type");
@@ -188,6 +191,13 @@ bool distribute_arguments(Checker *checker, const Template *generic, Arguments w
 static void convert_value(Checker *checker, Scope *scope, const TemplateParameter *parameter, Argument *argument,
                           Location location) {
     CType *from = argument->type, *to = read_parameter(checker, scope, parameter->declaration).type->bare;
+    if (from->kind == CTYPE_UNTYPED && !to->is_dependent) {
+        /* An overloaded function, which only the parameter's type can choose from. */
+        Expression *overloads = (Expression *)(uintptr_t)argument->value,
+                   *address = is_pointer(to) ? convert(checker, overloads, to) : rvalue(checker, overloads);
+        evaluate_scalar(checker, address, &argument->value);
+        from = argument->type = address->type;
+    }
     if (to->is_dependent || mentions_auto(to) || to == from) return;
     if (is_reference(to)) refuse(checker, location, "a template parameter of reference type");
     bool is_null = is_pointer(to) && !argument->value && !is_pointer(from);

@@ -31,6 +31,9 @@ template <class T, std::enable_if_t<std::is_floating_point_v<T>> * = nullptr> BO
 template <class T> BOTH auto kind(const T &t) -> decltype(t.sum(), 0) { return 3; }
 template <class T, class = void> struct HasSize : std::false_type {};
 template <class T> struct HasSize<T, std::void_t<decltype(T::size)>> : std::true_type {};
+template <class T> BOTH int probed(typename T::Inner *) { return 1; }
+template <class T> BOTH int probed(...) { return 2; }
+template <class T> BOTH int is_set(const T *p) { return p != nullptr; }
 template <class T> BOTH int later(T, int = 4);
 template <class T> BOTH int category(T &&) { return std::is_lvalue_reference<T>::value + 2 * std::is_const<std::remove_reference_t<T>>::value; }
 template <class T> BOTH int order(T &) { return 1; }
@@ -55,6 +58,8 @@ template <class T> constexpr T Pi = T(3.14159);
 template <> constexpr char Pi<char> = 'p';
 template <int (*F)(int), auto K> BOTH int apply() { return F(K); }
 BOTH int negate(int x) { return -x; }
+BOTH float negate(float x) { return x; }
+inline short on_host(int) { return 0; }
 template <class D> struct Counted { BOTH int twice() { return 2 * static_cast<D *>(this)->value(); } };
 struct Seven : Counted<Seven> { BOTH int value() { return 7; } };
 template <class... F> struct Overloaded : F... { using F::operator()...; };
@@ -84,6 +89,7 @@ BOTH void probe(long long *rows, int one) {
   NOTE(v.as<int>().sum()), NOTE((-v * 2).sum()), NOTE(v.as<char>().sum()), NOTE(Vec<int, 3>::Inner().get()), NOTE(static_cast<Vec<int, 1>>(v).v[0]);
   Derived<short> d{};
   NOTE(d.first()), NOTE(length(v)), NOTE(kind(one) * 100 + kind(1.) * 10 + kind(v)), NOTE(HasSize<int>{} + 2 * HasSize<Two<int>>{}), NOTE(later('a'));
+  NOTE(probed<Two<int>>(0) * 100 + probed<int>(0) * 10 + is_set<float>(nullptr));
   const int fixed = one;
   int *pointer = &one;
   NOTE(category(one) * 100 + category(fixed) * 10 + category(1)), NOTE(order(one) * 100 + order(fixed) * 10 + order(+pointer));
@@ -98,6 +104,7 @@ BOTH void probe(long long *rows, int one) {
   constexpr int Width = 4;
   auto unrolled = [&](auto index) { int row[Width + decltype(index)::value]; return sizeof row + one; };
   NOTE(unrolled(std::integral_constant<int, 3>()));
+  [&](auto i) { [&](auto j) { constexpr int k = i + j; NOTE(k + sizeof on_host(k)); }(i); }(std::integral_constant<int, 3>());
   auto recurse = [](auto &self, int n) -> int { return n ? n * self(self, n - 1) : 1; };
   NOTE(recurse(recurse, 5)), NOTE([&, two = one * 2]() mutable { return two += one++; }()), NOTE(one);
   int a = 1, b = 2, c = 3;
