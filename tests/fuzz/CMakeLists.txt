@@ -34,6 +34,8 @@ if(NOT KCC_SANITIZE)
 endif()
 
 # Only a build that readers/run.py configures can link these with libFuzzer. Any other just compiles the source.
+set_source_files_properties(readers/readers.c PROPERTIES COMPILE_DEFINITIONS
+                                                        CASES_FOLDER="${PROJECT_SOURCE_DIR}/tests/cases")
 add_library(fuzz_readers OBJECT readers/readers.c readers/mutate.c)
 target_compile_definitions(fuzz_readers PRIVATE READER=CUDA)
 add_dependencies(test_programs fuzz_readers)

@@ -10,10 +10,10 @@ static const Rule integer_types[] = {
     {9, 0, "`char signed~char unsigned~char short unsigned~short int unsigned long unsigned~long long~long`"},
 };
 
-/* Small enough that no signed type overflows. */
+/* Small enough that no signed type overflows. Bit-fields are promoted at once, as g++ fails to in a conditional. */
 static const Rule numbers[] = {
     {9, 0, "`0 1 2 7 100 3u 5l 9ul 11ll 0x80000000 'x' '\\xf0' true PLAIN SMALL WIDE sizeof(int)`"},
-    {9, AT_RUN_TIME, "`narrow byte word wide bits.low bits.high bits.whole`"},
+    {9, AT_RUN_TIME, "`narrow byte word wide (+bits.low) (+bits.high) (+bits.whole)`"},
     {9, 0, "($n `+ - & | ^ < >= == && ||` $n)"},
     {2, 0, "((short)$n * (signed char)$n)"},
     {3, 0, "($n `/ %` `3 -7 4u 5l`)"},

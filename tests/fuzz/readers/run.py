@@ -12,7 +12,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
 READERS = ["cuda", "host", "ptx", "ir", "listing", "options"]
-MAX_LENGTH = 4096
+MAX_LENGTH = 8192
+KERNEL = rb"(?ms)^__global__[^\n]*\{$.*?^}"
 LITERAL = r'"((?:[^"\\\n]|\\.)*)"'
 
 
@@ -26,17 +27,22 @@ def build(folder: Path, readers: list[str]) -> None:
 
 
 def seeds() -> Iterator[bytes]:
-    """Whole test inputs, each device function by itself, and the strings in unit tests and scripts."""
+    """Test inputs, also with only one of their kernels, and the strings in unit tests and scripts."""
     for path in sorted((ROOT / "tests").rglob("*")):
         if path.suffix in (".cu", ".ptx", ".sass", ".ir"):
-            yield path.read_bytes()
-            yield from re.findall(rb"^(?:__global__|__device__).*?^}", path.read_bytes(), re.MULTILINE | re.DOTALL)
+            whole = path.read_bytes()
+            yield whole
+            rest = re.sub(KERNEL, b"", re.sub(rb"(?ms)^int main\(.*|//[^\n]*", b"", whole))
+            yield from (rest + kernel for kernel in re.findall(KERNEL, whole))
         elif path.stem.endswith("_test") and path.suffix in (".c", ".py"):
             text = path.read_text()
             yield from (block.encode() for block in re.findall(r'"""(.*?)"""', text, re.DOTALL))
             for run in re.finditer(rf"(?:{LITERAL}\s*)+", text):
                 joined = "".join(re.findall(LITERAL, run.group()))
-                yield joined.replace("\\n", "\n").replace('\\"', '"').replace("\\\\", "\\").encode()
+                string = joined.replace("\\n", "\n").replace('\\"', '"').replace("\\\\", "\\").encode()
+                yield string
+                if b";" in string and b"__global__" not in string:
+                    yield b"__global__ void k(int *p, int x) {" + string + b"}"
     yield from re.findall(rb'"([a-zA-Z][\w-]+)"', (ROOT / "driver/options/options.def").read_bytes())
 
 
@@ -46,10 +52,18 @@ def write_seeds(folder: Path, kcc: Path) -> None:
     for seed in seeds():
         path = folder / f"{hashlib.sha1(seed).hexdigest()}.cu"
         path.write_bytes(seed)
-        if b"__global__" not in seed or len(seed) > MAX_LENGTH // 2:
+        if b"__global__" not in seed or len(seed) > MAX_LENGTH // 4:
             continue
         for form in ("ptx", "ir", "sass"):
-            command = [str(kcc), "-O1", f"--emit={form}", str(path), "-o", str(path.with_suffix(f".{form}"))]
+            command = [
+                str(kcc),
+                "-O1",
+                f"-I{ROOT}/tests/cases",
+                f"--emit={form}",
+                str(path),
+                "-o",
+                str(path.with_suffix(f".{form}")),
+            ]
             subprocess.run(command, check=False, capture_output=True)
 
 
