@@ -84,6 +84,7 @@ struct Expression {
     bool has_self : 1;                   /* a call's first argument is `this` */
     bool is_null_literal : 1;            /* 0 as written, which converts to any pointer */
     bool is_likely : 1, is_unlikely : 1; /* a conversion that stands for __builtin_expect */
+    bool is_named : 1; /* written as a name or a member, without parentheses, which matters to decltype */
     bool is_string_literal : 1;
     bool is_library : 1; /* arithmetic of the device headers, which is never contracted */
     Location location;

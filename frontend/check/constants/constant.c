@@ -45,7 +45,8 @@ uint8_t *constant_bytes(Checker *checker, Object *object) {
         attempt(checker, ATTEMPT_HOST_CODE, check_host_initializer, object);
     else if (object->storage != STORAGE_AUTOMATIC)
         check_initializer(checker, object);
-    if (!object->initializer) return NULL;
+    if (!object->initializer && !(object->is_constexpr && is_record(object->type) && object->checked == DONE))
+        return NULL;
     if (size_of(object->type) > LARGEST_INITIALIZED)
         refuse(checker, object->location, "an initializer for a variable of more than 256 MiB");
 
@@ -54,7 +55,8 @@ uint8_t *constant_bytes(Checker *checker, Object *object) {
     enter_frame(checker, &frame, &body);
     uint8_t *bytes = arena_allocate(checker->arena, size_of(object->type));
     bool is_on_device = object->storage == STORAGE_DEVICE || object->storage == STORAGE_CONSTANT;
-    if (evaluate_bytes(checker, object->initializer, is_on_device, bytes)) object->constant = bytes;
+    if (!object->initializer || evaluate_bytes(checker, object->initializer, is_on_device, bytes))
+        object->constant = bytes;
     leave_frame(checker);
     return object->constant;
 }

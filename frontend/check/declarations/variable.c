@@ -99,8 +99,7 @@ static CType *replace_auto(Checker *checker, CType *type, CType *replacement) {
 
 CType *deduce_auto(Checker *checker, CType *declared, Expression *initializer) {
     if (initializer->kind == EXPRESSION_BRACES) refuse(checker, initializer->location, "std::initializer_list");
-    if (declared->kind == CTYPE_DECLTYPE_AUTO)
-        return initializer->kind == EXPRESSION_OBJECT ? initializer->type : reference_type_of(checker, initializer);
+    if (declared->kind == CTYPE_DECLTYPE_AUTO) return declared_type_of(checker, initializer);
     CType *pattern = replace_auto(checker, declared, parameter_type(checker, 0));
     Arguments deduced = undeduced_arguments(checker, 1);
     if (!deduce_from_call(checker, (CTypes){.items = &pattern, .count = 1}, one_expression(checker, initializer),

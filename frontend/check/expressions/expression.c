@@ -218,21 +218,21 @@ static Expression *check_form(Checker *checker, Scope *scope, const Syntax *synt
 Expression *check_expression(Checker *checker, Scope *scope, const Syntax *syntax) {
     descend(checker, syntax->begin->location);
     Expression *expression = check_form(checker, scope, syntax);
+    if (syntax->kind != SYNTAX_DEFERRED)
+        expression->is_named = syntax->kind == SYNTAX_IDENTIFIER || syntax->kind == SYNTAX_FIELD_EXPRESSION;
     ascend(checker);
     return expression;
 }
 
-CType *reference_type_of(Checker *checker, const Expression *expression) {
-    if (expression->category == PRVALUE) return expression->type;
+CType *declared_type_of(Checker *checker, const Expression *expression) {
+    const Expression *held = expression->kind == EXPRESSION_DEREFERENCE && expression->left->kind == EXPRESSION_LOAD
+                                 ? expression->left->left
+                                 : expression;
+    if (expression->is_named && held->kind == EXPRESSION_OBJECT) return held->object->type;
+    if (expression->is_named && held->kind == EXPRESSION_MEMBER && held->field) return held->field->type;
+    if (expression->is_named || expression->category == PRVALUE) return expression->type;
     return reference_to(checker, expression->type,
                         expression->category == LVALUE ? CTYPE_REFERENCE : CTYPE_RVALUE_REFERENCE);
-}
-
-/* The type that a variable or field was declared with, given the expression that names it. */
-static CType *declared_type(const Expression *named) {
-    if (named->kind == EXPRESSION_DEREFERENCE && named->left->kind == EXPRESSION_LOAD) named = named->left->left;
-    if (named->kind == EXPRESSION_OBJECT) return named->object->type;
-    return named->kind == EXPRESSION_MEMBER && named->field ? named->field->type : named->type;
 }
 
 CType *read_decltype(Checker *checker, Scope *scope, const Token *keyword) {
@@ -251,10 +251,11 @@ CType *read_decltype(Checker *checker, Scope *scope, const Token *keyword) {
     if (syntax->kind == SYNTAX_TYPE_DESCRIPTOR) return read_type_descriptor(checker, scope, syntax);
     checker->body->unevaluated++;
     Expression *expression = check_expression(checker, scope, syntax);
-    if (expression->kind == EXPRESSION_OVERLOADS) expression = only_overload(checker, expression);
+    if (expression->kind == EXPRESSION_OVERLOADS) {
+        bool is_named = expression->is_named;
+        expression = only_overload(checker, expression);
+        expression->is_named = is_named;
+    }
     checker->body->unevaluated--;
-    if (keyword->kind == TOKEN_TYPEOF) return expression->type;
-    return syntax->kind == SYNTAX_IDENTIFIER || syntax->kind == SYNTAX_FIELD_EXPRESSION
-               ? declared_type(expression)
-               : reference_type_of(checker, expression);
+    return keyword->kind == TOKEN_TYPEOF ? expression->type : declared_type_of(checker, expression);
 }

@@ -14,8 +14,8 @@ Expressions check_arguments(Checker *checker, Scope *scope, const Syntax *list);
 /* The comma-separated items within any brackets. */
 Expressions read_items(Checker *checker, Scope *scope, const Token *open);
 CType *read_decltype(Checker *checker, Scope *scope, const Token *keyword);
-/* What decltype gives for an expression that is not a plain name. */
-CType *reference_type_of(Checker *checker, const Expression *expression);
+/* What decltype gives. */
+CType *declared_type_of(Checker *checker, const Expression *expression);
 
 /* Names and members: primary.c */
 

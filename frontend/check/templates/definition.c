@@ -61,22 +61,40 @@ static const Syntax *parse_definition(Checker *checker, const Search *search) {
     return parse(checker, search->scope, declaration_proper(search->pending->declaration), READ_DECLARATION);
 }
 
-static bool has_written_arguments(Checker *checker, const Search *search) {
-    NameUse use =
-        read_qualified_name(checker, search->scope,
-                            (TokenRange){search->name->token, search->pending->declaration->tokens.end}, NAME_DECLARED);
-    if (!use.less || !search->routine->generic) return true;
-    return begins_with_arguments(flatten_arguments(checker, search->routine->arguments),
-                                 read_arguments(checker, search->scope, use.less, use.end - 1));
+static Arguments written_arguments(Checker *checker, const Search *search) {
+    TokenRange tokens = {search->name->token, search->pending->declaration->tokens.end};
+    NameUse use = read_qualified_name(checker, search->scope, tokens, NAME_DECLARED);
+    return use.less && search->routine->generic ? read_arguments(checker, search->scope, use.less, use.end - 1)
+                                                : (Arguments){0};
+}
+
+/* An explicit specialization is of the most specialized template, among those before it, that has such an instance. */
+static bool specializes(Checker *checker, const Search *search, const Routine *definition, Arguments written) {
+    const Routine *wanted = search->routine, *best = NULL;
+    Entities found = look_up_here(checker, search->owner, (Query){.name = wanted->name, .from = definition->token});
+    FOR_EACH (Entity *, entity, &found) {
+        if (entity->kind != ENTITY_TEMPLATE || entity->generic->kind != TEMPLATE_FUNCTION) continue;
+        const Routine *instance =
+            instantiate_routine_as(checker, entity->generic, written, definition->type, definition->token->location);
+        if (!instance || !prototypes_equal(instance->type->prototype, definition->type->prototype)) continue;
+        if (!best || is_more_specialized_function(checker, instance->generic, best->generic, UINT32_MAX))
+            best = instance;
+    }
+    return best && best->generic->pattern->type == wanted->generic->pattern->type &&
+           arguments_equal(best->arguments, wanted->arguments);
 }
 
 static void try_routine(Checker *checker, void *data) {
     Search *search = data;
-    if (!enter_definition(checker, search) || !has_written_arguments(checker, search)) return;
+    if (!enter_definition(checker, search)) return;
+    Arguments written = written_arguments(checker, search);
+    if (!begins_with_arguments(flatten_arguments(checker, search->routine->arguments), written)) return;
     const Syntax *item;
     Specifiers specifiers = begin_declaration(checker, search->scope, parse_definition(checker, search), &item);
     Routine *definition = read_routine(checker, search->scope, &specifiers, item);
-    if (definition->type == search->routine->type) search->definition = definition;
+    if (definition->type != search->routine->type) return;
+    if (!search->routine->generic || !search->is_specialization || specializes(checker, search, definition, written))
+        search->definition = definition;
 }
 
 static void try_object(Checker *checker, void *data) {

@@ -34,6 +34,8 @@ template <class T> struct HasSize<T, std::void_t<decltype(T::size)>> : std::true
 template <class T> BOTH int probed(typename T::Inner *) { return 1; }
 template <class T> BOTH int probed(...) { return 2; }
 template <class T> BOTH int is_set(const T *p) { return p != nullptr; }
+template <class T, int N = 1> BOTH int special() { return 1; }
+template <> BOTH int special<int>() { return 2; }
 template <class T> BOTH int later(T, int = 4);
 template <class T> BOTH int category(T &&) { return std::is_lvalue_reference<T>::value + 2 * std::is_const<std::remove_reference_t<T>>::value; }
 template <class T> BOTH int order(T &) { return 1; }
@@ -90,6 +92,9 @@ BOTH void probe(long long *rows, int one) {
   Derived<short> d{};
   NOTE(d.first()), NOTE(length(v)), NOTE(kind(one) * 100 + kind(1.) * 10 + kind(v)), NOTE(HasSize<int>{} + 2 * HasSize<Two<int>>{}), NOTE(later('a'));
   NOTE(probed<Two<int>>(0) * 100 + probed<int>(0) * 10 + is_set<float>(nullptr));
+  decltype(auto) copy = one;
+  decltype(auto) alias = (copy);
+  NOTE(special<int>() * 10 + special<int, 2>()), NOTE(++alias), NOTE(copy * 10 + one);
   const int fixed = one;
   int *pointer = &one;
   NOTE(category(one) * 100 + category(fixed) * 10 + category(1)), NOTE(order(one) * 100 + order(fixed) * 10 + order(+pointer));
