@@ -42,7 +42,8 @@ static void rewrite(void *argument) {
     Driver *driver = rewriting->unit->driver;
     HostOptions options = {.is_emulated = given(driver, OPTION_EMULATE),
                            .extended_lambdas = driver->compile.extended_lambdas,
-                           .plain_line_marks = is_pedantic(driver)};
+                           .plain_line_marks = is_pedantic(driver),
+                           .has_deduced_returns = driver->compile.standard > 201103};
     preprocess_for_host(rewriting);
     rewriting->source = host_rewrite(rewriting->unit->host.stage, &rewriting->tokens, &options);
 }

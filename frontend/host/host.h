@@ -5,9 +5,10 @@
 #include "frontend/preprocess/preprocess.h"
 
 typedef struct {
-    bool is_emulated;      /* the emulator's headers stand in for the toolkit's */
-    bool extended_lambdas; /* --extended-lambda */
-    bool plain_line_marks; /* as for the preprocessor */
+    bool is_emulated;         /* the emulator's headers stand in for the toolkit's */
+    bool extended_lambdas;    /* --extended-lambda */
+    bool plain_line_marks;    /* as for the preprocessor */
+    bool has_deduced_returns; /* C++14 or later */
 } HostOptions;
 
 /* In this order, with the macros of the command line before the last. The first two are fit to be precompiled. */

@@ -144,8 +144,8 @@ static void write_qualifiers(Buffer *out) {
     }
 }
 
-/* Then nothing in it is warned of. -pedantic would object to the marker itself. */
-static void mark_as_system_header(const Rewriter *rewriter, Buffer *out) {
+/* -pedantic would object to the marker itself. */
+void mark_as_system_header(const Rewriter *rewriter, Buffer *out) {
     if (!rewriter->options->plain_line_marks) buffer_text(out, "# 1 \"<kcc>\" 3\n");
 }
 
@@ -202,7 +202,6 @@ static void declare_intrinsic(Rewriter *rewriter, const Name *name, Buffer *out)
 }
 
 void write_device_declarations(Rewriter *rewriter, Buffer *out) {
-    mark_as_system_header(rewriter, out);
     if (library_is_included(rewriter->unit->library, "cooperative_groups.h")) buffer_text(out, cooperative_groups);
     if (library_is_included(rewriter->unit->library, "mma.h")) buffer_text(out, matrix_fragments);
     for (const Token *token = rewriter->unit->tokens.begin; token < rewriter->unit->tokens.end; token++)

@@ -64,6 +64,7 @@ HostSource host_rewrite(Context *context, const TranslationUnit *unit, const Hos
         .standard_headers.arena = &context->arena, .runtime.arena = &context->arena, .text.arena = &context->arena};
     write_standard_headers(&rewriter, &source.standard_headers);
     write_runtime(&rewriter, &source.runtime);
+    mark_as_system_header(&rewriter, &source.text);
     write_closures(&rewriter, &source.text);
     rewrite_launches(&rewriter);
     write_device_declarations(&rewriter, &source.text);

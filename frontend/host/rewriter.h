@@ -34,7 +34,7 @@ void write_kernel_stub(Rewriter *rewriter, const Declaration *declaration);
 void write_device_function_stub(Rewriter *rewriter, ListedDeclaration listed);
 void write_shadow_variables(Rewriter *rewriter, const Declaration *declaration);
 
-/* Replaces device lambdas with closures, and defines their classes. */
+/* closures.c: replaces device lambdas, and defines their classes */
 void write_closures(Rewriter *rewriter, Buffer *out);
 
 /* launch.c */
@@ -42,6 +42,8 @@ void rewrite_launches(Rewriter *rewriter);
 void check_kernel_calls(Rewriter *rewriter, TokenRange host_body);
 
 /* prelude.c */
+/* Nothing in what follows is warned of. */
+void mark_as_system_header(const Rewriter *rewriter, Buffer *out);
 void write_standard_headers(Rewriter *rewriter, Buffer *out);
 void write_runtime(Rewriter *rewriter, Buffer *out);
 /* Declares what dual code takes from the device library and the host lacks. */

@@ -1,6 +1,5 @@
-/* What stands on the host for kernels, device functions, device variables and device lambdas. The macros are those of
+/* What stands on the host for kernels, device functions and device variables. The macros are those of
  * prelude.c. */
-#include "frontend/host/lambda.h"
 #include "frontend/host/rewriter.h"
 #include "frontend/split/declarator.h"
 
@@ -143,37 +142,4 @@ void write_shadow_variables(Rewriter *rewriter, const Declaration *declaration) 
                   is_registered       ? "__attribute__((used))"
                   : has_storage_class ? "__attribute__((unused))"
                                       : "static __attribute__((unused))");
-}
-
-static void write_closure(Rewriter *rewriter, const DeviceLambda *lambda, Buffer *out) {
-    Arena *arena = &rewriter->context->arena;
-    Buffer parameters = {.arena = arena}, arguments = {.arena = arena}, members = {.arena = arena};
-    Buffer types = {.arena = arena}, values = {.arena = arena};
-    FOR_EACH (Name *, type, &lambda->types) buffer_format(&types, ", %s", type->text);
-    FOR_EACH (LambdaCapture, capture, &lambda->captures) {
-        const char *value = spell_tokens(rewriter->context, capture.value);
-        buffer_format(&types, ", __typeof__(%s)", value);
-        buffer_format(&values, "%s, ", value);
-        buffer_format(&members, "T%u capture%u; ", lambda->types.count + capture_index, capture_index);
-    }
-    for (uint32_t i = 0; i < lambda->types.count + lambda->captures.count; i++) {
-        buffer_format(&parameters, "%sclass T%u", i ? ", " : "", i);
-        buffer_format(&arguments, ", T%u", i);
-    }
-    const char *class = arena_format(arena, "__kcc_closure<%juUL", (uintmax_t)lambda->id);
-    buffer_format(out, "template <%s> struct %s%s> { %s};\n", buffer_string(&parameters), class,
-                  buffer_string(&arguments), buffer_string(&members));
-    delete_tokens(&rewriter->edits, lambda->tokens);
-    insert_before(&rewriter->edits, lambda->tokens.begin,
-                  arena_format(arena, "(%s%s>{%s})", class, buffer_string(&types), buffer_string(&values)));
-}
-
-void write_closures(Rewriter *rewriter, Buffer *out) {
-    DeviceLambdas lambdas = find_device_lambdas(rewriter->context, rewriter->declarations);
-    if (!lambdas.count) return;
-    if (!rewriter->options->extended_lambdas)
-        fail(rewriter->context, lambdas.items->tokens.begin->location,
-             "a __device__ lambda in host code needs --extended-lambda");
-    buffer_text(out, "template <unsigned long, class...> struct __kcc_closure;\n");
-    FOR_EACH (DeviceLambda, lambda, &lambdas) write_closure(rewriter, &lambda, out);
 }

@@ -79,6 +79,22 @@ class Host(DriverTest):
         )
         self.assertEqual(self.emulate("-rdc=true", "a.cu", "b.cu"), "15")
 
+    def test_lambda_for_both_sides(self) -> None:
+        self.write(
+            "k.cu",
+            """template <class F> __global__ void run(F f) { printf("%g ", f(2)); }
+            template <class F> double call(F f) { return f(2); }
+            int main(int one, char **) {
+                double half = one / 2.0;
+                auto f = [=] __host__ __device__(int x) { return x * one + half; };
+                auto seven = [] __host__ __device__ { return 7; };
+                run<<<1, 1>>>(f);
+                cudaDeviceSynchronize();
+                printf("%g %g %d", f(3), call(f), seven());
+            }""",
+        )
+        self.assertEqual(self.emulate("--extended-lambda", "-Xcompiler=-Wall,-Werror", "k.cu"), "2.5 3.5 2.5 7")
+
     def test_host_errors_keep_their_place(self) -> None:
         self.write("inner.h", "__global__ void k() {\n\n}\nint wrong = nothing;\n")
         self.write("k.cu", '\n#include "inner.h"\n')
