@@ -119,20 +119,24 @@ static bool is_lined_up(const Coalescer *coalescer, const Reference *vector) {
     return first.index % vector->width == 0;
 }
 
-/* A copy is cheaper than a lane in the wrong bank, if the vector is used far less often than the value. */
-static bool suits_bank(Lane lane, unsigned index, const CodeBlock *block) {
-    int64_t bias = lane.group->width > 1 ? 0 : lane.group->odd_bias;
-    return (index % 2 ? -bias : bias) <= 2 * (int64_t)block->weight;
+/* Copies are cheaper than lanes in the wrong bank, if the vector is used far less often than its members. It is all
+ * of them or none, since a vector with only some of its lanes filled wastes the others. */
+static bool suits_banks(const Coalescer *coalescer, const Reference *vector, const CodeBlock *block) {
+    int64_t loss = 0;
+    for (unsigned i = 0; i < vector->width; i++) {
+        const Group *group = find(coalescer, vector[i].value).group;
+        if (group->width == 1) loss += i % 2 ? -(int64_t)group->odd_bias : group->odd_bias;
+    }
+    return loss <= 2 * (int64_t)block->weight * vector->width;
 }
 
 static void group_used_vector(Coalescer *coalescer, CodeBlock *block, Node *node, Reference *vector) {
     if (is_lined_up(coalescer, vector)) return;
     Group *group = new_group(coalescer->code, vector->width);
-    unsigned misfits = 0;
-    for (unsigned i = 0; i < vector->width; i++) {
-        Lane lane = find(coalescer, vector[i].value);
-        if (!suits_bank(lane, i, block) || !unify(lane_after(group, i), lane, false)) misfits |= 1U << i;
-    }
+    unsigned misfits = suits_banks(coalescer, vector, block) ? 0 : ~0U;
+    for (unsigned i = 0; i < vector->width; i++)
+        if (!(misfits >> i & 1) && !unify(lane_after(group, i), find(coalescer, vector[i].value), false))
+            misfits |= 1U << i;
     Segment moment = {node->position, node->position + 1, NULL};
     for (unsigned i = 0; i < vector->width; i++) {
         Lane lane = lane_after(group, i);

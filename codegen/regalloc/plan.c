@@ -6,7 +6,15 @@
 
 #include "support/bits.h"
 
-enum { WORDS = MAX_PLACES / 64, RECENT_POSITIONS = 16, SHORT_LIFE = 24, SHAPES = 3, STRICTNESSES = 4 };
+enum {
+    WORDS = MAX_PLACES / 64,
+    RECENT_POSITIONS = 16,
+    SHORT_LIFE = 24,
+    LONG_LIFE = 48,
+    FEW_HOLES = 4,
+    SHAPES = 3,
+    STRICTEST = 3
+};
 
 #define EVEN_BITS 0x5555555555555555U
 #define LOW_PAIRS 0x3333333333333333U
@@ -96,6 +104,7 @@ static uint64_t bases_of_shape(uint64_t idle, unsigned width, unsigned shape) {
 typedef struct Wishes {
     uint64_t bank;
     Place least; /* the first register that no cold call in its life destroys */
+    unsigned strictness;
 } Wishes;
 
 static Wishes wishes_of(const Planner *planner, const Group *group, unsigned file) {
@@ -106,11 +115,20 @@ static Wishes wishes_of(const Planner *planner, const Group *group, unsigned fil
         odd_bias +=
             (lane.group->width > 1 ? lane.index : lane.group->base) % 2 ? -(int64_t)rival->weight : rival->weight;
     }
-    Wishes wishes = {group->width > 1 || !odd_bias ? UINT64_MAX : odd_bias > 0 ? ~EVEN_BITS : EVEN_BITS, 0};
+    Wishes wishes = {group->width > 1 || !odd_bias ? UINT64_MAX : odd_bias > 0 ? ~EVEN_BITS : EVEN_BITS, 0, STRICTEST};
     for (unsigned i = 0; planner->cold_calls && i < group->width; i++)
         if (segments_overlap(planner->cold_calls, group->lanes[i]))
             wishes.least = planner->registers->files[file].first + planner->cold_clobbers[file];
     return wishes;
+}
+
+/* If all long-lived values wanted one bank, each would break up a pair, and leave no room for vectors. */
+static bool has_too_many_holes(const Planner *planner) {
+    RegisterFile file = planner->registers->files[MAIN_FILE];
+    unsigned holes = 0;
+    for (unsigned word = file.first / 64; word < bits_words(file.first + file.count); word++)
+        holes += __builtin_popcountll(bases_of_shape(planner->idle[word], 1, 0));
+    return holes > FEW_HOLES && 3 * holes + planner->code->demand > file.count;
 }
 
 static uint64_t wished_bits(const Planner *planner, Wishes wishes, unsigned word, unsigned strictness) {
@@ -123,7 +141,7 @@ static uint64_t wished_bits(const Planner *planner, Wishes wishes, unsigned word
 static Place best_base(const Planner *planner, const Group *group, RegisterFile file, Wishes wishes) {
     uint64_t tried[WORDS] = {0};
     unsigned first = file.first / 64, end = bits_words(file.first + file.count);
-    for (unsigned strictness = STRICTNESSES; strictness--;)
+    for (unsigned strictness = wishes.strictness + 1; strictness--;)
         for (unsigned shape = group->width / 2; shape < SHAPES; shape++)
             for (unsigned word = first; word < end; word++) {
                 uint64_t bases = bases_of_shape(planner->idle[word], group->width, shape) & ~tried[word] &
@@ -188,6 +206,10 @@ static void plan_node(Planner *planner, const Node *node) {
         if (info->can_remake && is_in_the_way(planner, info)) continue;
         advance(planner, info->start);
         Wishes wishes = wishes_of(planner, group, info->file);
+        if (info->end - info->start > LONG_LIFE && info->file == MAIN_FILE) {
+            wishes.strictness--; /* where it lies matters for longer than a moment's wait */
+            if (~wishes.bank && has_too_many_holes(planner)) wishes.bank = UINT64_MAX;
+        }
         group->base = obvious_base(planner, lane, node, result, wishes);
         if (group->base == NO_PLACE)
             group->base = best_base(planner, group, planner->registers->files[info->file], wishes);

@@ -14,6 +14,7 @@ enum {
     ANY_BLOCK_SIZE = 64,                /* a block of 1,024 threads launches with no more */
     WORTH_SPILLING = 8,                 /* so many beyond that are spilled rather than risk a launch */
     OVERHEAD = SM_HIDDEN_REGISTERS + 1, /* and the stack pointer */
+    LARGE_SLACK_SHARE = 16,             /* a large file is usually full of quads, which need more */
     MANY_CONSTANTS = 4,
     SLACK = 2, /* for alignment, and constants */
 };
@@ -52,8 +53,8 @@ static uint32_t step_for(uint32_t registers) {
 
 static void order_for(Routine *routine, uint32_t least, uint32_t most) {
     Code *code = &routine->code;
-    order_instructions(code, least - OVERHEAD - SLACK, most - OVERHEAD - SLACK,
-                       routine->function->is_kernel ? REGISTER_STEP : 1);
+    uint32_t spare = OVERHEAD + (most > ANY_BLOCK_SIZE ? most / LARGE_SLACK_SHARE : SLACK);
+    order_instructions(code, least - spare, most - spare, routine->function->is_kernel ? REGISTER_STEP : 1);
     measure_live_ranges(code);
 }
 
@@ -68,9 +69,10 @@ static uint32_t order_routine(Routine *routine, uint32_t ceiling) {
     order_for(routine, least, roomy);
     uint32_t needed = code->demand + OVERHEAD + SLACK;
     if (!function->max_threads && needed <= ANY_BLOCK_SIZE + WORTH_SPILLING) return lesser(ceiling, ANY_BLOCK_SIZE);
-    uint32_t step = lesser(step_for(needed), ceiling);
+    if (needed <= roomy) return lesser(ceiling, roomy > ANY_BLOCK_SIZE ? roomy : ANY_BLOCK_SIZE + REGISTER_STEP);
+    uint32_t step = lesser(step_for(needed - SLACK), ceiling); /* up here, one more step costs too many warps */
     if (step > roomy && function->is_kernel) order_for(routine, step, step);
-    return routine->reaches_driver && needed <= ANY_BLOCK_SIZE ? lesser(ceiling, DRIVER_KEEPS_BELOW) : ceiling;
+    return code->call_demand ? ceiling : step;
 }
 
 /* Each bank gives one operand a cycle. Of three, one usually comes from the reuse cache, being the same as in the
