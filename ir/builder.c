@@ -297,3 +297,25 @@ void build_branch(Builder *builder, Value *condition, Block *if_true, Block *if_
 void build_return(Builder *builder, Value **pieces, uint32_t count) {
     build(builder, &(Recipe){.operation = {.opcode = OP_RETURN}, .operands = pieces, .operand_count = count});
 }
+
+void function_merge_returns(Function *function, Arena *arena) {
+    BlockList returning = {0};
+    FOR_EACH (Block *, block, &function->blocks)
+        if (block->last && value_is(block->last, OP_RETURN)) vector_push(arena, &returning, block);
+    if (returning.count < 2) return;
+    Block *end = block_new(function, "return");
+    ValueList results = {0};
+    FOR_EACH (Piece, piece, &function->signature.result_pieces)
+        vector_push(arena, &results, block_add_phi(end, piece.type));
+    Builder builder;
+    builder_initialize(&builder, function, arena);
+    FOR_EACH (Block *, block, &returning) {
+        FOR_EACH (Value *, phi, &results) value_append_operand(function, phi, operand(block->last, phi_index));
+        builder.location = block->last->location;
+        block_drop_terminator(block);
+        builder_move(&builder, block, NULL);
+        build_jump(&builder, end);
+    }
+    builder_move(&builder, end, NULL);
+    build_return(&builder, results.items, results.count);
+}

@@ -105,3 +105,6 @@ ValueType constraint_type(char constraint);
 void build_jump(Builder *builder, Block *target);
 void build_branch(Builder *builder, Value *condition, Block *if_true, Block *if_false);
 void build_return(Builder *builder, Value **pieces, uint32_t count);
+
+/* Leads all of a function's returns to one. */
+void function_merge_returns(Function *function, Arena *arena);

@@ -1,7 +1,5 @@
 # The target `test_programs` builds what ctest runs. A folder with programs of its own adds them to it.
-add_custom_target(unit_tests)
 add_custom_target(test_programs)
-add_dependencies(test_programs unit_tests)
 
 find_package(PkgConfig)
 if(PkgConfig_FOUND)
@@ -21,7 +19,7 @@ foreach(source ${unit_tests})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} unit_harness)
-  add_dependencies(unit_tests ${name})
+  add_dependencies(test_programs ${name})
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES LABELS unit)
 endforeach()

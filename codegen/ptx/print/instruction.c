@@ -204,6 +204,16 @@ static void print_address_conversion(Printer *printer, const Value *value) {
     OPERANDS(printer, register_of(printer, value), wide);
 }
 
+/* ptxas 13.0 drops some of the additions when the result of a 32-bit mul.hi is added several times over. */
+static void print_high_product(Printer *printer, const Value *value) {
+    Operands operands = gather(printer, value, false, false);
+    const char *product = new_register(printer, IR_I64);
+    MNEMONIC(printer, value_is(value, OP_MUL_HIGH_S) ? "mul.wide.s32" : "mul.wide.u32");
+    OPERANDS(printer, product, operands.texts[1], operands.texts[2]);
+    MNEMONIC(printer, "mov.b64");
+    OPERANDS(printer, braced(printer, (const char *[]){"_", operands.texts[0]}, 2), product);
+}
+
 static void print_select(Printer *printer, const Value *value) {
     Operands operands = gather(printer, value, false, false);
     const char *result = operands.texts[0], *condition = operands.texts[1], *if_true = operands.texts[2],
@@ -300,6 +310,8 @@ void print_instruction(Printer *printer, const Value *value) {
         bool is_wide_clock = opcode == OP_CLOCK && value_type(value) == IR_I64;
         print_move(printer, value_type(value), register_of(printer, value),
                    is_wide_clock ? "%clock64" : spelling->text);
+    } else if ((opcode == OP_MUL_HIGH_S || opcode == OP_MUL_HIGH_U) && value_type(value) == IR_I32) {
+        print_high_product(printer, value);
     } else if (spelling->kind) {
         if (!print_idiom(printer, value)) print_spelled(printer, value);
     } else if (opcode == OP_SELECT) {
