@@ -177,7 +177,8 @@ static void legalize(Selector *selector, MachineInstruction *model) {
             stays = source->kind == SM_IMMEDIATE && source->value <= low_mask(slot->number_bits);
         } else if (slot->kind <= SLOT_B_AS_C || slot->kind == SLOT_ADDRESS) {
             if (is_immediate(*source, 0)) {
-                *source = (MachineOperand){SM_REGISTER, source->flags, slot_width(model, slot), {0}, SM_RZ};
+                *source = (MachineOperand){
+                    .kind = SM_REGISTER, .flags = source->flags, .width = slot_width(model, slot), .value = SM_RZ};
                 continue;
             }
             stays =
