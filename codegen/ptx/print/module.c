@@ -107,10 +107,19 @@ static void print_globals(Printer *printer, Buffer *out) {
     }
 }
 
+/* ptxas 13.0 crashes on a recursive function that only dead code calls, unless it is visible. */
+static void expose_if_recursive(Function *function) {
+    FOR_EACH (Block *, block, &function->blocks)
+        FOR_EACH_VALUE (value, block)
+            if (value_is(value, OP_CALL) && value->function == function && !function->linkage)
+                function->linkage = LINKAGE_EXTERNAL;
+}
+
 /* Nothing in device code can name a kernel. */
 static void print_declarations(Buffer *out, const Module *module) {
     FOR_EACH (Function *, function, &module->functions) {
         if (function->is_kernel) continue;
+        if (!module->is_relocatable) expose_if_recursive(function);
         print_function_header(out, function);
         buffer_text(out, ";\n");
     }

@@ -141,6 +141,16 @@ START_TEST(phis_cost_moves_only_where_ranges_overlap) {
 }
 END_TEST
 
+START_TEST(forms_that_ptxas_gets_wrong_are_avoided) {
+    const char *ptx =
+        printed(module_from_text("function @f(%n: i32) -> i32 { e: %c: pred = eq %n, 0 branch %c, a, b\n a: return 1\n"
+                                 "b: %h: i32 = mul_high_u %n, 7\n %r: i32 = call @f, %h\n return %r }"));
+    ck_assert_uint_eq(count_occurrences(ptx, "ret;"), 1);
+    ck_assert_uint_eq(count_occurrences(ptx, ".visible .func"), 2);
+    assert_lacks(ptx, "mul.hi");
+}
+END_TEST
+
 static const char *expanded(const char *instructions, bool everything) {
     Module *module = module_from_text(
         arena_format(&test_context()->arena, "kernel @k(%%p: i64, %%a: i32) { e: %s return }", instructions));
@@ -176,4 +186,5 @@ END_TEST
 TEST_SUITE("ptx", composite_instructions_compute_what_ptx_says, conversions_and_comparisons_compute_what_ptx_says,
            mistakes_are_reported_at_their_line, an_unmodelled_instruction_passes_through,
            data_and_calls_survive_a_round_trip, phis_cost_moves_only_where_ranges_overlap,
-           inline_assembly_joins_the_ir_when_it_stands_alone, a_volatile_access_stays_between_fences)
+           inline_assembly_joins_the_ir_when_it_stands_alone, a_volatile_access_stays_between_fences,
+           forms_that_ptxas_gets_wrong_are_avoided)
