@@ -19,7 +19,7 @@ static void compile(Input *input, InputLanguage language) {
     CompileOptions options = compile_default_options();
     options.passes.verify_each = true;
     vector_push(&input->context->arena, &options.directories, CASES_FOLDER);
-    CompileInput file = {.language = language, .path = "input", .text = input->text, .skip_host_bodies = true};
+    CompileInput file = {.language = language, .path = "input", .text = input->text};
     compile_write_ptx(compile_module(input->context, &options, &file), &options, &input->out);
 }
 
