@@ -19,7 +19,7 @@
 enum {
     RESERVED_REGISTERS = 12, /* for the stack pointer, addresses and passing results */
     CALLED_FUNCTION_ROOM = 12,
-    REPLAYED_BATCHES = 4,
+
     WARM_UP_TRIPS = 12,
 };
 
@@ -36,6 +36,7 @@ static Block *choose_in_batch(Copier *copier, const Block *block) {
             add_guard(batch, with_sense(copier->builder, copy_of(copier, counter->other), counter->stays_if));
         return loop->header;
     }
+    if (block == batch->skip.block) return batch->skip.body;
     for (uint32_t way = 0; way < 2; way++) {
         const Block *avoided = block->successors[!way];
         bool leaves = !loop_contains(loop, avoided);
@@ -59,7 +60,8 @@ static void find_needed_values(Batch *batch) {
     if (batch->counter.other) mark_needed(batch, &work, batch->counter.other);
     FOR_EACH (Block *, block, &batch->loop->blocks)
         FOR_EACH_VALUE (value, block)
-            if (!opcode_has(value_opcode(value), IS_PURE) && value != loop_latch(batch->loop)->last)
+            if (!opcode_has(value_opcode(value), IS_PURE) && value != loop_latch(batch->loop)->last &&
+                !(block == batch->skip.block && value == block->last))
                 mark_needed(batch, &work, value);
     while (work.count) {
         const Value *value = vector_pop(&work);
@@ -93,14 +95,14 @@ static void copy_body(Batch *batch) {
 }
 
 /* Copies the loop as it is, for at most `count` trips, and goes on in `done`. */
-static void emit_single_trips(Batch *batch, const char *label, Value *count, Block *done) {
+static void emit_single_trips(Batch *batch, const char *label, uint32_t count, Block *done) {
     Builder *builder = &batch->pass->builder;
     Stages *stages = &batch->emitted;
     SsaVariable *trips = ssa_new_variable(&stages->ssa, IR_I32, NULL);
     Block *header = block_new(builder->function, label);
     header->is_cold = builder->block->is_cold;
     header->unroll = UNROLL_NEVER;
-    ssa_write(&stages->ssa, trips, builder->block, count);
+    ssa_write(&stages->ssa, trips, builder->block, build_i32(builder, count));
     continue_in(builder, header);
     Value *next = build_with_constant(builder, OP_ADD, read_here(stages, trips), UINT64_MAX);
     read_carried(stages);
@@ -113,39 +115,20 @@ static void emit_single_trips(Batch *batch, const char *label, Value *count, Blo
     builder_advance(builder, done, NULL);
 }
 
-static void skip_trips(Batch *batch, Value *count) {
-    Stages *stages = &batch->emitted;
-    Builder *builder = &batch->pass->builder;
-    ssa_write(&stages->ssa, stages->trips_left, builder->block,
-              build_binary(builder, OP_SUB, read_here(stages, stages->trips_left), count));
-}
-
-/* Runs a failed batch's trips as written, and some more: where one batch fails, the next often would. */
-static void emit_replay(Batch *batch, Block *start, uint32_t trips, Block *done) {
-    Builder *builder = &batch->pass->builder;
-    start->is_cold = true;
-    builder_advance(builder, start, NULL);
-    Value *has_many = build_binary(builder, OP_LE_U, build_i32(builder, REPLAYED_BATCHES * trips),
-                                   read_here(&batch->emitted, batch->emitted.trips_left));
-    Value *extra =
-        build_select(builder, has_many, build_i32(builder, (REPLAYED_BATCHES - 1) * trips), build_i32(builder, 0));
-    skip_trips(batch, extra);
-    emit_single_trips(batch, "replay", build_with_constant(builder, OP_ADD, extra, trips), done);
-}
-
 /* The batch that meets an exit is wasted, so a loop that may leave early first has to show that it is long. */
 static void emit_warm_up(Batch *batch) {
     Builder *builder = &batch->pass->builder;
     commit_checks(&batch->emitted.checks);
-    skip_trips(batch, build_i32(builder, WARM_UP_TRIPS));
-    emit_single_trips(batch, "warm_up", build_i32(builder, WARM_UP_TRIPS), block_new(builder->function, NULL));
+    Stages *stages = &batch->emitted;
+    ssa_write(&stages->ssa, stages->trips_left, builder->block,
+              build_with_constant(builder, OP_SUB, read_here(stages, stages->trips_left), WARM_UP_TRIPS));
+    emit_single_trips(batch, "warm_up", WARM_UP_TRIPS, block_new(builder->function, NULL));
 }
 
 static void copy_trips(Batch *batch, Stage stage, Value *wants_prefetch) {
     Builder *builder = &batch->pass->builder;
     Stages *stages = &batch->emitted;
     Block *top = builder->block;
-    read_carried(stages);
     ssa_write(&stages->ssa, batch->is_right, top, build_predicate(builder, true));
     continue_in(builder, block_new(builder->function, NULL));
     ssa_seal(&stages->ssa, builder->block);
@@ -165,12 +148,17 @@ static void copy_trips(Batch *batch, Stage stage, Value *wants_prefetch) {
     }
 }
 
-/* A batch that fails where an exit may be near is left to the loop as written. */
-static void commit_batch(Batch *batch, Stage stage) {
+/* A batch that fails has its trips run again as written, or is left to the loop itself if an exit may be near. */
+static void emit_batch(Batch *batch, Stage stage, Value *wants_prefetch) {
     Builder *builder = &batch->pass->builder;
     Stages *stages = &batch->emitted;
+    bool can_fail = batch->speculates || batch->skip.block;
+    Block *replay = can_fail && !batch->has_side_exits ? block_new(builder->function, NULL) : NULL;
+    read_carried(stages);
+    if (batch->skip.block) continue_if(builder, build_has_no_skip(batch, stage.trips), replay);
+    copy_trips(batch, stage, wants_prefetch);
+
     builder->location = loop_location(batch->loop);
-    Block *replay = batch->speculates && !batch->has_side_exits ? block_new(builder->function, NULL) : NULL;
     if (batch->speculates)
         continue_if(builder, read_here(stages, batch->is_right), replay ? replay : stages->checks.otherwise);
     store_windows(batch);
@@ -178,7 +166,9 @@ static void commit_batch(Batch *batch, Stage stage) {
     if (!replay) return;
     Block *done = block_new(builder->function, NULL);
     build_jump(builder, done);
-    emit_replay(batch, replay, stage.trips, done);
+    replay->is_cold = true;
+    builder_advance(builder, replay, NULL);
+    emit_single_trips(batch, "replay", stage.trips, done);
 }
 
 static Value *build_is_aligned(Batch *batch) {
@@ -197,6 +187,8 @@ static void emit_stages(Batch *batch, Copier *copier) {
     uint32_t least = batch->stages[batch->stage_count - 1].trips + (batch->has_side_exits ? WARM_UP_TRIPS : 0);
     begin_stages(stages, pass, copier, batch->loop, &batch->counter,
                  least < LEAST_COUNTED_TRIPS ? LEAST_COUNTED_TRIPS : least);
+    /* Overflow flags say nothing of a trip that is left out. */
+    stages->checks.has_one_exit &= !batch->skip.block;
     require_windows_apart(batch, &stages->checks);
     find_needed_values(batch);
     batch->is_right = ssa_new_variable(&stages->ssa, IR_PREDICATE, NULL);
@@ -205,8 +197,7 @@ static void emit_stages(Batch *batch, Copier *copier) {
     if (batch->has_side_exits) emit_warm_up(batch);
     for (const Stage *stage = batch->stages; stage < batch->stages + batch->stage_count; stage++) {
         open_stage(stages, stage->is_wide ? "wide_batch" : "batch", stage->trips, stage->is_wide ? is_aligned : NULL);
-        copy_trips(batch, *stage, stage == batch->stages ? wants_prefetch : NULL);
-        commit_batch(batch, *stage);
+        emit_batch(batch, *stage, stage == batch->stages ? wants_prefetch : NULL);
         close_stage(stages);
     }
     end_stages(stages);

@@ -39,10 +39,19 @@ typedef struct Stage {
     bool is_wide;
 } Stage;
 
+/* A branch that leaves out the body in one trip only, as `if (j == i) continue;` does. */
+typedef struct Skip {
+    const Block *block; /* NULL if there is none */
+    Block *body;
+    const Block *body_end; /* what dominates this runs whenever the body does */
+    Value *tested, *avoided;
+} Skip;
+
 typedef struct Batch {
     Pass *pass;
     const Loop *loop;
     Counter counter;
+    Skip skip;
     BlockList hot; /* the blocks that a batch copies */
     Streams streams;
     Window *windows; /* one for each stream */
@@ -66,6 +75,11 @@ typedef struct Batch {
 
 /* plan.c. Returns why the loop is not batched, or NULL. `room` is the number of registers to spare. */
 const char *plan_batch(Batch *batch, uint32_t room);
+
+/* skip.c */
+void find_skipped_trip(Batch *batch);
+bool runs_in_batch(const Batch *batch, const Block *block); /* once in each of its trips */
+Value *build_has_no_skip(Batch *batch, uint32_t trips);
 
 /* windows.c */
 Window *window_of(const Batch *batch, const Value *access);

@@ -1,7 +1,7 @@
 /* Speculation within a batch. Square roots and divisions take their fast path, rare branches are taken to go the usual
  * way, and one predicate collects all the conditions under which that is right. The batch commits only if it holds, so
  * until then it may do nothing but compute, and load what the loop would have loaded anyway. */
-#include "ir/analysis/dominance.h"
+
 #include "passes/batch/batch.h"
 #include "support/bits.h"
 
@@ -53,7 +53,7 @@ static bool is_harmless(const Taint *taint, const Value *value) {
     if (!window || !is_plain_access(value) || batch->has_side_exits) return false;
     if (is_buffered_access(batch, value)) return true;
     if (!value_is(value, OP_LOAD) || is_tainted(taint, operand(value, 0))) return false;
-    return block_dominates(value->block, loop_latch(batch->loop)) || (!batch->has_cold_paths && !taint->has_branch);
+    return runs_in_batch(batch, value->block) || (!batch->has_cold_paths && !taint->has_branch);
 }
 
 bool can_speculate(const Batch *batch) {

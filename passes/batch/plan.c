@@ -1,5 +1,5 @@
 /* Decides what a batch buffers, whether it speculates, and how many trips each stage takes at once. */
-#include "ir/analysis/dominance.h"
+
 #include "ir/analysis/range.h"
 #include "passes/batch/batch.h"
 #include "passes/edit/access.h"
@@ -9,6 +9,7 @@
 enum {
     MAX_BATCH_SIZE = 320, /* values in a stage that buffers or speculates */
     MAX_PLAIN_SIZE = 200, /* in one that only saves branches */
+    MAX_MISALIGNED_SIZE = 100,
     MAX_PRAGMA_SIZE = 8000,
     MAX_TRIPS = 16,
     MAX_BYTE_TRIPS = 32,
@@ -55,8 +56,7 @@ static ValueList find_leading_loads(const Batch *batch, const Stream *stream) {
     ValueList loads = {0};
     FOR_EACH (Value *, access, &stream->accesses) {
         if (value_is(access, OP_STORE)) break;
-        if (access->block->loop == batch->loop && block_dominates(access->block, loop_latch(batch->loop)))
-            vector_push(batch->pass->arena, &loads, access);
+        if (runs_in_batch(batch, access->block)) vector_push(batch->pass->arena, &loads, access);
     }
     return loads;
 }
@@ -116,7 +116,7 @@ static bool has_something_to_guard(const Batch *batch) {
     /* A branch around an operation keeps it from overlapping with others anyway. */
     FOR_EACH (Block *, block, &batch->hot)
         FOR_EACH_VALUE (value, block)
-            if (has_fast_path(value) && block_dominates(block, loop_latch(batch->loop))) return true;
+            if (has_fast_path(value) && runs_in_batch(batch, block)) return true;
     return batch->has_cold_paths || batch->has_side_exits;
 }
 
@@ -129,6 +129,11 @@ static bool try_blocks(Batch *batch, BlockList blocks, bool speculates) {
     if (speculates && !is_one_trace(batch)) return false;
     batch->streams = find_streams(batch->pass, batch->loop, &blocks);
     if (!batch->streams.is_complete) batch->streams.list.count = 0;
+    for (Stream *stream = batch->streams.list.items; stream < batch->streams.list.items + batch->streams.list.count;
+         stream++) {
+        stream->always_runs = true;
+        FOR_EACH (Value *, access, &stream->accesses) stream->always_runs &= runs_in_batch(batch, access->block);
+    }
     batch->windows = NEW_ARRAY(batch->pass->arena, Window, batch->streams.list.count);
     FOR_EACH_WINDOW(window, batch) {
         window->stream = &batch->streams.list.items[window - batch->windows];
@@ -272,7 +277,7 @@ static void plan_stages(Batch *batch, uint32_t room) {
     if (loop->parent && is_all_wide && widest > 2 * short_wide) add_stage(batch, short_wide, true);
     uint32_t trips = most_trips(batch, false, room, widest > 1 && loop->parent ? SHORT_TRIPS : limit);
     /* The stage for misaligned data is worth less code. */
-    while (widest > 1 && trips * batch->size > MAX_BATCH_SIZE / 2) trips /= 2;
+    while (widest > 1 && trips * batch->size > MAX_MISALIGNED_SIZE) trips /= 2;
     add_stage(batch, trips, false);
     if (trips > 2 * SHORT_TRIPS) add_stage(batch, SHORT_TRIPS, false);
 }
@@ -287,6 +292,7 @@ const char *plan_batch(Batch *batch, uint32_t room) {
     Block *preheader = loop_preheader(loop);
     builder_move(&batch->pass->builder, preheader, preheader->last);
     batch->pass->builder.location = loop_location(loop);
+    if (!batch->has_side_exits) find_skipped_trip(batch);
     bool may_speculate = batch->pass->options->level >= 3 && !may_end_thread(loop);
     if (!may_speculate || !try_blocks(batch, find_hot_blocks(batch), true)) {
         if (batch->has_side_exits) return "it may leave early";
@@ -297,7 +303,8 @@ const char *plan_batch(Batch *batch, uint32_t room) {
     if (!is_asked && !batch->speculates && !is_any_buffered(batch) &&
         !value_is(build_step(&batch->pass->builder, loop, batch->counter.tested), OP_CONSTANT))
         return "its accesses cannot be reordered";
-    if (batch->has_side_exits && batch->size > MAX_EXITING_SIZE) return "it may leave early";
+    if (batch->has_side_exits && (batch->size > MAX_EXITING_SIZE || contents.properties & IS_EXPENSIVE))
+        return "it may leave early";
     plan_stages(batch, room);
     return batch->stage_count ? NULL : "its body is too large, or registers are short";
 }

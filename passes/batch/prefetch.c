@@ -26,7 +26,8 @@ Value *build_wants_prefetch(Batch *batch) {
             window->is_per_thread = !is_steady(build_first(builder, batch->loop, window->stream->place.address));
         has_row |= row_step(window) * batch->stages[0].trips >= SECTOR_PAIR / 2;
     }
-    if (!has_row || batch->loop->parent || batch->pass->options->level < 3 || !batch->pass->function->is_kernel)
+    if (!has_row || batch->skip.block || batch->loop->parent || batch->pass->options->level < 3 ||
+        !batch->pass->function->is_kernel)
         return NULL;
     return build_binary(builder, OP_LT_U, build_thread_count(builder), build_i32(builder, FEW_THREADS));
 }

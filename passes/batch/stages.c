@@ -68,7 +68,7 @@ void open_stage(Stages *stages, const char *label, uint32_t trips, Value *condit
 void close_stage(Stages *stages) {
     Builder *builder = &stages->pass->builder;
     builder->location = loop_location(stages->loop);
-    Value *left = build_binary(builder, OP_SUB, read_here(stages, stages->trips_left), stages->trips);
+    Value *left = build_binary(builder, OP_SUB, stages->left, stages->trips);
     ssa_write(&stages->ssa, stages->trips_left, builder->block, left);
     continue_if(builder, build_binary(builder, OP_LT_U, left, stages->trips), stages->header);
     if (value_is(stages->left_before, OP_CONSTANT))

@@ -29,6 +29,8 @@ BODY(indirect, unsigned) {
   for (int i = 0; i < n; i++) out[in[1] % 4 + i] = in[i + 2] + i;
 }
 BODY(counting, unsigned) { for (int i = step; i <= n; i += 3) *out += step + 5; }
+BODY(skipping, unsigned) { for (int i = 0; i < n; i++) if (i != 16 * step) out[i] += in[i] * in[3]; }
+BODY(bordered, unsigned) { for (int i = 0; i < n; i++) if (i - step >= 2 && i + step < n) *out = *out * 3 + in[n + i - step]; }
 BODY(column, unsigned) { for (int i = 1; i < n; i++) out[i * step] = out[(i - 1) * step] * 3 + in[i]; }
 BODY(rows, unsigned) {
   for (int r = 0; r < n / 4; r++) {
@@ -89,5 +91,7 @@ int main() {
   try_body(clamping, clamping_kernel, 22);
   try_body(indirect, indirect_kernel, 23);
   try_body(counting, counting_kernel, 24);
+  try_body(skipping, skipping_kernel, 25);
+  try_body(bordered, bordered_kernel, 26);
   return done();
 }

@@ -66,7 +66,7 @@ START_TEST(batches_and_widens_loads) {
     const char *text = optimized(3, counted("", "%n", summing));
     assert_contains(text, "16 trips at a time, loads first, 128 bits wide");
     assert_count(text, "load.global.v4", 4);
-    assert_contains(text, "max_registers 32");
+    assert_contains(text, "max_registers 64");
     assert_lacks(optimized(2, counted("", "%n", summing)), ".v4");
 }
 END_TEST
@@ -115,6 +115,20 @@ START_TEST(loads_a_pointer_once_if_the_stores_through_it_miss_it) {
 }
 END_TEST
 
+START_TEST(batches_a_loop_that_leaves_out_one_trip) {
+    const char *loop =
+        "kernel @k(%%p: i64 pointer, %%n: i32, %%self: i32) {\nentry:\n jump loop\n"
+        "loop:\n %%j: i32 = phi entry 0, latch %%next\n %%sum: i32 = phi entry 0, latch %%new\n"
+        "%%other: pred = %s %%j, %%self\n branch %%other, body, latch\n"
+        "body:\n %%u: i64 = mul_wide_s %%j, 4\n %%at: i64 = pointer_add %%p, %%u\n %%x: i32 = load %%at\n"
+        "%%more: i32 = add %%sum, %%x\n jump latch\n"
+        "latch:\n %%new: i32 = phi loop %%sum, body %%more\n %%next: i32 = add.nsw %%j, 1\n"
+        "%%again: pred = lt_s %%next, %%n\n branch %%again, loop, done\ndone:\n store %%p, %%new\n return\n}";
+    assert_contains(optimized(3, arena_format(&test_context()->arena, loop, "ne")), ".v4");
+    assert_lacks(optimized(3, arena_format(&test_context()->arena, loop, "lt_s")), ".v4");
+}
+END_TEST
+
 START_TEST(unrolls_a_loop_with_a_barrier_when_asked) {
     assert_count(optimized(2, counted("unroll 3", "%n", "barrier\n %new: f32 = fadd %sum, 1.0f")), "  barrier", 3);
 }
@@ -159,11 +173,11 @@ START_TEST(divides_wide_indices_in_32_bits) {
 }
 END_TEST
 
-TEST_SUITE("loop passes", removes_a_loop_only_if_it_does_nothing, loads_a_pointer_once_if_the_stores_through_it_miss_it,
-           unrolls_a_loop_with_a_barrier_when_asked, carries_a_store_into_the_next_trip,
-           totals_atomics_unless_their_results_are_used, counts_a_small_table_with_ballots,
-           divides_wide_indices_in_32_bits, unrolls_a_constant_loop_into_offsets, obeys_a_request_not_to_unroll,
-           hoists_a_load_behind_the_guard_only, leaves_a_load_in_a_loop_with_a_barrier,
+TEST_SUITE("loop passes", removes_a_loop_only_if_it_does_nothing, batches_a_loop_that_leaves_out_one_trip,
+           loads_a_pointer_once_if_the_stores_through_it_miss_it, unrolls_a_loop_with_a_barrier_when_asked,
+           carries_a_store_into_the_next_trip, totals_atomics_unless_their_results_are_used,
+           counts_a_small_table_with_ballots, divides_wide_indices_in_32_bits, unrolls_a_constant_loop_into_offsets,
+           obeys_a_request_not_to_unroll, hoists_a_load_behind_the_guard_only, leaves_a_load_in_a_loop_with_a_barrier,
            promotes_behind_a_check_and_keeps_the_loop_as_written, keeps_the_stores_where_it_may_not_check,
            batches_and_widens_loads, tests_a_batch_of_square_roots_at_once, does_not_speculate_towards_an_address,
            divides_by_an_invariant_through_its_reciprocal)
