@@ -5,8 +5,14 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
 #include <type_traits>
+#include <unordered_map>
 #include <utility>
+#include <vector>
 #include "check.h"
 using namespace std;
 #define R 512
@@ -15,6 +21,20 @@ enum Small : unsigned char {};
 struct Empty {};
 struct Derived : Empty {
   int x;
+};
+
+struct Shared {
+  char tag;
+  string name;
+  vector<int> numbers;
+  vector<bool> flags;
+  unique_ptr<int> owned;
+  shared_ptr<int> shared;
+  set<int> keys;
+  map<int, string> names;
+  unordered_map<string, int> indices;
+  function<void(int)> callback;
+  int count;
 };
 
 template <class T> __host__ __device__ void describe(double *&out) {
@@ -46,6 +66,7 @@ __host__ __device__ void results(double *out, int seven) {
   describe<Small>(out), describe<Empty>(out), describe<Derived>(out);
   *out++ = is_same_v<make_unsigned_t<long long>, unsigned long long> + 2 * is_same_v<make_signed_t<Small>, signed char>;
   *out++ = sizeof(common_type_t<char, float, long>) * 10 + sizeof(conditional_t<conjunction_v<true_type>, short, int>);
+  *out++ = sizeof(Shared);
   *out++ = FLT_MAX, *out++ = DBL_EPSILON, *out++ = UINT64_MAX, *out++ = INT32_MIN, *out++ = M_SQRT1_2;
   *out++ = std::min(seven, 3), *out++ = std::max({1, seven, 4}), *out++ = clamp(seven, 1, 5);
   *out++ = digits(make_index_sequence<5>());
