@@ -234,7 +234,7 @@ struct Routine {
     Record *record;
     Attributes attributes;
     bool has_self; /* a non-static member */
-    bool is_kernel, is_host_only, is_constexpr, is_static, is_inline, is_extern_c, is_explicit;
+    bool is_kernel, is_host_only, is_also_host, is_constexpr, is_static, is_inline, is_extern_c, is_explicit;
     bool is_deleted, is_defaulted, is_implicit, is_virtual, is_pure, is_private;
     uint32_t virtual_slot;
     Routine *forwards_to; /* a thunk has no body: it calls this, with `this` moved back by the distance */
@@ -297,6 +297,7 @@ struct Template {
 typedef enum {
     ENTITY_OBJECT,
     ENTITY_FIELD,
+    ENTITY_HOST_FIELD, /* a pointer to something that only the host knows */
     ENTITY_ROUTINE,
     ENTITY_HOST_ROUTINE, /* known by name alone */
     ENTITY_VALUE,        /* an enumerator, a template's value argument or a structured binding */
@@ -326,7 +327,7 @@ struct Entity {
         Scope *members;
         Entities *elements;
         Argument *placeholder;
-        struct Pending *pending; /* of a host function */
+        struct Pending *pending; /* of a host function or field */
     };
     const Routine *user; /* whose local it is, if it is a structured binding */
     Entity *pack;        /* that it is the current element of, during an expansion */

@@ -261,9 +261,9 @@ int compare_conversions(const Conversion *left, const Conversion *right) {
         if (left->binds_rvalue_reference != right->binds_rvalue_reference) return left->binds_rvalue_reference ? -1 : 1;
         if (left->target->bare == right->target->bare) return compare_qualifiers(left->target, right->target);
     }
-    return is_pointer(left->target) && is_pointer(right->target)
-               ? compare_qualifiers(left->target->target, right->target->target)
-               : 0;
+    if (!is_pointer(left->target) || !is_pointer(right->target)) return 0;
+    return converts_by_qualification(right->target, left->target) -
+           converts_by_qualification(left->target, right->target);
 }
 
 Expression *convert_class_pointer(Checker *checker, Expression *pointer, CType *to) {

@@ -222,13 +222,35 @@ static bool is_host_function(const Checker *checker, const Pending *pending, con
            range_is_empty(declaration->class_body) && !implies_device(checker, pending->scope, name->token);
 }
 
-/* Device code may use a constexpr or defaulted host function, a bodiless template within decltype, and the constant
- * that `const T x(y);` turns out to be. */
+/* Device code may use a constexpr, defaulted or empty host function, a bodiless template within decltype, and the
+ * constant that `const T x(y);` turns out to be. */
 static bool may_serve_device(const Declaration *declaration, const DeclaredName *name) {
-    if (declaration->flags & DECLARED_CONSTEXPR || !range_is_empty(name->initializer)) return true;
+    bool does_nothing =
+        declaration->body.end == declaration->body.begin + 2 && name->parameters.end == name->parameters.begin + 2;
+    if (declaration->flags & DECLARED_CONSTEXPR || !range_is_empty(name->initializer) || does_nothing) return true;
     const Token *first = declaration->tokens.begin + !!(declaration->flags & DECLARED_STATIC);
     return declaration->kind == DECLARATION_SIMPLE &&
            (declaration->flags & DECLARED_TEMPLATE || first->kind == TOKEN_CONST);
+}
+
+/* A field that points at a type which only the host knows still takes a pointer's room. */
+static void elaborate_pointer_field(Checker *checker, Pending *pending, const Token *name) {
+    if (attempt(checker, ATTEMPT_HOST_CODE, elaborate_fully, pending)) return;
+    pending->fields.count = 0;
+    add_field(checker, pending, pointer_to(checker, basic_type(checker, CTYPE_VOID)), name)->name = name->name;
+    declare_entity(checker, pending->scope, ENTITY_HOST_FIELD, name->name, name, pending);
+}
+
+static bool is_pointer_field(const Pending *pending, const DeclaredName *name) {
+    const Declaration *declaration = pending->declaration;
+    return pending->scope->record && declaration->kind == DECLARATION_SIMPLE && declaration->name_count == 1 &&
+           name->role == ROLE_OBJECT &&
+           !(declaration->flags & (DECLARED_STATIC | DECLARED_TYPEDEF | DECLARED_TEMPLATE)) &&
+           name->token[-1].kind == TOKEN_STAR && name->token[1].kind == TOKEN_SEMICOLON;
+}
+
+void explain_host_field(Checker *checker, const Entity *field) {
+    elaborate_fully(checker, field->pending);
 }
 
 static void elaborate_declaration(Checker *checker, Pending *pending) {
@@ -241,7 +263,9 @@ static void elaborate_declaration(Checker *checker, Pending *pending) {
         return;
     if (name && name->role == ROLE_FUNCTION && declaration->flags & DECLARED_SPECIALIZATION) return;
 
-    if (!name || !is_host_function(checker, pending, name)) {
+    if (name && is_pointer_field(pending, name)) {
+        elaborate_pointer_field(checker, pending, name->token);
+    } else if (!name || !is_host_function(checker, pending, name)) {
         elaborate_fully(checker, pending);
     } else if (!may_serve_device(declaration, name) || !attempt(checker, ATTEMPT_HOST_CODE, elaborate_fully, pending)) {
         Scope *scope = declaration->flags & DECLARED_FRIEND ? pending->scope->record->friends : pending->scope;

@@ -108,6 +108,8 @@ const char *spell_routine(Checker *checker, const Routine *routine);
 /* Whole declarations: declaration.c, variable.c */
 
 void elaborate(Checker *checker, Pending *pending);
+/* Rejects or refuses the field's declaration, now that device code names the field. */
+void explain_host_field(Checker *checker, const Entity *field);
 /* For sizeof and decltype, which may call a host function. Returns what this adds to its scope. */
 Entities parse_host_function(Checker *checker, const Entity *known);
 /* The declaration's tokens after its template headers, without the semicolon. */

@@ -26,6 +26,7 @@ Routine *new_routine(Checker *checker, Scope *owner, Name *name, const Token *to
         .is_kernel = flags & DECLARED_GLOBAL,
         .is_host_only = !(flags & (DECLARED_GLOBAL | DECLARED_DEVICE | DECLARED_CONSTEXPR)) &&
                         !implies_device(checker, owner, token),
+        .is_also_host = flags & DECLARED_HOST,
         .is_constexpr = flags & DECLARED_CONSTEXPR,
         .is_static = flags & DECLARED_STATIC && !owner->record,
         .is_inline = flags & (DECLARED_INLINE | DECLARED_CONSTEXPR),
@@ -83,6 +84,10 @@ Routine *read_routine(Checker *checker, Scope *scope, const Specifiers *specifie
     if (owner->kind == SCOPE_BLOCK) owner = enclosing_namespace(owner);
     Routine *routine = new_routine(checker, owner, use.name, use.token, &declarator);
     read_ending(checker, routine, item);
+    /* nvcc lets a device variable have a host constructor, if that is empty. */
+    if (routine->kind == ROUTINE_CONSTRUCTOR && routine->body_brace && routine->body_brace->partner == 1 &&
+        !routine->member_initializers.begin)
+        routine->is_host_only = false;
     routine->is_private = checker->body->declares_private;
     routine->is_inline |=
         owner->kind == SCOPE_CLASS && !use.qualifier && (routine->body_brace || routine->is_defaulted);

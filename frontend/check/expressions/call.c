@@ -71,6 +71,32 @@ static Expression *call_trivially(Checker *checker, const Routine *routine, Expr
     return assignment(checker, place, trivial_copy(checker, source), location);
 }
 
+static bool is_in_host_device_function(const Checker *checker) {
+    return checker->body->routine && checker->body->routine->is_also_host && !checker->body->unevaluated;
+}
+
+/* nvcc only warns when a __host__ __device__ function calls a host function, and programs do so on paths that the
+ * device never takes. `result` is what the call would give. */
+static Expression *trap_instead(Checker *checker, const char *name, CType *result, Location location) {
+    report(checker->context, SEVERITY_WARNING, location,
+           "'%s' is a host function, so a thread that reaches this call traps", name);
+    Expression *trap = operation(checker, "trap", basic_type(checker, CTYPE_VOID), location);
+    if (!is_void(result)) require_complete(checker, held_as(checker, result), location);
+    Expression *value = is_record(result) ? new_aggregate(checker, result, false, location)
+                                          : constant(checker, held_as(checker, result), 0, location);
+    return sequence(checker, trap, is_reference(result) ? referent(checker, value, result) : value);
+}
+
+Expression *call_to_fail_on_host(Checker *checker, Scope *scope, const Syntax *name) {
+    static const char names[][8] = {"exit", "abort", "fprintf", "fflush", "perror"};
+    const Token *last = name->end - 1;
+    for (size_t i = 0; i < COUNT_OF(names) && is_in_host_device_function(checker) && last->kind == TOKEN_IDENTIFIER;
+         i++)
+        if (name_is(last->name, names[i]) && !look_up(checker, scope, (Query){.name = last->name, .from = last}).count)
+            return trap_instead(checker, names[i], basic_type(checker, CTYPE_VOID), last->location);
+    return NULL;
+}
+
 Expression *call_routine(Checker *checker, Routine *routine, Expression *object, Expressions arguments,
                          Location location) {
     if (routine->is_kernel)
@@ -80,6 +106,8 @@ Expression *call_routine(Checker *checker, Routine *routine, Expression *object,
         return call_printf(checker, routine, arguments, location);
     if (routine->has_self && !object && routine->kind != ROUTINE_CONSTRUCTOR)
         reject(checker, location, "the member function '%s' needs an object", spell_routine(checker, routine));
+    if (routine->is_host_only && routine->kind == ROUTINE_ORDINARY && is_in_host_device_function(checker))
+        return trap_instead(checker, spell_routine(checker, routine), routine->type->target, location);
     Expression *trivial = call_trivially(checker, routine, object, arguments, location);
     if (trivial) return trivial;
     Expression *function = address_of(checker, routine_expression(checker, routine, location));
@@ -128,7 +156,13 @@ static void add_associated(Checker *checker, Call *call, Name *name, const Token
                                &call->candidates);
 }
 
+/* Host functions take part where they would never run. */
 static void add_host_functions(Checker *checker, Call *call) {
+    bool has_any = false;
+    FOR_EACH (Entity *, entity, &call->candidates) has_any |= entity->kind == ENTITY_HOST_ROUTINE;
+    if (!has_any ||
+        (!checker->body->unevaluated && (!is_in_host_device_function(checker) || resolve(checker, call).best)))
+        return;
     FOR_EACH (Entity *, entity, &call->candidates) {
         Entities parsed = entity->kind == ENTITY_HOST_ROUTINE ? parse_host_function(checker, entity) : (Entities){0};
         FOR_EACH (Entity *, function, &parsed)
@@ -150,7 +184,7 @@ static Expression *call_by_name(Checker *checker, Scope *scope, const Token *at,
         if (builtin) return builtin;
         reject_undeclared(checker, &(NameUse){.begin = at, .token = at, .end = at + 1, .name = overloads->name});
     }
-    if (checker->body->unevaluated) add_host_functions(checker, call);
+    add_host_functions(checker, call);
     Routine *routine = resolve_or_reject(checker, call, overloads->name->text);
     if (routine->is_private && routine->record)
         require_access(checker, scope, routine->record, routine->name, call->location);

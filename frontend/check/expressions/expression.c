@@ -79,6 +79,8 @@ static Expression *check_braces(Checker *checker, Scope *scope, const Token *ope
 
 static Expression *check_call(Checker *checker, Scope *scope, const Syntax *syntax) {
     const Syntax *name = syntax->child, *list = name->next;
+    Expression *trap = name->kind == SYNTAX_IDENTIFIER ? call_to_fail_on_host(checker, scope, name) : NULL;
+    if (trap) return trap;
     Expression *callee = name->kind == SYNTAX_IDENTIFIER ? check_name(checker, scope, name, true)
                                                          : check_expression(checker, scope, name);
     return apply_call(checker, scope, name->kind == SYNTAX_IDENTIFIER ? name->begin : list->begin, callee,

@@ -101,6 +101,8 @@ Expression *call_routine(Checker *checker, Routine *routine, Expression *object,
 /* The same, through the virtual table where that is needed. */
 Expression *call_member(Checker *checker, Routine *routine, Expression *object, Expressions arguments,
                         Location location);
+/* NULL unless a __host__ __device__ function is calling one of the C library's ways to report failure. */
+Expression *call_to_fail_on_host(Checker *checker, Scope *scope, const Syntax *name);
 /* Calls a function that the device headers declare. */
 Expression *call_library(Checker *checker, const char *name, Expressions arguments, Location location);
 /* NULL if no overloaded operator is viable. */

@@ -129,6 +129,7 @@ static Expression *entity_expression(Checker *checker, Scope *scope, const NameU
     if (is_callable_entity(entity)) return overloads_expression(checker, scope, use, object);
 
     Expression *result;
+    if (entity->kind == ENTITY_HOST_FIELD) explain_host_field(checker, entity);
     if (entity->kind == ENTITY_FIELD) {
 
         if (!object) reject(checker, location, "the field '%s' needs an object", use->name->text);

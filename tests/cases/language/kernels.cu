@@ -1,4 +1,5 @@
 // What only kernels have: instances named by the host, parameters of every kind, and variables in each space.
+#include <deque>
 #include "../check.h"
 namespace shapes {
 enum Mode { Add, Subtract };
@@ -27,6 +28,14 @@ template <class T> __device__ T limit = T(9);
 __device__ constexpr int Table[] = {5, 6, 7};
 __device__ int read(const Box<int, 40> &box, int i) { return box.v[i]; }
 
+struct Mixed { Mixed() {} std::deque<int> *on_host; int count; };
+__device__ Mixed mixed;
+int complain(int) { return puts("negative"); }
+__host__ __device__ int checked(int v) {
+  if (v < 0) fprintf(stderr, "%d", complain(v)), exit(1);
+  return v > 99 ? complain(v) : v;
+}
+
 __global__ void variables(long long *rows, int one, const __grid_constant__ Box<int, 40> box) {
   EXPECT(points[one].y + sizeof points, 28);
   EXPECT(words[one][0], 'n');
@@ -38,7 +47,8 @@ __global__ void variables(long long *rows, int one, const __grid_constant__ Box<
   EXPECT(cell.s[one], 5);
   dim3 size = blockDim, place = threadIdx;
   EXPECT(size.z + place.y + warpSize, 33);
-  EXPECT(((const unsigned *)&blockDim)[one] + ::gridDim.x, 2);
+  EXPECT(dim3(blockDim).y + ::gridDim.x, 2);
+  EXPECT(checked(one) + mixed.count + sizeof mixed, 17);
   EXPECT(__func__[0], 'v');
   EXPECT_END();
 }
