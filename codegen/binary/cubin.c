@@ -28,7 +28,6 @@ typedef enum Attribute {
     MAX_THREADS = 0x05,
     PARAMETER_BANK = 0x0a,
     EXTERNALS = 0x0f,
-    REQUIRED_THREADS = 0x10,
     FRAME_SIZE = 0x11,
     STACK_SIZE = 0x12,
     PARAMETER = 0x17,
@@ -202,7 +201,6 @@ static void write_kernel_attributes(Writer *writer, const CubinKernel *kernel, u
     write_words(writer, CALL_OFFSETS, kernel->calls.items, kernel->calls.count);
     write_words(writer, EXIT_OFFSETS, kernel->exits.items, kernel->exits.count);
     if (kernel->max_threads[0]) write_words(writer, MAX_THREADS, kernel->max_threads, 3);
-    if (kernel->required_threads[0]) write_words(writer, REQUIRED_THREADS, kernel->required_threads, 3);
     write_attribute(writer, FORMAT_HALF, PARAMETER_SIZE, size);
     write_words(writer, PARAMETER_BANK, (uint32_t[]){bank_symbol, CUBIN_PARAMETERS | size << 16}, 2);
     write_words(writer, WORKAROUNDS, (uint32_t[]){8}, 1);

@@ -15,11 +15,9 @@ enum {
     CUBIN_LOCAL_WINDOW = 0x20, /* the generic address of local address 0 */
     CUBIN_STACK_TOP = 0x28,
     CUBIN_DYNAMIC_SHARED_SIZE = 0x2c,
-    CUBIN_GRID_ID = 0x30,
     CUBIN_CONSTANT_WINDOW = 0xd0, /* the generic address of the data bank */
     CUBIN_MULTIPROCESSORS = 0x10c,
     CUBIN_PARAMETER_WINDOW = 0x198, /* the generic address of the parameters */
-    CUBIN_DESCRIPTOR = 0x208,
     CUBIN_PARAMETERS = 0x210,
 
     CUBIN_SHARED_START = 0x400, /* the address of a kernel's first shared variable */
@@ -63,7 +61,7 @@ typedef struct CubinKernel {
     uint32_t shared_size; /* of its variables, which begin at CUBIN_SHARED_START */
     uint32_t shared_alignment;
     uint32_t stack_size;
-    uint32_t max_threads[3], required_threads[3]; /* zero for any */
+    uint32_t max_threads[3]; /* zero for any */
 
     /* The encoder fills in the rest. */
     const uint8_t *code;

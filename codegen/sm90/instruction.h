@@ -44,11 +44,8 @@ typedef enum MachineOperandFlag {
 
 typedef struct MachineOperand {
     uint8_t kind, flags;
-    uint8_t width; /* in registers: 1, an even-aligned 2, or a 4-aligned 4 */
-    union {
-        uint8_t bank; /* of a constant */
-        uint8_t part; /* the first register meant, within a wider virtual one */
-    };
+    uint8_t width;  /* in registers: 1, an even-aligned 2, or a 4-aligned 4 */
+    uint8_t bank;   /* of a constant */
     uint32_t value; /* register, bits, byte offset in the bank, or label */
 } MachineOperand;
 

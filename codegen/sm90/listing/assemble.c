@@ -149,10 +149,6 @@ static MachineKernel *current_kernel(Assembler *assembler) {
     return assembler->kernel;
 }
 
-static void read_thread_counts(Assembler *assembler, uint32_t counts[3]) {
-    for (unsigned i = 0; i < 3; i++) counts[i] = listing_read_integer(&assembler->scanner, 1, MOST_THREADS);
-}
-
 static void read_kernel_directive(Assembler *assembler, const Name *name) {
     Scanner *scanner = &assembler->scanner;
     if (name_is(name, ".parameter")) {
@@ -167,9 +163,8 @@ static void read_kernel_directive(Assembler *assembler, const Name *name) {
     } else if (name_is(name, ".stack")) {
         current_kernel(assembler)->description.stack_size = listing_read_integer(scanner, 0, LARGEST_STACK);
     } else if (name_is(name, ".max_threads")) {
-        read_thread_counts(assembler, current_kernel(assembler)->description.max_threads);
-    } else if (name_is(name, ".required_threads")) {
-        read_thread_counts(assembler, current_kernel(assembler)->description.required_threads);
+        for (unsigned i = 0; i < 3; i++)
+            current_kernel(assembler)->description.max_threads[i] = listing_read_integer(scanner, 1, MOST_THREADS);
     } else {
         fail(assembler->context, assembler->directive, "unknown directive '%s'", name->text);
     }

@@ -21,7 +21,6 @@ static void print_register(MachineOperand operand, Buffer *out) {
         buffer_char(out, operand.kind <= SM_UNIFORM ? 'Z' : 'T');
     else
         buffer_unsigned(out, operand.value);
-    if (operand.flags & SM_VIRTUAL && operand.part) buffer_format(out, ".%u", operand.part);
 }
 
 /* With as few digits as give the same bits back. */
@@ -200,10 +199,6 @@ static void print_source_line(Context *context, Location location, Position *sho
     buffer_char(out, '\n');
 }
 
-static void print_thread_counts(const char *directive, const uint32_t counts[3], Buffer *out) {
-    if (counts[0]) buffer_format(out, "%s %u %u %u\n", directive, counts[0], counts[1], counts[2]);
-}
-
 static void print_kernel(Context *context, const MachineKernel *kernel, OriginList *origins, Buffer *out) {
     const CubinKernel *description = &kernel->description;
     buffer_format(out, "\n.kernel %s // %u registers\n", description->name, description->register_count);
@@ -213,8 +208,8 @@ static void print_kernel(Context *context, const MachineKernel *kernel, OriginLi
     if (description->shared_size || description->shared_alignment)
         buffer_format(out, ".shared %u %u\n", description->shared_size, description->shared_alignment);
     if (description->stack_size) buffer_format(out, ".stack %u\n", description->stack_size);
-    print_thread_counts(".max_threads", description->max_threads, out);
-    print_thread_counts(".required_threads", description->required_threads, out);
+    const uint32_t *bounds = description->max_threads;
+    if (bounds[0]) buffer_format(out, ".max_threads %u %u %u\n", bounds[0], bounds[1], bounds[2]);
 
     Position shown = {0};
     uint32_t offset = 0;
