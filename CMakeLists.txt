@@ -22,8 +22,11 @@ find_library(TREE_SITTER libtree-sitter.a REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.c ir/*.c grammar/src/*.c frontend/*.c passes/*.c codegen/*.c
      driver/compile.c driver/probes.c driver/explain/*.c)
-set_source_files_properties(driver/explain/write.c PROPERTIES OBJECT_DEPENDS ${PROJECT_SOURCE_DIR}/driver/explain/page.html)
 
+# The sources that embed other files.
+file(GLOB embedded CONFIGURE_DEPENDS frontend/host/prelude/*.hpp driver/explain/page.html)
+set_source_files_properties(frontend/host/prelude.c frontend/host/closures.c driver/explain/write.c
+                            PROPERTIES OBJECT_DEPENDS "${embedded}")
 
 # The device headers are preprocessed, split and indexed here, so that kcc lexes only what a program uses.
 file(GLOB_RECURSE reader_sources CONFIGURE_DEPENDS support/*.c frontend/preprocess/*.c frontend/split/*.c)

@@ -81,6 +81,19 @@ static void write_common_arguments(Buffer *out, const char *label, const char *d
                   label);
 }
 
+/* Whether an instruction or a table names the stub, apart from the one with which it takes its own address. */
+static bool is_stub_used(HostAssembly *assembly, const char *label) {
+    const char *text = buffer_string(&assembly->text);
+    uint32_t uses = 0;
+    for (const char *at = text; (at = strstr(at, label)); at++) {
+        const char *line = at;
+        while (line > text && line[-1] != '\n') line--;
+        uses += !is_word_character(at[strlen(label)]) && line[0] == '\t' &&
+                (is_word_character(line[1]) || starts_with(line + 1, ".quad"));
+    }
+    return uses > 1;
+}
+
 static void register_kernels(Context *context, HostAssembly *assembly, const Registration *registration) {
     Map kernels = {0};
     const DeviceSymbol *symbols = registration->symbols.items;
@@ -89,6 +102,7 @@ static void register_kernels(Context *context, HostAssembly *assembly, const Reg
             map_put_pointer(&context->arena, &kernels, without_linkage(context, symbols[i].symbol), &symbols[i]);
     FOR_EACH (HostObject, stub, &assembly->kernels) {
         const DeviceSymbol *kernel = map_get_pointer(&kernels, without_linkage(context, stub.label));
+        if (!kernel && !is_stub_used(assembly, stub.label)) continue;
         if (!kernel)
             fail(context, 0,
                  "the host code has a kernel '%s' that the device code lacks; a kernel and its parameter types "

@@ -4,19 +4,9 @@
  * type cannot be part of the closure's, which the device side reads, so a friend function ties the two together. */
 #include "frontend/host/lambda.h"
 #include "frontend/host/rewriter.h"
+#include "support/embed.h"
 
-static const char closure_support[] = "template <unsigned long, class...> struct __kcc_closure;\n";
-
-static const char host_call_support[] =
-    "template <class Closure> struct __kcc_tag { friend auto __kcc_body(__kcc_tag); };\n"
-    "template <class Closure, class Body> struct __kcc_tie {\n"
-    "    typedef Closure type;\n"
-    "    friend auto __kcc_body(__kcc_tag<Closure>) { static const char empty = 0; return (const Body *)&empty; }\n"
-    "};\n"
-    "template <class Closure, class Body> typename __kcc_tie<Closure, Body>::type __kcc_with_body(Closure closure, "
-    "Body) {\n"
-    "    return closure;\n"
-    "}\n";
+EMBED_TEXT(prelude_closures, "frontend/host/prelude/closures.hpp");
 
 static const Token *after_qualifiers(const DeviceLambda *lambda) {
     const Token *token = token_skip(lambda->tokens.begin);
@@ -87,8 +77,7 @@ void write_closures(Rewriter *rewriter, Buffer *out) {
     if (!rewriter->options->extended_lambdas)
         fail(context, lambdas.items->tokens.begin->location,
              "a __device__ lambda in host code needs --extended-lambda");
-    buffer_text(out, closure_support);
-    if (rewriter->options->has_deduced_returns) buffer_text(out, host_call_support);
+    buffer_text(out, prelude_closures);
     FOR_EACH (DeviceLambda, lambda, &lambdas) {
         bool is_callable = is_callable_on_host(rewriter, &lambda);
         define_class(&lambda, is_callable, out);

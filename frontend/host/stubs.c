@@ -1,5 +1,5 @@
 /* What stands on the host for kernels, device functions and device variables. The macros are those of
- * prelude.c. */
+ * prelude/launch.hpp. */
 #include "frontend/host/rewriter.h"
 #include "frontend/split/declarator.h"
 

@@ -95,6 +95,25 @@ class Host(DriverTest):
         )
         self.assertEqual(self.emulate("--extended-lambda", "-Xcompiler=-Wall,-Werror", "k.cu"), "2.5 3.5 2.5 7")
 
+    def test_host_math(self) -> None:
+        self.write(
+            "k.cu",
+            """int main() {
+                printf("%.12f %.9f %g %g ", erfinv(0.5), normcdfinv(0.975), erfcinv(0.0), erfinv(2.0));
+                printf("%g %g %g %u %g", cospi(0.5), sinpif(2.5), rsqrt(4.0), min(-1, 2u), max(1.5f, 2.0));
+            }""",
+        )
+        self.assertEqual(self.emulate("k.cu"), "0.476936276204 1.959963985 inf nan 0 1 0.5 2 2")
+
+    def test_sides_must_agree(self) -> None:
+        host_only = "#ifndef __CUDA_ARCH__\n__global__ void k() {}\n#endif\n"
+        self.write("k.cu", host_only)
+        self.kcc("--emulate", "-c", "k.cu")
+        self.write("k.cu", host_only + "void f() { k<<<1, 1>>>(); }")
+        self.assertIn("device code lacks", self.refusal("--emulate", "-c", "k.cu"))
+        self.write("k.cu", "struct S { int a;\n#ifdef __CUDA_ARCH__\nint b;\n#endif\n}; __global__ void k(S) {}")
+        self.assertIn("4 bytes on the host and 8 on the device", self.refusal("--emulate", "-c", "k.cu"))
+
     def test_host_errors_keep_their_place(self) -> None:
         self.write("inner.h", "__global__ void k() {\n\n}\nint wrong = nothing;\n")
         self.write("k.cu", '\n#include "inner.h"\n')
