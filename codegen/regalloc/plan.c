@@ -12,6 +12,7 @@ enum {
     SHORT_LIFE = 24,
     LONG_LIFE = 48,
     FEW_HOLES = 4,
+    FEW_MISFITS = 2,
     SHAPES = 3,
     STRICTEST = 3
 };
@@ -32,7 +33,7 @@ typedef struct Planner {
     const Segment *cold_calls;
     uint8_t cold_clobbers[FILE_COUNT];
 
-    uint32_t now;
+    uint32_t now, misfits;
     Event **events;                /* by position */
     Segment *bookings[MAX_PLACES]; /* those that have not ended */
     uint64_t usable[WORDS], idle[WORDS];
@@ -186,9 +187,10 @@ static bool is_in_the_way(const Planner *planner, const VirtualInfo *info) {
     return false;
 }
 
+/* A group or two without a place cost a few moves, which is less than a larger file does. */
 static bool grow_main_file(Planner *planner) {
     RegisterFile *file = &planner->registers->files[MAIN_FILE];
-    if (file->count >= planner->registers->most) return false;
+    if (file->count >= planner->registers->most || ++planner->misfits <= FEW_MISFITS) return false;
     for (unsigned i = 0; i < planner->registers->step && file->count < planner->registers->most; i++, file->count++) {
         bits_set(planner->usable, file->first + file->count);
         bits_set(planner->idle, file->first + file->count);

@@ -54,7 +54,8 @@ static uint32_t step_for(uint32_t registers) {
 static void order_for(Routine *routine, uint32_t least, uint32_t most) {
     Code *code = &routine->code;
     uint32_t spare = OVERHEAD + (most > ANY_BLOCK_SIZE ? most / LARGE_SLACK_SHARE : SLACK);
-    order_instructions(code, least - spare, most - spare, routine->function->is_kernel ? REGISTER_STEP : 1);
+    order_instructions(code, least - spare - (least < most ? SLACK : 0), most - spare,
+                       routine->function->is_kernel ? REGISTER_STEP : 1);
     measure_live_ranges(code);
 }
 

@@ -12,23 +12,6 @@ static Builder builder_at_end(Block *block, Location location) {
     return builder;
 }
 
-/* Lanes must leave a function together, and a join is what makes them. */
-static void merge_returns(Function *function, const BlockList *returns) {
-    Block *exit = block_new(function, NULL);
-    const Value *model = returns->items[0]->last;
-    Value **pieces = NEW_ARRAY(function->module->arena, Value *, model->operand_count);
-    for (uint32_t i = 0; i < model->operand_count; i++) pieces[i] = block_add_phi(exit, value_type(operand(model, i)));
-    Builder builder = builder_at_end(exit, model->location);
-    build_return(&builder, pieces, model->operand_count);
-    FOR_EACH (Block *, block, returns) {
-        for (uint32_t i = 0; i < block->last->operand_count; i++)
-            value_append_operand(function, pieces[i], operand(block->last, i));
-        builder = builder_at_end(block, block->last->location);
-        block_drop_terminator(block);
-        build_jump(&builder, exit);
-    }
-}
-
 static void copy_exit(Block *exit) {
     while (exit->predecessors.count > 1) {
         Block *from = vector_last(&exit->predecessors), *copy = block_new(exit->function, NULL);
@@ -54,14 +37,10 @@ static void end_at_failed_assertion(Block *block) {
 void shape_returns(Function *function) {
     FOR_EACH (Block *, block, &function->blocks) end_at_failed_assertion(block);
     function_order_blocks(function);
-    BlockList returns = {0};
-    FOR_EACH (Block *, block, &function->blocks) {
-        if (block->first == block->last && block_ends_lanes(block))
-            copy_exit(block);
-        else if (!function->is_kernel && value_is(block->last, OP_RETURN))
-            vector_push(function->module->arena, &returns, block);
-    }
-    if (returns.count > 1) merge_returns(function, &returns);
+    FOR_EACH (Block *, block, &function->blocks)
+        if (block->first == block->last && block_ends_lanes(block)) copy_exit(block);
+    /* Lanes must leave a function together, and a join is what makes them. */
+    if (!function->is_kernel) function_merge_returns(function, &function->module->context->scratch);
 }
 
 /* Leads the edges from `sources` to `target` through one new block. */
