@@ -17,8 +17,8 @@ typedef struct PassOptions {
     bool verify_each;       /* run the verifier after every pass */
 } PassOptions;
 
-/* At every level, what comes out has no copy or fill, no call of an INLINE_ALWAYS function that can be inlined,
- * no generic address of a kernel's parameter, and nothing unused. */
+/* At every level, what comes out has no copy or fill, no call of an INLINE_ALWAYS function that can be inlined, and
+ * nothing unused. A kernel's parameter has a generic address only for a called function to read through. */
 void passes_run(Module *module, const PassOptions *options);
 
 /* The passes' names, each once, for checking and listing them; NULL past the last. */

@@ -1,6 +1,8 @@
 /* A kernel's aggregate parameter arrives as a copy into a slot. Where the slot is only read, the reads go to the
- * parameter itself, at a run-time index too, and no local memory is needed. */
+ * parameter itself, at a run-time index or in a called function too, and no local memory is needed. */
 #include "passes/pass.h"
+
+enum { MAX_CALLS_FOLLOWED = 32 };
 
 static Slot *copied_parameter(const Value *copy) {
     if (!value_is(copy, OP_COPY)) return NULL;
@@ -12,21 +14,30 @@ static Slot *copied_parameter(const Value *copy) {
     return value_is_constant(operand(copy, 2), slot->size) ? slot : NULL;
 }
 
-/* Lists the addresses derived from the slot's, and their loads. Returns a use that does more than read, or NULL. */
-static const Value *collect_readers(Pass *pass, const Slot *slot, const Value *copy, ValueList *found) {
-    vector_push(pass->arena, found, slot->address);
+static bool is_only_read(Arena *arena, Value *pointer, const Value *copy, ValueList *found, int *calls_left);
+
+static bool callee_only_reads(Arena *arena, const Use *argument, int *calls_left) {
+    const Function *callee = argument->user->function;
+    return --*calls_left >= 0 && function_is_defined(callee) &&
+           is_only_read(arena, callee->parameters.items[use_index(argument)], NULL, &(ValueList){0}, calls_left);
+}
+
+/* Lists the addresses derived from the pointer, and their loads. `copy` alone may write through it. */
+static bool is_only_read(Arena *arena, Value *pointer, const Value *copy, ValueList *found, int *calls_left) {
+    vector_push(arena, found, pointer);
     FOR_EACH (Value *, address, found) {
         if (value_is(address, OP_LOAD)) continue;
         FOR_EACH_USE (use, address) {
             Value *user = use->user;
             bool derives = value_is(user, OP_TO_GENERIC) || (value_is(user, OP_POINTER_ADD) && use_index(use) == 0);
             if (derives || (value_is(user, OP_LOAD) && value_is_removable(user)))
-                vector_push(pass->arena, found, user);
-            else if (user != copy && !(value_is(user, OP_COPY) && use_index(use) == 1))
-                return user;
+                vector_push(arena, found, user);
+            else if (value_is(user, OP_CALL) ? !callee_only_reads(arena, use, calls_left)
+                                             : user != copy && !(value_is(user, OP_COPY) && use_index(use) == 1))
+                return false;
         }
     }
-    return NULL;
+    return true;
 }
 
 bool read_parameters_in_place(Pass *pass) {
@@ -35,7 +46,7 @@ bool read_parameters_in_place(Pass *pass) {
     FOR_EACH_VALUE (copy, function_entry(pass->function)) {
         Slot *slot = copied_parameter(copy);
         ValueList found = {0};
-        if (!slot || collect_readers(pass, slot, copy, &found)) continue;
+        if (!slot || !is_only_read(pass->arena, slot->address, copy, &found, &(int){MAX_CALLS_FOLLOWED})) continue;
         FOR_EACH (Value *, value, &found)
             if (value->operation.space == SPACE_LOCAL) value->operation.space = SPACE_PARAMETER;
         value_replace_uses(slot->address, operand(operand(copy, 1), 0));
