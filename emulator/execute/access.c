@@ -16,6 +16,7 @@ typedef struct Window {
 typedef struct Targets {
     char *memory[WARP_SIZE];
     uint32_t shared_lanes;
+    bool is_private; /* all are in local memory */
 } Targets;
 
 uint64_t generic_base(const Execution *execution, Space space) {
@@ -125,7 +126,7 @@ static void find_targets(Warp *warp, Targets *targets) {
     const uint64_t mask = low_mask(value_type_bits(address_type(access->space))),
                    offset = (uint64_t)instruction->offset;
     const uint32_t size = access_size(access), alignment = access->alignment > size ? access->alignment : size;
-    uint32_t shared_lanes = 0;
+    uint32_t shared_lanes = 0, spaces = 0;
     Window window = {0};
     FOR_EACH_LANE (lane, warp->running.lanes) {
         uint64_t address = (bases[lane] + offset) & mask;
@@ -134,8 +135,11 @@ static void find_targets(Warp *warp, Targets *targets) {
             fault(warp, lane, FAULT_ALIGNMENT, "misaligned %u-byte %s at 0x%llx, which is not a multiple of %u", size,
                   access_name(warp), (unsigned long long)address, alignment);
         targets->memory[lane] = window_memory(&window, lane, address);
+        spaces |= 1U << window.space;
         shared_lanes |= (uint32_t)(window.space == SPACE_SHARED) << lane;
     }
+    targets->is_private = spaces == 1U << SPACE_LOCAL;
+    warp->execution->activity.global_accesses += spaces >> SPACE_GLOBAL & 1;
     targets->shared_lanes = warp->execution->device->ignores_races ? 0 : shared_lanes;
 }
 
@@ -211,6 +215,7 @@ void execute_store(Warp *warp) {
         history_signal(warp, warp->running.lanes);
         targets.shared_lanes = 0;
     }
+    warp->execution->activity.changes += !targets.is_private;
     const uint64_t *rows[4];
     for (unsigned i = 0; i < access_lanes(&access); i++) rows[i] = operand_row(warp, warp->instruction, 1 + i);
     FOR_EACH_LANE (lane, warp->running.lanes) {
@@ -259,6 +264,7 @@ void execute_atomic(Warp *warp) {
         bool is_shared = (uintptr_t)memory - (uintptr_t)warp->block->shared < warp->execution->shared_size;
         result[lane] = read_bits(memory, size);
         write_bits(memory, atomic_result(&instruction->operation, is_shared, result[lane], a[lane], b[lane]), size);
+        warp->execution->activity.changes += read_bits(memory, size) != result[lane];
     }
     history_signal(warp, warp->running.lanes);
     if (instruction->value->uses) warp->effort += EFFORT_OF_POLLING;

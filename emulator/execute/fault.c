@@ -38,25 +38,31 @@ void fault(Warp *warp, uint32_t lane, Fault kind, const char *format, ...) {
     unwind(warp->execution->device->context);
 }
 
-/* Names the first place where threads wait, and then each other one. */
+/* The first place is the error, and each other one a note. */
+static void report_places(Warp *warp, const GroupList *groups, Map *named) {
+    Execution *execution = warp->execution;
+    for (const Group *group = groups->items; group < groups->items + groups->count; group++) {
+        warp_focus(warp, *group);
+        if (map_get_pointer(named, warp->instruction)) continue;
+        uint32_t lane = first_lane(group->lanes);
+        bool loops = groups == &warp->ready;
+        const char *what = loops ? "loop" : warp->instruction->action == ACTION_BARRIER ? "barrier" : "warp operation";
+        if (named->count)
+            report(execution->device->context, SEVERITY_NOTE, warp->instruction->value->location, "thread %s %s here",
+                   thread_name(execution, warp->first_thread + lane), loops ? "loops" : "waits");
+        else
+            report_fault(warp, lane, FAULT_SYNCHRONIZATION,
+                         arena_format(&execution->arena, "deadlock: this %s can never complete", what));
+        map_put_pointer(&execution->arena, named, warp->instruction, warp);
+    }
+}
+
 void fault_deadlock(Execution *execution, ThreadBlock *block) {
     Map named = {0};
-    for (Warp *warp = block->warps; warp < block->warps + execution->warp_count; warp++) {
-        for (uint32_t i = 0; i < warp->waiting.count; i++) {
-            warp_focus(warp, warp->waiting.items[i]);
-            uint32_t lane = first_lane(warp->running.lanes);
-            if (map_get_pointer(&named, warp->instruction)) continue;
-            if (named.count)
-                report(execution->device->context, SEVERITY_NOTE, warp->instruction->value->location,
-                       "thread %s waits here", thread_name(execution, warp->first_thread + lane));
-            else
-                report_fault(warp, lane, FAULT_SYNCHRONIZATION,
-                             warp->instruction->action == ACTION_BARRIER
-                                 ? "deadlock: this barrier can never complete"
-                                 : "deadlock: this warp operation can never complete");
-            map_put_pointer(&execution->arena, &named, warp->instruction, warp);
-        }
-    }
+    for (uint32_t i = 0; i < execution->warp_count; i++)
+        report_places(&block->warps[i], &block->warps[i].waiting, &named);
+    for (uint32_t i = 0; i < execution->warp_count; i++)
+        report_places(&block->warps[i], &block->warps[i].ready, &named);
     unwind(execution->device->context);
 }
 

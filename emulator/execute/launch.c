@@ -1,5 +1,6 @@
 /* Runs a grid. Blocks run one after another, each to its end, unless one keeps yielding: it may be waiting for a later
- * one, so that one starts beside it. */
+ * one, so that one starts beside it. A block that yields twice in the same state, with memory unchanged, would go on so
+ * for ever, unless another block changes what it reads. */
 #include "emulator/execute/state.h"
 
 /* Rounds in which a warp yields before another block starts, and the threads that an H100 can hold at once. */
@@ -24,6 +25,8 @@ static void start_block(Execution *execution, ThreadBlock *block, uint64_t numbe
     for (unsigned axis = 0; axis < 3; number /= execution->launch->grid[axis++])
         block->index[axis] = (uint32_t)(number % execution->launch->grid[axis]);
     block->live_warp_count = execution->warp_count;
+    block->fingerprint = 0;
+    block->is_repeating = false;
     memset(block->shared, GARBAGE_BYTE, execution->shared_size);
     memset(block->barriers, 0, sizeof block->barriers);
     history_barrier(execution, &block->history);
@@ -33,9 +36,44 @@ static void start_block(Execution *execution, ThreadBlock *block, uint64_t numbe
     }
 }
 
+static uint64_t mix_bytes(uint64_t hash, const void *data, size_t size) {
+    for (size_t offset = 0; offset < size; offset += sizeof hash) {
+        uint64_t word;
+        memcpy(&word, (const char *)data + offset, sizeof word);
+        hash = hash_mix(hash, word);
+    }
+    return hash;
+}
+
+/* Of all that the block's threads hold for themselves. */
+static uint64_t fingerprint(const Execution *execution, const ThreadBlock *block) {
+    uint64_t hash = 1;
+    for (const Warp *warp = block->warps; warp < block->warps + execution->warp_count; warp++) {
+        hash = hash_mix(hash_mix(hash, warp->live), warp->effort);
+        hash = mix_bytes(hash, warp->ready.items, warp->ready.count * sizeof(Group));
+        hash = mix_bytes(hash, warp->waiting.items, warp->waiting.count * sizeof(Group));
+        hash = mix_bytes(hash, warp->rows, sizeof *warp->rows * warp->row_capacity * WARP_SIZE);
+        hash = mix_bytes(hash, warp->stacks, (size_t)warp->stack_capacity * WARP_SIZE);
+    }
+    return hash;
+}
+
+static void note_yield(Execution *execution, ThreadBlock *block) {
+    Activity now = execution->activity;
+    uint64_t state = now.changes == block->activity.changes ? fingerprint(execution, block) : 0;
+    block->is_repeating = state && state == block->fingerprint;
+    if (block->is_repeating && now.global_accesses == block->activity.global_accesses) fault_deadlock(execution, block);
+    block->activity = now;
+    block->fingerprint = state;
+}
+
+static bool is_stuck(const Execution *execution, const ThreadBlock *block) {
+    return block->is_repeating && block->activity.changes == execution->activity.changes;
+}
+
 /* Returns whether the block has ended. */
 static bool run_block(Execution *execution, ThreadBlock *block, unsigned patience) {
-    while (block->live_warp_count && patience) {
+    while (block->live_warp_count && patience && !is_stuck(execution, block)) {
         bool any_ran = false, any_yielded = false;
         for (Warp *warp = block->warps; warp < block->warps + execution->warp_count; warp++) {
             if (!warp->ready.count) continue;
@@ -43,9 +81,16 @@ static bool run_block(Execution *execution, ThreadBlock *block, unsigned patienc
             any_yielded |= warp_run(warp);
         }
         if (!any_ran) fault_deadlock(execution, block);
+        if (any_yielded) note_yield(execution, block);
         patience -= any_yielded;
     }
     return !block->live_warp_count;
+}
+
+static void check_progress(Execution *execution, const ThreadBlockList *resident) {
+    FOR_EACH (ThreadBlock *, block, resident)
+        if (!is_stuck(execution, block)) return;
+    if (resident->count) fault_deadlock(execution, resident->items[0]);
 }
 
 static void run_grid(Execution *execution) {
@@ -59,7 +104,10 @@ static void run_grid(Execution *execution) {
             vector_push(&execution->arena, &spare, resident.items[i]);
             resident.items[i] = resident.items[--resident.count];
         }
-        if (next == block_count || resident.count == resident_limit) continue;
+        if (next == block_count || resident.count == resident_limit) {
+            check_progress(execution, &resident);
+            continue;
+        }
         ThreadBlock *block = spare.count ? vector_pop(&spare) : create_block(execution);
         start_block(execution, block, next++);
         ThreadBlockList *list = run_block(execution, block, PATIENCE) ? &spare : &resident;

@@ -15,6 +15,7 @@ static bool is_in_space(const Execution *execution, uint64_t address, Space spac
 static uint64_t read_clock(Warp *warp) {
     Execution *execution = warp->execution;
     warp->effort += EFFORT_OF_POLLING;
+    execution->activity.changes++;
     return (execution->device->instruction_count + ++execution->instruction_count) &
            low_mask(value_type_bits(warp->instruction->operation.type));
 }

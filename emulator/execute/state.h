@@ -66,6 +66,11 @@ typedef struct History {
     uint32_t last_signal[MAX_BLOCK_THREADS], last_warp_sync[MAX_BLOCK_THREADS];
 } History;
 
+/* Counts of what threads have done beyond their own registers and local memory. A clock's tick is a change too. */
+typedef struct Activity {
+    uint64_t changes, global_accesses;
+} Activity;
+
 struct ThreadBlock {
     uint32_t index[3];
     uint32_t live_warp_count;
@@ -73,6 +78,11 @@ struct ThreadBlock {
     char *shared; /* from SHARED_START on */
     Barrier barriers[BARRIER_LIMIT];
     History history;
+
+    /* When it last yielded. */
+    Activity activity;
+    uint64_t fingerprint;
+    bool is_repeating;
 };
 
 struct Execution {
@@ -83,6 +93,7 @@ struct Execution {
     const Launch *launch;
     uint32_t thread_count, warp_count, shared_size;
     uint64_t instruction_count;
+    Activity activity;
     Fault fault;
     uint16_t thread_indices[3][MAX_BLOCK_THREADS];
 };

@@ -44,6 +44,7 @@ static uint64_t call_in_thread(Thread *thread, const Value *call) {
 }
 
 void execute_system_call(Warp *warp) {
+    warp->execution->activity.changes++;
     uint64_t *result = row_at(warp, place_in(BANK_TRANSFER, 0));
     FOR_EACH_LANE (lane, warp->running.lanes)
         result[lane] = call_in_thread(&(Thread){warp, lane}, warp->instruction->value);

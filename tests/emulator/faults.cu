@@ -24,6 +24,14 @@ KERNEL(deadlock) {
   __syncthreads();
 }
 
+KERNEL(spin) {
+  __shared__ volatile int flag;
+  flag = 0;
+  while (threadIdx.x == 40 && !flag) continue;
+  __syncthreads();  // spin: this barrier can never complete
+  flag = 1;
+}
+
 KERNEL(unsupported) {
   asm volatile("wgmma.fence.sync.aligned;");  // unsupported: does not support the instruction 'wgmma.fence
 }
@@ -40,6 +48,7 @@ int main(int, char **arguments) {
   LAUNCH_IF_NAMED(misaligned);
   LAUNCH_IF_NAMED(race);
   LAUNCH_IF_NAMED(deadlock);
+  LAUNCH_IF_NAMED(spin);
   LAUNCH_IF_NAMED(unsupported);
   LAUNCH_IF_NAMED(assertion);
   return cudaDeviceSynchronize() != cudaSuccess;

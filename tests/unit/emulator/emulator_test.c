@@ -77,6 +77,14 @@ START_TEST(a_block_may_wait_for_later_ones) {
 }
 END_TEST
 
+START_TEST(a_wait_for_the_clock_is_no_deadlock) {
+    Run result = run("jump spin\n spin: %now: i32 = clock %ticks: i32 = shr_u %now, 16 %late: i32 = min_u %ticks, 1\n"
+                     "%early: pred = eq %late, 0 branch %early, spin, done\n done: store.global %mine, 1 return",
+                     1);
+    ck_assert_uint_eq(result.words[0], 1);
+}
+END_TEST
+
 START_TEST(a_shuffle_joins_lanes_at_different_instructions) {
     Run result = run("%low: pred = lt_u %t, 16 branch %low, left, right\n"
                      "left: %a: i32 = shuffle_xor %t, 16, 31, -1 store.global %mine, %a return\n"
@@ -142,7 +150,12 @@ START_TEST(waits_that_cannot_end_are_faults) {
                   FAULT_SYNCHRONIZATION, "the other barrier is here");
     assert_faults("named_barrier 1, 64 return", 32, FAULT_SYNCHRONIZATION, "this barrier can never complete");
     assert_faults("warp_sync 1 return", 2, FAULT_SYNCHRONIZATION, "mask 0x00000001 leaves it out");
-    assert_faults("jump loop loop: jump loop", 1, FAULT_INSTRUCTION_LIMIT, "limit");
+    assert_faults("jump loop loop: jump loop", 1, FAULT_SYNCHRONIZATION, "this loop can never complete");
+    assert_faults("%first: pred = eq %t, 0 branch %first, spin, set\n set: barrier store.global %words, 1 return\n"
+                  "spin: %flag: i32 = load.global.volatile %words %clear: pred = eq %flag, 0 branch %clear, spin, set",
+                  64, FAULT_SYNCHRONIZATION, "thread (0,0,0) loops here");
+    assert_faults("jump loop loop: %i: i32 = phi entry 0, loop %next %next: i32 = add %i, 1 jump loop", 1,
+                  FAULT_INSTRUCTION_LIMIT, "limit");
 }
 END_TEST
 
@@ -169,6 +182,7 @@ START_TEST(races_need_a_missing_barrier) {
 END_TEST
 
 TEST_SUITE("emulator", phis_swap_and_lanes_meet_after_a_loop, a_spinning_lane_lets_the_others_run,
-           a_block_may_wait_for_later_ones, a_shuffle_joins_lanes_at_different_instructions,
-           a_barrier_does_not_wait_for_exited_threads, recursion_keeps_each_frame, printf_reads_aligned_arguments,
-           bad_addresses_name_the_line_and_the_thread, waits_that_cannot_end_are_faults, races_need_a_missing_barrier)
+           a_block_may_wait_for_later_ones, a_wait_for_the_clock_is_no_deadlock,
+           a_shuffle_joins_lanes_at_different_instructions, a_barrier_does_not_wait_for_exited_threads,
+           recursion_keeps_each_frame, printf_reads_aligned_arguments, bad_addresses_name_the_line_and_the_thread,
+           waits_that_cannot_end_are_faults, races_need_a_missing_barrier)
