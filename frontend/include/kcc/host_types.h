@@ -7,7 +7,7 @@
         void *__words[words];   \
                                 \
       public:                   \
-        __host__ name();        \
+        name() = delete;        \
     }
 
 namespace std {
