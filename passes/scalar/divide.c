@@ -84,12 +84,13 @@ static Value *apply_sign(Builder *builder, Value *value, Value *sign) {
     return build_binary(builder, OP_SUB, build_binary(builder, OP_XOR, value, sign), sign);
 }
 
-/* With r = floor((2^32 - 1) / d), the high half of x * r is the quotient or one less. */
+/* With r = floor((2^width - 1) / d), the high half of x * r is the quotient or one less. */
 static Value *divide_by_invariant(Builder *builder, const Division *division) {
     builder_move(builder, division->preheader, division->preheader->last);
     Value *x = division->dividend, *divisor = division->divisor;
     if (division->is_signed) divisor = build_unary(builder, OP_ABS, divisor);
-    Value *reciprocal = build_binary(builder, OP_DIV_U, build_i32(builder, UINT32_MAX), divisor);
+    Value *reciprocal =
+        build_binary(builder, OP_DIV_U, value_constant(builder->function, value_type(x), UINT64_MAX), divisor);
 
     builder_move(builder, division->value->block, division->value);
     if (division->is_signed) x = build_unary(builder, OP_ABS, x);
@@ -102,7 +103,8 @@ static Value *divide_by_invariant(Builder *builder, const Division *division) {
     if (!division->is_signed) return result;
     Value *signs = division->dividend;
     if (!division->is_remainder) signs = build_binary(builder, OP_XOR, signs, division->divisor);
-    return apply_sign(builder, result, build_with_constant(builder, OP_SHR_S, signs, 31));
+    return apply_sign(builder, result,
+                      build_with_constant(builder, OP_SHR_S, signs, value_type_bits(value_type(x)) - 1));
 }
 
 static void try_32_bits_first(Pass *pass, const Division *division) {
@@ -145,10 +147,16 @@ static Value *matching_quotient(const Division *division) {
     return NULL;
 }
 
+/* As in modular arithmetic. Other 64-bit dividends are mostly indices, which fit 32 bits. */
+static bool is_product(const Value *value) {
+    if (value_is(value, OP_ADD)) value = operand(value, value_is(operand(value, 1), OP_MUL));
+    return value_is(value, OP_MUL) || value_is(value, OP_MUL_WIDE_S) || value_is(value, OP_MUL_WIDE_U);
+}
+
 static Block *invariant_preheader(const Value *value) {
     Block *preheader = NULL;
     const Value *divisor = operand(value, 1);
-    if (value_type(value) != IR_I32 || value->block->is_cold) return NULL;
+    if (value->block->is_cold || (value_type(value) == IR_I64 && !is_product(operand(value, 0)))) return NULL;
     for (const Loop *loop = value->block->loop; loop; loop = loop->parent) {
         if (loop->header->is_cold || !loop_is_invariant(loop, divisor)) break;
         preheader = loop_preheader(loop);
@@ -206,7 +214,9 @@ bool expand_divisions(Pass *pass) {
             continue;
         }
         bits_set(is_seen, value->id);
-        if (value_type(value) == IR_I64 && pass->options->level >= 2) vector_push(pass->arena, &left, value);
+        if (value_type(value) == IR_I64 && pass->options->level >= 2 && !value_is(division.dividend, OP_CONSTANT) &&
+            !value->block->is_cold)
+            vector_push(pass->arena, &left, value);
     }
     while (left.count) {
         Division division = division_of(vector_pop(&left));

@@ -100,11 +100,15 @@ static bool thread_jumps(Pass *pass, Block *block) {
     return changed;
 }
 
-/* What only rare blocks lead to is rare. */
+/* What only rare blocks lead to is rare, and what a common block always leads to is not. */
 static void spread_coldness(Block *block) {
-    FOR_EACH (Block *, predecessor, &block->predecessors)
-        if (predecessor->index < block->index && !predecessor->is_cold) return;
-    block->is_cold = block->index > 0;
+    bool has_common_way_in = !block->index;
+    FOR_EACH (Block *, predecessor, &block->predecessors) {
+        if (predecessor->index >= block->index || predecessor->is_cold) continue;
+        has_common_way_in = true;
+        block->is_cold &= predecessor->successor_count == 2;
+    }
+    block->is_cold |= !has_common_way_in;
 }
 
 bool simplify_flow(Pass *pass) {

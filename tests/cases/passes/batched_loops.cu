@@ -31,6 +31,12 @@ BODY(indirect, unsigned) {
 BODY(counting, unsigned) { for (int i = step; i <= n; i += 3) *out += step + 5; }
 BODY(skipping, unsigned) { for (int i = 0; i < n; i++) if (i != 16 * step) out[i] += in[i] * in[3]; }
 BODY(bordered, unsigned) { for (int i = 0; i < n; i++) if (i - step >= 2 && i + step < n) *out = *out * 3 + in[n + i - step]; }
+BODY(modular, unsigned long long) {
+  unsigned long long modulus = (in[0] >> 20 * step) | 1, power = 3;
+  long long sum = 0, divisor = (long long)modulus / 2 * (1 - step % 2 * 2) | 2;
+  for (int i = 0; i < n; i++) power = power * in[i] % modulus, sum ^= (long long)(power * in[i + 1]) / divisor;
+  out[0] = power, out[1] = sum;
+}
 BODY(column, unsigned) { for (int i = 1; i < n; i++) out[i * step] = out[(i - 1) * step] * 3 + in[i]; }
 BODY(rows, unsigned) {
   for (int r = 0; r < n / 4; r++) {
@@ -93,5 +99,6 @@ int main() {
   try_body(counting, counting_kernel, 24);
   try_body(skipping, skipping_kernel, 25);
   try_body(bordered, bordered_kernel, 26);
+  try_body(modular, modular_kernel, 27);
   return done();
 }
