@@ -1,5 +1,6 @@
-// A by-value struct parameter is read where it lies, even at a run-time index or by a function that is not inlined.
-// ptx-lacks: \.local
+// A by-value struct parameter is read where it lies, even at a run-time index. Only the kernel that passes its address
+// to a function that is not inlined makes a copy.
+// ptx-count: 1 \.local \.align
 #include "check.h"
 
 struct Table { int entries[24]; };

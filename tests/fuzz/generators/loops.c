@@ -11,7 +11,7 @@ enum { IN_I = 1, IN_J = 2, FLOATS = 4, INTEGERS = 8, LIBRARY = 16, OWNS_QUAD = 3
 
 /* The first four have the element type, and the keys are ints. */
 typedef enum Array { OUT, MORE, A, B, KEYS, ARRAY_COUNT } Array;
-enum { MAX_K = 8, WIDTH = 5, BINS = 264 };
+enum { MAX_K = 8, WIDTH = 5, VIEW_SIZE = 48, BINS = 264 };
 
 /* Which elements of a written array belong to thread g. An array that is only read may use any form. */
 typedef enum Ownership { CELL, ROW, PADDED_ROW, TRIPLES, COLUMN, SHORT_ROW, QUAD, ANYONE } Ownership;
@@ -137,6 +137,13 @@ static const Rule statements[] = {
     {2, IN_I | OWNS_ROW,
      "{ T *end = @r + (g + 1) * m; for (T *at = end - m + i; at < end && i < 2; at++) *at `= +=` $v; }"},
     {9, IN_I | OWNS_COLUMN, "@c[(i + 1) * n + g] `= +=` (V)out[i * n + g] `+ *` $v;"},
+    /* A pointer and a size in memory, where the stores may reach the size. The atomics hide their values. */
+    {2, 0,
+     "{ atomicExch((unsigned long long *)&view->data, (size_t)view->cells); atomicExch(view->cells + 5, k);"
+     " for (int s = 0; s < view->cells[5]; s++) view->data[s] = `s+1 3 8 d%8`; view->data = 0; }"},
+    {2, IN_I,
+     "{ unsigned sum = `0 w`; int s; for (s = `0 1 i`; s `< <=` `k m`; s += `1 2 d`) sum += `3 d`; x += (V)(sum + s); "
+     "}"},
     {4, IN_J, "best[j] `= +=` $v;"},
     {1, IN_I, "if ($c) `break continue`;"},
 };
@@ -261,6 +268,7 @@ static void write_kernel(Generator *generator) {
     const char *qualifier = generator->is_restricted ? "__restrict__ " : "";
     LINE("typedef %s T;\ntypedef %s V;\nstruct Quad { T a, b, c, d; };", generator->type->name,
          generator->type->arithmetic);
+    LINE("struct View { int *data, cells[8], limit; };");
     LINE("extern \"C\" __global__ void fuzz(T *%sout, T *%smore, const T *%sa, const T *%sb, const int *keys, "
          "unsigned *bins, T *result, int n, int m, int k, int d, unsigned w, long long big) {",
          qualifier, qualifier, qualifier, qualifier);
@@ -272,7 +280,7 @@ static void write_kernel(Generator *generator) {
              first, WIDTH, WIDTH);
     else
         LINE("int g = %s;\n`if~(g~<~n) if~(g~>=~n)~return;` {", first);
-    LINE("int *limit = (int *)bins + %d + g;", BINS);
+    LINE("View *view = (View *)(bins + %d) + g;\nint *limit = &view->limit;", BINS);
     LINE("V x = 0, y = `1 (V)g`, best[%d] = {1, 2, 3, 4, 5, 6, 7, 8};", MAX_K);
     write_statements(generator, random_below(RANDOM, 2));
     /* Blocks are merged only in small kernels, and in those with a loop only along y. */
@@ -335,7 +343,7 @@ static void write_memory(Generator *generator, Buffer *out, Sizes sizes, LaunchK
                 end = arrays[array].start + arrays[array].length;
         buffer_format(out, "%c%d,", buffer == KEYS ? 'i' : fill, end * (buffer == KEYS ? 4 : size));
     }
-    buffer_format(out, "i%d,%c%d arguments=", 4 * (BINS + sizes.n), fill, sizes.n * size);
+    buffer_format(out, "i%d,%c%d arguments=", 4 * BINS + VIEW_SIZE * sizes.n, fill, sizes.n * size);
     for (Array array = 0; array < ARRAY_COUNT; array++)
         buffer_format(out, "%d+%d,", arrays[array].buffer, arrays[array].start * (array == KEYS ? 4 : size));
     buffer_format(out, "%d+0,%d+0", ARRAY_COUNT, ARRAY_COUNT + 1);
