@@ -1,5 +1,5 @@
-/* How many registers a routine gets. They are handed out in steps, and each step costs resident warps, so a routine
- * takes the least step that holds it, or a greater one where the latency that this hides is worth more. */
+/* How many registers a routine gets. They are handed out in steps, and each step costs resident warps. So the code is
+ * ordered under a limit that depends on what it needs anyway, and then takes the least step that holds it. */
 #include "codegen/regalloc/liveness.h"
 #include "codegen/sm90/finish/finish.h"
 
@@ -12,7 +12,7 @@ enum {
     FEWEST_REGISTERS = FIRST_ARGUMENT + ARGUMENT_REGISTERS + SM_HIDDEN_REGISTERS,
     FULL_OCCUPANCY = 32,
     ANY_BLOCK_SIZE = 64,                /* a block of 1,024 threads launches with no more */
-    WORTH_SPILLING = 8,                 /* so many beyond that are spilled rather than risk a launch */
+    WORTH_SPILLING = 8,                 /* so many beyond that, or twice that, are spilled rather than risk a launch */
     OVERHEAD = SM_HIDDEN_REGISTERS + 1, /* and the stack pointer */
     LARGE_SLACK_SHARE = 16,             /* a large file is usually full of quads, which need more */
     MANY_CONSTANTS = 4,
@@ -71,28 +71,10 @@ static uint32_t order_routine(Routine *routine, uint32_t ceiling) {
     uint32_t needed = code->demand + OVERHEAD + SLACK;
     if (!function->max_threads && needed <= ANY_BLOCK_SIZE + WORTH_SPILLING) return lesser(ceiling, ANY_BLOCK_SIZE);
     if (needed <= roomy) return lesser(ceiling, roomy > ANY_BLOCK_SIZE ? roomy : ANY_BLOCK_SIZE + REGISTER_STEP);
+    if (needed > 2 * ANY_BLOCK_SIZE && needed <= 2 * ANY_BLOCK_SIZE + WORTH_SPILLING) needed = 2 * ANY_BLOCK_SIZE;
     uint32_t step = lesser(step_for(needed - SLACK), ceiling); /* up here, one more step costs too many warps */
     if (step > roomy && function->is_kernel) order_for(routine, step, step);
     return code->call_demand ? ceiling : step;
-}
-
-/* Each bank gives one operand a cycle. Of three, one usually comes from the reuse cache, being the same as in the
- * instruction before, so it is the other two that should be in different banks. */
-static void mark_bank_readers(const Code *code, const CodeBlock *block) {
-    const Reference *previous = NULL;
-    FOR_EACH (Node *, node, &block->nodes) {
-        const MachineInstruction *machine = &instruction_of(node)->machine;
-        if (node->use_count < 2 || node->kind == NODE_FIXED || machine_info(machine)->pipe > PIPE_FMA) continue;
-        if (!block->loop && machine->opcode != SM_FFMA) continue;
-        Reference *uses = node_uses(node);
-        unsigned marked = 0, count = 0;
-        while (count < node->use_count && value_info(code, uses[count].value)->file == FILE_GENERAL) count++;
-        for (unsigned i = count; i-- && marked < 2;) {
-            uses[i].uses_bank = !(count == 3 && previous && previous[i].value == uses[i].value);
-            marked += uses[i].uses_bank;
-        }
-        previous = count == 3 ? uses : NULL;
-    }
 }
 
 static void give_driver_all_registers(Code *code) {
@@ -114,26 +96,31 @@ static uint32_t registers_needed(const Code *code) {
     return needed + OVERHEAD < FEWEST_REGISTERS ? FEWEST_REGISTERS : needed + OVERHEAD;
 }
 
+/* A callee gets no more than it needs, because its caller must do without them. */
+static RegisterSet choose_registers(const Routine *routine, uint32_t most) {
+    const Code *code = &routine->code;
+    uint32_t general = registers_needed(code), predicates = lesser(code->pressure[FILE_PREDICATE] + 1, PREDICATE_COUNT);
+    if (routine->function->is_kernel) general = step_for(general), predicates = PREDICATE_COUNT;
+    general = lesser(general, most);
+    return (RegisterSet){.files = {[FILE_GENERAL] = {FIRST_GENERAL, general - SM_HIDDEN_REGISTERS},
+                                   [FILE_PREDICATE] = {FIRST_PREDICATE, predicates},
+                                   [FILE_UNIFORM] = {FIRST_UNIFORM, code->pressure[FILE_UNIFORM] ? UNIFORM_COUNT : 0}},
+                         .reserved = FIRST_GENERAL + STACK_POINTER,
+                         .step = REGISTER_STEP,
+                         .most = lesser(most, step_for(general + 1)) - SM_HIDDEN_REGISTERS};
+}
+
 void prepare_allocation(Routine *routine, uint32_t ceiling) {
     Code *code = &routine->code;
     if (!routine->reaches_driver) promote_uniform_values(code);
     find_live_values(code);
     uint32_t most = order_routine(routine, ceiling);
     for (unsigned round = 0; code->pressure[FILE_PREDICATE] > PREDICATE_COUNT && round < 2; round++) {
-        demote_predicates(code, round);
+        demote_predicates(code, round > 0);
         find_live_values(code);
         measure_live_ranges(code);
     }
     if (routine->reaches_driver && most > DRIVER_KEEPS_BELOW) give_driver_all_registers(code);
-    bool is_kernel = routine->function->is_kernel;
-    uint32_t budget = lesser(most, is_kernel ? step_for(registers_needed(code)) : registers_needed(code));
-    uint32_t predicates = is_kernel ? PREDICATE_COUNT : lesser(code->pressure[FILE_PREDICATE] + 1, PREDICATE_COUNT);
     FOR_EACH (CodeBlock *, block, &code->blocks) mark_bank_readers(code, block);
-    routine->registers =
-        (RegisterSet){.files = {[FILE_GENERAL] = {FIRST_GENERAL, budget - SM_HIDDEN_REGISTERS},
-                                [FILE_PREDICATE] = {FIRST_PREDICATE, predicates},
-                                [FILE_UNIFORM] = {FIRST_UNIFORM, code->pressure[FILE_UNIFORM] ? UNIFORM_COUNT : 0}},
-                      .reserved = FIRST_GENERAL + STACK_POINTER,
-                      .step = REGISTER_STEP,
-                      .most = lesser(most, step_for(budget + 1)) - SM_HIDDEN_REGISTERS};
+    routine->registers = choose_registers(routine, most);
 }

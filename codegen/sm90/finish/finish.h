@@ -21,6 +21,9 @@ void order_instructions(Code *code, uint32_t least, uint32_t most, uint32_t step
  * Unless it is thorough, it may leave too many in rare cases. */
 void demote_predicates(Code *code, bool is_thorough);
 
+/* banks.c: marks the uses that the allocator should put in different banks. */
+void mark_bank_readers(const Code *code, const CodeBlock *block);
+
 /* layout.c: appends an allocated routine to the kernel. */
 void lay_out_routine(const Routine *routine, MachineKernel *kernel, KernelUsage *usage);
 uint32_t estimate_length(const Routine *routine);

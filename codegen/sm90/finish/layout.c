@@ -2,7 +2,7 @@
  * instructions for what the allocator added. */
 #include "codegen/sm90/finish/finish.h"
 
-enum { EXCLUSIVE_OR = 0x3c, FIRST_INPUT = 0xf0, SECOND_INPUT = 0xcc, FEW_MOVES = 4 };
+enum { FEW_MOVES = 4 };
 
 typedef struct Writer {
     const Routine *routine;
@@ -56,9 +56,9 @@ static void write_move(Writer *writer, const Node *node) {
     MachineOperand to = physical(node->references[0].place), from = physical(node->references[1].place);
     if (to.value == from.value) return;
     if (to.kind == SM_PREDICATE)
-        APPEND(writer, SM_PLOP3, .results = {to}, .sources = {from, [3] = sm_immediate(FIRST_INPUT)});
+        APPEND(writer, SM_PLOP3, .results = {to}, .sources = {from, [3] = sm_immediate(TABLE_A)});
     else
-        APPEND(writer, to.kind == SM_UNIFORM ? SM_UMOV : SM_MOV, .results = {to}, .sources = {from},
+        APPEND(writer, SM_MOV, .results = {to}, .sources = {from},
                .variable = variable_name(writer, node->references + 1));
 }
 
@@ -66,12 +66,11 @@ static void write_swap(Writer *writer, const Node *node) {
     MachineOperand a = physical(node->references[0].place), b = physical(node->references[1].place);
     if (a.kind == SM_PREDICATE) {
         APPEND(writer, SM_PLOP3, .results = {a, b},
-               .sources = {a, b, [3] = sm_immediate(SECOND_INPUT), sm_immediate(FIRST_INPUT)});
+               .sources = {a, b, [3] = sm_immediate(TABLE_B), sm_immediate(TABLE_A)});
         return;
     }
     for (unsigned i = 0; i < 3; i++)
-        APPEND(writer, a.kind == SM_UNIFORM ? SM_ULOP3 : SM_LOP3, .results = {i == 1 ? b : a},
-               .sources = {a, b, [3] = sm_immediate(EXCLUSIVE_OR)});
+        APPEND(writer, SM_LOP3, .results = {i == 1 ? b : a}, .sources = {a, b, [3] = sm_immediate(TABLE_A ^ TABLE_B)});
 }
 
 static void write_stack_access(Writer *writer, const Node *node) {

@@ -25,6 +25,9 @@ enum {
     SCRATCH_UNIFORM = UNIFORM_COUNT, /* never allocated: it carries a REDUX result to the next instruction */
 };
 
+/* Truth tables are written in terms of these. */
+enum { TABLE_A = 0xf0, TABLE_B = 0xcc, TABLE_C = 0xaa };
+
 /* Fixed nodes, which become several instructions or none. */
 enum { SM_ENTER = SM_OPCODE_COUNT, SM_CALL_ROUTINE, SM_CALL_DRIVER, SM_RETURN };
 

@@ -151,8 +151,6 @@ MachineOperand extract_bytes(Selector *selector, MachineOperand word, unsigned f
 unsigned bytes_shifted_out(const Value *value, unsigned size);
 Words select_narrowing(Selector *selector, const Value *value, Narrowing narrowing);
 
-/* Truth tables are written in terms of these. */
-enum { TABLE_A = 0xf0, TABLE_B = 0xcc, TABLE_C = 0xaa };
 MachineOperand combine_bits(Selector *selector, unsigned table, MachineOperand a, MachineOperand b, MachineOperand c);
 MachineOperand combine_predicates(Selector *selector, unsigned table, MachineOperand a, MachineOperand b,
                                   MachineOperand c);
