@@ -19,7 +19,6 @@
 enum {
     RESERVED_REGISTERS = 12, /* for the stack pointer, addresses and passing results */
     CALLED_FUNCTION_ROOM = 12,
-
     WARM_UP_TRIPS = 12,
 };
 
@@ -174,9 +173,9 @@ static void emit_batch(Batch *batch, Stage stage, Value *wants_prefetch) {
 static Value *build_is_aligned(Batch *batch) {
     Builder *builder = &batch->pass->builder;
     Value *stray_bits = build_i32(builder, 0);
-    FOR_EACH_WINDOW(window, batch)
-    if (window->alignment.stray_bits)
-        stray_bits = build_binary(builder, OP_OR, stray_bits, window->alignment.stray_bits);
+    FOR_EACH (Window *, window, &batch->windows)
+        if (window->alignment.stray_bits)
+            stray_bits = build_binary(builder, OP_OR, stray_bits, window->alignment.stray_bits);
     return build_with_constant(builder, OP_EQ, stray_bits, 0);
 }
 
@@ -205,7 +204,7 @@ static void emit_stages(Batch *batch, Copier *copier) {
 
 static void explain(const Batch *batch) {
     uint32_t buffered = 0;
-    FOR_EACH_WINDOW(window, batch) buffered += window->is_buffered;
+    FOR_EACH (Window *, window, &batch->windows) buffered += window->is_buffered;
     remark(batch->pass->function, true, loop_location(batch->loop), NULL, "loop runs %u trips at a time%s%s%s",
            batch->stages[0].trips, buffered ? ", loads first" : "",
            batch->stages[0].is_wide ? ", 128 bits wide where aligned" : "",

@@ -54,9 +54,9 @@ typedef struct Batch {
     Skip skip;
     BlockList hot; /* the blocks that a batch copies */
     Streams streams;
-    Window *windows; /* one for each stream */
-    uint32_t size;   /* of a trip */
-    bool speculates; /* a batch may turn out wrong, and is then run again as written */
+    VECTOR(Window *) windows; /* one for each stream */
+    uint32_t size;            /* of a trip */
+    bool speculates;          /* a batch may turn out wrong, and is then run again as written */
     bool has_side_exits, has_cold_paths;
     Stage stages[MAX_STAGES];
     uint32_t stage_count;
@@ -69,9 +69,6 @@ typedef struct Batch {
     uint32_t trip;
     bool is_wide;
 } Batch;
-
-#define FOR_EACH_WINDOW(window, batch)                                                                                 \
-    for (Window *window = (batch)->windows; window < (batch)->windows + (batch)->streams.list.count; window++)
 
 /* plan.c. Returns why the loop is not batched, or NULL. `room` is the number of registers to spare. */
 const char *plan_batch(Batch *batch, uint32_t room);

@@ -15,7 +15,8 @@ bool has_fast_path(const Value *value) {
 typedef struct Taint {
     const Batch *batch;
     Map values;
-    bool has_branch; /* which way some branch goes may be wrong too */
+    bool has_rare_store; /* so any load may miss what it would have written */
+    bool has_branch;     /* which way some branch goes may be wrong too */
 } Taint;
 
 static bool is_tainted(const Taint *taint, const Value *value) {
@@ -24,6 +25,7 @@ static bool is_tainted(const Taint *taint, const Value *value) {
 
 static bool catches_taint(const Taint *taint, const Value *value) {
     const Batch *batch = taint->batch;
+    if (taint->has_rare_store && value_is(value, OP_LOAD)) return true;
     const Window *window = window_of(batch, value);
     if (has_fast_path(value) || (window && (window->is_guarded || (window->is_buffered && window->stream->stores))))
         return true;
@@ -56,8 +58,16 @@ static bool is_harmless(const Taint *taint, const Value *value) {
     return runs_in_batch(batch, value->block) || (!batch->has_cold_paths && !taint->has_branch);
 }
 
+static bool is_hot(const Batch *batch, const Block *block) {
+    FOR_EACH (Block *, hot, &batch->hot)
+        if (hot == block) return true;
+    return false;
+}
+
 bool can_speculate(const Batch *batch) {
     Taint taint = {.batch = batch};
+    FOR_EACH (Block *, block, &batch->loop->blocks)
+        FOR_EACH_VALUE (value, block) taint.has_rare_store |= value_may_write(value) && !is_hot(batch, block);
     spread_taint(&taint);
     FOR_EACH (Block *, block, &batch->hot)
         FOR_EACH_VALUE (value, block)

@@ -84,30 +84,30 @@ static bool reaches_head(const Jam *jam, const Stream *stream) {
 }
 
 static bool must_be_apart(const Jam *jam, const Stream *a, const Stream *b) {
-    return a < b && streams_conflict(jam->pass->function, a, b) && (reaches_head(jam, a) || reaches_head(jam, b));
+    return streams_conflict(jam->pass->function, a, b) && (reaches_head(jam, a) || reaches_head(jam, b));
 }
 
 /* A stream that the head stores must move on by its whole size every trip. */
 static bool can_interleave(const Jam *jam) {
     const StreamList *all = &jam->streams.list;
     if (!jam->streams.is_complete || jam->streams.others.count || all->count > MAX_STREAMS) return false;
-    for (const Stream *a = all->items; a < all->items + all->count; a++) {
+    FOR_EACH (const Stream *, a, all) {
         if (a->stores && reaches_head(jam, a) && a->motion != MOTION_AFFINE) return false;
-        for (const Stream *b = a; b < all->items + all->count; b++)
-            if (must_be_apart(jam, a, b) && !can_check_apart(a, b)) return false;
+        FOR_EACH (const Stream *, b, all)
+            if (a_index < b_index && must_be_apart(jam, a, b) && !can_check_apart(a, b)) return false;
     }
     return true;
 }
 
 static void require_trips_apart(const Jam *jam, Checks *checks) {
     const StreamList *all = &jam->streams.list;
-    for (const Stream *a = all->items; a < all->items + all->count; a++) {
+    FOR_EACH (const Stream *, a, all) {
         if (a->stores && reaches_head(jam, a)) {
             require_no_wrap(checks, a->place.address, false);
             require_moves_on(checks, a);
         }
-        for (const Stream *b = a; b < all->items + all->count; b++)
-            if (must_be_apart(jam, a, b)) require(checks, build_are_apart(checks, a, b));
+        FOR_EACH (const Stream *, b, all)
+            if (a_index < b_index && must_be_apart(jam, a, b)) require(checks, build_are_apart(checks, a, b));
     }
 }
 

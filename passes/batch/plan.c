@@ -11,6 +11,7 @@ enum {
     MAX_PLAIN_SIZE = 200, /* in one that only saves branches */
     MAX_MISALIGNED_SIZE = 100,
     MAX_PRAGMA_SIZE = 8000,
+    MAX_LOOP_SIZE = 1000,
     MAX_TRIPS = 16,
     MAX_BYTE_TRIPS = 32,
     SHORT_TRIPS = 4,
@@ -90,29 +91,28 @@ static bool is_check_hopeless(const Window *a, const Window *b) {
 static void choose_buffers(Batch *batch, bool may_guard) {
     bool can_check = batch->pass->options->level >= 3;
     uint32_t checks = 0;
-    FOR_EACH_WINDOW(window, batch) window->is_buffered = window->is_guarded = false;
-    FOR_EACH_WINDOW(window, batch) {
+    FOR_EACH (Window *, window, &batch->windows) {
         window->is_buffered = can_buffer(batch, window);
-        FOR_EACH_WINDOW(other, batch) {
+        FOR_EACH (Window *, other, &batch->windows) {
             if (!window->is_buffered || !streams_conflict(batch->pass->function, window->stream, other->stream))
                 continue;
             bool is_comparable = value_type(window->stream->place.address) == value_type(other->stream->place.address);
             bool is_guardable = may_guard && is_comparable && !other->stream->stores;
-            bool is_counted = other < window && other->is_buffered;
+            bool is_counted = other_index < window_index && other->is_buffered;
             window->is_buffered =
                 can_check && !is_check_hopeless(window, other) &&
                 (can_check_apart(window->stream, other->stream) ? is_counted || ++checks <= MAX_CHECKS : is_guardable);
         }
     }
-    FOR_EACH_WINDOW(window, batch)
-    FOR_EACH_WINDOW(other, batch)
-    other->is_guarded |= window->is_buffered && other->stream->motion == MOTION_UNKNOWN &&
-                         streams_conflict(batch->pass->function, window->stream, other->stream);
+    FOR_EACH (Window *, window, &batch->windows)
+        FOR_EACH (Window *, other, &batch->windows)
+            other->is_guarded |= window->is_buffered && other->stream->motion == MOTION_UNKNOWN &&
+                                 streams_conflict(batch->pass->function, window->stream, other->stream);
 }
 
 static bool has_something_to_guard(const Batch *batch) {
-    FOR_EACH_WINDOW(window, batch)
-    if (window->is_guarded) return true;
+    FOR_EACH (Window *, window, &batch->windows)
+        if (window->is_guarded) return true;
     /* A branch around an operation keeps it from overlapping with others anyway. */
     FOR_EACH (Block *, block, &batch->hot)
         FOR_EACH_VALUE (value, block)
@@ -129,23 +129,21 @@ static bool try_blocks(Batch *batch, BlockList blocks, bool speculates) {
     if (speculates && !is_one_trace(batch)) return false;
     batch->streams = find_streams(batch->pass, batch->loop, &blocks);
     if (!batch->streams.is_complete) batch->streams.list.count = 0;
-    for (Stream *stream = batch->streams.list.items; stream < batch->streams.list.items + batch->streams.list.count;
-         stream++) {
+    batch->windows.count = 0;
+    FOR_EACH (Stream *, stream, &batch->streams.list) {
         stream->always_runs = true;
         FOR_EACH (Value *, access, &stream->accesses) stream->always_runs &= runs_in_batch(batch, access->block);
-    }
-    batch->windows = NEW_ARRAY(batch->pass->arena, Window, batch->streams.list.count);
-    FOR_EACH_WINDOW(window, batch) {
-        window->stream = &batch->streams.list.items[window - batch->windows];
-        if (window->stream->motion <= MOTION_AFFINE)
-            window->step = build_step(builder, batch->loop, window->stream->place.address);
+        Window *window = NEW(batch->pass->arena, Window);
+        window->stream = stream;
+        if (stream->motion <= MOTION_AFFINE) window->step = build_step(builder, batch->loop, stream->place.address);
+        vector_push(batch->pass->arena, &batch->windows, window);
     }
     choose_buffers(batch, speculates);
     if (speculates) return has_something_to_guard(batch) && can_speculate(batch);
     /* Copying inner loops pays only if it lets loads go first. */
     bool loads_first = false;
-    FOR_EACH_WINDOW(window, batch)
-    loads_first |= window->is_buffered && window->stream->loads && window->stream->motion == MOTION_AFFINE;
+    FOR_EACH (Window *, window, &batch->windows)
+        loads_first |= window->is_buffered && window->stream->loads && window->stream->motion == MOTION_AFFINE;
     return batch->loop->is_innermost || loads_first;
 }
 
@@ -158,10 +156,10 @@ static bool may_end_thread(const Loop *loop) {
 }
 
 static uint32_t stream_bytes(const Window *window) {
-    uint32_t bytes = 0, counted[2] = {0, 0};
+    uint32_t counted[2] = {0, 0};
     FOR_EACH (Value *, access, &window->stream->accesses)
         counted[value_is(access, OP_LOAD)] += access_size(&access->operation);
-    bytes = counted[0] > counted[1] ? counted[0] : counted[1];
+    uint32_t bytes = counted[0] > counted[1] ? counted[0] : counted[1];
     if (!window->is_buffered || !value_is(window->step, OP_CONSTANT)) return bytes;
     int64_t step = constant_signed(window->step), stride = step < 0 ? -step : step;
     return stride < bytes ? (uint32_t)stride : bytes;
@@ -170,7 +168,7 @@ static uint32_t stream_bytes(const Window *window) {
 /* The bytes of registers that each further trip of a batch holds. */
 static uint32_t held_bytes(const Batch *batch, bool is_wide) {
     uint32_t total = 0;
-    FOR_EACH_WINDOW(window, batch) {
+    FOR_EACH (Window *, window, &batch->windows) {
         uint32_t bytes = stream_bytes(window), element_size = window->stream->element_size;
         if (element_size && element_size < 4 && !(is_wide && window->alignment.stray_bits)) bytes *= 4 / element_size;
         /* A gathered element replaces the index that found it. */
@@ -181,8 +179,8 @@ static uint32_t held_bytes(const Batch *batch, bool is_wide) {
 }
 
 static bool is_any_buffered(const Batch *batch) {
-    FOR_EACH_WINDOW(window, batch)
-    if (window->is_buffered) return true;
+    FOR_EACH (Window *, window, &batch->windows)
+        if (window->is_buffered) return true;
     return false;
 }
 
@@ -218,7 +216,7 @@ static bool gains_from_widening(const Window *window) {
 static uint32_t plan_wide_trips(Batch *batch, bool *is_all_wide) {
     uint32_t trips = 0;
     *is_all_wide = true;
-    FOR_EACH_WINDOW(window, batch) {
+    FOR_EACH (Window *, window, &batch->windows) {
         Builder *builder = &batch->pass->builder;
         if (window->is_buffered && gains_from_widening(window))
             find_alignment(builder, build_first(builder, batch->loop, window->stream->place.address), MAX_ACCESS_SIZE,
@@ -237,8 +235,8 @@ static void add_stage(Batch *batch, uint32_t trips, bool is_wide) {
 
 /* An inner loop along a row, as over a filter's taps, is often short, and long batches would only cost registers. */
 static bool is_likely_short(const Batch *batch) {
-    FOR_EACH_WINDOW(window, batch)
-    if (window->stream->motion != MOTION_FIXED && (!window->step || is_dense(window))) return batch->loop->parent;
+    FOR_EACH (Window *, window, &batch->windows)
+        if (window->stream->motion != MOTION_FIXED && (!window->step || is_dense(window))) return batch->loop->parent;
     return false;
 }
 
@@ -286,6 +284,7 @@ const char *plan_batch(Batch *batch, uint32_t room) {
     const Loop *loop = batch->loop;
     LoopContents contents = loop_contents(loop);
     if (contents.properties & IS_CONVERGENT) return "it holds a barrier or a warp operation";
+    if (contents.size > MAX_LOOP_SIZE) return "its body is too large";
     if (contents.is_tangled || !find_counter(loop, &batch->counter)) return "its trips cannot be counted beforehand";
     batch->has_side_exits = contents.exit_count > 1 || batch->counter.other;
 

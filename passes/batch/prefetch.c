@@ -21,7 +21,7 @@ static uint32_t row_step(const Window *window) {
 Value *build_wants_prefetch(Batch *batch) {
     Builder *builder = &batch->pass->builder;
     bool has_row = false;
-    FOR_EACH_WINDOW(window, batch) {
+    FOR_EACH (Window *, window, &batch->windows) {
         if (window->is_buffered)
             window->is_per_thread = !is_steady(build_first(builder, batch->loop, window->stream->place.address));
         has_row |= row_step(window) * batch->stages[0].trips >= SECTOR_PAIR / 2;
@@ -35,19 +35,19 @@ Value *build_wants_prefetch(Batch *batch) {
 void prefetch_rows(Batch *batch, Value *is_wanted, uint32_t trips) {
     Builder *builder = &batch->pass->builder;
     uint32_t least_step = BYTES_AHEAD;
-    FOR_EACH_WINDOW(window, batch)
-    if (row_step(window) && row_step(window) < least_step) least_step = row_step(window);
+    FOR_EACH (Window *, window, &batch->windows)
+        if (row_step(window) && row_step(window) < least_step) least_step = row_step(window);
     uint32_t ahead = BYTES_AHEAD / least_step;
     Value *is_far_from_end = build_binary(builder, OP_LE_U, build_i32(builder, ahead + trips), batch->emitted.left);
     Block *rest = block_new(builder->function, NULL);
     continue_if(builder, build_binary(builder, OP_AND, is_wanted, is_far_from_end), rest);
-    FOR_EACH_WINDOW(window, batch)
-    for (uint32_t trip = 0; row_step(window) && trip < trips;
-         trip += (SECTOR_PAIR + row_step(window) - 1) / row_step(window)) {
-        Operation prefetch = {.opcode = OP_PREFETCH, .space = SPACE_GLOBAL, .cache = CACHE_GLOBAL};
-        int64_t offset =
-            window->stream->accesses.items[0]->immediate + (int64_t)(ahead + trip) * constant_signed(window->step);
-        build(builder, &(Recipe){prefetch, offset, NULL, &window->address, 1});
-    }
+    FOR_EACH (Window *, window, &batch->windows)
+        for (uint32_t trip = 0; row_step(window) && trip < trips;
+             trip += (SECTOR_PAIR + row_step(window) - 1) / row_step(window)) {
+            Operation prefetch = {.opcode = OP_PREFETCH, .space = SPACE_GLOBAL, .cache = CACHE_GLOBAL};
+            int64_t offset =
+                window->stream->accesses.items[0]->immediate + (int64_t)(ahead + trip) * constant_signed(window->step);
+            build(builder, &(Recipe){prefetch, offset, NULL, &window->address, 1});
+        }
     continue_in(builder, rest);
 }

@@ -16,7 +16,7 @@ static bool match_skip(const Batch *batch, const Block *block, Skip *skip) {
         return false;
     if (!value_is_constant(build_step(&batch->pass->builder, loop, skip->tested), 1)) return false;
     if (join == loop->header || join->loop != loop || !block_dominates(join, loop_latch(loop)) ||
-        skip->body->predecessors.count != 1)
+        skip->body->predecessors.count != 1 || skip->body->is_cold)
         return false;
 
     Block *end = NULL;

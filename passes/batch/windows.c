@@ -7,7 +7,7 @@
 
 Window *window_of(const Batch *batch, const Value *access) {
     if (!opcode_has(value_opcode(access), IS_ACCESS)) return NULL;
-    FOR_EACH_WINDOW(window, batch) {
+    FOR_EACH (Window *, window, &batch->windows) {
         const Place *place = &window->stream->place;
         if (place->address == operand(access, 0) && place->space == access->operation.space) return window;
     }
@@ -54,14 +54,16 @@ static void require_pair_apart(Checks *checks, const Window *a, const Window *b)
 void require_windows_apart(Batch *batch, Checks *checks) {
     Builder *builder = checks->builder;
     const Function *function = builder->function;
-    FOR_EACH_WINDOW(window, batch) {
+    FOR_EACH (Window *, window, &batch->windows) {
         const Stream *stream = window->stream;
         if (!window->is_buffered) continue;
         require_no_wrap(checks, stream->place.address, true);
         /* With a step that is not constant, each trip has its own elements. */
         if (stream->stores && !value_is(window->step, OP_CONSTANT)) require_moves_on(checks, stream);
-        FOR_EACH_WINDOW(other, batch) {
-            if (!streams_conflict(function, stream, other->stream) || (other->is_buffered && other < window)) continue;
+        FOR_EACH (Window *, other, &batch->windows) {
+            if (!streams_conflict(function, stream, other->stream) ||
+                (other->is_buffered && other_index < window_index))
+                continue;
             if (other->is_guarded)
                 window->span = build_stream_span(checks, stream, 1);
             else
@@ -75,7 +77,7 @@ static Value *current_value(void *copier, Value *phi) {
 }
 
 void open_windows(Batch *batch, Copier *copier) {
-    FOR_EACH_WINDOW(window, batch) {
+    FOR_EACH (Window *, window, &batch->windows) {
         if (!window->is_buffered) continue;
         window->cells.count = 0;
         window->address = build_in_trip(&batch->top, batch->loop, window->stream->place.address, current_value, copier);
@@ -84,9 +86,9 @@ void open_windows(Batch *batch, Copier *copier) {
 
 void advance_windows(Batch *batch) {
     batch->trip++;
-    FOR_EACH_WINDOW(window, batch)
-    if (window->is_buffered && !value_is(window->step, OP_CONSTANT))
-        window->address = build_binary(&batch->top, OP_POINTER_ADD, window->address, window->step);
+    FOR_EACH (Window *, window, &batch->windows)
+        if (window->is_buffered && !value_is(window->step, OP_CONSTANT))
+            window->address = build_binary(&batch->top, OP_POINTER_ADD, window->address, window->step);
 }
 
 static WindowCell *cell_for(Batch *batch, Window *window, const Value *access, unsigned lane) {
@@ -107,7 +109,7 @@ static WindowCell *cell_for(Batch *batch, Window *window, const Value *access, u
 static void guard_load(Batch *batch, Copier *copier, const Window *window, const Value *load) {
     Builder *builder = copier->builder;
     Value *address = copy_of(copier, operand(load, 0));
-    FOR_EACH_WINDOW(other, batch) {
+    FOR_EACH (Window *, other, &batch->windows) {
         if (!other->is_buffered || !streams_conflict(builder->function, window->stream, other->stream)) continue;
         /* The load hits the span if it starts less than its own size before it, or within it. */
         int64_t size = access_size(&load->operation);
@@ -147,9 +149,9 @@ bool access_through_window(Batch *batch, Copier *copier, Value *access) {
 
 void store_windows(Batch *batch) {
     Builder *builder = &batch->pass->builder;
-    FOR_EACH_WINDOW(window, batch)
-    FOR_EACH (WindowCell, cell, &window->cells) {
-        builder->location = cell.location;
-        if (cell.is_dirty) build_store(builder, cell.access, cell.address, cell.offset, cell.value);
-    }
+    FOR_EACH (Window *, window, &batch->windows)
+        FOR_EACH (WindowCell, cell, &window->cells) {
+            builder->location = cell.location;
+            if (cell.is_dirty) build_store(builder, cell.access, cell.address, cell.offset, cell.value);
+        }
 }

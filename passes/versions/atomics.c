@@ -65,8 +65,7 @@ static uint64_t identity_of(Opcode opcode, ValueType type) {
 static Checks check_target(Gatherer *gatherer) {
     close_loop(gatherer->pass, gatherer->loop);
     Checks checks = begin_checks(gatherer->pass, gatherer->loop, &gatherer->counter, LEAST_TRIPS);
-    const StreamList *all = &gatherer->streams.list;
-    for (const Stream *other = all->items; other < all->items + all->count; other++)
+    FOR_EACH (const Stream *, other, &gatherer->streams.list)
         if (streams_conflict(gatherer->pass->function, gatherer->target, other))
             require(&checks, build_are_apart(&checks, &gatherer->delayed, other));
     return checks;
@@ -296,8 +295,7 @@ static bool can_gather(Gatherer *gatherer) {
     gatherer->delayed = *target;
     if (target->accesses.count != 1 || combining_opcode(gatherer->atomic) == OP_UNDEFINED) return false;
     if (target->motion != MOTION_FIXED && !is_table(gatherer)) return false;
-    const StreamList *all = &gatherer->streams.list;
-    for (const Stream *other = all->items; other < all->items + all->count; other++)
+    FOR_EACH (const Stream *, other, &gatherer->streams.list)
         if (streams_conflict(gatherer->pass->function, target, other) && !can_check_apart(&gatherer->delayed, other))
             return false;
     return true;
@@ -311,8 +309,8 @@ static bool gather_atomics_in(Pass *pass, Copier *copier, const Loop *loop) {
     if (!can_version(pass, loop, MAX_VERSIONED_SIZE) || !find_counter(loop, &gatherer.counter)) return false;
     gatherer.streams = find_streams(pass, loop, &loop->blocks);
     if (!gatherer.streams.is_complete || gatherer.streams.others.count) return false;
-    for (uint32_t i = 0; i < gatherer.streams.list.count; i++) {
-        gatherer.target = &gatherer.streams.list.items[i];
+    FOR_EACH (const Stream *, stream, &gatherer.streams.list) {
+        gatherer.target = stream;
         gatherer.atomic = gatherer.target->accesses.items[0];
         if (!can_gather(&gatherer)) continue;
         bool is_spread = gatherer.target->motion != MOTION_FIXED;

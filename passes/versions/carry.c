@@ -56,7 +56,7 @@ static bool is_simple(const Function *function, const Streams *streams, const St
 }
 
 static bool other_stores_can_be_checked(const Function *function, const StreamList *all, const Recurrence *recurrence) {
-    for (const Stream *other = all->items; other < all->items + all->count; other++)
+    FOR_EACH (const Stream *, other, all)
         if (other != recurrence->writer && streams_conflict(function, recurrence->reader, other) &&
             !can_check_apart(recurrence->reader, other))
             return false;
@@ -67,8 +67,8 @@ static RecurrenceList find_recurrences(Pass *pass, const Loop *loop, const Strea
     RecurrenceList found = {0};
     const StreamList *all = &streams->list;
     builder_move(&pass->builder, loop_preheader(loop), loop_preheader(loop)->last);
-    for (const Stream *reader = all->items; reader < all->items + all->count; reader++)
-        for (const Stream *writer = all->items; writer < all->items + all->count; writer++) {
+    FOR_EACH (const Stream *, reader, all)
+        FOR_EACH (const Stream *, writer, all) {
             if (reader->stores || reader->accesses.count != 1 || !writer->stores ||
                 reader->place.object != writer->place.object)
                 continue;
@@ -96,7 +96,7 @@ static void check_recurrence(Checks *checks, const StreamList *all, const Recurr
     second = build_with_constant(builder, OP_POINTER_ADD, second,
                                  (uint64_t)(recurrence->load->immediate - recurrence->store->immediate));
     require(checks, build_binary(builder, OP_EQ, second, build_first(builder, checks->loop, to)));
-    for (const Stream *other = all->items; other < all->items + all->count; other++)
+    FOR_EACH (const Stream *, other, all)
         if (other != recurrence->writer && streams_conflict(builder->function, recurrence->reader, other))
             require(checks, build_are_apart(checks, recurrence->reader, other));
 }

@@ -110,13 +110,12 @@ static const char *examine(Promoter *promoter, Candidate *candidate) {
     if (!stream->is_regular) return "it is atomic, or accessed in pieces of different sizes";
     if (!find_cells(promoter, candidate)) return "the loop may never access it";
     if (promoter->registers + candidate->cells.count > MAX_REGISTERS) return "it would take too many registers";
-    const StreamList *all = &promoter->streams.list;
-    for (const Stream *other = all->items; other < all->items + all->count; other++) {
+    FOR_EACH (const Stream *, other, &promoter->streams.list) {
         if (!streams_conflict(function, stream, other) || can_check_against(promoter, stream, other)) continue;
         if (other->stores) return "a store in the loop may overlap it, and no check can tell";
         candidate->keeps_stores = true;
     }
-    for (const Stream *other = all->items; other < all->items + all->count; other++)
+    FOR_EACH (const Stream *, other, &promoter->streams.list)
         if (streams_conflict(function, stream, other) && (other->stores || !candidate->keeps_stores) &&
             !is_paired(promoter, stream, other))
             vector_push(promoter->pass->arena, &promoter->pairs, (StreamPair){stream, other});
@@ -125,8 +124,7 @@ static const char *examine(Promoter *promoter, Candidate *candidate) {
 
 static void choose_candidates(Promoter *promoter) {
 
-    const StreamList *all = &promoter->streams.list;
-    for (const Stream *stream = all->items; stream < all->items + all->count; stream++) {
+    FOR_EACH (const Stream *, stream, &promoter->streams.list) {
         if (stream->motion != MOTION_FIXED || stream->place.is_read_only) continue;
         Candidate candidate = {.stream = stream};
         uint32_t pair_count = promoter->pairs.count;

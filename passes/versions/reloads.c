@@ -61,9 +61,10 @@ static void hoist_on_trust(Assumption *assumption) {
                 continue;
             }
             if (value_is(value, OP_LOAD)) {
-                Place place = access_place(value);
-                vector_push(arena, &assumption->loads,
-                            (Stream){.place = place, .loads = true, .element_size = (uint32_t)place.size});
+                Stream *load = NEW(arena, Stream);
+                *load = (Stream){
+                    .place = access_place(value), .loads = true, .element_size = access_size(&value->operation)};
+                vector_push(arena, &assumption->loads, load);
             }
             vector_push(arena, &assumption->moves, (Move){value, value->next});
             map_put_pointer(arena, &assumption->is_moved, value, value);
@@ -81,10 +82,9 @@ static void move_back(const Assumption *assumption) {
 static bool can_check(const Assumption *assumption, const Streams *streams, bool is_counted) {
     const Function *function = assumption->pass->function;
     uint32_t count = 0;
-    for (const Stream *load = assumption->loads.items; load < assumption->loads.items + assumption->loads.count;
-         load++) {
+    FOR_EACH (const Stream *, load, &assumption->loads) {
         if (stream_is_disturbed(function, streams, load)) return false;
-        for (const Stream *other = streams->list.items; other < streams->list.items + streams->list.count; other++) {
+        FOR_EACH (const Stream *, other, &streams->list) {
             if (!streams_conflict(function, load, other)) continue;
             if (!can_check_apart(load, other) || (!is_counted && needs_trip_count(other))) return false;
             count++;
@@ -96,8 +96,8 @@ static bool can_check(const Assumption *assumption, const Streams *streams, bool
 /* `promote` hoists other loads, and makes all its checks at once. This is for those that it cannot see past. */
 static bool is_needed(const Loop *loop, const Streams *streams, bool is_counted) {
     Counter counter;
-    FOR_EACH (Stream, stream, &streams->list)
-        if (stream.motion <= MOTION_AFFINE && !is_affine(loop, stream.place.address)) return true;
+    FOR_EACH (const Stream *, stream, &streams->list)
+        if (stream->motion <= MOTION_AFFINE && !is_affine(loop, stream->place.address)) return true;
     return is_counted && !find_counter(loop, &counter);
 }
 
@@ -106,8 +106,8 @@ static bool is_needed(const Loop *loop, const Streams *streams, bool is_counted)
 static void version_loop(Assumption *assumption, Copier *copier, const Streams *streams, const Counter *counter) {
     Pass *pass = assumption->pass;
     Checks checks = begin_checks(pass, assumption->loop, counter, LEAST_COUNTED_TRIPS);
-    for (const Stream *load = assumption->loads.items; load < assumption->loads.items + assumption->loads.count; load++)
-        for (const Stream *other = streams->list.items; other < streams->list.items + streams->list.count; other++)
+    FOR_EACH (const Stream *, load, &assumption->loads)
+        FOR_EACH (const Stream *, other, &streams->list)
             if (streams_conflict(pass->function, load, other)) require(&checks, build_are_apart(&checks, load, other));
 
     Move last = vector_last(&assumption->moves);

@@ -39,17 +39,18 @@ static void add_access(Arena *arena, Stream *stream, Value *access) {
 }
 
 static Stream *stream_for(Arena *arena, StreamList *list, const Loop *loop, const Value *access) {
-    for (Stream *stream = list->items; stream < list->items + list->count; stream++)
+    FOR_EACH (Stream *, stream, list)
         if (stream->place.address == operand(access, 0) && stream->place.space == access->operation.space)
             return stream;
     if (list->count == MAX_STREAMS) return NULL;
-    vector_push(arena, list,
-                (Stream){.place = access_place(access),
-                         .motion = motion_of(loop, access),
-                         .is_regular = true,
-                         .always_runs = true,
-                         .element_size = access_element_size(&access->operation)});
-    return &vector_last(list);
+    Stream *stream = NEW(arena, Stream);
+    *stream = (Stream){.place = access_place(access),
+                       .motion = motion_of(loop, access),
+                       .is_regular = true,
+                       .always_runs = true,
+                       .element_size = access_element_size(&access->operation)};
+    vector_push(arena, list, stream);
+    return stream;
 }
 
 /* An atomic whose result is unused tells the thread nothing, so it orders nothing. */

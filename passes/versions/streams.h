@@ -23,7 +23,7 @@ typedef struct Stream {
     uint32_t element_size; /* 0 if they differ */
 } Stream;
 
-typedef VECTOR(Stream) StreamList;
+typedef VECTOR(Stream *) StreamList;
 
 typedef struct Streams {
     StreamList list;

@@ -37,6 +37,14 @@ BODY(modular, unsigned long long) {
   for (int i = 0; i < n; i++) power = power * in[i] % modulus, sum ^= (long long)(power * in[i + 1]) / divisor;
   out[0] = power, out[1] = sum;
 }
+BODY(repairing, unsigned) {
+  unsigned sum = 0, *indices = (unsigned *)in;
+  for (int i = 0; i < n; i++) {
+    if (__builtin_expect(indices[i] > 99, 0)) indices[i] %= 100;
+    sum += out[indices[i]];
+  }
+  *out = sum;
+}
 BODY(column, unsigned) { for (int i = 1; i < n; i++) out[i * step] = out[(i - 1) * step] * 3 + in[i]; }
 BODY(rows, unsigned) {
   for (int r = 0; r < n / 4; r++) {
@@ -100,5 +108,6 @@ int main() {
   try_body(skipping, skipping_kernel, 25);
   try_body(bordered, bordered_kernel, 26);
   try_body(modular, modular_kernel, 27);
+  try_body(repairing, repairing_kernel, 28);
   return done();
 }
