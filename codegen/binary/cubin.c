@@ -9,7 +9,7 @@
 enum {
     CUDA_OSABI = 0x41,
     CUDA_ABI_VERSION = 8,
-    CUDA_SM_90_FLAGS = 0x06005a04,
+    CUDA_SM_90_FLAGS = 0x5a04, /* the top byte adds the index of .note.nv.cuinfo */
     TOOLKIT_VERSION = 130,
     SECTION_ATTRIBUTES = 0x70000000,
     SECTION_COMPATIBILITY = 0x70000086,
@@ -358,7 +358,7 @@ static void write_tables(Writer *writer) {
         .e_machine = EM_CUDA,
         .e_version = EV_CURRENT,
         .e_shoff = position(writer),
-        .e_flags = CUDA_SM_90_FLAGS,
+        .e_flags = CUDA_SM_90_FLAGS | CUDA_NOTE << 24,
         .e_ehsize = sizeof(Elf64_Ehdr),
         .e_phentsize = sizeof(Elf64_Phdr),
         .e_shentsize = sizeof(Elf64_Shdr),

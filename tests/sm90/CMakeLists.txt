@@ -47,9 +47,10 @@ add_sm90_test(listing_test)
 add_sm90_test(timing_test)
 
 find_program(NVDISASM nvdisasm)
-if(NVDISASM)
+find_program(CUOBJDUMP cuobjdump)
+if(NVDISASM AND CUOBJDUMP)
   add_sm90_test(nvdisasm_test)
-  target_compile_definitions(nvdisasm_test PRIVATE NVDISASM="${NVDISASM}")
+  target_compile_definitions(nvdisasm_test PRIVATE NVDISASM="${NVDISASM}" CUOBJDUMP="${CUOBJDUMP}")
 endif()
 
 find_package(CUDAToolkit QUIET)

@@ -1,5 +1,5 @@
 /* NVIDIA's disassembler as a second opinion. Its text for the bits of random instructions, read by kcc's assembler,
- * must give the same bits again; and it must accept kcc's cubins. */
+ * must give the same bits again; and it and cuobjdump must accept kcc's cubins. */
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -7,13 +7,12 @@
 #include "support/process.h"
 #include "tests/sm90/helpers.h"
 
-static char *disassemble(const void *bytes, size_t size, const char *option) {
+static char *output_of(const char *tool, const char *option, const void *bytes, size_t size) {
     char path[] = "nvdisasm_test_XXXXXX";
     close(mkstemp(path));
     ck_assert(file_write(path, bytes, size));
     Buffer output = {.arena = &test_context()->arena}, errors = output;
-    Process process = {
-        .arguments = (const char *[]){NVDISASM, option, path, NULL}, .output = &output, .errors = &errors};
+    Process process = {.arguments = (const char *[]){tool, option, path, NULL}, .output = &output, .errors = &errors};
     int status = process_run(test_context(), &process);
     unlink(path);
     ck_assert_msg(status == 0 && !errors.count, "%.2000s", buffer_string(&errors));
@@ -40,7 +39,7 @@ START_TEST(every_opcode_means_the_same) {
     const MachineInstruction *instructions = sample_every_opcode();
     Encoding *code = NEW_ARRAY(&test_context()->arena, Encoding, SAMPLE_COUNT);
     for (uint32_t i = 0; i < SAMPLE_COUNT; i++) code[i] = encoding_of(instructions[i], i);
-    char *at = disassemble(code, sizeof *code * SAMPLE_COUNT, "--binary=SM90");
+    char *at = output_of(NVDISASM, "--binary=SM90", code, sizeof *code * SAMPLE_COUNT);
     for (uint32_t i = 0; i < SAMPLE_COUNT; i++) {
         at = strstr(at, arena_format(&test_context()->arena, "/*%04x*/", i * SM_INSTRUCTION_SIZE));
         ck_assert_ptr_nonnull(at);
@@ -58,13 +57,14 @@ START_TEST(a_cubin_shows_its_data_and_lines) {
     machine_assemble(test_context(), source_add(test_context(), "whole.sass", full_listing, strlen(full_listing)),
                      &module);
     Buffer image = cubin_of(&module);
-    const char *text = disassemble(image.items, image.count, "--print-line-info");
+    const char *text = output_of(NVDISASM, "--print-line-info", image.items, image.count);
     assert_contains(text, "//## File \"whole.sass\", line 16");
     assert_contains(text, "//## File \"whole.sass\", line 45");
     assert_contains(text, "STG.E.128 [R2], R4");
     assert_contains(text, "EIATTR_MAX_THREADS");
     assert_contains(text, "STO_CUDA_MANAGED");
     assert_contains(text, "vprintf");
+    assert_contains(output_of(CUOBJDUMP, "-elf", image.items, image.count), "EIATTR_KPARAM_INFO");
 }
 END_TEST
 
