@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "codegen/cuda/printer.h"
+#include "ir/analysis/dominance.h"
 
 /* Reads `_ZL5table` and `_ZN5outer5tableE`; a template's instance or a function's static has no such name. */
 const char *source_name_of(Arena *arena, const Global *global) {
@@ -69,6 +70,17 @@ static const char *value_obstacle(Arena *arena, const Value *value) {
     return NULL;
 }
 
+/* The printer recurses as deep as the dominator tree is. */
+static bool is_too_deep(Arena *arena, Function *function) {
+    enum { DEPTH_LIMIT = 6000 };
+    if (function->blocks.count < DEPTH_LIMIT) return false;
+    function_find_dominators(function);
+    uint32_t *depths = NEW_ARRAY(arena, uint32_t, function->blocks.count);
+    FOR_EACH (Block *, block, &function->blocks)
+        if (block_index && (depths[block->index] = depths[block->dominator->index] + 1) > DEPTH_LIMIT) return true;
+    return false;
+}
+
 static KernelList functions_reached(Arena *arena, Function *kernel) {
     KernelList reached = {0};
     Map seen = {0};
@@ -89,6 +101,7 @@ const char *cuda_find_obstacle(Function *kernel) {
     Arena *arena = kernel->module->arena;
     KernelList reached = functions_reached(arena, kernel);
     FOR_EACH (Function *, function, &reached) {
+        if (is_too_deep(arena, function)) return "it has too many branches one after another";
         FOR_EACH (Block *, block, &function->blocks) {
             FOR_EACH_VALUE (value, block) {
                 const char *obstacle = value_obstacle(arena, value);

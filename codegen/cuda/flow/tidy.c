@@ -2,8 +2,8 @@
  * leaves becomes a guard, and a loop's first or last guard becomes its test. */
 #include "codegen/cuda/printer.h"
 
-/* Deeper than this, a chain of early exits is kept flat even if that takes gotos. */
-enum { NESTING_LIMIT = 12 };
+/* From these depths on, an early return is kept as a guard, and so is any early exit even if that takes a goto. */
+enum { RETURN_NESTING_LIMIT = 2, NESTING_LIMIT = 12 };
 
 /* Where control goes without a goto. */
 typedef struct Surroundings {
@@ -58,7 +58,13 @@ static void append_all(Tidier *tidier, Sequence *sequence, Sequence *more) {
     *more = (Sequence){0};
 }
 
-static Sequence tidy(Tidier *tidier, const Sequence *sequence, Surroundings outer);
+static void tidy_into(Tidier *tidier, Sequence *out, const Sequence *sequence, Surroundings outer);
+
+static Sequence tidy(Tidier *tidier, const Sequence *sequence, Surroundings surroundings) {
+    Sequence out = {0};
+    tidy_into(tidier, &out, sequence, surroundings);
+    return out;
+}
 
 static bool only_leaves(const Sequence *sequence) {
     return sequence->count == 1 && leaves(sequence);
@@ -66,11 +72,22 @@ static bool only_leaves(const Sequence *sequence) {
 
 static void tidy_if(Tidier *tidier, Sequence *out, Statement *branch, Surroundings surroundings) {
     if (only_leaves(&branch->otherwise)) swap_arms(branch);
-    bool stays_flat = only_leaves(&branch->body) && surroundings.depth >= NESTING_LIMIT && branch->otherwise.count > 2;
+    bool stays_flat =
+        only_leaves(&branch->body) && branch->otherwise.count > 2 &&
+        surroundings.depth >= (branch->body.items[0]->kind == STATEMENT_LEAVE ? RETURN_NESTING_LIMIT : NESTING_LIMIT);
     Surroundings inner = surroundings;
     inner.depth++;
     branch->body = tidy(tidier, &branch->body,
                         stays_flat ? (Surroundings){NULL, false, inner.header, inner.follow, inner.depth} : inner);
+    if (leaves(&branch->body) && branch->body.count <= 2 && branch->otherwise.count > 2) {
+        /* A guard already. What follows goes straight out, so that a long chain of them is not copied again and again.
+         */
+        Sequence rest = branch->otherwise;
+        branch->otherwise = (Sequence){0};
+        vector_push(tidier->printer->arena, out, branch);
+        tidy_into(tidier, out, &rest, surroundings);
+        return;
+    }
     branch->otherwise = tidy(tidier, &branch->otherwise, leaves(&branch->body) ? surroundings : inner);
     bool is_other_the_guard =
         leaves(&branch->otherwise) && (!leaves(&branch->body) || branch->otherwise.count < branch->body.count);
@@ -128,8 +145,7 @@ static bool is_alias(const Tidier *tidier, const Statement *statement) {
     return statement->kind == STATEMENT_LABEL && tidier->aliases[statement->block->index];
 }
 
-static Sequence tidy(Tidier *tidier, const Sequence *sequence, Surroundings outer) {
-    Sequence out = {0};
+static void tidy_into(Tidier *tidier, Sequence *out, const Sequence *sequence, Surroundings outer) {
     FOR_EACH (Statement *, statement, sequence) {
         Surroundings surroundings = outer;
         if (statement_index + 1 < sequence->count) {
@@ -139,13 +155,12 @@ static Sequence tidy(Tidier *tidier, const Sequence *sequence, Surroundings oute
         }
         if (statement->kind == STATEMENT_LOOP) tidy_loop(tidier, statement, surroundings);
         if (statement->kind == STATEMENT_IF)
-            tidy_if(tidier, &out, statement, surroundings);
+            tidy_if(tidier, out, statement, surroundings);
         else if (statement->kind == STATEMENT_GOTO)
-            tidy_goto(tidier, &out, statement, surroundings);
+            tidy_goto(tidier, out, statement, surroundings);
         else if (!is_alias(tidier, statement) && !(surroundings.ends_function && is_word(statement, "return")))
-            vector_push(tidier->printer->arena, &out, statement);
+            vector_push(tidier->printer->arena, out, statement);
     }
-    return out;
 }
 
 /* A constant that a variable is known to hold, and those that were known before it. */
