@@ -3,10 +3,10 @@
 #include "frontend/check/types/types.h"
 
 /* A frame takes as much stack as several levels of an expression do. */
-enum { NESTING_LIMIT = 4096, FRAME_NESTING = 4, SHOWN_INSTANTIATIONS = 10, SHOWN_TEXT = 200 };
+enum { NESTING_LIMIT = 4096, FRAME_NESTING = 4, SHOWN_ERRORS = 20, SHOWN_INSTANTIATIONS = 10, SHOWN_TEXT = 200 };
 
 typedef struct Attempt {
-    struct Attempt *outer;
+    struct Attempt *outer, *outer_sequel;
     AttemptKind kind;
     jmp_buf recovery;
     Frame *frame;
@@ -28,10 +28,7 @@ void checker_initialize(Checker *checker, Context *context, const TranslationUni
     checker->body = NEW(checker->arena, Body);
 }
 
-static void abandon(Checker *checker, AttemptKind needed) {
-    Attempt *attempt = checker->attempt;
-    while (attempt && attempt->kind < needed) attempt = attempt->outer;
-    if (!attempt) return;
+static _Noreturn void return_to(Checker *checker, Attempt *attempt) {
     for (Frame *frame = checker->frame; frame != attempt->frame; frame = frame->outer)
         if (frame->progress) *frame->progress = NOT_STARTED;
     checker->frame = attempt->frame;
@@ -39,21 +36,47 @@ static void abandon(Checker *checker, AttemptKind needed) {
     checker->body->unevaluated = attempt->unevaluated;
     checker->nesting = attempt->nesting;
     checker->attempt = attempt->outer;
+    checker->sequel = attempt->outer_sequel;
     longjmp(attempt->recovery, 1);
 }
 
+static void abandon(Checker *checker, AttemptKind needed) {
+    Attempt *attempt = checker->attempt;
+    while (attempt && attempt->kind < needed) attempt = attempt->outer;
+    if (attempt) return_to(checker, attempt);
+}
+
 bool attempt(Checker *checker, AttemptKind kind, void (*work)(Checker *checker, void *data), void *data) {
-    Attempt current = {.outer = checker->attempt,
-                       .kind = kind,
-                       .frame = checker->frame,
-                       .body = checker->body,
-                       .nesting = checker->nesting,
-                       .unevaluated = checker->body->unevaluated};
+    Attempt current;
+    current.outer = checker->attempt;
+    current.outer_sequel = checker->sequel;
+    current.kind = kind;
+    current.frame = checker->frame;
+    current.body = checker->body;
+    current.nesting = checker->nesting;
+    current.unevaluated = checker->body->unevaluated;
     if (setjmp(current.recovery)) return false;
-    checker->attempt = &current;
+    *(kind == ATTEMPT_REPORTING ? &checker->sequel : &checker->attempt) = &current;
     work(checker, data);
     checker->attempt = current.outer;
+    checker->sequel = current.outer_sequel;
     return true;
+}
+
+/* After a refusal there is no telling what else follows from it. */
+static _Noreturn void carry_on(Checker *checker) {
+    if (checker->sequel && !checker->has_refused && checker->context->error_count < SHOWN_ERRORS)
+        return_to(checker, checker->sequel);
+    unwind(checker->context);
+}
+
+void distrust_names(Checker *checker, TokenRange tokens) {
+    for (const Token *token = tokens.begin; token < tokens.end; token++)
+        if (token->kind == TOKEN_IDENTIFIER) map_put_pointer(checker->arena, &checker->distrusted, token->name, token);
+}
+
+void pass_over_if_distrusted(Checker *checker, const Name *name) {
+    if (!checker->attempt && map_get_pointer(&checker->distrusted, name)) carry_on(checker);
 }
 
 static bool is_built_in(const Checker *checker, Location location) {
@@ -96,6 +119,8 @@ static Causes trace_causes(Checker *checker) {
 
 /* An error within the device headers is shown where the user's code led there. */
 static _Noreturn void stop(Checker *checker, Location location, const char *message) {
+    if (map_get(&checker->reported, location)) carry_on(checker);
+    map_put(checker->arena, &checker->reported, location, checker);
     Causes causes = trace_causes(checker);
     Location shown = location;
     FOR_EACH (Cause, cause, &causes)
@@ -108,7 +133,7 @@ static _Noreturn void stop(Checker *checker, Location location, const char *mess
         if (cause.name && cause.location && count++ < SHOWN_INSTANTIATIONS)
             report(checker->context, SEVERITY_NOTE, cause.location, "in the instantiation of '%s', needed here",
                    cause.name);
-    unwind(checker->context);
+    carry_on(checker);
 }
 
 void reject(Checker *checker, Location location, const char *format, ...) {
@@ -129,7 +154,7 @@ void refuse(Checker *checker, Location location, const char *format, ...) {
     va_start(arguments, format);
     buffer_format_list(&message, format, arguments);
     va_end(arguments);
-    checker->context->unsupported = true;
+    checker->context->unsupported = checker->has_refused = true;
     stop(checker, location, buffer_string(&message));
 }
 

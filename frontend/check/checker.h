@@ -53,7 +53,11 @@ struct Checker {
 
     Body *body;
     Frame *frame;
-    struct Attempt *attempt;
+    struct Attempt *attempt; /* the innermost that absorbs errors */
+    struct Attempt *sequel;  /* the innermost that reports them */
+    Map reported;            /* by location */
+    Map distrusted;          /* the names in statements that had errors */
+    bool has_refused;
     uint32_t nesting, spelling_depth;
 };
 
@@ -66,12 +70,17 @@ _Noreturn void reject(Checker *checker, Location location, const char *format, .
 _Noreturn void refuse(Checker *checker, Location location, const char *format, ...) PRINTF_LIKE(3, 4);
 
 typedef enum {
+    ATTEMPT_REPORTING,    /* absorbs nothing: it is where checking goes on once an error is reported */
     ATTEMPT_SUBSTITUTION, /* absorbs rejections only, so that kcc's limits never select another overload */
     ATTEMPT_HOST_CODE,    /* absorbs refusals too */
 } AttemptKind;
 
 /* Returns whether `work` finished. If not, what it had under way counts as not started. */
 bool attempt(Checker *checker, AttemptKind kind, void (*work)(Checker *checker, void *data), void *data);
+
+/* A statement with an error may have failed to declare its names, and errors that follow from that are not shown. */
+void distrust_names(Checker *checker, TokenRange tokens);
+void pass_over_if_distrusted(Checker *checker, const Name *name);
 
 /* Marks the frame's progress, if any, as under way and then as done. In between, `body` is what is being checked. */
 void enter_frame(Checker *checker, Frame *frame, Body *body);

@@ -127,16 +127,23 @@ Function *lower_reference(Lowerer *lowerer, Routine *routine, Location use) {
     return function;
 }
 
+static void lower_function(Checker *checker, void *data) {
+    Lowerer *lowerer = data;
+    Routine *routine = lowerer->routine;
+    if (!routine->attributes.operation) define_routine(checker, routine);
+    /* Once there is an error, some tree may lack a statement; then the functions that it calls go unchecked. */
+    if (checker->context->error_count) return;
+    Body body = {0};
+    Frame frame = {.routine = routine, .location = routine->first_use};
+    enter_frame(checker, &frame, &body);
+    lower_body(lowerer);
+    leave_frame(checker);
+}
+
 void lower_pending_functions(Lowerer *lowerer) {
-    Checker *checker = lowerer->checker;
     FOR_EACH (Routine *, routine, &lowerer->routines) {
-        if (!routine->attributes.operation) define_routine(checker, routine);
-        Body body = {0};
-        Frame frame = {.routine = routine, .location = routine->first_use};
-        enter_frame(checker, &frame, &body);
         lowerer->routine = routine;
-        lower_body(lowerer);
-        leave_frame(checker);
+        attempt(lowerer->checker, ATTEMPT_REPORTING, lower_function, lowerer);
     }
 }
 

@@ -13,7 +13,8 @@ static bool takes_count(const Routine *routine, uint32_t count) {
     const Prototype *prototype = routine->type->prototype;
     uint32_t declared = prototype->parameters.count;
     if (count >= declared) return count == declared || prototype->is_variadic;
-    return !range_is_empty(routine->default_arguments.items[count].tokens);
+    while (count < declared && !range_is_empty(routine->default_arguments.items[count].tokens)) count++;
+    return count == declared;
 }
 
 static bool has_pack(const Routine *pattern) {

@@ -21,7 +21,11 @@ static Expression *call_allocator(Checker *checker, const Token *keyword, CType 
     Call call = {.arguments = arguments, .location = keyword->location};
     if (record && keyword->kind != TOKEN_SCOPE) call.candidates = look_up_member(checker, record->tag.members, query);
     if (!call.candidates.count) call.candidates = look_up_member(checker, checker->global, query);
-    return call_routine(checker, resolve_or_reject(checker, &call, text), NULL, arguments, keyword->location);
+    Routine *routine = resolve_or_reject(checker, &call, text);
+    bool allocates = arguments.items[0]->type == size_type(checker);
+    if (allocates && !is_pointer(routine->type->target))
+        reject(checker, routine->token->location, "'operator new' must return 'void *'");
+    return call_routine(checker, routine, NULL, arguments, keyword->location);
 }
 
 /* Sets `*count` for an array, and then returns its element's type. */

@@ -17,6 +17,12 @@ static const struct {
     {"gridDim", "dim3", {"grid_size_x", "grid_size_y", "grid_size_z"}},
 };
 
+bool is_coordinate(const Name *name) {
+    for (size_t i = 0; i < COUNT_OF(coordinates); i++)
+        if (name_is(name, coordinates[i].name)) return true;
+    return false;
+}
+
 static Expression *coordinate(Checker *checker, size_t which, const Token *name, const Token *member) {
     CType *component = basic_type(checker, CTYPE_UNSIGNED);
     if (member) {

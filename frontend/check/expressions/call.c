@@ -88,7 +88,7 @@ static Expression *trap_instead(Checker *checker, const char *name, CType *resul
 }
 
 Expression *call_to_fail_on_host(Checker *checker, Scope *scope, const Syntax *name) {
-    static const char names[][8] = {"exit", "abort", "fprintf", "fflush", "perror"};
+    static const char names[][8] = {"exit", "abort", "perror"};
     const Token *last = name->end - 1;
     for (size_t i = 0; i < COUNT_OF(names) && is_in_host_device_function(checker) && last->kind == TOKEN_IDENTIFIER;
          i++)
@@ -182,7 +182,8 @@ static Expression *call_by_name(Checker *checker, Scope *scope, const Token *at,
     if (!call->candidates.count) {
         Expression *builtin = builtin_call(checker, at, call->arguments);
         if (builtin) return builtin;
-        reject_undeclared(checker, &(NameUse){.begin = at, .token = at, .end = at + 1, .name = overloads->name});
+        reject_undeclared(checker,
+                          &(NameUse){.scope = scope, .begin = at, .token = at, .end = at + 1, .name = overloads->name});
     }
     add_host_functions(checker, call);
     Routine *routine = resolve_or_reject(checker, call, overloads->name->text);

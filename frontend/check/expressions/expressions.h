@@ -66,6 +66,8 @@ Expression *assignment(Checker *checker, Expression *place, Expression *value, L
 
 /* What the compiler provides: builtin.c, intrinsic.c */
 
+/* threadIdx and its kin. */
+bool is_coordinate(const Name *name);
 /* NULL unless the compiler itself provides the name. */
 Expression *builtin_variable(Checker *checker, const Token *name, const Token *member);
 Expression *builtin_call(Checker *checker, const Token *token, Expressions arguments);

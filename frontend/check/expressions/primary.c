@@ -21,6 +21,7 @@ Expression *use_object(Checker *checker, Object *object, Location location) {
     bool awaits_type = mentions_auto(object->type) || is_class_placeholder(object->type) ||
                        (is_array(object->type) && object->type->length == UNKNOWN_LENGTH);
     if (awaits_type && object->storage != STORAGE_AUTOMATIC) check_initializer(checker, object);
+    if (object->checked == UNDER_WAY) pass_over_if_distrusted(checker, object->name);
     if (mentions_auto(object->type))
         reject(checker, location, "'%s' is used before its type is deduced", object->name->text);
     if (object->storage != STORAGE_AUTOMATIC || object->routine == checker->body->routine || checker->body->unevaluated)
@@ -179,8 +180,9 @@ Expression *check_name(Checker *checker, Scope *scope, const Syntax *syntax, boo
 
 Expression *select_member(Checker *checker, Scope *scope, Expression *object, const NameUse *use) {
     if (!use->found.count)
-        reject(checker, use->token->location, "'%s' has no member named '%s'", spell_type(checker, object->type->bare),
-               spell_range(checker, (TokenRange){use->token, use->end}));
+        reject(checker, use->token->location, "'%s' has no member named '%s'%s",
+               spell_type(checker, object->type->bare), spell_range(checker, (TokenRange){use->token, use->end}),
+               use->name ? suggest_name(checker, object->type->tag->members, use->name, false) : "");
     const Record *record = instance_member_of(use->found);
     if (record && record != object->type->record && !find_base(checker, object->type, record->type, NULL))
         reject(checker, use->token->location, "'%s' is not a base of '%s'", spell_type(checker, record->type),

@@ -1,4 +1,6 @@
 /* Reads names as they are written, `typename a::b<int>::c` for one, looking each component up in the one before. */
+#include <strings.h>
+
 #include "frontend/check/declarations/declarations.h"
 #include "frontend/check/expressions/expressions.h"
 #include "frontend/check/templates/templates.h"
@@ -126,7 +128,7 @@ static void enter_qualifier(NameReader *reader) {
 
 static NameUse read_components(NameReader *reader, const Token *begin) {
     NameUse *use = &reader->use;
-    *use = (NameUse){.begin = begin, .has_typename = begin->kind == TOKEN_TYPENAME};
+    *use = (NameUse){.scope = reader->scope, .begin = begin, .has_typename = begin->kind == TOKEN_TYPENAME};
     use->end = begin + use->has_typename;
     if (use->end->kind == TOKEN_SCOPE) {
         use->qualifier = reader->checker->global;
@@ -195,7 +197,32 @@ static const char *foreign_library(const Name *name) {
     return name_is(name, "cuda") ? "libcu++" : NULL;
 }
 
+/* One character added, dropped or changed, two swapped, or only the case different. */
+static bool is_near(const Name *one, const Name *other) {
+    const char *left = one->text, *right = other->text;
+    if (one == other || one->length < 3) return false;
+    if (strcasecmp(left, right) == 0) return true;
+    while (*left == *right) left++, right++;
+    if (!*left || !*right) return !(*left ? left : right)[1];
+    bool swaps = left[0] == right[1] && left[1] == right[0] && strcmp(left + 2, right + 2) == 0;
+    return swaps || strcmp(left + 1, right) == 0 || strcmp(left, right + 1) == 0 || strcmp(left + 1, right + 1) == 0;
+}
+
+const char *suggest_name(Checker *checker, const Scope *innermost, const Name *name, bool looks_outwards) {
+    const NameTable *names = &checker->context->names;
+    for (uint32_t i = 0; i < names->capacity && !checker->attempt; i++) {
+        const Name *other = names->slots[i];
+        if (!other || !is_near(name, other)) continue;
+        bool is_known = looks_outwards && (other->keyword || is_coordinate(other));
+        for (const Scope *scope = innermost; scope; scope = looks_outwards ? scope->parent : NULL)
+            is_known |= declared_in(scope, other).count || pending_in(scope, other).count;
+        if (is_known) return arena_format(checker->arena, "; did you mean '%s'?", other->text);
+    }
+    return "";
+}
+
 void reject_undeclared(Checker *checker, const NameUse *use) {
+    pass_over_if_distrusted(checker, use->name);
     Location location = use->token->location;
     const char *text = spell_range(checker, (TokenRange){use->begin, use->end});
     const char *header = library_missing_header(checker->unit->library, use->name);
@@ -211,5 +238,6 @@ void reject_undeclared(Checker *checker, const NameUse *use) {
         refuse(checker, location, "'%s', of the host's standard library", text);
     /* A header that only the host compiler reads may declare it, so nvcc may yet accept the program. */
     if (!checker->attempt && checker->unit->system_includes.count) checker->context->unsupported = true;
-    reject(checker, location, "'%s' is not declared", text);
+    reject(checker, location, "'%s' is not declared%s", text,
+           suggest_name(checker, use->qualifier ? use->qualifier : use->scope, use->name, !use->qualifier));
 }

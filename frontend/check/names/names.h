@@ -61,6 +61,7 @@ bool is_callable_entity(const Entity *entity);
 /* Names as they are written: name.c */
 
 typedef struct {
+    Scope *scope; /* that it is written in */
     const Token *begin, *end;
     const Token *token; /* where the last component begins */
     Name *name;         /* of the last component; NULL for decltype */
@@ -88,6 +89,8 @@ Template *template_of(const Entity *entity);
 bool names_template(Entities found);
 bool names_type(const NameUse *use);
 CType *named_type(Checker *checker, Scope *scope, const NameUse *use);
+/* The end of a message that offers a similar name which is declared, or else nothing. */
+const char *suggest_name(Checker *checker, const Scope *innermost, const Name *name, bool looks_outwards);
 _Noreturn void reject_undeclared(Checker *checker, const NameUse *use);
 
 /* The name of the function that overloads this operator. */

@@ -240,6 +240,24 @@ static void read_unrolled_loop(BlockReader *reader) {
         read_statement(reader);
 }
 
+typedef struct {
+    BlockReader *reader;
+    TokenRange tokens;
+} SimpleStatement;
+
+static void try_simple_statement(Checker *checker, void *data) {
+    (void)checker;
+    const SimpleStatement *statement = data;
+    read_simple_statement(statement->reader, statement->tokens);
+}
+
+/* An error here does not keep the statements after it from being checked. */
+static void read_independent_statement(BlockReader *reader) {
+    SimpleStatement statement = {reader, take_statement(reader)};
+    if (!attempt(reader->checker, ATTEMPT_REPORTING, try_simple_statement, &statement))
+        distrust_names(reader->checker, statement.tokens);
+}
+
 static void read_unlabeled_statement(BlockReader *reader) {
     const Token *at = reader->at;
     switch (at->kind) {
@@ -262,7 +280,7 @@ static void read_unlabeled_statement(BlockReader *reader) {
     case TOKEN_TRY: reject(reader->checker, at->location, "device code cannot catch exceptions");
     case TOKEN_ELSE: reject(reader->checker, at->location, "this 'else' has no 'if'");
     case TOKEN_RIGHT_BRACE: reject(reader->checker, at->location, "expected a statement before '}'");
-    default: read_simple_statement(reader, take_statement(reader));
+    default: read_independent_statement(reader);
     }
 }
 

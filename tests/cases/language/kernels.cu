@@ -32,7 +32,7 @@ struct Mixed { Mixed() {} std::deque<int> *on_host; int count; };
 __device__ Mixed mixed;
 int complain(int) { return puts("negative"); }
 __host__ __device__ int checked(int v) {
-  if (v < 0) fprintf(stderr, "%d", complain(v)), exit(1);
+  if (v < 0) perror("v"), exit(1);
   return v > 99 ? complain(v) : v;
 }
 

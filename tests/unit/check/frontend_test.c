@@ -101,6 +101,8 @@ START_TEST(errors_state_the_rule) {
         {"__global__ void other() {}", "other();", "can only be launched"},
         {"namespace a { int x; } namespace b { int x; }", "using namespace a; using namespace b; *p = x;",
          "'x' is ambiguous"},
+        {"struct S { __device__ void operator new(size_t); };", "new S;", "'operator new' must return 'void *'"},
+        {"__device__ void f(int = 1, int);", "f();", "too few arguments"},
         {"enum class E { A };", "*p = E::A;", "'E' does not convert to 'int'"},
     };
     check_mistakes(mistakes, COUNT_OF(mistakes), false);
@@ -111,7 +113,7 @@ START_TEST(what_is_not_supported_is_named) {
         {"template <class T> concept C = true; template <C T> __device__ void f(T);", "f(1);", "concepts"},
         {"", "long double wide[2];", "a long double in memory"},
         {"", "k<<<1, 1>>>(p);", "dynamic parallelism"},
-        {"struct S { int S::*m; };", "S s;", "a pointer to member as a field"},
+        {"struct S { int S::*m; };", "S s; s.m;", "a pointer to member as a field"},
         {"struct A {}; struct S : virtual A {};", "S s;", "a virtual base class"},
         {"constexpr int f(int n) { return f(n + 1); }", "int a[f(0)];", "512 nested calls"},
         {"template <int N> struct S : S<N + 1> {};", "S<0> s;", "nested more than"},
@@ -126,6 +128,16 @@ START_TEST(errors_show_the_chain_of_instantiations) {
     assert_contains(messages, "1:50: error: 'float *' is not a class");
     assert_contains(messages, "1:104: note: in the instantiation of 'inner<float *>'");
     assert_contains(messages, "2:29: note: in the instantiation of 'outer<float>'");
+}
+
+START_TEST(independent_errors_are_all_shown) {
+    const char *messages =
+        diagnose("struct S { int count; }; __global__ void other(S s) { s.cuont = 1; }",
+                 "flaot x = 1; auto y = nothing; *p = x; *p = y; int total; *p = totl; *p = 1.5 % 2;");
+    assert_contains(messages, "no member named 'cuont'; did you mean 'count'?");
+    assert_contains(messages, "'flaot' is not declared; did you mean 'float'?");
+    assert_contains(messages, "'totl' is not declared; did you mean 'total'?");
+    ck_assert_uint_eq(count_occurrences(messages, "error:"), 5);
 }
 
 START_TEST(host_code_is_not_parsed) {
@@ -186,5 +198,5 @@ START_TEST(only_what_needs_an_address_gets_a_slot) {
 }
 
 TEST_SUITE("frontend", syntax_errors_name_the_place, errors_state_the_rule, what_is_not_supported_is_named,
-           errors_show_the_chain_of_instantiations, host_code_is_not_parsed, link_names_are_the_hosts,
-           a_kernel_instance_is_read_from_its_name, only_what_needs_an_address_gets_a_slot)
+           errors_show_the_chain_of_instantiations, independent_errors_are_all_shown, host_code_is_not_parsed,
+           link_names_are_the_hosts, a_kernel_instance_is_read_from_its_name, only_what_needs_an_address_gets_a_slot)
