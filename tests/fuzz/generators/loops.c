@@ -3,11 +3,8 @@
  * Thread g of n runs loops i to m and j to k. The generator notes each index form that it uses on an array, so a launch
  * can end every array exactly at the edge of its allocation. Launches of many threads keep the arrays apart, aligned or
  * not. Launches of one thread, where no race is possible, make them overlap. */
-#include "support/context.h"
 #include "tests/fuzz/generators/generators.h"
-#include "tests/fuzz/generators/writer.h"
-
-enum { IN_I = 1, IN_J = 2, FLOATS = 4, INTEGERS = 8, LIBRARY = 16, OWNS_QUAD = 32, OWNS_ROW = 64, OWNS_COLUMN = 128 };
+#include "tests/fuzz/generators/loops_grammar.h"
 
 /* The first four have the element type, and the keys are ints. */
 typedef enum Array { OUT, MORE, A, B, KEYS, ARRAY_COUNT } Array;
@@ -80,93 +77,12 @@ static const ElementType element_types[] = {
 };
 enum { FLOAT_TYPE_COUNT = 3 };
 
-/* @a and @k read an input and a key, and @o is an element of an output that the thread owns. V is the type of all
- * arithmetic, which is never signed. */
-static const Rule values[] = {
-    {9, 0, "(V)@a"},
-    {9, 0, "(V)@a"},
-    {2, 0, "(V)@o"},
-    {3, 0, "`x y`"},
-    {2, 0, "(d < 3 ? (V)@2[d - 1] : y)"},
-    {1, 0, "(V)`2 3 g m`"},
-    {1, IN_I, "(V)i"},
-    {2, IN_J, "`best[j] best[k-1-j]`"},
-    {9, 0, "($v `+ - * *` $v)"},
-    {1, 0, "($c ? $v : $v)"},
-    {1, 0, "`min max`($v, $v)"},
-    {2, FLOATS, "($v / $v)"},
-    {1, FLOATS, "((V)1 / sqrt($v * $v + (V)17))"},
-    {2, FLOATS, "sqrt(fabs($v))"},
-    {1, FLOATS, "((V)1 / $v)"},
-    {2, INTEGERS | IN_I, "(V)((const `unsigned signed` char *)@i)[i]"},
-    {1, FLOATS, "($v / (V)d)"},
-    {9, LIBRARY, "`exp sin cos log tanh rsqrt exp2`($v)"},
-    {3, INTEGERS, "($v ^ $v >> `1 5 8`)"},
-    {2, INTEGERS, "($v `/ %` (V)d)"},
-    {1, INTEGERS, "(V)((int)$v `/ %` `d d -1-d`)"},
-    {2, IN_I, "(V)(int)((big + (long long)i * `1 1 3 -1`) `/ % /~d~%` `d d (big|1)`)"},
-    {1, INTEGERS, "(V)((big + (int)$v) `/ %` `d (big|1)`)"},
-};
-
-static const Rule conditions[] = {
-    {9, 0, "($v `< > <= >=` $v)"},
-    {3, 0, "(@k & `1 3`)"},
-    {2, 0, "(g % `2 3`)"},
-    {2, 0, "(__builtin_expect($c && $c, 0))"},
-    {3, IN_I, "(i `< > == != %` `2 5 d`)"},
-};
-
-static const Rule statements[] = {
-    {9, 0, "@o `+= += -= *=` $v;"},
-    {9, 0, "@o = $v;"},
-    {9, 0, "`x y` `+= += =` $v;"},
-    {3, 0, "x = x * (V)3 + $v;"},
-    {2, 0, "if ($c) @o `= +=` $v;"},
-    {2, 0, "if ($c) `x y` += $v;"},
-    {1, 0, "{ V candidate = $v; if (candidate < y) y = candidate, x = (V)g; }"},
-    {7, 0, "$A"},
-    {2, 0, "if ($c) $A"},
-    {1, 0, "for (int steps = 0; steps < `m 20` && $c; steps++) x = x * y + $v, y += (V)1;"},
-    {1, 0, "best[(unsigned)@k % `8 3`] += $v;"},
-    {1, 0,
-     "if (k) { V entry = $v; int at = k - 1; if (entry < best[at]) {"
-     " for (; at > 0 && best[at - 1] > entry; at--) best[at] = best[at - 1]; best[at] = entry; } }"},
-    {4, OWNS_QUAD,
-     "{ Quad quad = ((Quad *)@Q)[g]; quad.`a b c d` += $v; quad.a *= (V)quad.d; ((Quad *)@Q)[g] = quad; }"},
-    {2, IN_I, "{ const Quad *quad = (const Quad *)@q + i; x += (V)quad->a * quad->b; y += (V)quad->c - quad->`c d`; }"},
-    {2, IN_I | OWNS_ROW,
-     "{ T *end = @r + (g + 1) * m; for (T *at = end - m + i; at < end && i < 2; at++) *at `= +=` $v; }"},
-    {9, IN_I | OWNS_COLUMN, "@c[(i + 1) * n + g] `= +=` (V)out[i * n + g] `+ *` $v;"},
-    /* A pointer and a size in memory, where the stores may reach the size. The atomics hide their values. */
-    {2, 0,
-     "{ atomicExch((unsigned long long *)&view->data, (size_t)view->cells); atomicExch(view->cells + 5, k);"
-     " for (int s = 0; s < view->cells[5]; s++) view->data[s] = `s+1 3 8 d%8`; view->data = 0; }"},
-    {2, IN_I,
-     "{ unsigned sum = `0 w`; int s; for (s = `0 1 i`; s `< <=` `k m`; s += `1 2 d`) sum += `3 d`; x += (V)(sum + s); "
-     "}"},
-    {4, IN_J, "best[j] `= +=` $v;"},
-    {1, IN_I, "if ($c) `break continue`;"},
-};
-
-/* Each of the bins past the 256 counters takes one kind of operation, so the threads' order does not matter. */
-static const Rule atomics[] = {
-    {9, 0, "atomicAdd(&bins[(unsigned)@k % `256 256 64 16 7 100`], `1u 1u 3u (unsigned)g`);"},
-    {2, 0, "atomicAdd(bins + `0 15 g`, `1u (unsigned)g`);"},
-    {3, 0, "`atomicMin((int~*)bins+256, atomicMax((int~*)bins+257,` (int)@k);"},
-    {3, 0, "`atomicMax(bins+258, atomicOr(bins+259, atomicXor(bins+260, atomicAdd(bins+261,` (unsigned)@k);"},
-    {5, 0, "`atomicMin(limit, atomicMin((unsigned~*)limit, atomicAnd(limit,` (int)(@k & 255) + 1);"},
-    {1, 0, "atomicAdd((unsigned long long *)bins + 131, (unsigned long long)@k);"},
-};
-
-static const Symbol grammar[128] = {
-    ['A'] = SYMBOL(atomics), ['v'] = SYMBOL(values), ['c'] = SYMBOL(conditions), ['S'] = SYMBOL(statements)};
-
 typedef struct Generator {
     Writer writer;
     const ElementType *type;
     Ownership ownership[2];
     uint64_t forms_used[ARRAY_COUNT];
-    bool has_large_grid, strides, is_flat, is_restricted;
+    bool has_large_grid, strides, is_flat, is_restricted, uses_tiles;
 } Generator;
 
 #define LINE(...) write_line(&generator->writer, __VA_ARGS__)
@@ -177,6 +93,7 @@ static const char *const array_names[] = {"out", "more", "a", "b", "keys"};
 static bool form_fits(const Generator *generator, const IndexForm *form, Array array) {
     if (form->needs & ~generator->writer.allowed) return false;
     if (array <= MORE) return form->ownership == generator->ownership[array];
+    if (array == B && generator->uses_tiles && form->extent.nm) return false;
     return array != KEYS || !strchr(form->text, '@');
 }
 
@@ -264,14 +181,24 @@ static void write_loop(Generator *generator, uint16_t loop) {
     LINE("}");
 }
 
+/* Moves two of the arrays to shared memory. The tiles fit the largest launch. */
+static void write_tiles(Generator *generator) {
+    LINE("__shared__ __align__(16) T more_tile[4640], b_tile[1200];");
+    LINE("{ for (int s = threadIdx.x; s < more_length; s += blockDim.x) more_tile[s] = more[s];"
+         " for (int s = threadIdx.x; s < b_length; s += blockDim.x) b_tile[s] = b[s];"
+         " more = more_tile, b = b_tile; __syncthreads(); } // keep");
+}
+
 static void write_kernel(Generator *generator) {
     const char *qualifier = generator->is_restricted ? "__restrict__ " : "";
     LINE("typedef %s T;\ntypedef %s V;\nstruct Quad { T a, b, c, d; };", generator->type->name,
          generator->type->arithmetic);
     LINE("struct View { int *data, cells[8], limit; };");
     LINE("extern \"C\" __global__ void fuzz(T *%sout, T *%smore, const T *%sa, const T *%sb, const int *keys, "
-         "unsigned *bins, T *result, int n, int m, int k, int d, unsigned w, long long big) {",
+         "unsigned *bins, T *result, int n, int m, int k, int d, unsigned w, long long big, int more_length, int "
+         "b_length) {",
          qualifier, qualifier, qualifier, qualifier);
+    if (generator->uses_tiles) write_tiles(generator);
     const char *first = "blockIdx.x * blockDim.x + threadIdx.x";
     if (generator->strides)
         LINE("for (`int int long` g = %s; g < n; g += gridDim.x * blockDim.x) {", first);
@@ -290,7 +217,11 @@ static void write_kernel(Generator *generator) {
     write_statements(generator, random_below(RANDOM, generator->has_large_grid ? 1 : 3));
     if (strstr(buffer_string(&generator->writer.text), "best[j]") || one_in(RANDOM, 6))
         LINE("for (int j = 0; j < `k k 8`; j++) x = x * 3 + best[j];");
-    LINE("result[g] = x + y;\n}\n}");
+    LINE("result[g] = x + y;\n}");
+    if (generator->uses_tiles)
+        LINE("{ __syncthreads(); for (int s = threadIdx.x; s < more_length; s += blockDim.x)"
+             " atomicAdd(bins + 261, (unsigned)fmin(fabs(more[s] * 64.), 1e9) * (s + 1)); }");
+    LINE("}");
 }
 
 static int array_length(const Generator *generator, Array array, Sizes sizes) {
@@ -380,14 +311,15 @@ static void write_launch(Generator *generator, Buffer *out, LaunchKind kind) {
     write_memory(generator, out, sizes, kind);
     static const char *const bigs[] = {"0", "1000", "2147483640", "4294967290", "1099511627779"};
     int divisor = PICK_OF(RANDOM, 1, 2, 3, 7, 16, 1000003, INT32_MAX / 2);
-    buffer_format(out, ",%d,%d,%d,%d,4294967292,%sl\n", sizes.n, sizes.m, sizes.k, divisor, PICK(RANDOM, bigs));
+    buffer_format(out, ",%d,%d,%d,%d,4294967292,%sl,%d,%d\n", sizes.n, sizes.m, sizes.k, divisor, PICK(RANDOM, bigs),
+                  array_length(generator, MORE, sizes), array_length(generator, B, sizes));
 }
 
 typedef enum Flavour { PLAIN, CALLS_LIBRARY, LARGE_GRID } Flavour;
 
 static char *generate(Context *context, uint64_t seed, Flavour flavour) {
     bool calls_library = flavour == CALLS_LIBRARY;
-    Generator *generator = &(Generator){.writer = writer_new(&context->arena, seed, grammar, write_special)};
+    Generator *generator = &(Generator){.writer = writer_new(&context->arena, seed, loops_grammar, write_special)};
     uint32_t type = random_below(RANDOM, calls_library ? FLOAT_TYPE_COUNT : COUNT_OF(element_types));
     generator->type = &element_types[type];
     generator->writer.allowed = (type < FLOAT_TYPE_COUNT ? FLOATS : INTEGERS) | (calls_library ? LIBRARY : 0);
@@ -401,7 +333,8 @@ static char *generate(Context *context, uint64_t seed, Flavour flavour) {
     generator->has_large_grid = flavour == LARGE_GRID;
     generator->strides = !generator->has_large_grid && one_in(RANDOM, 3);
     generator->is_flat = generator->strides || !one_in(RANDOM, generator->has_large_grid ? 2 : 4);
-    generator->is_restricted = one_in(RANDOM, 8);
+    generator->uses_tiles = generator->strides && one_in(RANDOM, 3);
+    generator->is_restricted = !generator->uses_tiles && one_in(RANDOM, 8);
     write_kernel(generator);
 
     Buffer out = {.arena = &context->arena};
