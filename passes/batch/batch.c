@@ -12,9 +12,9 @@
 #include "passes/batch/batch.h"
 
 #include "ir/analysis/pressure.h"
-#include "passes/batch/registers.h"
 #include "passes/edit/dead.h"
 #include "passes/edit/edges.h"
+#include "passes/versions/registers.h"
 
 enum {
     RESERVED_REGISTERS = 12, /* for the stack pointer, addresses and passing results */
@@ -217,7 +217,7 @@ bool batch_loops(Pass *pass) {
     Pressure pressure = function_pressure(function, pass->arena);
     uint32_t limit = register_limit(pass);
     /* A function that may not fit the limit as it is gets no higher peak than it has. */
-    bool fits = pressure.peak + RESERVED_REGISTERS / 2 <= limit;
+    bool fits = pressure.peak + UNCOUNTED_REGISTERS <= limit;
     uint32_t ceiling = fits ? limit : pressure.peak == UINT16_MAX ? 0 : pressure.peak;
     Copier copier = {.builder = &pass->builder, .arena = pass->arena, .keeps_paths = true};
     Map changed = {0};

@@ -7,9 +7,9 @@
  * proved. */
 #include "ir/analysis/dominance.h"
 #include "ir/analysis/pressure.h"
-#include "passes/batch/registers.h"
 #include "passes/batch/repeat.h"
 #include "passes/batch/stages.h"
+#include "passes/versions/registers.h"
 #include "passes/versions/streams.h"
 
 enum { MAX_NEST_SIZE = 80, MAX_PRESSURE = 24, MAX_STREAMS = 8 };

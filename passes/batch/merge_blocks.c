@@ -11,11 +11,11 @@
 #include "ir/analysis/alias.h"
 #include "ir/analysis/dominance.h"
 #include "ir/analysis/pressure.h"
-#include "passes/batch/registers.h"
 #include "passes/batch/repeat.h"
 #include "passes/edit/copier.h"
 #include "passes/edit/edges.h"
 #include "passes/loops/shape.h"
+#include "passes/versions/registers.h"
 
 enum {
     GROUP_SIZE = INSTANCE_COUNT,

@@ -1,8 +1,8 @@
 /* A small grid whose threads each walk a row has too few loads in flight to hide the latency of device memory. There,
  * each batch asks L2 for what a later batch will load. It asks only for bytes that the loop is going to load. */
 #include "passes/batch/batch.h"
-#include "passes/batch/registers.h"
 #include "passes/edit/edges.h"
+#include "passes/versions/registers.h"
 
 #include <stdlib.h>
 

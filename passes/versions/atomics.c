@@ -12,6 +12,7 @@
 #include "ir/analysis/range.h"
 #include "ir/ssa.h"
 #include "passes/edit/edges.h"
+#include "passes/versions/registers.h"
 #include "passes/versions/streams.h"
 
 enum {
@@ -314,6 +315,7 @@ static bool gather_atomics_in(Pass *pass, Copier *copier, const Loop *loop) {
         gatherer.atomic = gatherer.target->accesses.items[0];
         if (!can_gather(&gatherer)) continue;
         bool is_spread = gatherer.target->motion != MOTION_FIXED;
+        if (is_spread && !reserve_registers(pass, 2 * MAX_COUNTERS + LANE_BITS)) return false;
         remark(pass->function, true, gatherer.atomic->location, NULL,
                "these atomics are totalled in each %s, and sent after the loop", is_spread ? "warp" : "thread");
         ssa_initialize(&gatherer.ssa, pass->function, pass->arena);

@@ -9,6 +9,7 @@
 #include "passes/edit/access.h"
 
 #include "passes/edit/edges.h"
+#include "passes/versions/registers.h"
 #include "passes/versions/streams.h"
 
 enum { MAX_CHECKS = 40, MAX_REGISTERS = 24, MAX_VERSIONED_SIZE = 600, MAX_USES_SEARCHED = 32 };
@@ -224,7 +225,8 @@ static bool promote_in(Pass *pass, Copier *copier, const Loop *loop) {
     promoter.can_check = can_version(pass, loop, MAX_VERSIONED_SIZE);
     promoter.is_counted = find_counter(loop, &promoter.counter);
     choose_candidates(&promoter);
-    if (!promoter.candidates.count) return false;
+    if (!promoter.candidates.count || (!loop->header->is_cold && !reserve_registers(pass, promoter.registers)))
+        return false;
     if (promoter.pairs.count) version_loop(&promoter, copier);
 
     SsaBuilder ssa;

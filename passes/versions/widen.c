@@ -6,6 +6,7 @@
 #include "passes/edit/access.h"
 #include "passes/edit/edges.h"
 #include "passes/versions/alignment.h"
+#include "passes/versions/registers.h"
 
 enum {
     MAX_VERSIONS = 8,
@@ -202,6 +203,13 @@ static void add_version(Run *run) {
     }
 }
 
+static uint32_t loaded_words(const Run *run) {
+    uint32_t bytes = 0;
+    for (const Group *group = run->groups; group < run->groups + run->group_count; group++)
+        bytes += group->loads * group->element_size;
+    return bytes / WORD_SIZE;
+}
+
 bool widen_straight_code(Pass *pass) {
     Function *function = pass->function;
     /* Where threads work together, their author has chosen how they share out the accesses. */
@@ -216,6 +224,7 @@ bool widen_straight_code(Pass *pass) {
             if (is_plain_access(value)) find_run(&run);
             next = run.last ? run.last->next : value->next;
             if (!run.last || plan_widths(&run) < LEAST_SAVED) continue;
+            if (!versions && !reserve_registers(pass, loaded_words(&run))) return false;
             remark(function, true, value->location, NULL,
                    "these accesses are joined into wide ones, after a check for alignment");
             add_version(&run);

@@ -5,6 +5,7 @@
 
 enum {
     FULL_BLOCK_REGISTERS = 64, /* what a thread may have for a block of 1,024 to launch */
+    UNCOUNTED_REGISTERS = 6,   /* what a code generator needs beyond the estimate */
     MULTIPROCESSORS = 132,     /* of an H100, for judging whether a grid fills the device */
 };
 
@@ -16,3 +17,7 @@ uint32_t register_limit(const Pass *pass);
 
 /* Holds a kernel that fitted the limit before it was changed to that limit. */
 void keep_launchable(Pass *pass);
+
+/* Whether so many more fit the limit, to which the kernel is then held. It can tell only before the pass has changed
+ * an edge. */
+bool reserve_registers(Pass *pass, uint32_t count);

@@ -1,9 +1,10 @@
 /* Launch bounds and -maxrregcount bind the code generator by themselves; other kernels are given a limit here. */
-#include "passes/batch/registers.h"
+#include "passes/versions/registers.h"
 
 #include "ir/analysis/alias.h"
+#include "ir/analysis/pressure.h"
 
-enum { REGISTER_FILE = 65536, FULL_OCCUPANCY_REGISTERS = 32 };
+enum { REGISTER_FILE = 65536, FEW_REGISTERS = 4, FULL_OCCUPANCY_REGISTERS = 32 };
 
 static bool has_call(const Function *function) {
     FOR_EACH (Block *, block, &function->blocks)
@@ -28,6 +29,15 @@ void keep_launchable(Pass *pass) {
     if (function->is_kernel && !function->max_threads && !function->max_registers &&
         register_limit(pass) == FULL_BLOCK_REGISTERS)
         function->max_registers = FULL_BLOCK_REGISTERS;
+}
+
+bool reserve_registers(Pass *pass, uint32_t count) {
+    if (count <= FEW_REGISTERS) return true;
+    if (!pass->function->is_ordered) return false;
+    if (function_pressure(pass->function, pass->arena).peak + count + UNCOUNTED_REGISTERS > register_limit(pass))
+        return false;
+    keep_launchable(pass);
+    return true;
 }
 
 Value *build_thread_count(Builder *builder) {
