@@ -1,11 +1,8 @@
 /* Writes the report in the format asked for. The page is page.html with the JSON in place of its marker. */
 #include "driver/explain/report.h"
+#include "support/embed.h"
 
-__asm__(".pushsection .rodata.embedded, \"a\"\n"
-        "explain_page: .incbin \"driver/explain/page.html\"\n"
-        ".byte 0\n"
-        ".popsection");
-extern const char explain_page[] __attribute__((visibility("hidden")));
+EMBED_TEXT(explain_page, "driver/explain/page.html");
 
 static void write_page(Explanation *explanation, Buffer *out) {
     static const char marker[] = "\"the report\"";
