@@ -2,6 +2,7 @@
 #include "frontend/frontend.h"
 
 #include "frontend/check/declarations/declarations.h"
+#include "frontend/check/templates/templates.h"
 #include "frontend/lower/lower.h"
 
 static void lower_entity(Lowerer *lowerer, const Entity *entity) {
@@ -32,7 +33,7 @@ static bool is_wanted(const Lowerer *lowerer, const Declaration *declaration, co
     return lowerer->module->is_relocatable && !(flags & (DECLARED_STATIC | DECLARED_INLINE | DECLARED_CONSTEXPR));
 }
 
-static void lower_root(Lowerer *lowerer, const Pending *root, const DeclaredName *name) {
+static void lower_declared_name(Lowerer *lowerer, const Pending *root, const DeclaredName *name) {
     Checker *checker = lowerer->checker;
     Scope *scope = root->scope;
     if (!range_is_empty(name->qualifier))
@@ -55,17 +56,31 @@ static void lower_instance(Lowerer *lowerer, const char *name) {
     lower_reference(lowerer, routine, routine->token->location);
 }
 
+static void export_instances(Lowerer *lowerer, const Pending *root) {
+    Routines instances = explicit_instances(lowerer->checker, root);
+    FOR_EACH (Routine *, routine, &instances) {
+        routine->is_explicit_instance = true;
+        if (has_definition(lowerer->checker, routine)) lower_reference(lowerer, routine, routine->token->location);
+    }
+}
+
+static void lower_root(Lowerer *lowerer, const Pending *root) {
+    const Declaration *declaration = root->declaration;
+    if (declaration->flags & (DECLARED_INSTANTIATION | DECLARED_SPECIALIZATION)) {
+        if (lowerer->module->is_relocatable) export_instances(lowerer, root);
+        return;
+    }
+    for (const DeclaredName *name = declaration->names; name < declaration->names + declaration->name_count; name++)
+        if (is_wanted(lowerer, declaration, name)) lower_declared_name(lowerer, root, name);
+}
+
 static void lower_unit(void *data) {
     Lowerer *lowerer = data;
     Checker *checker = lowerer->checker;
     defer_namespace(checker, checker->global, outline_namespace(checker->context, checker->unit->tokens));
     for (uint32_t i = 0; i < lowerer->options->kernel_instance_count; i++)
         lower_instance(lowerer, lowerer->options->kernel_instances[i]);
-    FOR_EACH (Pending *, root, &checker->roots) {
-        const Declaration *declaration = root->declaration;
-        for (const DeclaredName *name = declaration->names; name < declaration->names + declaration->name_count; name++)
-            if (is_wanted(lowerer, declaration, name)) lower_root(lowerer, root, name);
-    }
+    FOR_EACH (Pending *, root, &checker->roots) lower_root(lowerer, root);
     lower_pending_functions(lowerer);
 }
 

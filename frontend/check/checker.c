@@ -3,7 +3,14 @@
 #include "frontend/check/types/types.h"
 
 /* A frame takes as much stack as several levels of an expression do. */
-enum { NESTING_LIMIT = 4096, FRAME_NESTING = 4, SHOWN_ERRORS = 20, SHOWN_INSTANTIATIONS = 10, SHOWN_TEXT = 200 };
+enum {
+    NESTING_LIMIT = 4096,
+    FRAME_NESTING = 4,
+    INSTANTIATION_MEBIBYTES = 200,
+    SHOWN_ERRORS = 20,
+    SHOWN_INSTANTIATIONS = 10,
+    SHOWN_TEXT = 200
+};
 
 typedef struct Attempt {
     struct Attempt *outer, *outer_sequel;
@@ -163,7 +170,17 @@ void descend(Checker *checker, Location location) {
         refuse(checker, location, "expressions, statements and instantiations nested more than %d deep", NESTING_LIMIT);
 }
 
+/* Packs that grow at each step of a runaway recursion would take gigabytes before the nesting limit is met. */
+static void limit_instantiation(Checker *checker, Frame *frame) {
+    size_t now = checker->arena->reserved, inherited = checker->frame ? checker->frame->memory_before : 0;
+    frame->memory_before = inherited || !frame->instantiated ? inherited : now;
+    if (inherited && now - inherited > (size_t)INSTANTIATION_MEBIBYTES << 20)
+        refuse(checker, frame->location, "an instantiation that takes more than the limit of %d MiB",
+               INSTANTIATION_MEBIBYTES);
+}
+
 void enter_frame(Checker *checker, Frame *frame, Body *body) {
+    limit_instantiation(checker, frame);
     frame->outer = checker->frame;
     frame->body = checker->body;
     if (frame->progress) *frame->progress = UNDER_WAY;

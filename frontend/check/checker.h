@@ -12,7 +12,8 @@ typedef struct Frame {
     Arguments arguments;
     const Routine *routine; /* or the function whose body is instantiated */
     Location location;
-    struct Body *body; /* that was being checked before */
+    size_t memory_before; /* the outermost instantiation began; 0 outside any */
+    struct Body *body;    /* that was being checked before */
 } Frame;
 
 /* The function being checked. Outside any, `routine` is NULL. */
@@ -38,7 +39,7 @@ struct Checker {
     TableMemory table_memory[1024];
 
     Scope *global;
-    Pendings roots;             /* the declarations that name a device memory or execution space, templates aside */
+    Pendings roots;             /* the declarations that name a device space or instantiate a template; no templates */
     Map qualified;              /* by last name: the declarations that name their scope, as `void a::f() {}` does */
     Map template_brackets;      /* by `<`: what its arguments came to when last read */
     VECTOR(Entity *) addresses; /* what constant pointers point into */
@@ -85,6 +86,13 @@ void pass_over_if_distrusted(Checker *checker, const Name *name);
 /* Marks the frame's progress, if any, as under way and then as done. In between, `body` is what is being checked. */
 void enter_frame(Checker *checker, Frame *frame, Body *body);
 void leave_frame(Checker *checker);
+
+static inline Frame class_frame(const Record *record, Progress *progress) {
+    return (Frame){.progress = progress,
+                   .instantiated = record->generic ? record->tag.name->text : NULL,
+                   .arguments = record->arguments,
+                   .location = record->first_use};
+}
 
 /* Every recursion over the user's input passes through these, which bound the depth of the stack. */
 void descend(Checker *checker, Location location);

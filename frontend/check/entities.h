@@ -19,6 +19,7 @@ typedef VECTOR(CType *) CTypes;
 typedef VECTOR(Entity *) Entities;
 typedef VECTOR(Expression *) Expressions;
 typedef VECTOR(Object *) Objects;
+typedef VECTOR(Routine *) Routines;
 
 /* Most things are worked out on demand, once. */
 typedef enum { NOT_STARTED, UNDER_WAY, DONE } Progress;
@@ -169,7 +170,7 @@ struct Record {
     VECTOR(struct Pending *) members;
     VECTOR(Base) bases;
     VECTOR(Field *) fields;
-    VECTOR(Routine *) virtuals;  /* the final overrider for each slot */
+    Routines virtuals;           /* the final overrider for each slot */
     VECTOR(VirtualTable) tables; /* made when first needed */
     const Routine *pure_virtual; /* one that the tables have no body for */
     Scope *friends;              /* the functions defined within it, which only argument-dependent lookup finds */
@@ -236,6 +237,7 @@ struct Routine {
     bool has_self; /* a non-static member */
     bool is_kernel, is_host_only, is_also_host, is_constexpr, is_static, is_inline, is_extern_c, is_explicit;
     bool is_deleted, is_defaulted, is_implicit, is_virtual, is_pure, is_private;
+    bool is_explicit_instance; /* that other files may call */
     uint32_t virtual_slot;
     Routine *forwards_to; /* a thunk has no body: it calls this, with `this` moved back by the distance */
     uint64_t self_distance;

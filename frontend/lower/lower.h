@@ -33,8 +33,8 @@ typedef struct {
     Checker *checker;
     Module *module;
     const FrontendOptions *options;
-    VECTOR(Routine *) routines; /* that have a function, and want its body */
-    Global *dynamic_shared;     /* that every extern __shared__ array is */
+    Routines routines;      /* that have a function, and want its body */
+    Global *dynamic_shared; /* that every extern __shared__ array is */
     uint32_t renamed_count;
 
     /* The function being lowered. */

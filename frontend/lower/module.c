@@ -58,6 +58,7 @@ static bool is_instance(const Routine *routine) {
 static Linkage routine_linkage(Lowerer *lowerer, const Routine *routine) {
     if (routine->is_static || is_in_unnamed_namespace(routine->scope)) return LINKAGE_INTERNAL;
     if (routine->is_kernel) return routine->generic ? LINKAGE_WEAK : LINKAGE_EXTERNAL;
+    if (routine->is_explicit_instance) return LINKAGE_WEAK;
     bool is_exported = lowerer->module->is_relocatable && !routine->is_inline && !routine->is_implicit &&
                        !is_instance(routine) && !is_library(lowerer, routine->token);
     return is_exported ? LINKAGE_EXTERNAL : LINKAGE_INTERNAL;
@@ -96,6 +97,15 @@ static void describe_function(Lowerer *lowerer, Function *function, const Routin
     read_limits(lowerer, routine, attributes->cluster_size, (uint32_t *[]){cluster, cluster + 1, cluster + 2}, 3);
 }
 
+static void require_passable(Checker *checker, const Routine *routine, Location use) {
+    if (is_record(routine->type->target)) require_complete(checker, routine->type->target, use);
+    FOR_EACH (CType *, parameter, &routine->type->prototype->parameters) {
+        if (routine->is_kernel && parameter->kind == CTYPE_MEMBER_POINTER)
+            refuse(checker, use, "a pointer to member as a kernel's parameter");
+        require_complete(checker, routine->is_kernel ? parameter : held_as(checker, parameter), use);
+    }
+}
+
 Function *lower_reference(Lowerer *lowerer, Routine *routine, Location use) {
     if (routine->lowered) return routine->lowered;
     Checker *checker = lowerer->checker;
@@ -104,12 +114,7 @@ Function *lower_reference(Lowerer *lowerer, Routine *routine, Location use) {
     if (!is_defined && !is_library(lowerer, routine->token) && (!lowerer->module->is_relocatable || routine->is_static))
         reject(checker, use, "'%s' is declared but not defined in this file; a call into another file needs -rdc=true",
                spell_routine(checker, routine));
-    if (is_record(routine->type->target)) require_complete(checker, routine->type->target, use);
-    FOR_EACH (CType *, parameter, &routine->type->prototype->parameters) {
-        if (routine->is_kernel && parameter->kind == CTYPE_MEMBER_POINTER)
-            refuse(checker, use, "a pointer to member as a kernel's parameter");
-        require_complete(checker, routine->is_kernel ? parameter : held_as(checker, parameter), use);
-    }
+    require_passable(checker, routine, use);
 
     Linkage linkage = is_defined ? routine_linkage(lowerer, routine) : LINKAGE_EXTERNAL;
     /* What the device headers leave undefined is the runtime's. */
@@ -196,37 +201,51 @@ static Global *dynamic_shared_memory(Lowerer *lowerer, Object *object) {
     return global;
 }
 
-static void require_device_copy(Lowerer *lowerer, Object *object, Location use) {
+static void require_on_device(Lowerer *lowerer, Object *object, Location use) {
+    Checker *checker = lowerer->checker;
+    const char *name = object->name ? object->name->text : "(unnamed)";
     bool is_constant = is_const(object->type) || is_reference(object->type);
-    if (object->storage == STORAGE_HOST && (!is_constant || !constant_bytes(lowerer->checker, object)))
-        reject(lowerer->checker, use,
+    if (object->storage == STORAGE_HOST && (!is_constant || !constant_bytes(checker, object)))
+        reject(checker, use,
                "device code cannot use the host variable '%s'; declare it __device__ or __constant__, or make it a "
                "constant",
-               object->name->text);
+               name);
+    check_initializer(checker, object);
+    if (object->is_extern && !lowerer->module->is_relocatable && !is_complete(checker, object->type))
+        reject(checker, use,
+               "'%s' is declared but not defined in this file; a variable of another file needs -rdc=true", name);
+    if (object->storage == STORAGE_SHARED && size_of(object->type) > LARGEST_STATIC_SHARED)
+        reject(checker, object->location,
+               "'%s' takes %llu bytes of shared memory, and more than %d must be dynamic (extern __shared__)", name,
+               (unsigned long long)size_of(object->type), LARGEST_STATIC_SHARED);
+    if (!is_complete(checker, innermost_element(object->type)) && !object->is_extern)
+        require_complete(checker, object->type, use);
+}
+
+static bool is_host_visible(const Lowerer *lowerer, const Object *object) {
+    return (object->storage == STORAGE_DEVICE || object->storage == STORAGE_CONSTANT) &&
+           !is_library(lowerer, object->token) && object->scope->kind != SCOPE_BLOCK;
+}
+
+static Linkage global_linkage(const Global *global, const Object *object) {
+    if (!global->is_host_visible || (global->is_defined && object->is_static) || is_in_unnamed_namespace(object->scope))
+        return LINKAGE_INTERNAL;
+    return object->is_inline || object->arguments.count ? LINKAGE_WEAK : LINKAGE_EXTERNAL;
 }
 
 Global *lower_global(Lowerer *lowerer, Object *object, Location use) {
-    Checker *checker = lowerer->checker;
     Home *home = home_of(lowerer, object);
     if (home->global) return home->global;
     if (object->storage == STORAGE_SHARED && object->is_extern)
         return home->global = dynamic_shared_memory(lowerer, object);
-    require_device_copy(lowerer, object, use);
-    check_initializer(checker, object);
-    if (object->is_extern && !lowerer->module->is_relocatable && is_array(object->type) &&
-        object->type->length == UNKNOWN_LENGTH)
-        reject(checker, use,
-               "'%s' is declared but not defined in this file; a variable of another file needs -rdc=true",
-               object->name->text);
+    require_on_device(lowerer, object, use);
 
-    bool is_host_visible = object->storage != STORAGE_HOST && object->storage != STORAGE_SHARED &&
-                           !is_library(lowerer, object->token) && object->scope->kind != SCOPE_BLOCK;
     Space space = object->storage == STORAGE_SHARED     ? SPACE_SHARED
                   : object->storage == STORAGE_CONSTANT ? SPACE_CONSTANT
                                                         : SPACE_GLOBAL;
-    const Name *name = global_name(lowerer, object, is_host_visible);
+    const Name *name = global_name(lowerer, object, is_host_visible(lowerer, object));
     if (is_name_taken(lowerer->module, name))
-        reject(checker, object->location, "two definitions have the link name '%s'", name->text);
+        reject(lowerer->checker, object->location, "two definitions have the link name '%s'", name->text);
     Global *global = home->global = module_add_global(lowerer->module, name, space);
     global->variable = source_variable(lowerer, object);
     global->location = object->location;
@@ -234,19 +253,10 @@ Global *lower_global(Lowerer *lowerer, Object *object, Location use) {
     global->alignment = object->alignment > alignment_of(object->type) ? object->alignment : alignment_of(object->type);
     /* Without -rdc, nvcc takes an extern declaration for a definition. */
     global->is_defined = !object->is_extern || !lowerer->module->is_relocatable;
-    global->is_host_visible = is_host_visible;
+    global->is_host_visible = is_host_visible(lowerer, object);
     global->is_managed = object->is_managed;
     global->is_immutable = never_changes(object) && (object->initializer || object->constant);
-    bool is_private =
-        !is_host_visible || (global->is_defined && object->is_static) || is_in_unnamed_namespace(object->scope);
-    global->linkage = is_private                                     ? LINKAGE_INTERNAL
-                      : object->is_inline || object->arguments.count ? LINKAGE_WEAK
-                                                                     : LINKAGE_EXTERNAL;
-    if (space == SPACE_SHARED && global->size > LARGEST_STATIC_SHARED)
-        reject(checker, object->location,
-               "'%s' takes %llu bytes of shared memory, and more than %d must be dynamic (extern __shared__)",
-               object->name ? object->name->text : "this union", (unsigned long long)global->size,
-               LARGEST_STATIC_SHARED);
+    global->linkage = global_linkage(global, object);
     initialize_global(lowerer, global, object);
     return global;
 }

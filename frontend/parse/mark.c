@@ -376,6 +376,16 @@ static void mark_plain(Marker *marker) {
     marker->awaits_declarator |= nests_declarator || lists_declarator;
 }
 
+/* Plain sizeof is in the grammar; `sizeof...` and alignof always have parentheses. */
+static void mark_measure(Marker *marker) {
+    const Token *at = marker->at;
+    bool is_sizeof = at->kind == TOKEN_SIZEOF;
+    if (is_sizeof && at[1].kind != TOKEN_ELLIPSIS)
+        mark_plain(marker);
+    else
+        emit(marker, TERMINAL_INTRINSIC, token_skip(expect(marker->checker, at + 1 + is_sizeof, TOKEN_LEFT_PAREN) - 1));
+}
+
 static void mark_next(Marker *marker) {
     Checker *checker = marker->checker;
     const Token *at = marker->at, *end = skip_attribute(at);
@@ -412,14 +422,7 @@ static void mark_next(Marker *marker) {
         emit(marker, TERMINAL_NAMED_CAST, find_closing_angle(checker, marker->scope, at + 1, marker->limit) + 1);
         break;
     case TOKEN_SIZEOF:
-    case TOKEN_ALIGNOF:
-        if (at->kind == TOKEN_SIZEOF && at[1].kind != TOKEN_ELLIPSIS) {
-            mark_plain(marker);
-            break;
-        }
-        end = expect(checker, at + 1 + (at->kind == TOKEN_SIZEOF), TOKEN_LEFT_PAREN);
-        emit(marker, TERMINAL_INTRINSIC, token_skip(end - 1));
-        break;
+    case TOKEN_ALIGNOF: mark_measure(marker); break;
     case TOKEN_NOEXCEPT:
     case TOKEN_THROW: mark_exception_word(marker); break;
     case TOKEN_NEW: mark_new(marker); break;

@@ -208,10 +208,7 @@ bool declare_members(Checker *checker, Record *record) {
     if (!record->definition) return false;
 
     Body body = {0};
-    Frame frame = {.progress = &record->declared,
-                   .arguments = record->arguments,
-                   .location = record->first_use,
-                   .instantiated = record->generic ? record->tag.name->text : NULL};
+    Frame frame = class_frame(record, &record->declared);
     enter_frame(checker, &frame, &body);
     Scope *members = record->tag.members;
     *members = (Scope){.kind = SCOPE_CLASS, .parent = record->definition_scope, .record = record};

@@ -117,8 +117,9 @@ static Scope *open_namespace(Checker *checker, Scope *parent, Name *name, const 
 }
 
 static bool is_root(const Declaration *declaration) {
-    return declaration->flags & (DECLARED_GLOBAL | DECLARED_DEVICE | DECLARED_CONSTANT | DECLARED_MANAGED) &&
-           !(declaration->flags & (DECLARED_TEMPLATE | DECLARED_SPECIALIZATION | DECLARED_INSTANTIATION));
+    const uint32_t kinds =
+        DECLARED_GLOBAL | DECLARED_DEVICE | DECLARED_CONSTANT | DECLARED_MANAGED | DECLARED_INSTANTIATION;
+    return declaration->flags & kinds && !(declaration->flags & DECLARED_TEMPLATE);
 }
 
 static void elaborate_pending(Checker *checker, void *pending) {

@@ -68,20 +68,24 @@ static Arguments written_arguments(Checker *checker, const Search *search) {
                                                 : (Arguments){0};
 }
 
-/* An explicit specialization is of the most specialized template, among those before it, that has such an instance. */
-static bool specializes(Checker *checker, const Search *search, const Routine *definition, Arguments written) {
-    const Routine *wanted = search->routine, *best = NULL;
-    Entities found = look_up_here(checker, search->owner, (Query){.name = wanted->name, .from = definition->token});
+Routine *find_instance_declared_as(Checker *checker, const Routine *declared, Arguments written) {
+    Routine *best = NULL;
+    Entities found = look_up_here(checker, declared->scope, (Query){.name = declared->name, .from = declared->token});
     FOR_EACH (Entity *, entity, &found) {
         if (entity->kind != ENTITY_TEMPLATE || entity->generic->kind != TEMPLATE_FUNCTION) continue;
-        const Routine *instance =
-            instantiate_routine_as(checker, entity->generic, written, definition->type, definition->token->location);
-        if (!instance || !prototypes_equal(instance->type->prototype, definition->type->prototype)) continue;
+        Routine *instance =
+            instantiate_routine_as(checker, entity->generic, written, declared->type, declared->token->location);
+        if (!instance || !prototypes_equal(instance->type->prototype, declared->type->prototype)) continue;
         if (!best || is_more_specialized_function(checker, instance->generic, best->generic, UINT32_MAX))
             best = instance;
     }
-    return best && best->generic->pattern->type == wanted->generic->pattern->type &&
-           arguments_equal(best->arguments, wanted->arguments);
+    return best;
+}
+
+/* The two may come from different declarations of one template. */
+static bool is_same_instance(const Routine *one, const Routine *other) {
+    return one && one->generic->pattern->type == other->generic->pattern->type &&
+           arguments_equal(one->arguments, other->arguments);
 }
 
 static void try_routine(Checker *checker, void *data) {
@@ -93,7 +97,8 @@ static void try_routine(Checker *checker, void *data) {
     Specifiers specifiers = begin_declaration(checker, search->scope, parse_definition(checker, search), &item);
     Routine *definition = read_routine(checker, search->scope, &specifiers, item);
     if (definition->type != search->routine->type) return;
-    if (!search->routine->generic || !search->is_specialization || specializes(checker, search, definition, written))
+    if (!search->routine->generic || !search->is_specialization ||
+        is_same_instance(find_instance_declared_as(checker, definition, written), search->routine))
         search->definition = definition;
 }
 

@@ -251,8 +251,7 @@ static Choice choose_definition(Checker *checker, const Template *primary, Argum
 void choose_class_definition(Checker *checker, Record *record) {
     if (record->definition) return;
     Body body = {0};
-    Frame frame = {
-        .instantiated = record->tag.name->text, .arguments = record->arguments, .location = record->first_use};
+    Frame frame = class_frame(record, NULL);
     enter_frame(checker, &frame, &body);
     Choice choice = choose_definition(checker, record->generic, record->arguments, record->first_use);
     leave_frame(checker);

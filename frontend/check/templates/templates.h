@@ -98,6 +98,11 @@ Routine *read_guide(Checker *checker, const Template *guide, Scope *scope);
 
 /* An explicit specialization, an out-of-class definition or a later definition of the template; or NULL. */
 Routine *find_routine_definition(Checker *checker, const Routine *routine);
+/* The instance of the most specialized template, among those before it, that a declaration stands for; or NULL. */
+Routine *find_instance_declared_as(Checker *checker, const Routine *declared, Arguments written);
 /* Gives a static member or a namespace's variable the initializer that a qualified declaration has. */
 void find_object_definition(Checker *checker, Object *object);
 void find_class_definition(Checker *checker, Record *record);
+
+/* The device functions that an explicit instantiation or specialization names: explicit.c */
+Routines explicit_instances(Checker *checker, const Pending *pending);

@@ -136,10 +136,7 @@ static void place_members(Checker *checker, Record *record) {
 void lay_out(Checker *checker, Record *record) {
     if (!declare_members(checker, record)) return;
     Body body = {0};
-    Frame frame = {.progress = &record->laid_out,
-                   .arguments = record->arguments,
-                   .location = record->first_use,
-                   .instantiated = record->generic ? record->tag.name->text : NULL};
+    Frame frame = class_frame(record, &record->laid_out);
     enter_frame(checker, &frame, &body);
     if (!record->closure) collect_fields(checker, record);
     FOR_EACH (Base, base, &record->bases) require_complete(checker, base.type, record->tag.token->location);

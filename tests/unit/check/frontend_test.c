@@ -7,6 +7,7 @@ typedef struct {
     const char *source;
     const char *instance;
     Module *module;
+    bool is_relocatable;
 } Compilation;
 
 static void compile_source(void *data) {
@@ -15,12 +16,13 @@ static void compile_source(void *data) {
     FrontendOptions options = {.kernel_instances = &compilation->instance,
                                .kernel_instance_count = compilation->instance != NULL};
     compilation->module = module_new(test_context(), 90);
+    compilation->module->is_relocatable = compilation->is_relocatable;
     frontend_compile(compilation->module, &unit, &options);
     verify_module(compilation->module);
 }
 
 static Module *compile(const char *source, const char *instance) {
-    Compilation compilation = {source, instance, NULL};
+    Compilation compilation = {.source = source, .instance = instance};
     ck_assert_msg(context_run(test_context(), compile_source, &compilation), "%s", test_diagnostics());
     return compilation.module;
 }
@@ -30,7 +32,7 @@ static const char *diagnose(const char *declarations, const char *body) {
     Context *context = test_context();
     uint32_t earlier = context->diagnostics.count;
     Compilation compilation = {
-        arena_format(&context->arena, "%s\n__global__ void k(int *p) { %s }", declarations, body), NULL, NULL};
+        .source = arena_format(&context->arena, "%s\n__global__ void k(int *p) { %s }", declarations, body)};
     ck_assert_msg(!context_run(context, compile_source, &compilation), "accepted: %s", compilation.source);
     ck_assert_msg(!context->internal_error, "%s", test_diagnostics());
     return test_diagnostics() + earlier;
@@ -187,6 +189,25 @@ START_TEST(a_kernel_instance_is_read_from_its_name) {
     ck_assert_uint_eq(kernel->max_threads, 160);
 }
 
+START_TEST(separate_compilation_exports_explicit_instances) {
+    static const char *const names[] = {"_Z1fIiET_S0_", "_Z1fIcET_S0_", "_ZN1SIfE3getEv", "_ZN1SIdE3getEv",
+                                        "_Z5plainv"};
+    Compilation compilation = {
+        .is_relocatable = true,
+        .source = "template <class T> __device__ T f(T t) { return t; } template __device__ int f(int);\n"
+                  "template <> __device__ char f<char>(char) { return 0; } extern template __device__ long f(long);\n"
+                  "template <class T> struct S { __device__ T get(); }; template <class T> __device__ T S<T>::get() { "
+                  "return 1; }\n"
+                  "template struct S<float>; template __device__ double S<double>::get();\n"
+                  "__device__ void plain() {} static __device__ void hidden() {} inline __device__ void unused() {}"};
+    ck_assert_msg(context_run(test_context(), compile_source, &compilation), "%s", test_diagnostics());
+    ck_assert_uint_eq(compilation.module->functions.count, COUNT_OF(names));
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const Function *function = module_find_function(compilation.module, intern_string(test_context(), names[i]));
+        ck_assert_msg(function && function->linkage != LINKAGE_INTERNAL, "%s", names[i]);
+    }
+}
+
 START_TEST(only_what_needs_an_address_gets_a_slot) {
     const Module *module =
         compile("struct S { int v[4]; };\n"
@@ -199,4 +220,5 @@ START_TEST(only_what_needs_an_address_gets_a_slot) {
 
 TEST_SUITE("frontend", syntax_errors_name_the_place, errors_state_the_rule, what_is_not_supported_is_named,
            errors_show_the_chain_of_instantiations, independent_errors_are_all_shown, host_code_is_not_parsed,
-           link_names_are_the_hosts, a_kernel_instance_is_read_from_its_name, only_what_needs_an_address_gets_a_slot)
+           link_names_are_the_hosts, a_kernel_instance_is_read_from_its_name,
+           separate_compilation_exports_explicit_instances, only_what_needs_an_address_gets_a_slot)
