@@ -252,6 +252,12 @@ static uint32_t excess_as_given(Scheduler *scheduler, const Virtual *live_out, u
     return worst;
 }
 
+/* Pressure that only comes from waiting out a short latency is no reason to allow more. */
+static void raise_least(Scheduler *scheduler) {
+    if (scheduler->delayed.count && !scheduler->delayed_loads) return;
+    while (general_pressure(scheduler) > scheduler->least && scheduler->least < scheduler->most) scheduler->least += scheduler->step;
+}
+
 static void order_region(Scheduler *scheduler, Node **nodes, uint32_t count) {
     Arena *arena = scheduler->arena;
     ArenaMark mark = arena_mark(arena);
@@ -274,8 +280,7 @@ static void order_region(Scheduler *scheduler, Node **nodes, uint32_t count) {
         order[left] = task->node;
         live_set_step_back(&scheduler->live, task->node);
         if (excess(scheduler) > worst) worst = excess(scheduler);
-        while (general_pressure(scheduler) > scheduler->least && scheduler->least < scheduler->most)
-            scheduler->least += scheduler->step;
+        raise_least(scheduler);
         uint32_t issued = scheduler->now++;
         for (const Dependence *dependence = task->dependences; dependence; dependence = dependence->next) {
             Task *earlier = &scheduler->tasks[dependence->earlier];
