@@ -202,13 +202,19 @@ static unsigned overfilled_file(const Scheduler *scheduler, const Node *node) {
     return FILE_COUNT;
 }
 
+/* The first load from an address frees nothing, because the address comes to life, but it lets the others. */
+static bool brings_relief(const Scheduler *scheduler, const Node *node, unsigned file) {
+    bool is_load = machine_info(&instruction_of(node)->machine)->effects & EFFECT_LOADS;
+    return (is_load && file == FILE_GENERAL) || growth(scheduler, node, file) < 0;
+}
+
 /* Among the delayed tasks, the soonest that frees a register, or else the latest in the source if it is after
  * `rival`. Returns its place in the list, or the list's length. */
 static uint32_t find_relief(const Scheduler *scheduler, unsigned file, uint32_t rival) {
     uint32_t soonest = scheduler->delayed.count, latest = soonest, least = UINT32_MAX;
     FOR_EACH (uint32_t, task, &scheduler->delayed) {
         if (task > rival) rival = task, latest = task_index;
-        if (scheduler->tasks[task].ready < least && growth(scheduler, scheduler->nodes[task], file) < 0)
+        if (scheduler->tasks[task].ready < least && brings_relief(scheduler, scheduler->nodes[task], file))
             least = scheduler->tasks[task].ready, soonest = task_index;
     }
     return least == UINT32_MAX ? latest : soonest;
@@ -255,7 +261,8 @@ static uint32_t excess_as_given(Scheduler *scheduler, const Virtual *live_out, u
 /* Pressure that only comes from waiting out a short latency is no reason to allow more. */
 static void raise_least(Scheduler *scheduler) {
     if (scheduler->delayed.count && !scheduler->delayed_loads) return;
-    while (general_pressure(scheduler) > scheduler->least && scheduler->least < scheduler->most) scheduler->least += scheduler->step;
+    while (general_pressure(scheduler) > scheduler->least && scheduler->least < scheduler->most)
+        scheduler->least += scheduler->step;
 }
 
 static void order_region(Scheduler *scheduler, Node **nodes, uint32_t count) {
