@@ -1,10 +1,11 @@
 /* C++ whose meaning the language fixes and g++ can confirm: the layout and copying of random classes, arithmetic in
- * constant expressions, the choice among random overloads, and the moments at which objects are made and destroyed. */
+ * constant expressions, initializers, virtual calls, the choice among random overloads, and the moments at which
+ * objects are made and destroyed. */
 #include "tests/fuzz/generators/generators.h"
 #include "tests/fuzz/generators/writer.h"
 
 enum { IN_LOOP = 1, AT_RUN_TIME = 2 };
-enum { CLASS_COUNT = 6, MAX_MEMBERS = 6, OVERLOAD_SETS = 5, MAX_NESTING = 3 };
+enum { CLASS_COUNT = 6, MAX_MEMBERS = 6, OVERLOAD_SETS = 5, FAMILY_SIZE = 7, MAX_NESTING = 3 };
 
 static const Rule integer_types[] = {
     {9, 0, "`char signed~char unsigned~char short unsigned~short int unsigned long unsigned~long long~long`"},
@@ -123,11 +124,39 @@ static const Rule loop_openers[] = {
     {3, 0, "for (`Traced auto~&& const~Traced~&` @v : list) {"},
 };
 
+/* The braces around a member may be left out if it is given in full. */
+static const Rule inner_initializers[] = {
+    {9, 0, "`{} {1} {1,2} {1,2,3} {{4}} {{4,5},6} {{},7} 1,2,3 Inner{3} Inner()`"},
+};
+
+static const Rule aggregate_initializers[] = {
+    {1, 0, "`{} {7} {7,1} {7,1,2,3,4} {.first=2,.bits=5} {.inner={{1},{2}},.last=3}`"},
+    {2, 0, "{`1 -2`, {$J}}"},
+    {5, 0, "{`1 -2`, {$J, $J}, `0 7`, `{} {-5} 9`, `\"\" \"ab\" {1,2} {\"xyz\"} 1,2`}"},
+    {2, 0, "{3, {$J, $J}, 2, 8, \"abc\", 40}"},
+};
+
+static const Rule initializations[] = {
+    {9, 0, "{ `~ const constexpr static static~const` Aggregate x `= ~` $G; show_aggregate(x); }"},
+    {3, 0, "{ Aggregate x[3] = {$G, $G}; for (Aggregate y : x) show_aggregate(y); }"},
+    {3, 0, "show_aggregate(`Aggregate~ ~`$G);"},
+};
+
 static const Symbol grammar[128] = {
-    ['t'] = SYMBOL(integer_types), ['n'] = SYMBOL(numbers),      ['r'] = SYMBOL(reals),
-    ['A'] = SYMBOL(arithmetic),    ['o'] = SYMBOL(objects),      ['O'] = SYMBOL(plain_objects),
-    ['i'] = SYMBOL(integers),      ['c'] = SYMBOL(conditions),   ['S'] = SYMBOL(statements),
-    ['B'] = SYMBOL(openers),       ['L'] = SYMBOL(loop_openers),
+    ['J'] = SYMBOL(inner_initializers),
+    ['G'] = SYMBOL(aggregate_initializers),
+    ['N'] = SYMBOL(initializations),
+    ['t'] = SYMBOL(integer_types),
+    ['n'] = SYMBOL(numbers),
+    ['r'] = SYMBOL(reals),
+    ['A'] = SYMBOL(arithmetic),
+    ['o'] = SYMBOL(objects),
+    ['O'] = SYMBOL(plain_objects),
+    ['i'] = SYMBOL(integers),
+    ['c'] = SYMBOL(conditions),
+    ['S'] = SYMBOL(statements),
+    ['B'] = SYMBOL(openers),
+    ['L'] = SYMBOL(loop_openers),
 };
 
 typedef struct Generator {
@@ -265,6 +294,31 @@ static void write_overloads(Generator *generator, int set) {
     LINE("}");
 }
 
+/* Class n derives from some of 2n + 1 and 2n + 2, so no base occurs twice. Each records which overrider its calls
+ * reach: while it is built, through a pointer to it, and while it is destroyed. */
+static void write_relative(Generator *generator, int n) {
+    int bases[2], count = 0;
+    for (int base = 2 * n + 1; base <= 2 * n + 2 && base < FAMILY_SIZE; base++)
+        if (!one_in(RANDOM, 5)) bases[count++] = base;
+    Buffer list = {.arena = generator->writer.text.arena};
+    for (int i = 0; i < count; i++) buffer_format(&list, "%s H%d", i ? "," : " :", bases[i]);
+    LINE("struct H%d%s {\n`char short long` own%d = %d;", n, buffer_string(&list), n, n + 1);
+    if (count != 1 || !one_in(RANDOM, 3))
+        LINE("__device__ `virtual virtual ~` int who() { return 10 * own%d + %d; }", n, n);
+    LINE("__device__ int number() { return own%d + who(); }", n);
+    LINE("__device__ H%d() { record(who()); }", n);
+    LINE("__device__ H%d(const H%d &) = default;", n, n);
+    LINE("__device__ `virtual ~` ~H%d() { record(-who()); }", n);
+    LINE("NOT_INLINED void visit(void *whole) {\nrecord((char *)this - (char *)whole), record(who());");
+    LINE("int (H%d::*method)() = &H%d::number;\nrecord((this->*method)()), record(this->*&H%d::own%d);", n, n, n, n);
+    for (int i = 0; i < count; i++) {
+        LINE("{ H%d *base = this, *none = own%d ? (H%d *)nullptr : this; base->visit(whole);"
+             " record(static_cast<H%d *>(base) == this), record(!none); }",
+             bases[i], n, n, n);
+    }
+    LINE("}\n};");
+}
+
 static void write_lifetimes(Generator *generator, int nesting) {
     Writer *writer = &generator->writer;
     for (uint32_t lines = 2 + random_below(RANDOM, 4); lines; lines--) {
@@ -291,9 +345,14 @@ char *generate_classes(Context *context, uint64_t seed) {
     for (int i = 0; i < CLASS_COUNT; i++) write_class(generator, i);
     for (int i = 0; i < OVERLOAD_SETS; i++) write_overloads(generator, i);
 
+    for (int n = FAMILY_SIZE; n--;) write_relative(generator, n);
+    LINE("__device__ void relate() {\nH0 family;\nfamily.visit(&family);\nH0 copy = family;\ncopy.own0++;");
+    LINE("copy.visit(&copy);\n}");
+
     LINE("NOT_INLINED void calculate(short narrow, unsigned char byte, unsigned word, long wide) {");
     LINE("struct { int low : 5; unsigned high : 20; unsigned whole : 32; } bits = {-3, 70000, 9};");
     for (int i = 0; i < 40; i++) LINE("$A");
+    for (int i = 0; i < 8; i++) LINE("$N");
     LINE("}\n__device__ void live(int n) {\nTraced a(n), b = 20, list[2] = {1, 2};\nPair pair{n + 1};");
     for (int i = 0; i < 3; i++) {
         LINE("{");
@@ -303,6 +362,6 @@ char *generate_classes(Context *context, uint64_t seed) {
     LINE("end:;\n}\n__device__ int program() {");
     for (int i = 0; i < CLASS_COUNT; i++) LINE("layout%d();", i);
     for (int i = 0; i < OVERLOAD_SETS; i++) LINE("overloads%d();", i);
-    LINE("calculate(-300, 200, 4000000000, -7);\nfor (int n = 1; n < 8; n += 3) live(n);\nreturn 0;\n}");
+    LINE("relate();\ncalculate(-300, 200, 4000000000, -7);\nfor (int n = 1; n < 8; n += 3) live(n);\nreturn 0;\n}");
     return writer_finish(&generator->writer);
 }

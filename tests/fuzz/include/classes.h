@@ -56,6 +56,29 @@ __device__ inline Traced pass_on(Traced x) {
     return x;
 }
 
+/* For initializers. */
+struct Inner {
+    short halves[2];
+    char letter;
+};
+struct Aggregate {
+    int first;
+    Inner inner[2];
+    unsigned bits : 3;
+    union {
+        long wide;
+        char narrow;
+    };
+    char text[4];
+    int last = first + 1;
+};
+
+NOT_INLINED void show_aggregate(const Aggregate &x) {
+    for (const Inner &inner : x.inner) record(inner.halves[0]), record(inner.halves[1]), record(inner.letter);
+    for (char letter : x.text) record(letter);
+    record(x.first), record(x.bits), record(x.wide), record(x.last);
+}
+
 /* For overloads to choose between. */
 enum Plain { PLAIN = 3 };
 enum Small : unsigned char { SMALL = 200 };
