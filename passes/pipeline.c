@@ -57,7 +57,7 @@ static const uint8_t main_order[] = {
     PASS_NARROW, PASS_HOIST, PASS_DIVIDE, PASS_BATCH, PASS_UNROLL_ASKED,
     /* Towards the machine. */
     PASS_ADDRESSES, PASS_HOIST, PASS_DIVIDE, PASS_VECTORIZE, PASS_SIMPLIFY, PASS_WIDEN, PASS_SWEEP, PASS_SINK,
-    PASS_RESCALE};
+    PASS_RESCALE, PASS_OCCUPANCY};
 
 typedef struct Pipeline {
     Module *module;

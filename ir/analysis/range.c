@@ -73,11 +73,15 @@ static Range zero_extended(Range range) {
     return range.low >= 0 ? range : (Range){0, UINT32_MAX};
 }
 
+/* While edges are being added, a phi may still lack operands. */
+static bool is_complete_pair(const Value *phi) {
+    return phi->operand_count == 2 && phi->block->function->has_dominators;
+}
+
 /* A counter that never wraps stays on one side of its start. */
 static Range phi_range(const Value *phi, unsigned depth) {
     Range limits = type_range(value_type(phi));
-    /* While edges are being added, a phi may still lack operands. */
-    if (phi->operand_count != 2 || !phi->block->function->has_dominators) return limits;
+    if (!is_complete_pair(phi)) return limits;
     for (uint32_t i = 0; i < 2; i++) {
         const Value *next = operand(phi, i);
         if (!value_is(next, OP_ADD) || !value_has_flag(next, FLAG_NO_SIGNED_WRAP) || operand(next, 0) != phi) continue;
@@ -245,6 +249,16 @@ static uint64_t permuted_bits(const Value *permute, unsigned depth) {
     return evaluate(&permute->operation, inputs);
 }
 
+/* A counter keeps the low zeros that its start and its step share. */
+static uint64_t counter_bits(const Value *phi, unsigned depth) {
+    for (uint32_t i = 0; i < 2 && is_complete_pair(phi); i++) {
+        const Value *next = operand(phi, i);
+        if (value_is(next, OP_ADD) && operand(next, 0) == phi)
+            return bits_from(trailing_zeros(operand_bits(phi, 1 - i, depth / 2) | operand_bits(next, 1, depth / 2)));
+    }
+    return UINT64_MAX;
+}
+
 static uint64_t computed_bits(const Value *value, unsigned depth) {
     switch (value_opcode(value)) {
     case OP_AND: return operand_bits(value, 0, depth) & operand_bits(value, 1, depth);
@@ -272,6 +286,7 @@ static uint64_t computed_bits(const Value *value, unsigned depth) {
         return value_is(value, OP_SHL) ? bits << count->bits : bits >> count->bits;
     }
     case OP_PERMUTE: return permuted_bits(value, depth);
+    case OP_PHI: return counter_bits(value, depth);
     case OP_SLOT_ADDRESS: return bits_from(trailing_zeros(value->slot->alignment | 256));
     case OP_GLOBAL_ADDRESS:
         if (!value->global->alignment) return UINT64_MAX;

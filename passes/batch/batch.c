@@ -134,7 +134,7 @@ static void copy_trips(Batch *batch, Stage stage, Value *wants_prefetch) {
     builder_move(&batch->top, top, top->last);
     batch->top.location = builder->location;
     batch->trip = 0;
-    batch->is_wide = stage.is_wide;
+    batch->width = stage.width;
     stages->copier->choose = choose_in_batch;
     stages->copier->intercept = intercept_in_batch;
     open_windows(batch, stages->copier);
@@ -170,19 +170,19 @@ static void emit_batch(Batch *batch, Stage stage, Value *wants_prefetch) {
     emit_single_trips(batch, "replay", stage.trips, done);
 }
 
-static Value *build_is_aligned(Batch *batch) {
+static Value *build_stray_bits(Batch *batch) {
     Builder *builder = &batch->pass->builder;
     Value *stray_bits = build_i32(builder, 0);
     FOR_EACH (Window *, window, &batch->windows)
         if (window->alignment.stray_bits)
             stray_bits = build_binary(builder, OP_OR, stray_bits, window->alignment.stray_bits);
-    return build_with_constant(builder, OP_EQ, stray_bits, 0);
+    return stray_bits;
 }
 
 static void emit_stages(Batch *batch, Copier *copier) {
     Pass *pass = batch->pass;
     Stages *stages = &batch->emitted;
-    Value *is_aligned = build_is_aligned(batch), *wants_prefetch = build_wants_prefetch(batch);
+    Value *stray_bits = build_stray_bits(batch), *wants_prefetch = build_wants_prefetch(batch);
     uint32_t least = batch->stages[batch->stage_count - 1].trips + (batch->has_side_exits ? WARM_UP_TRIPS : 0);
     begin_stages(stages, pass, copier, batch->loop, &batch->counter,
                  least < LEAST_COUNTED_TRIPS ? LEAST_COUNTED_TRIPS : least);
@@ -195,7 +195,10 @@ static void emit_stages(Batch *batch, Copier *copier) {
     copier->client = batch;
     if (batch->has_side_exits) emit_warm_up(batch);
     for (const Stage *stage = batch->stages; stage < batch->stages + batch->stage_count; stage++) {
-        open_stage(stages, stage->is_wide ? "wide_batch" : "batch", stage->trips, stage->is_wide ? is_aligned : NULL);
+        Value *in_the_way =
+            build_with_constant(&pass->builder, OP_AND, stray_bits, stage->width ? stage->width - 1 : 0);
+        open_stage(stages, stage->width ? "wide_batch" : "batch", stage->trips,
+                   build_with_constant(&pass->builder, OP_EQ, in_the_way, 0));
         emit_batch(batch, *stage, stage == batch->stages ? wants_prefetch : NULL);
         close_stage(stages);
     }
@@ -207,7 +210,7 @@ static void explain(const Batch *batch) {
     FOR_EACH (Window *, window, &batch->windows) buffered += window->is_buffered;
     remark(batch->pass->function, true, loop_location(batch->loop), NULL, "loop runs %u trips at a time%s%s%s",
            batch->stages[0].trips, buffered ? ", loads first" : "",
-           batch->stages[0].is_wide ? ", 128 bits wide where aligned" : "",
+           batch->stages[0].width ? ", 128 bits wide where aligned" : "",
            batch->speculates ? ", with one test for its rare cases" : "");
 }
 

@@ -36,7 +36,7 @@ typedef struct Window {
 /* One loop of batches. */
 typedef struct Stage {
     uint32_t trips;
-    bool is_wide;
+    unsigned width; /* the alignment that its widened streams must have; 0 for none */
 } Stage;
 
 /* A branch that leaves out the body in one trip only, as `if (j == i) continue;` does. */
@@ -67,7 +67,7 @@ typedef struct Batch {
     Map is_needed;
     Builder top; /* before the batch's first trip */
     uint32_t trip;
-    bool is_wide;
+    unsigned width;
 } Batch;
 
 /* plan.c. Returns why the loop is not batched, or NULL. `room` is the number of registers to spare. */

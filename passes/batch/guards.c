@@ -116,6 +116,17 @@ static void guard_magnitude(Batch *batch, const Value *original, Value *copy, fl
         guard_range(batch, build_unary(&batch->pass->builder, OP_FABS, copy), low, high);
 }
 
+/* Zeros are common enough to let through. Doubling the bits drops the sign, and subtracting from a zero's wraps round.
+ */
+static void guard_dividend(Batch *batch, Value *value, float low, float high) {
+    Builder *builder = &batch->pass->builder;
+    Value *doubled = build_with_constant(builder, OP_SHL, build_bitcast(builder, IR_I32, value), 1);
+    add_guard(batch, build_binary(builder, OP_LE_U, build_i32(builder, 2 * float_to_bits(low) - 1),
+                                  build_with_constant(builder, OP_ADD, doubled, UINT64_MAX)));
+    add_guard(batch,
+              build_binary(builder, OP_FLE_UNORDERED, build_unary(builder, OP_FABS, value), number(builder, high)));
+}
+
 /* One Newton step from the hardware's estimate, with exact residuals, rounds correctly as long as nothing overflows or
  * becomes denormal (Markstein, "IA-64 and Elementary Functions"). The guards keep well inside that. */
 Value *build_fast_path(Batch *batch, const Value *value, Value *a, Value *b) {
@@ -132,8 +143,10 @@ Value *build_fast_path(Batch *batch, const Value *value, Value *a, Value *b) {
         guard_magnitude(batch, operand(value, 0), a, 0x1p-100F, 0x1p100F);
         return refined_reciprocal(builder, a);
     }
-    guard_magnitude(batch, operand(value, 0), a, 0x1p-60F, 0x1p60F);
+    if (!is_guarded_root(batch, operand(value, 0))) guard_dividend(batch, a, 0x1p-60F, 0x1p60F);
     guard_magnitude(batch, operand(value, 1), b, 0x1p-60F, 0x1p60F);
     Value *inverse = refined_reciprocal(builder, b), *quotient = build_binary(builder, OP_FMUL, a, inverse);
-    return fused(builder, residual(builder, b, quotient, a), inverse, quotient);
+    /* The correction would lose the sign of a zero. */
+    return build_binary(builder, OP_COPY_SIGN, fused(builder, residual(builder, b, quotient, a), inverse, quotient),
+                        quotient);
 }

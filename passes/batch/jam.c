@@ -141,7 +141,7 @@ static void emit_jam(Jam *jam, Copier *copier) {
     Stages stages;
     begin_stages(&stages, pass, copier, loop, &jam->counter, INSTANCE_COUNT);
     require_trips_apart(jam, &stages.checks);
-    open_stage(&stages, "jammed", INSTANCE_COUNT, NULL);
+    open_stage(&stages, "jammed", INSTANCE_COUNT, build_predicate(&pass->builder, true));
     read_carried(&stages);
     Map instances = {0};
     ValueList seeds = {0}, copies = {0};

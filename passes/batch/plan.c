@@ -64,7 +64,7 @@ static ValueList find_leading_loads(const Batch *batch, const Stream *stream) {
 
 static bool can_buffer(const Batch *batch, Window *window) {
     const Stream *stream = window->stream;
-    if (!window->step || !stream->is_regular || stream->place.space > SPACE_SHARED) return false;
+    if (!window->step || !stream->is_regular || stream->place.space > SPACE_LOCAL) return false;
     if (stream_is_disturbed(batch->pass->function, &batch->streams, stream)) return false;
     if (!stream->always_runs) window->leading_loads = find_leading_loads(batch, stream);
     if (!stream->always_runs && !window->leading_loads.count) return false;
@@ -208,8 +208,8 @@ static bool gains_from_widening(const Window *window) {
     if (stream->motion != MOTION_AFFINE || !stream->element_size) return false;
     if (!value_is(window->step, OP_CONSTANT))
         return alignment_of(value_possible_bits(window->step)) == MAX_ACCESS_SIZE && has_neighbours(stream);
-    int64_t step = constant_signed(window->step);
-    return step == stream->place.size || -step == stream->place.size || has_neighbours(stream);
+    int64_t stride = llabs(constant_signed(window->step));
+    return stride == stream->place.size || stride == stream->element_size || has_neighbours(stream);
 }
 
 /* The fewest trips that keep every widened stream aligned from one batch to the next; 0 if none is widened. */
@@ -218,6 +218,8 @@ static uint32_t plan_wide_trips(Batch *batch, bool *is_all_wide) {
     *is_all_wide = true;
     FOR_EACH (Window *, window, &batch->windows) {
         Builder *builder = &batch->pass->builder;
+        Slot *slot = window->is_buffered ? address_slot(window->stream->place.address) : NULL;
+        if (slot && slot->alignment < MAX_ACCESS_SIZE) slot->alignment = MAX_ACCESS_SIZE;
         if (window->is_buffered && gains_from_widening(window))
             find_alignment(builder, build_first(builder, batch->loop, window->stream->place.address), MAX_ACCESS_SIZE,
                            &window->alignment);
@@ -229,8 +231,8 @@ static uint32_t plan_wide_trips(Batch *batch, bool *is_all_wide) {
     return trips;
 }
 
-static void add_stage(Batch *batch, uint32_t trips, bool is_wide) {
-    if (trips > 1) batch->stages[batch->stage_count++] = (Stage){trips, is_wide};
+static void add_stage(Batch *batch, uint32_t trips, unsigned width) {
+    if (trips > 1) batch->stages[batch->stage_count++] = (Stage){trips, width};
 }
 
 /* An inner loop along a row, as over a filter's taps, is often short, and long batches would only cost registers. */
@@ -247,12 +249,19 @@ static bool is_shared_out(const Batch *batch) {
     return !value_is(step, OP_CONSTANT) || llabs(constant_signed(step)) >= WARP_STEP;
 }
 
+/* Local arrays are small, and so are the loops over them. */
+static bool has_local_array(const Batch *batch) {
+    FOR_EACH (Window *, window, &batch->windows)
+        if (window->stream->place.space == SPACE_LOCAL && window->stream->motion == MOTION_AFFINE) return true;
+    return false;
+}
+
 static void plan_asked_stages(Batch *batch, uint32_t room, uint32_t least_wide) {
     uint32_t trips = batch->loop->header->unroll;
     if ((uint64_t)trips * batch->size > MAX_PRAGMA_SIZE) return;
     while (trips > SHORT_TRIPS && trips * held_bytes(batch, false) > 4 * room) trips /= 2;
-    if (least_wide && trips % least_wide == 0) add_stage(batch, trips, true);
-    add_stage(batch, trips, false);
+    if (least_wide && trips % least_wide == 0) add_stage(batch, trips, MAX_ACCESS_SIZE);
+    add_stage(batch, trips, 0);
 }
 
 static void plan_stages(Batch *batch, uint32_t room) {
@@ -264,20 +273,24 @@ static void plan_stages(Batch *batch, uint32_t room) {
         return;
     }
     bool may_be_short = !is_all_wide && is_likely_short(batch);
-    uint32_t limit = !is_bold || may_be_short || is_shared_out(batch) ? SHORT_TRIPS : MAX_TRIPS;
+    uint32_t limit =
+        !is_bold || may_be_short || is_shared_out(batch) || has_local_array(batch) ? SHORT_TRIPS : MAX_TRIPS;
     if (least_wide && !may_be_short)
         widest = most_trips(batch, true, room, least_wide >= MAX_TRIPS ? MAX_BYTE_TRIPS : limit);
     if (widest < least_wide) widest = 0;
-    add_stage(batch, widest, true);
+    add_stage(batch, widest, MAX_ACCESS_SIZE);
 
     /* In a nest, every run of the loop has a remainder. */
     uint32_t short_wide = least_wide > SHORT_TRIPS ? least_wide : SHORT_TRIPS;
-    if (loop->parent && is_all_wide && widest > 2 * short_wide) add_stage(batch, short_wide, true);
-    uint32_t trips = most_trips(batch, false, room, widest > 1 && loop->parent ? SHORT_TRIPS : limit);
+    if (loop->parent && is_all_wide && widest > 2 * short_wide) add_stage(batch, short_wide, MAX_ACCESS_SIZE);
+    /* Rows of bytes are often aligned to a word only. */
+    bool has_words = widest >= MAX_TRIPS && least_wide == MAX_TRIPS && !loop->parent;
+    if (has_words) add_stage(batch, MAX_TRIPS, WORD_SIZE);
+    uint32_t trips = most_trips(batch, false, room, widest > 1 && (loop->parent || has_words) ? SHORT_TRIPS : limit);
     /* The stage for misaligned data is worth less code. */
     while (widest > 1 && trips * batch->size > MAX_MISALIGNED_SIZE) trips /= 2;
-    add_stage(batch, trips, false);
-    if (trips > 2 * SHORT_TRIPS) add_stage(batch, SHORT_TRIPS, false);
+    add_stage(batch, trips, 0);
+    if (trips > 2 * SHORT_TRIPS) add_stage(batch, SHORT_TRIPS, 0);
 }
 
 const char *plan_batch(Batch *batch, uint32_t room) {

@@ -10,7 +10,7 @@ enum { BYTES_AHEAD = 512, SECTOR_PAIR = 64, FEW_THREADS = 256 * MULTIPROCESSORS 
 
 static uint32_t row_step(const Window *window) {
     const Stream *stream = window->stream;
-    if (!window->is_buffered || !stream->loads || stream->place.space != SPACE_GLOBAL ||
+    if (!window->is_buffered || !stream->loads || stream->stores || stream->place.space != SPACE_GLOBAL ||
         !value_is(window->step, OP_CONSTANT))
         return 0;
     return window->is_per_thread && llabs(constant_signed(window->step)) <= stream->place.size

@@ -60,7 +60,7 @@ void open_stage(Stages *stages, const char *label, uint32_t trips, Value *condit
     stages->trips = build_i32(builder, trips);
     stages->left_before = read_here(stages, stages->trips_left);
     Value *has_enough = build_binary(builder, OP_LE_U, stages->trips, stages->left_before);
-    continue_if(builder, condition ? build_binary(builder, OP_AND, has_enough, condition) : has_enough, stages->next);
+    continue_if(builder, build_binary(builder, OP_AND, has_enough, condition), stages->next);
     continue_in(builder, stages->header);
     stages->left = read_here(stages, stages->trips_left);
 }

@@ -98,8 +98,8 @@ static WindowCell *cell_for(Batch *batch, Window *window, const Value *access, u
         if (window->cells.items[i].offset == offset) return &window->cells.items[i];
 
     WindowCell cell = {window->address, offset, element_access(access, lane), .location = access->location};
-    unsigned alignment = alignment_of(window->alignment.offset + (uint64_t)offset);
-    if (batch->is_wide && window->alignment.stray_bits && alignment > cell.access.alignment)
+    unsigned alignment = alignment_of((window->alignment.offset + (uint64_t)offset) | batch->width);
+    if (batch->width && window->alignment.stray_bits && alignment > cell.access.alignment)
         cell.access.alignment = alignment;
     vector_push(batch->pass->arena, &window->cells, cell);
     return &vector_last(&window->cells);

@@ -5,7 +5,7 @@
 #include "passes/loops/simulate.h"
 
 /* Bounds on the size of all the copies together. */
-enum { PLAIN_BUDGET = 400, SLOT_BUDGET = 2000, PRAGMA_BUDGET = 60000, FUNCTION_BUDGET = 400000 };
+enum { PLAIN_BUDGET = 400, TILE_BUDGET = 1500, SLOT_BUDGET = 2000, PRAGMA_BUDGET = 60000, FUNCTION_BUDGET = 400000 };
 enum { SMALL_TRIP = 64, MAX_PLAIN_TRIPS = 64, MAX_SLOT_TRIPS = 128, MAX_PRAGMA_TRIPS = 8192 };
 
 typedef struct Unroller {
@@ -27,6 +27,17 @@ static uint32_t full_trips(const Loop *loop, const Simulation *simulation) {
     return simulation->trips - (simulation->exiting == loop->header && loop->header != loop_latch(loop));
 }
 
+/* Over a tile in shared memory, constant offsets let neighbouring trips share wide loads. */
+static bool works_on_tile(const Loop *loop) {
+    bool reads_tile = false;
+    FOR_EACH (Block *, block, &loop->blocks)
+        FOR_EACH_VALUE (value, block) {
+            if (opcode_has(value_opcode(value), IS_EXPENSIVE) || value->operation.space == SPACE_GLOBAL) return false;
+            reads_tile |= value_is(value, OP_LOAD) && value->operation.space == SPACE_SHARED;
+        }
+    return reads_tile;
+}
+
 static bool is_worth_unrolling(const Pass *pass, const Loop *loop, const Simulation *simulation) {
     uint32_t trips = full_trips(loop, simulation), wish = loop->header->unroll;
     uint64_t size = (uint64_t)trips * simulation->size;
@@ -34,7 +45,8 @@ static bool is_worth_unrolling(const Pass *pass, const Loop *loop, const Simulat
     if (pass->function->value_count > FUNCTION_BUDGET) return false;
     if (wish != UNROLL_DEFAULT) return wish >= trips && size <= PRAGMA_BUDGET;
     if (simulation->indexes_slot && trips <= MAX_SLOT_TRIPS && size <= SLOT_BUDGET) return true;
-    return loop->is_innermost && trips <= MAX_PLAIN_TRIPS && size <= PLAIN_BUDGET;
+    return loop->is_innermost && trips <= MAX_PLAIN_TRIPS &&
+           (size <= PLAIN_BUDGET || (size <= TILE_BUDGET && works_on_tile(loop)));
 }
 
 static void unroll_fully(Pass *pass, Copier *copier, const Loop *loop, Simulation simulation) {

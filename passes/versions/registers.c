@@ -6,10 +6,10 @@
 
 enum { REGISTER_FILE = 65536, FEW_REGISTERS = 4, FULL_OCCUPANCY_REGISTERS = 32 };
 
-static bool has_call(const Function *function) {
+static bool has_value(const Function *function, bool (*is_wanted)(const Value *value)) {
     FOR_EACH (Block *, block, &function->blocks)
         FOR_EACH_VALUE (value, block)
-            if (value_is_call(value)) return true;
+            if (is_wanted(value)) return true;
     return false;
 }
 
@@ -19,7 +19,8 @@ uint32_t register_limit(const Pass *pass) {
     if (function->max_threads && function->min_blocks)
         given = REGISTER_FILE / function->max_threads / function->min_blocks;
     /* The linker refuses a kernel that is bound to fewer registers than a function it calls, so stay well clear. */
-    if (function->module->is_relocatable && has_call(function) && (!given || given > FULL_OCCUPANCY_REGISTERS))
+    if (function->module->is_relocatable && has_value(function, value_is_call) &&
+        (!given || given > FULL_OCCUPANCY_REGISTERS))
         return FULL_OCCUPANCY_REGISTERS;
     return given && given < FULL_BLOCK_REGISTERS ? given : FULL_BLOCK_REGISTERS;
 }
@@ -47,4 +48,20 @@ Value *build_thread_count(Builder *builder) {
         build_binary(builder, OP_MUL, build_nullary(builder, OP_GRID_SIZE_X), build_nullary(builder, OP_GRID_SIZE_Y));
     return build_binary(builder, OP_MUL, threads,
                         build_binary(builder, OP_MUL, blocks, build_nullary(builder, OP_GRID_SIZE_Z)));
+}
+
+/* A 64-bit division or square root is a subroutine, whose registers the estimate leaves out. */
+static bool has_hidden_registers(const Value *value) {
+    return value_is_call(value) ||
+           (opcode_has(value_opcode(value), IS_EXPENSIVE) && value_type_bits(value_type(value)) == 64);
+}
+
+/* ptxas spends what it is allowed, so a kernel that needs far less than its limit gets one that keeps full occupancy.
+ */
+bool keep_occupancy(Pass *pass) {
+    Function *function = pass->function;
+    if (function->max_registers != FULL_BLOCK_REGISTERS || has_value(function, has_hidden_registers)) return false;
+    if (function_pressure(function, pass->arena).peak + UNCOUNTED_REGISTERS < FULL_OCCUPANCY_REGISTERS)
+        function->max_registers = FULL_OCCUPANCY_REGISTERS;
+    return false;
 }

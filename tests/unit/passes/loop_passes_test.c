@@ -66,7 +66,7 @@ START_TEST(batches_and_widens_loads) {
     const char *text = optimized(3, counted("", "%n", summing));
     assert_contains(text, "16 trips at a time, loads first, 128 bits wide");
     assert_count(text, "load.global.v4", 4);
-    assert_contains(text, "max_registers 64");
+    assert_contains(text, "max_registers 32");
     assert_lacks(optimized(2, counted("", "%n", summing)), ".v4");
 }
 END_TEST
