@@ -5,7 +5,7 @@
 #include "passes/loops/simulate.h"
 
 /* Bounds on the size of all the copies together. */
-enum { PLAIN_BUDGET = 400, TILE_BUDGET = 1500, SLOT_BUDGET = 2000, PRAGMA_BUDGET = 60000, FUNCTION_BUDGET = 400000 };
+enum { PLAIN_BUDGET = 400, TILE_BUDGET = 2600, SLOT_BUDGET = 2000, PRAGMA_BUDGET = 60000, FUNCTION_BUDGET = 400000 };
 enum { SMALL_TRIP = 64, MAX_PLAIN_TRIPS = 64, MAX_SLOT_TRIPS = 128, MAX_PRAGMA_TRIPS = 8192 };
 
 typedef struct Unroller {
