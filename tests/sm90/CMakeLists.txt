@@ -24,10 +24,11 @@ function(add_interpreted_cases name options)
   set_tests_properties(${name} PROPERTIES PROCESSORS 2)
 endfunction()
 
-add_interpreted_cases(cases_interpreted "--backend=builtin --verify" c opt backend)
-add_interpreted_cases(cases_interpreted_spilling "--backend=builtin --verify --force-spills" c opt backend)
+# The host side of a program needs the toolkit's headers.
 find_program(PTXAS ptxas PATHS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)
 if(PTXAS)
+  add_interpreted_cases(cases_interpreted "--backend=builtin --verify" c opt backend)
+  add_interpreted_cases(cases_interpreted_spilling "--backend=builtin --verify --force-spills" c opt backend)
   add_interpreted_cases(cases_interpreted_from_ptxas --backend=ptxas opt)
 endif()
 
