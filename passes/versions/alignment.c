@@ -47,6 +47,9 @@ static bool add_counter(Ingredients *ingredients, Value *phi, uint64_t factor, b
     for (uint32_t i = 0; i < 2 && phi->operand_count == 2; i++) {
         const Value *next = operand(phi, i);
         if ((!value_is(next, OP_ADD) && !value_is(next, OP_POINTER_ADD)) || operand(next, 0) != phi) continue;
+        /* A step that the loop computes may not be there yet. */
+        const Block *step_block = operand(next, 1)->block;
+        if (step_block && step_block->index >= phi->block->index) return false;
         uint64_t before = ingredients->constant;
         if (!add_ingredient(ingredients, operand(next, 1), factor, false)) return false;
         return (ingredients->constant - before) % ingredients->width == 0 &&

@@ -45,6 +45,10 @@ BODY(repairing, unsigned) {
   }
   *out = sum;
 }
+BODY(uneven, unsigned) {
+  for (int r = 0; r <= step; r++, in += out[-1] % 5)
+    for (int i = 0; i < n; i++) out[i] += in[i];
+}
 BODY(column, unsigned) { for (int i = 1; i < n; i++) out[i * step] = out[(i - 1) * step] * 3 + in[i]; }
 BODY(rows, unsigned) {
   for (int r = 0; r < n / 4; r++) {
@@ -109,5 +113,6 @@ int main() {
   try_body(bordered, bordered_kernel, 26);
   try_body(modular, modular_kernel, 27);
   try_body(repairing, repairing_kernel, 28);
+  try_body(uneven, uneven_kernel, 29);
   return done();
 }
