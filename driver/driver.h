@@ -24,6 +24,7 @@ typedef struct {
     bool was_sought;
     const char *root; /* NULL if there is none */
     const char *headers, *libraries;
+    bool has_headers; /* ptxas may be installed alone */
     uint32_t runtime_version;
 } Toolkit;
 

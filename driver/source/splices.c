@@ -74,7 +74,9 @@ static bool is_main_file(const Splices *splices, const Source *source) {
 bool can_splice(const Splices *splices, const Token *first, const Token *last) {
     const Source *source = source_at(splices->context, first->location);
     if (source != source_at(splices->context, last->location)) return false;
-    while (source->included_from) source = source_at(splices->context, source->included_from);
+    for (; source->included_from; source = source_at(splices->context, source->included_from))
+        FOR_EACH (const Source *, header, &splices->unit->kept_out)
+            if (header == source) return false; /* once moved, it would not keep the later #include out */
     if (!is_main_file(splices, source)) return false;
     if (!((first->flags | last->flags) & TOKEN_FROM_MACRO)) return true;
     return first->flags & TOKEN_FROM_MACRO && use_of(splices, first).expansion.end > last;

@@ -2,6 +2,7 @@
 
 #include "driver/steps/dependencies.h"
 #include "driver/steps/unit.h"
+#include "driver/tools/emulation.h"
 #include "driver/tools/files.h"
 #include "driver/tools/host_compiler.h"
 #include "frontend/host/host.h"
@@ -40,7 +41,7 @@ static void preprocess_for_host(void *argument) {
 static void rewrite(void *argument) {
     Rewriting *rewriting = argument;
     Driver *driver = rewriting->unit->driver;
-    HostOptions options = {.is_emulated = given(driver, OPTION_EMULATE),
+    HostOptions options = {.is_emulated = uses_emulator_headers(driver),
                            .extended_lambdas = driver->compile.extended_lambdas,
                            .plain_line_marks = is_pedantic(driver),
                            .has_deduced_returns = driver->compile.standard > 201103};
@@ -97,7 +98,7 @@ static void prepare(Unit *unit) {
     buffer_text(prelude, "#line 1 \"<kcc>\"\n");
     write_definitions(driver, true, prelude);
     append(prelude, &source->standard_headers);
-    append(given(driver, OPTION_EMULATE) ? &host->text : prelude, &source->runtime);
+    append(uses_emulator_headers(driver) ? &host->text : prelude, &source->runtime);
     write_definitions(driver, false, &host->text);
     append(&host->text, &source->text);
 
@@ -149,7 +150,7 @@ void host_side_start(Unit *unit) {
     if (driver->phase < PHASE_OBJECT) strings_add(arena, &host->command, "-O0", "-g0", "-w");
     Strings command = {0};
     strings_append(arena, &command, host->command);
-    if (!given(driver, OPTION_EMULATE)) add_runtime_folders(driver, &command);
+    if (!uses_emulator_headers(driver)) add_runtime_folders(driver, &command);
     host->prelude = header_cache_find(driver, command, host->prelude.prelude);
     Buffer whole = {.arena = arena};
     append(&whole, &host->prelude.prelude);

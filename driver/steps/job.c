@@ -3,14 +3,22 @@
 
 #include <errno.h>
 
+#include "driver/tools/emulation.h"
 #include "driver/tools/files.h"
 #include "driver/tools/host_compiler.h"
 #include "driver/tools/toolkit.h"
 #include "support/file.h"
 
+static void finish_host_side(void *unit) {
+    host_side_finish(unit);
+}
+
 static Strings find_instances(CompileInput *input) {
     Unit *unit = ((Job *)input)->unit;
-    host_side_finish(unit);
+    if (uses_emulator_headers(unit->driver))
+        borrow_workspace(unit->driver, finish_host_side, unit);
+    else
+        host_side_finish(unit);
     return unit->host.assembly.instances;
 }
 

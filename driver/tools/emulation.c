@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "driver/tools/files.h"
+#include "driver/tools/toolkit.h"
 
 typedef struct {
     const char *name, *begin, *end;
@@ -11,6 +12,11 @@ typedef struct {
 
 /* The library first, then the headers, then one with no name. */
 extern const EmbeddedFile emulator_files[];
+
+bool uses_emulator_headers(Driver *driver) {
+    bool is_device_only = driver->phase >= PHASE_CHECK && driver->phase < PHASE_OBJECT;
+    return given(driver, OPTION_EMULATE) || (is_device_only && !toolkit_find(driver)->has_headers);
+}
 
 bool emulator_has_header(const char *name) {
     for (const EmbeddedFile *file = emulator_files + 1; file->name; file++)

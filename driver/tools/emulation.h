@@ -3,6 +3,9 @@
 
 #include "driver/driver.h"
 
+/* Under --emulate; and without a toolkit, when the host compiler is only asked for the kernels' instances. */
+bool uses_emulator_headers(Driver *driver);
+
 bool emulator_has_header(const char *name);
 
 /* Both return a path in the workspace. */

@@ -44,9 +44,31 @@ static int supervise(pid_t child, const sigset_t *awaited) {
     return status;
 }
 
-int run_in_workspace(Driver *driver, int (*work)(Driver *driver)) {
+static char *workspace_pattern(Driver *driver) {
     const char *parent = getenv("TMPDIR");
-    char *folder = arena_format(driver_arena(driver), "%s/kcc-XXXXXX", parent && *parent ? parent : "/tmp");
+    return arena_format(driver_arena(driver), "%s/kcc-XXXXXX", parent && *parent ? parent : "/tmp");
+}
+
+void borrow_workspace(Driver *driver, void (*work)(void *argument), void *argument) {
+    if (driver->workspace) {
+        work(argument);
+        return;
+    }
+    char *folder = workspace_pattern(driver);
+    sigset_t held = interruptions(), before;
+    sigprocmask(SIG_BLOCK, &held, &before);
+    driver->workspace = mkdtemp(folder);
+    if (!driver->workspace)
+        report(&driver->context, SEVERITY_ERROR, 0, "cannot work in '%s': %s", folder, strerror(errno));
+    bool succeeded = driver->workspace && context_run(&driver->context, work, argument);
+    if (driver->workspace) remove_tree(folder);
+    driver->workspace = NULL;
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    if (!succeeded) unwind(&driver->context);
+}
+
+int run_in_workspace(Driver *driver, int (*work)(Driver *driver)) {
+    char *folder = workspace_pattern(driver);
     sigset_t awaited = interruptions(), before;
     sigaddset(&awaited, SIGCHLD);
     driver_flush(driver);

@@ -7,6 +7,9 @@
  * Returns the exit status; if a signal ended the child, it is raised here too. */
 int run_in_workspace(Driver *driver, int (*work)(Driver *driver));
 
+/* Gives a short piece of work a workspace if the run has none. Interruptions wait until it is removed. */
+void borrow_workspace(Driver *driver, void (*work)(void *argument), void *argument);
+
 /* A new path in the workspace, ending in the name. */
 const char *temporary_path(Driver *driver, const char *name);
 const char *write_temporary(Driver *driver, const char *name, const Buffer *contents);

@@ -79,12 +79,16 @@ void add_user_folders(Driver *driver, Strings *command) {
 
 void add_runtime_folders(Driver *driver, Strings *command) {
     Arena *arena = driver_arena(driver);
-    if (given(driver, OPTION_EMULATE)) {
+    if (uses_emulator_headers(driver)) {
         strings_add(arena, command, "-I", emulator_headers(driver));
         if (toolkit_find(driver)->root) strings_add(arena, command, "-idirafter", driver->toolkit.headers);
         return;
     }
     const char *headers = toolkit_require(driver)->headers;
+    if (!driver->toolkit.has_headers)
+        fail(&driver->context, 0,
+             "the CUDA toolkit in '%s' has no headers: install its runtime's development package, or use --emulate",
+             driver->toolkit.root);
     strings_add(arena, command, "-I", headers, "-isystem", arena_format(arena, "%s/cccl", headers));
 }
 
@@ -134,7 +138,7 @@ static HeaderOwner find_header(HostOracle *oracle, const char *name) {
     if (folder_holds(driver, toolkit_headers(oracle), name)) return HEADER_OF_TOOLKIT;
     for (size_t i = 0; i < COUNT_OF(usual_folders); i++)
         if (folder_holds(driver, usual_folders[i], name)) return HEADER_OF_SYSTEM;
-    if (given(driver, OPTION_EMULATE) && emulator_has_header(name)) return HEADER_OF_TOOLKIT;
+    if (uses_emulator_headers(driver) && emulator_has_header(name)) return HEADER_OF_TOOLKIT;
     if (strpbrk(name, ">\n") || !has_host_compiler(driver)) return HEADER_MISSING;
     const char *test = arena_format(driver_arena(driver), "#if !__has_include(<%s>)\n#error\n#endif\n", name);
     return preprocess_on_host(driver, test, "-P")->status == 0 ? HEADER_OF_SYSTEM : HEADER_MISSING;

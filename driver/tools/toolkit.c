@@ -25,6 +25,7 @@ static bool try_root(Driver *driver, const char *root) {
     toolkit->root = root;
     toolkit->headers = find_folder(arena, root, headers, "cuda_runtime_api.h");
     toolkit->libraries = find_folder(arena, root, libraries, "libcudart_static.a");
+    toolkit->has_headers = toolkit->headers;
     if (!toolkit->headers) toolkit->headers = arena_format(arena, "%s/include", root);
     if (!toolkit->libraries) toolkit->libraries = arena_format(arena, "%s/lib64", root);
     return true;

@@ -60,7 +60,8 @@ typedef struct {
 typedef struct {
     TokenRange tokens; /* `tokens.end` points at TOKEN_END */
     Library *library;
-    Strings files; /* every file that was read, the main one first */
+    Strings files;                   /* every file that was read, the main one first */
+    VECTOR(const Source *) kept_out; /* headers that only #pragma once kept from being read again */
     VECTOR(SystemInclude) system_includes;
     HostText host;
 } TranslationUnit;

@@ -40,6 +40,12 @@ class Outputs(DriverTest):
         self.write("k.cu", kernel + "int main() { enum { N = 5 }; k<float, N><<<1, 1>>>(0); }")
         self.assertIn("_Z1kIfLi5EEvPT_", self.kcc("--emit=ptx", "--emulate", "k.cu").stdout)
 
+    def test_source_output_leaves_a_repeated_header_alone(self) -> None:
+        self.write("k.h", "#pragma once\n" + KERNEL)
+        self.write("k.cu", '#include "k.h"\n#include "k.h"\n')
+        self.assertIn("warning", self.kcc("--emit=cu", "k.cu", "-o", "out.cu").stderr)
+        self.assertIn("12345", self.kcc("--emit=ptx", "out.cu").stdout)
+
     def test_full_disk(self) -> None:
         self.write("k.cu", KERNEL)
         self.assertIn("No space left", self.refusal("-ptx", "k.cu", "-o", "/dev/full"))

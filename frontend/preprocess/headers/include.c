@@ -203,7 +203,8 @@ bool leave_file(Preprocessor *preprocessor) {
 
 void mark_once_only(Preprocessor *preprocessor) {
     const File *file = preprocessor->current->file;
-    if (file) map_put(&preprocessor->context->arena, &preprocessor->once_only, file->identity, file);
+    if (file)
+        map_put(&preprocessor->context->arena, &preprocessor->once_only, file->identity, preprocessor->current->source);
 }
 
 bool has_include(Preprocessor *preprocessor, bool is_next) {
@@ -226,8 +227,12 @@ void run_include(Preprocessor *preprocessor, bool is_next) {
         vector_push(&preprocessor->context->arena, &preprocessor->indexing->edges,
                     (IncludeEdge){preprocessor->current->file, file});
     host_drop_directive(preprocessor);
-    if (map_get(&preprocessor->once_only, file->identity) || (file->guard && find_macro(preprocessor, file->guard)))
+    if (file->guard && find_macro(preprocessor, file->guard)) return;
+    const Source *earlier = map_get(&preprocessor->once_only, file->identity);
+    if (earlier) {
+        vector_push(&preprocessor->context->arena, &preprocessor->unit.kept_out, earlier);
         return;
+    }
     enter_file(preprocessor, file, header.location);
     preprocessor->current->next_directory = header.next_directory;
     host_mark_line(preprocessor, MARK_ENTER);
