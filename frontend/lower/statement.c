@@ -252,6 +252,10 @@ static void lower_written_body(Lowerer *lowerer) {
     receive_parameters(lowerer);
     FOR_EACH (Object *, local, &routine->locals) source_variable(lowerer, local);
     if (routine->body) lower_statement(lowerer, routine->body);
+    if (routine->body && is_reachable(lowerer) && !is_void(routine->type->target) &&
+        !lowerer->builder->function->is_built_in)
+        report(lowerer->checker->context, SEVERITY_WARNING, routine->body_brace[routine->body_brace->partner].location,
+               "'%s' can reach its end without returning a value", spell_routine(lowerer->checker, routine));
     lower_return(lowerer, routine->body ? NULL : lower_bound_operation(lowerer));
 }
 

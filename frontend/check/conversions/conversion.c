@@ -27,6 +27,15 @@ Expression *promote(Checker *checker, Expression *value) {
 static Conversion classify_pointer(Checker *checker, const Expression *value, CType *from, CType *to) {
     Conversion conversion = {.rank = RANK_CONVERSION, .target = to};
     if (value->is_null_literal || from->kind == CTYPE_NULLPTR) return conversion;
+    if (from->kind == CTYPE_MEMBER_POINTER && to->kind == from->kind && from->target->bare == to->target->bare &&
+        has_qualifiers_of(to->target, from->target)) {
+        uint64_t offset = 0;
+        CType *base = from->arguments->items[0].type, *derived = to->arguments->items[0].type;
+        if (base != derived && !find_base(checker, derived, base, &offset)) return impossible;
+        if (offset)
+            refuse(checker, value->location, "converting a pointer to a member of a base that does not come first");
+        return conversion;
+    }
     if (!is_pointer(from) || !is_pointer(to)) return impossible;
     conversion.adds_qualifiers = from->target->qualifiers != to->target->qualifiers;
     if (converts_by_qualification(from, to))

@@ -213,7 +213,7 @@ const char *suggest_name(Checker *checker, const Scope *innermost, const Name *n
     for (uint32_t i = 0; i < names->capacity && !checker->attempt; i++) {
         const Name *other = names->slots[i];
         if (!other || !is_near(name, other)) continue;
-        bool is_known = looks_outwards && (other->keyword || is_coordinate(other));
+        bool is_known = looks_outwards && (is_primitive_word(other->keyword) || is_coordinate(other));
         for (const Scope *scope = innermost; scope; scope = looks_outwards ? scope->parent : NULL)
             is_known |= declared_in(scope, other).count || pending_in(scope, other).count;
         if (is_known) return arena_format(checker->arena, "; did you mean '%s'?", other->text);
@@ -238,6 +238,8 @@ void reject_undeclared(Checker *checker, const NameUse *use) {
         refuse(checker, location, "'%s', of the host's standard library", text);
     /* A header that only the host compiler reads may declare it, so nvcc may yet accept the program. */
     if (!checker->attempt && checker->unit->system_includes.count) checker->context->unsupported = true;
-    reject(checker, location, "'%s' is not declared%s", text,
-           suggest_name(checker, use->qualifier ? use->qualifier : use->scope, use->name, !use->qualifier));
+    const char *hint = suggest_name(checker, use->qualifier ? use->qualifier : use->scope, use->name, !use->qualifier);
+    if (!*hint && use->end->kind == TOKEN_LEFT_PAREN)
+        hint = " for device code, which cannot call the functions of the host's libraries";
+    reject(checker, location, "'%s' is not declared%s", text, hint);
 }

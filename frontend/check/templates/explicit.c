@@ -51,7 +51,8 @@ static void add_instances(Checker *checker, void *data) {
     if (declaration->name_count && declaration->names[declaration->name_count - 1].role == ROLE_FUNCTION) {
         add_function(checker, request, tokens);
     } else if (declaration->flags & DECLARED_INSTANTIATION) {
-        const CType *type = read_type(checker, request->pending->scope, tokens);
+        const CType *type = read_type(checker, request->pending->scope,
+                                      (TokenRange){tokens.begin + 1, tokens.end}); /* after `struct` */
         if (is_record(type)) add_members(checker, request, type->record);
     }
 }

@@ -44,6 +44,10 @@ BOTH void probe(long long *rows, int one) {
   p.*axes[one] += 2;
   NOTE(((&p)->*move)(5)), NOTE(field<Point>(p, axes[0])), NOTE(fixed<&Point::y>(p)), NOTE(!none + 2 * (axes[0] != nullptr) + 4 * (axes[1] == &Point::y));
 
+  struct Heavy : Point { int weight; } heavy = {{1, 2}, 3};
+  int Heavy::*inherited = &Heavy::y;
+  NOTE(heavy.*inherited);
+
   Pair pair(2.5f, 'a'), copy = pair;
   const Wrap wrap{one + 1L};
   NOTE(sizeof copy), NOTE(pair.a * 2), NOTE(sizeof wrap), NOTE(Pair{one, 2.0}.b), NOTE(Wrap{'c'}.t);

@@ -105,6 +105,8 @@ START_TEST(errors_state_the_rule) {
          "'x' is ambiguous"},
         {"struct S { __device__ void operator new(size_t); };", "new S;", "'operator new' must return 'void *'"},
         {"__device__ void f(int = 1, int);", "f();", "too few arguments"},
+        {"struct S { __global__ void f() {} };", "S().f();", "a kernel cannot be a non-static member function"},
+        {"", "*p = rand();", "cannot call the functions of the host's libraries"},
         {"enum class E { A };", "*p = E::A;", "'E' does not convert to 'int'"},
     };
     check_mistakes(mistakes, COUNT_OF(mistakes), false);
@@ -140,6 +142,14 @@ START_TEST(independent_errors_are_all_shown) {
     assert_contains(messages, "'flaot' is not declared; did you mean 'float'?");
     assert_contains(messages, "'totl' is not declared; did you mean 'total'?");
     ck_assert_uint_eq(count_occurrences(messages, "error:"), 5);
+}
+
+START_TEST(a_missing_return_is_a_warning) {
+    compile("__device__ int f(int a) { if (a) return 1; } __device__ int g(int a) { for (;;) if (a--) return 1; }\n"
+            "__global__ void k(int *p) { *p = f(*p) + g(*p); }",
+            NULL);
+    assert_contains(test_diagnostics(), "1:44: warning: 'f' can reach its end without returning a value");
+    ck_assert_uint_eq(test_context()->warning_count, 1);
 }
 
 START_TEST(host_code_is_not_parsed) {
@@ -221,4 +231,5 @@ START_TEST(only_what_needs_an_address_gets_a_slot) {
 TEST_SUITE("frontend", syntax_errors_name_the_place, errors_state_the_rule, what_is_not_supported_is_named,
            errors_show_the_chain_of_instantiations, independent_errors_are_all_shown, host_code_is_not_parsed,
            link_names_are_the_hosts, a_kernel_instance_is_read_from_its_name,
-           separate_compilation_exports_explicit_instances, only_what_needs_an_address_gets_a_slot)
+           separate_compilation_exports_explicit_instances, a_missing_return_is_a_warning,
+           only_what_needs_an_address_gets_a_slot)
