@@ -1,4 +1,5 @@
 /* Statements. Code that cannot be reached is left out, unless a label may lead into it. */
+#include "frontend/check/declarations/declarations.h"
 #include "frontend/lower/lower.h"
 #include "ir/analysis/dominance.h"
 
