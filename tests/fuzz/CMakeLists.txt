@@ -1,5 +1,5 @@
 # The fuzzers. Their quick runs have fixed seeds; `campaigns` runs the long ones.
-file(GLOB sources CONFIGURE_DEPENDS *.c devices/*.c generators/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c runner/*.c devices/*.c generators/*.c)
 add_executable(kcc_fuzz ${sources})
 target_compile_definitions(kcc_fuzz PRIVATE FUZZ_INCLUDE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/include")
 target_link_libraries(kcc_fuzz kcc_driver kcc_emulation sm90_interpreter)

@@ -1,6 +1,5 @@
-// A by-value struct parameter is read where it lies, even at a run-time index. Only the kernel that passes its address
-// to a function that is not inlined makes a copy.
-// ptx-count: 1 \.local \.align
+// A by-value struct parameter is read where it lies, even at a run-time index or by a function that is not inlined.
+// ptx-lacks: \.local
 #include "check.h"
 
 struct Table { int entries[24]; };

@@ -235,50 +235,22 @@ static void write_class(Generator *generator, int class) {
 
 /* A call that is ambiguous, or that fits no overload, gives -1. */
 static void write_overloads(Generator *generator, int set) {
-    static const char *const parameters[] = {"`int unsigned long` x",
-                                             "`short char bool` x",
-                                             "`float double` x",
-                                             "`const~int~& int~& int~&&` x",
-                                             "`const~long~& double~&& unsigned~char` x",
-                                             "`void const~void` *x",
-                                             "`int const~int` *x",
-                                             "`Base Middle const~Base const~Leaf` *x",
-                                             "`Base Middle` x",
-                                             "`Base~& const~Base~& Middle~&& const~Middle~&` x",
-                                             "`FromInt FromBase` x",
-                                             "`Plain Small Scoped decltype(nullptr)` x",
-                                             "`const~int~(&x)[2] int~(&x)[2] int~**x const~int~*const~*x`",
-                                             "...",
-                                             "`T T~& const~T~& T~&&` x",
-                                             "`T~* const~T~* Box<T> const~Box<T*>~&` x",
-                                             "`T~x,int~y=0 T~(&x)[2] Box<T>~&&x`"};
-    static const char *const arguments[] = {"1",
-                                            "'c'",
-                                            "1u",
-                                            "1l",
-                                            "1.f",
-                                            "true",
-                                            "PLAIN",
-                                            "SMALL",
-                                            "WIDE",
-                                            "Scoped::ONE",
-                                            "nullptr",
-                                            "number",
-                                            "constant",
-                                            "&number",
-                                            "&constant",
-                                            "array",
-                                            "&pointer",
-                                            "leaf",
-                                            "&leaf",
-                                            "Leaf()",
-                                            "(const Middle &)leaf",
-                                            "(const Leaf *)&leaf",
-                                            "ToShort()",
-                                            "ToLeaf()",
-                                            "Box<int>()",
-                                            "Box<int *>()",
-                                            "(unsigned short)1"};
+    /* clang-format off */
+    static const char *const parameters[] = {
+        "`int unsigned long` x", "`short char bool` x", "`float double` x", "`const~int~& int~& int~&&` x",
+        "`const~long~& double~&& unsigned~char` x", "`void const~void` *x", "`int const~int` *x",
+        "`Base Middle const~Base const~Leaf` *x", "`Base Middle` x",
+        "`Base~& const~Base~& Middle~&& const~Middle~&` x", "`FromInt FromBase` x",
+        "`Plain Small Scoped decltype(nullptr)` x", "`const~int~(&x)[2] int~(&x)[2] int~**x const~int~*const~*x`",
+        "...", "`T T~& const~T~& T~&&` x", "`T~* const~T~* Box<T> const~Box<T*>~&` x",
+        "`T~x,int~y=0 T~(&x)[2] Box<T>~&&x`",
+    };
+    static const char *const arguments[] = {
+        "1", "'c'", "1u", "1l", "1.f", "true", "PLAIN", "SMALL", "WIDE", "Scoped::ONE", "nullptr", "number",
+        "constant", "&number", "&constant", "array", "&pointer", "leaf", "&leaf", "Leaf()", "(const Middle &)leaf",
+        "(const Leaf *)&leaf", "ToShort()", "ToLeaf()", "Box<int>()", "Box<int *>()", "(unsigned short)1",
+    };
+    /* clang-format on */
     LINE("namespace set%d {", set);
     for (size_t i = random_below(RANDOM, 6); i < COUNT_OF(parameters); i += 1 + random_below(RANDOM, 7))
         LINE("%s__device__ char (&f(%s))[%zu];", strstr(parameters[i], "`T") ? "template <class T> " : "",
@@ -287,9 +259,8 @@ static void write_overloads(Generator *generator, int set) {
     LINE("template <class T> __device__ auto choice(T &&x, int) -> decltype(sizeof f(static_cast<T &&>(x))) "
          "{ return sizeof f(static_cast<T &&>(x)); }");
     LINE("template <class T> __device__ long choice(T &&, long) { return -1; }\n}");
-    LINE("__device__ void overloads%d() {\nint number = 0, array[2] = {}, *pointer = array;\nconst int constant = "
-         "1;\nLeaf leaf;",
-         set);
+    LINE("__device__ void overloads%d() {", set);
+    LINE("int number = 0, array[2] = {}, *pointer = array;\nconst int constant = 1;\nLeaf leaf;");
     for (size_t i = 0; i < COUNT_OF(arguments); i++) LINE("record(set%d::choice(%s, 0));", set, arguments[i]);
     LINE("}");
 }

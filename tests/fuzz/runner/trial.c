@@ -1,5 +1,5 @@
 /* One trial. Each variant has a context of its own, as it would in a process of its own. */
-#include "tests/fuzz/trial.h"
+#include "tests/fuzz/runner/trial.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 
 #include "support/process.h"
-#include "tests/fuzz/compile.h"
+#include "tests/fuzz/runner/compile.h"
 
 enum { PROCESSOR_SECONDS = 30 };
 

@@ -1,7 +1,7 @@
 /* Shrinks a failing program. */
 #pragma once
 
-#include "tests/fuzz/trial.h"
+#include "tests/fuzz/runner/trial.h"
 
 /* Returns a program, often far smaller, that fails in the same way. It may have gained undefined behaviour that the
  * emulator cannot see, so read it before blaming the compiler. */

@@ -10,10 +10,10 @@
 
 #include "driver/options/options.h"
 #include "support/file.h"
-#include "tests/fuzz/campaign.h"
 #include "tests/fuzz/generators/generators.h"
-#include "tests/fuzz/reduce.h"
-#include "tests/fuzz/reference.h"
+#include "tests/fuzz/runner/campaign.h"
+#include "tests/fuzz/runner/reduce.h"
+#include "tests/fuzz/runner/reference.h"
 
 static const char usage[] =
     "usage: kcc_fuzz [options] csmith|syntax|classes|threads|loops|math|grids|FILE.cu...\n"

@@ -1,12 +1,12 @@
 /* Delta debugging on text: removes runs of statements, unwraps blocks and simplifies parenthesized expressions, for as
  * long as the failure stays the same. It relies on the generators' layout, where a line is a whole statement or opens
  * or closes a block. A candidate that is no longer a valid program fails in another way, and is rejected. */
-#include "tests/fuzz/reduce.h"
+#include "tests/fuzz/runner/reduce.h"
 
 #include <ctype.h>
 
-#include "tests/fuzz/campaign.h"
-#include "tests/fuzz/reference.h"
+#include "tests/fuzz/runner/campaign.h"
+#include "tests/fuzz/runner/reference.h"
 
 typedef struct Reducer {
     Context *context;

@@ -1,7 +1,7 @@
 /* Runs many trials, in processes that may crash. */
 #pragma once
 
-#include "tests/fuzz/trial.h"
+#include "tests/fuzz/runner/trial.h"
 
 /* Tries the fuzzer's programs from the first seed on until enough have been tried, and prints a summary. Each one that
  * fails is printed and kept in the current folder. Returns whether all passed. */

@@ -1,5 +1,5 @@
 /* Runs programs through g++, and caches the results. */
-#include "tests/fuzz/reference.h"
+#include "tests/fuzz/runner/reference.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "driver/driver.h"
-#include "tests/fuzz/settings.h"
+#include "tests/fuzz/runner/settings.h"
 
 /* Gives a cubin for a GPU or if the variant names a backend, and PTX otherwise. Multiplies and adds are
  * never fused, so that results are comparable, and the IR and the allocation are verified throughout. The driver is

@@ -1,6 +1,6 @@
 /* Workers claim batches of seeds from a counter in shared memory, and note there what they are doing. When one dies,
  * the supervisor reports its program and starts another, which goes on with the batch. */
-#include "tests/fuzz/campaign.h"
+#include "tests/fuzz/runner/campaign.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "support/file.h"
-#include "tests/fuzz/reference.h"
+#include "tests/fuzz/runner/reference.h"
 
 /* Programs are dropped one in several. This many in a row means that g++ cannot do its part. */
 enum { MAX_DROPPED_IN_A_ROW = 100 };

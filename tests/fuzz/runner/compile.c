@@ -1,5 +1,5 @@
 /* Reads a variant with kcc's own option parser, and calls the compiler's core. */
-#include "tests/fuzz/compile.h"
+#include "tests/fuzz/runner/compile.h"
 
 #include "driver/source_output.h"
 #include "driver/tools/ptxas.h"

@@ -1,7 +1,7 @@
 /* The right answers for one-thread programs, from g++. */
 #pragma once
 
-#include "tests/fuzz/settings.h"
+#include "tests/fuzz/runner/settings.h"
 
 /* Fills in the number of a bare `// checksum` comment, and returns any other program as it is. Returns NULL for a
  * program that g++ refuses, that overflows a signed integer or that runs too long. */

@@ -1,7 +1,7 @@
 /* Compiles one program in every variant, runs each, and compares the results. */
 #pragma once
 
-#include "tests/fuzz/settings.h"
+#include "tests/fuzz/runner/settings.h"
 
 typedef enum Stage { STAGE_PASSED, STAGE_COMPILING, STAGE_RUNNING, STAGE_COMPARING } Stage;
 
