@@ -1,8 +1,6 @@
 /* Runs Csmith. tests/fuzz/include/csmith.h turns its output into a kernel. */
 #include <inttypes.h>
-#include <unistd.h>
 
-#include "support/file.h"
 #include "support/process.h"
 #include "tests/fuzz/generators/generators.h"
 
@@ -15,9 +13,6 @@ static const char *const flavours[][6] = {
 };
 
 char *generate_csmith(Context *context, uint64_t seed) {
-    /* Csmith would write this file itself, where another worker could read it half written. */
-    static const char platform[] = "integer size = 4\npointer size = 8\n";
-    if (access("platform.info", F_OK) != 0) file_write("platform.info", platform, strlen(platform));
     const char *const *flavour = flavours[seed % COUNT_OF(flavours)];
     const char *number = arena_format(&context->arena, "%" PRIu64, seed);
     /* clang-format off */

@@ -156,6 +156,8 @@ bool run_campaign(Context *context, const Settings *settings) {
     campaign->settings = settings;
     campaign->start = time(NULL);
     campaign->next_seed = settings->seed;
+    /* On its first run in a folder Csmith writes a file there, over which the workers would race. */
+    settings->fuzzer->generate(context, settings->seed);
     printf("%s: from seed %" PRIu64 "\n", settings->fuzzer->name, settings->seed);
     for (uint64_t i = 0; i < settings->jobs; i++) start_worker(context, campaign, &campaign->workers[i]);
     if (!supervise(context, campaign)) fail(context, 0, "a worker failed between trials");
