@@ -239,7 +239,7 @@ Expression *rvalue(Checker *checker, Expression *expression) {
     if (expression->kind == EXPRESSION_BOUND)
         reject(checker, expression->location, "this member function must be called");
     if (expression->kind == EXPRESSION_OVERLOADS) return address_of(checker, only_overload(checker, expression));
-    if (is_too_wide(type)) require_complete(checker, type, expression->location);
+    if (is_long_double(type)) require_complete(checker, type, expression->location);
     if (is_function(type)) return address_of(checker, expression);
     if (is_array(type)) {
         Expression *array = materialize(checker, expression);

@@ -45,7 +45,7 @@ static Expression *cast_statically(Checker *checker, CType *type, Expression *op
     if (operand->kind == EXPRESSION_BRACES && !is_reference(type)) return list_initialize(checker, type, operand, true);
     if (is_reference(type)) return static_reference_cast(checker, type, operand, drops_qualifiers);
     if (is_record(type)) return direct_initialize(checker, type, one_expression(checker, operand), location);
-    return is_scalar(type) || is_too_wide(type) ? static_scalar_cast(checker, type->bare, operand, drops_qualifiers)
+    return is_scalar(type) || is_long_double(type) ? static_scalar_cast(checker, type->bare, operand, drops_qualifiers)
                                                 : NULL;
 }
 

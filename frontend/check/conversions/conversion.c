@@ -52,8 +52,8 @@ static Conversion classify_pointer(Checker *checker, const Expression *value, CT
 static Conversion classify_scalar(Checker *checker, const Expression *value, CType *to) {
     CType *from = decayed(checker, value->type);
     Conversion conversion = {.rank = RANK_EXACT, .target = to};
-    if (is_too_wide(from)) from = held_as(checker, from);
-    if (is_too_wide(to) && is_arithmetic(from)) return (Conversion){.rank = RANK_CONVERSION, .target = to};
+    if (is_long_double(from)) from = held_as(checker, from);
+    if (is_long_double(to) && is_arithmetic(from)) return (Conversion){.rank = RANK_CONVERSION, .target = to};
     if (from == to) return is_scalar(to) ? conversion : impossible;
     if (holds_address(to) || to->kind == CTYPE_NULLPTR) return classify_pointer(checker, value, from, to);
     conversion.makes_bool_of_pointer = to->kind == CTYPE_BOOL && (holds_address(from) || from->kind == CTYPE_NULLPTR);

@@ -7,7 +7,7 @@
 Object *new_object(Checker *checker, Name *name, CType *type, Location location) {
     Object *object = NEW(checker->arena, Object);
     object->name = name;
-    object->type = is_too_wide(type) ? held_as(checker, type) : type;
+    object->type = is_long_double(type) ? held_as(checker, type) : type;
     object->location = location;
     object->routine = checker->body->routine;
     return object;

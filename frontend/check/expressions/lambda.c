@@ -145,11 +145,13 @@ Routine *lambda_as_function(Checker *checker, Record *record) {
 }
 
 static void invent_parameters(Checker *checker, Template *generic, TokenRange list) {
+    uint32_t known = generic->parameters.count;
     for (const Token *at = list.begin; at < list.end; at = token_skip(at)) {
         if (at->kind == TOKEN_AUTO)
             vector_push(checker->arena, &generic->parameters,
                         ((TemplateParameter){.token = at, .name = invented_name(checker, at), .kind = ARGUMENT_TYPE}));
-        if (at->kind == TOKEN_ELLIPSIS && generic->parameters.count) vector_last(&generic->parameters).is_pack = true;
+        if (at->kind == TOKEN_COMMA) known = generic->parameters.count;
+        if (at->kind == TOKEN_ELLIPSIS && generic->parameters.count > known) vector_last(&generic->parameters).is_pack = true;
     }
 }
 
@@ -164,7 +166,14 @@ void finish_closure(Checker *checker, Record *record, TokenRange tokens) {
     Closure *closure = record->closure;
     TokenRange head = lambda_head(tokens);
     Template *generic = NEW(checker->arena, Template);
-    *generic = (Template){.kind = TEMPLATE_FUNCTION, .scope = record->tag.scope, .closure = record};
+    if (head.begin->kind == TOKEN_LESS) {
+        const Token *cursor = head.begin - 1; /* stands where `template` would */
+        generic = read_template_header(checker, record->tag.scope, &cursor, head.end);
+        head.begin = cursor;
+    }
+    generic->kind = TEMPLATE_FUNCTION;
+    generic->scope = record->tag.scope;
+    generic->closure = record;
     if (head.begin->kind == TOKEN_LEFT_PAREN) invent_parameters(checker, generic, inside_brackets(head.begin));
     Scope *scope = bind_placeholders(checker, generic);
     closure->declarator = range_is_empty(head) ? NULL : parse(checker, scope, head, READ_LAMBDA);

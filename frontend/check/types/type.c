@@ -166,7 +166,7 @@ CType *decayed(Checker *checker, CType *type) {
 }
 
 CType *held_as(Checker *checker, CType *type) {
-    if (is_too_wide(type)) return qualified(checker, basic_type(checker, CTYPE_DOUBLE), type->qualifiers);
+    if (is_long_double(type)) return qualified(checker, basic_type(checker, CTYPE_DOUBLE), type->qualifiers);
     return is_reference(type) ? pointer_to(checker, type->target) : type;
 }
 
@@ -207,7 +207,7 @@ bool is_complete(Checker *checker, CType *type) {
 
 void require_complete(Checker *checker, CType *type, Location location) {
     if (is_record(type) && !type->record->first_use) type->record->first_use = location;
-    if (is_too_wide(innermost_element(type))) refuse(checker, location, "a long double in memory");
+    if (is_long_double(innermost_element(type))) refuse(checker, location, "a long double in memory");
     if (!is_complete(checker, type))
         reject(checker, location, "'%s' is an incomplete type here", spell_type(checker, type));
 }

@@ -54,7 +54,7 @@ static inline bool is_arithmetic(const CType *type) {
     return is_integral(type) || is_floating(type);
 }
 /* As with nvcc, a variable or a value of this type is a double. No field or element can have it. */
-static inline bool is_too_wide(const CType *type) {
+static inline bool is_long_double(const CType *type) {
     return type->kind == CTYPE_LONG_DOUBLE;
 }
 static inline bool is_pointer(const CType *type) {

@@ -1,4 +1,5 @@
 // Deduction, specialization, packs, substitution failure, lambdas and constant evaluation.
+// flags: -std=c++20
 #include <type_traits>
 #include <utility>
 #include "both.h"
@@ -110,6 +111,7 @@ BOTH void probe(long long *rows, int one) {
   auto unrolled = [&](auto index) { int row[Width + decltype(index)::value]; return sizeof row + one; };
   NOTE(unrolled(std::integral_constant<int, 3>()));
   [&](auto i) { [&](auto j) { constexpr int k = i + j; NOTE(k + sizeof on_host(k)); }(i); }(std::integral_constant<int, 3>());
+  NOTE([&]<size_t... I>(std::index_sequence<I...>, auto k) { return ((I * k) + ... + one); }(std::make_index_sequence<4>{}, 2));
   auto recurse = [](auto &self, int n) -> int { return n ? n * self(self, n - 1) : 1; };
   NOTE(recurse(recurse, 5)), NOTE([&, two = one * 2]() mutable { return two += one++; }()), NOTE(one);
   int a = 1, b = 2, c = 3;
