@@ -217,7 +217,9 @@ static const Token *lambda_end(const Marker *marker) {
     if (marker->awaits_declarator ||
         (follows_operand(marker) && !closes_cast(marker, marker->marking.terminals.count - 1)))
         return NULL;
-    if (next != TOKEN_LEFT_PAREN && next != TOKEN_LEFT_BRACE && next != TOKEN_LESS && next != TOKEN_DEVICE && next != TOKEN_HOST) return NULL;
+    if (next != TOKEN_LEFT_PAREN && next != TOKEN_LEFT_BRACE && next != TOKEN_LESS && next != TOKEN_DEVICE &&
+        next != TOKEN_HOST)
+        return NULL;
     while (at < marker->limit && at->partner >= 0 && at->kind != TOKEN_LEFT_BRACE) at = token_skip(at);
     return kind_at(marker, at) == TOKEN_LEFT_BRACE ? token_skip(at) : NULL;
 }

@@ -46,7 +46,7 @@ static Expression *cast_statically(Checker *checker, CType *type, Expression *op
     if (is_reference(type)) return static_reference_cast(checker, type, operand, drops_qualifiers);
     if (is_record(type)) return direct_initialize(checker, type, one_expression(checker, operand), location);
     return is_scalar(type) || is_long_double(type) ? static_scalar_cast(checker, type->bare, operand, drops_qualifiers)
-                                                : NULL;
+                                                   : NULL;
 }
 
 static bool differ_only_in_qualifiers(const CType *one, const CType *other) {

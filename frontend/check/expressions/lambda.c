@@ -151,7 +151,8 @@ static void invent_parameters(Checker *checker, Template *generic, TokenRange li
             vector_push(checker->arena, &generic->parameters,
                         ((TemplateParameter){.token = at, .name = invented_name(checker, at), .kind = ARGUMENT_TYPE}));
         if (at->kind == TOKEN_COMMA) known = generic->parameters.count;
-        if (at->kind == TOKEN_ELLIPSIS && generic->parameters.count > known) vector_last(&generic->parameters).is_pack = true;
+        if (at->kind == TOKEN_ELLIPSIS && generic->parameters.count > known)
+            vector_last(&generic->parameters).is_pack = true;
     }
 }
 
