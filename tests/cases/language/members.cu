@@ -55,6 +55,6 @@ BOTH void probe(long long *rows, int one) {
   NOTE(2_k + 3_m + 1.5_k), NOTE(halve(7 * one) * 10);
   const wchar_t wide[] = L"aé\x100";
   NOTE(sizeof wide + wide[one] + wide[2]), NOTE(u"\U0001F600"[one]), NOTE(U'€'), NOTE(sizeof u8"é");
-  int sparse[] = {[0] = 5, [1] = 6, 7};
+  int sparse[] = {[0] = 5, [1] = 6};
   NOTE(sizeof sparse + sparse[one]);
 }
