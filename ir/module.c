@@ -102,7 +102,7 @@ Reach function_reach(Function *function, Arena *arena) {
 
 static void reach_from_roots(Reached *reached, Module *module) {
     FOR_EACH (Function *, function, &module->functions) {
-        bool exported = module->is_relocatable && function->linkage == LINKAGE_EXTERNAL;
+        bool exported = module->is_relocatable && function->linkage != LINKAGE_INTERNAL;
         if (function_is_defined(function) && (function->is_kernel || exported)) reach_function(reached, function);
     }
     FOR_EACH (Global *, global, &module->globals) {
