@@ -344,6 +344,11 @@ static inline bool block_is_terminated(const Block *block) {
     return block->last && opcode_has(value_opcode(block->last), IS_TERMINATOR);
 }
 
+static inline bool block_leads_to(const Block *from, const Block *to) {
+    return (from->successor_count > 0 && from->successors[0] == to) ||
+           (from->successor_count > 1 && from->successors[1] == to);
+}
+
 /* Where an operand is read: for a phi, at the end of the matching predecessor. */
 static inline Block *use_block(const Use *use) {
     return value_is(use->user, OP_PHI) ? use->user->block->predecessors.items[use_index(use)] : use->user->block;

@@ -6,6 +6,7 @@
 
 typedef struct Verifier {
     Function *function;
+    bool is_input;
     Value **members; /* by id: the values met so far in block order, with the parameters and slots */
 } Verifier;
 
@@ -14,8 +15,9 @@ static void require(const Verifier *verifier, bool holds, const Value *value, co
     const Function *function = verifier->function;
     Buffer what = {.arena = function->module->arena};
     if (value) operation_print(&what, &value->operation);
-    fail_internal(function->module->context, value && value->location ? value->location : function->location,
-                  "in '%s', %s%s%s", function->name->text, buffer_string(&what), value ? ": " : "", rule);
+    (verifier->is_input ? fail : fail_internal)(
+        function->module->context, value && value->location ? value->location : function->location, "in '%s', %s%s%s",
+        function->name->text, buffer_string(&what), value ? ": " : "", rule);
 }
 
 static bool in_class(ValueType type, TypeClass types) {
@@ -139,11 +141,8 @@ static void verify_edges(const Verifier *verifier, const Block *block) {
     require(verifier, wanted < 2 || block->successors[0] != block->successors[1], block->last,
             "both successors are one block");
     for (uint32_t i = 0; i < wanted; i++) block_predecessor_index(block->successors[i], block);
-    FOR_EACH (Block *, from, &block->predecessors) {
-        bool leads_here = (from->successor_count > 0 && from->successors[0] == block) ||
-                          (from->successor_count > 1 && from->successors[1] == block);
-        require(verifier, leads_here, block->last, "a predecessor does not lead to its block");
-    }
+    FOR_EACH (Block *, from, &block->predecessors)
+        require(verifier, block_leads_to(from, block), block->last, "a predecessor does not lead to its block");
 }
 
 static void verify_value(const Verifier *verifier, const Block *block, Value *value) {
@@ -159,19 +158,28 @@ static void verify_value(const Verifier *verifier, const Block *block, Value *va
     verifier->members[value->id] = value;
 }
 
-void verify_function(Function *function) {
+static void verify(Function *function, bool is_input) {
     Arena *scratch = &function->module->context->scratch;
     ArenaMark mark = arena_mark(scratch);
+    Verifier verifier = {.function = function, .is_input = is_input};
+    require(&verifier, !function_entry(function)->predecessors.count, NULL, "the entry has a predecessor");
     function_find_dominators(function);
-    Verifier verifier = {function, NEW_ARRAY(scratch, Value *, function->value_count)};
+    verifier.members = NEW_ARRAY(scratch, Value *, function->value_count);
     FOR_EACH (Value *, parameter, &function->parameters) verifier.members[parameter->id] = parameter;
     FOR_EACH (Slot *, slot, &function->slots) verifier.members[slot->address->id] = slot->address;
-    require(&verifier, !function_entry(function)->predecessors.count, NULL, "the entry has a predecessor");
     FOR_EACH (Block *, block, &function->blocks) {
         verify_edges(&verifier, block);
         FOR_EACH_VALUE (value, block) verify_value(&verifier, block, value);
     }
     arena_rewind(scratch, mark);
+}
+
+void verify_function(Function *function) {
+    verify(function, false);
+}
+
+void verify_input(Function *function) {
+    verify(function, true);
 }
 
 void verify_module(Module *module) {

@@ -6,3 +6,6 @@
 /* Orders the blocks first, which drops the unreachable ones. */
 void verify_function(Function *function);
 void verify_module(Module *module);
+
+/* For IR that a user wrote: a broken rule is an ordinary error. */
+void verify_input(Function *function);

@@ -307,6 +307,8 @@ static void resolve_references(Reader *reader) {
     }
     FOR_EACH (Reference, reference, &reader->references) {
         Value *user = reference.user;
+        if (reference.from && !block_leads_to(reference.from, user->block))
+            refuse(reader, reference.location, "this block does not lead to the phi");
         uint32_t index = reference.from ? block_predecessor_index(user->block, reference.from) : reference.index;
         if (index >= user->operand_count)
             refuse(reader, reference.location, "a phi needs an operand for each predecessor");
@@ -424,5 +426,6 @@ void ir_read(Module *module, const Source *source) {
                 scanner_expected(&reader.scanner, "'global', 'kernel' or 'function'");
         }
     }
-    verify_module(module);
+    FOR_EACH (Function *, function, &module->functions)
+        if (function_is_defined(function)) verify_input(function);
 }

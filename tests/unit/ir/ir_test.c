@@ -47,6 +47,7 @@ static void assert_refused(const char *body, const char *message) {
     ck_assert(!context_run(test_context(), read_text,
                            arena_format(&test_context()->arena, "kernel @k(%%a: i32) {\n%s }", body)));
     assert_contains(test_diagnostics(), message);
+    ck_assert(!test_context()->internal_error);
 }
 
 START_TEST(broken_rules_are_named) {
@@ -54,6 +55,8 @@ START_TEST(broken_rules_are_named) {
     assert_refused("e: %b: i32 = add %c, 1 %c: i32 = add %a, 1 return", "does not dominate");
     assert_refused("e: branch true, x, y x: %b: i32 = abs %a jump y y: %c: i32 = abs %b return", "does not dominate");
     assert_refused("e: %b: i32 = fadd %a, %a return", "not defined on this type");
+    assert_refused("e: jump x x: %b: i32 = phi x 1 return", "does not lead to the phi");
+    assert_refused("e: branch true, e, x x: return", "the entry has a predecessor");
     assert_refused("e: %b: i32 = abs %a", "no terminator");
     assert_refused("e: %b: i32 = abs %z return", "test.ir:2:18: error: '%z' is not defined");
 }
