@@ -51,7 +51,7 @@ Image compile_with_kcc(Driver *driver, const Settings *settings, const Variant *
     } else {
         compile_write_ptx(module, options, &out);
     }
-    bool is_cubin = settings->gpu || given(driver, OPTION_BACKEND);
+    bool is_cubin = (settings->gpu && !given(driver, OPTION_EMULATE)) || given(driver, OPTION_BACKEND);
     if (is_cubin && !is_builtin) {
         Ptx ptx = {.path = "fuzz.ptx", .text = out};
         out = ptxas_finish(driver, &ptx, ptxas_start(driver, &ptx, options->architecture));

@@ -76,7 +76,7 @@ static void try_variant(void *argument) {
 
     trial->verdict->stage = STAGE_RUNNING;
     uint8_t *memory = plan_initial_memory(&context->arena, &trial->plan);
-    if (trial->settings->gpu)
+    if (trial->settings->gpu && image.is_cubin)
         run_on_gpu(context, trial->settings->gpu, &image, &trial->plan, memory);
     else
         run_on_cpu(context, &image, &trial->plan, memory);
