@@ -8,6 +8,7 @@ EMBED_TEXT(prelude_launch, "frontend/host/prelude/launch.hpp");
 EMBED_TEXT(prelude_math, "frontend/host/prelude/math.hpp");
 EMBED_TEXT(prelude_groups, "frontend/host/prelude/groups.hpp");
 EMBED_TEXT(prelude_fragments, "frontend/host/prelude/fragments.hpp");
+EMBED_TEXT(prelude_barrier, "frontend/host/prelude/barrier.hpp");
 
 static bool mentions(Rewriter *rewriter, const char *word) {
     return name_uses(rewriter, intern_string(rewriter->context, word)) & NAME_ON_HOST;
@@ -95,6 +96,7 @@ static void declare_intrinsic(Rewriter *rewriter, const Name *name, Buffer *out)
 void write_device_declarations(Rewriter *rewriter, Buffer *out) {
     if (library_is_included(rewriter->unit->library, "cooperative_groups.h")) buffer_text(out, prelude_groups);
     if (library_is_included(rewriter->unit->library, "mma.h")) buffer_text(out, prelude_fragments);
+    if (library_is_included(rewriter->unit->library, "cuda/barrier")) buffer_text(out, prelude_barrier);
     for (const Token *token = rewriter->unit->tokens.begin; token < rewriter->unit->tokens.end; token++)
         if (token->kind == TOKEN_IDENTIFIER && token[1].kind == TOKEN_LEFT_PAREN &&
             !edit_of(&rewriter->edits, token)->is_deleted && name_uses(rewriter, token->name) & NAME_IN_DUAL_CODE)

@@ -101,6 +101,7 @@ void include_system_header(Preprocessor *preprocessor, const char *name, Locatio
     const char *unsupported = unsupported_library_of(name);
     if (unsupported && (!preprocessor->unsupported_library || !starts_with(name, "cuda/")))
         preprocessor->unsupported_library = unsupported;
+    if (strcmp(name, "cuda/barrier") == 0) library_include(preprocessor->unit.library, name);
     if (unsupported || is_runtime_header(name)) {
         host_drop_directive(preprocessor);
         return;
@@ -182,6 +183,15 @@ Macro *import_system_macro(Preprocessor *preprocessor, Name *name) {
     return line ? parse_system_macro(preprocessor, line, strcspn(line, "\n")) : NULL;
 }
 
+/* Whether `token` starts one of the few names of libcu++ that the device library has. */
+static bool is_barrier_name(const Preprocessor *preprocessor, const Token *token) {
+    static const char names[][20] = {"barrier", "thread_scope", "thread_scope_block", "aligned_size_t", "memcpy_async"};
+    if (!token_is(token, "cuda") || token[1].kind != TOKEN_SCOPE) return false;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (token_is(token + 2, names[i])) return library_is_included(preprocessor->unit.library, "cuda/barrier");
+    return false;
+}
+
 /* Including one of them is harmless; naming its namespace is not. */
 void refuse_unsupported_libraries(Preprocessor *preprocessor) {
     if (!preprocessor->unsupported_library) return;
@@ -191,7 +201,7 @@ void refuse_unsupported_libraries(Preprocessor *preprocessor) {
         const char *library =
             unsupported_library_of(arena_format(&preprocessor->context->arena, "%s/", token->name->text));
         bool is_included = token_is(token, "cuda") || strcmp(preprocessor->unsupported_library, "libcu++") != 0;
-        if (library && is_included)
+        if (library && is_included && !is_barrier_name(preprocessor, token))
             fail_unsupported(preprocessor->context, token->location, "%s is not supported", library);
     }
 }
