@@ -4,9 +4,10 @@
 #include "ir/builder.h"
 #include "passes/pipeline.h"
 
-/* What the inliner knows of a function. */
+/* What passes know of a function, from one to the next. */
 typedef struct Summary {
     uint32_t size, call_count;
+    uint32_t plain_pressure; /* before its loops were optimized; 0 if it has none */
     bool is_started, is_finished, is_recursive, is_explained;
 } Summary;
 

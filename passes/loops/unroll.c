@@ -1,5 +1,6 @@
 /* Replaces a loop whose trip count is constant by that many copies of its body. Every thread runs the same copy in the
  * same trip, so barriers and warp operations may be among what is copied. */
+#include "ir/analysis/alias.h"
 #include "passes/edit/copier.h"
 #include "passes/edit/edges.h"
 #include "passes/loops/simulate.h"
@@ -7,6 +8,7 @@
 /* Bounds on the size of all the copies together. */
 enum { PLAIN_BUDGET = 400, TILE_BUDGET = 2600, SLOT_BUDGET = 2000, PRAGMA_BUDGET = 60000, FUNCTION_BUDGET = 400000 };
 enum { SMALL_TRIP = 64, MAX_PLAIN_TRIPS = 64, MAX_SLOT_TRIPS = 128, MAX_PRAGMA_TRIPS = 8192 };
+enum { LEAST_RELOADED_TRIPS = 4, MAX_ADDRESS_DEPTH = 4 };
 
 typedef struct Unroller {
     const Loop *loop;
@@ -38,6 +40,32 @@ static bool works_on_tile(const Loop *loop) {
     return reads_tile;
 }
 
+/* Nothing has been hoisted yet. */
+static bool is_same_in_every_trip(const Loop *loop, const Value *value, unsigned depth) {
+    if (loop_is_invariant(loop, value)) return true;
+    if (!depth || value_is(value, OP_PHI) || !opcode_has(value_opcode(value), IS_PURE)) return false;
+    for (uint32_t i = 0; i < value->operand_count; i++)
+        if (!is_same_in_every_trip(loop, operand(value, i), depth - 1)) return false;
+    return true;
+}
+
+/* Whether the address comes from a pointer that every trip loads from the same place, as in `rows[r][i]`. */
+static bool follows_reloaded_pointer(const Loop *loop, const Value *address) {
+    for (unsigned depth = 0; depth < MAX_ADDRESS_DEPTH && value_is(address, OP_POINTER_ADD); depth++)
+        address = operand(address, 0);
+    return value_is(address, OP_LOAD) && is_plain_access(address) && address->operation.space <= SPACE_GLOBAL &&
+           !loop_is_invariant(loop, address) && is_same_in_every_trip(loop, operand(address, 0), MAX_ADDRESS_DEPTH);
+}
+
+/* Straight code would load the pointer again after each store through it. In a loop, `reloads` loads it once. */
+static bool is_better_as_loop(const Pass *pass, const Loop *loop, uint32_t trips) {
+    if (pass->options->level < 3 || trips < LEAST_RELOADED_TRIPS) return false;
+    FOR_EACH (Block *, block, &loop->blocks)
+        FOR_EACH_VALUE (value, block)
+            if (value_is(value, OP_STORE) && follows_reloaded_pointer(loop, operand(value, 0))) return true;
+    return false;
+}
+
 static bool is_worth_unrolling(const Pass *pass, const Loop *loop, const Simulation *simulation) {
     uint32_t trips = full_trips(loop, simulation), wish = loop->header->unroll;
     uint64_t size = (uint64_t)trips * simulation->size;
@@ -45,7 +73,7 @@ static bool is_worth_unrolling(const Pass *pass, const Loop *loop, const Simulat
     if (pass->function->value_count > FUNCTION_BUDGET) return false;
     if (wish != UNROLL_DEFAULT) return wish >= trips && size <= PRAGMA_BUDGET;
     if (simulation->indexes_slot && trips <= MAX_SLOT_TRIPS && size <= SLOT_BUDGET) return true;
-    return loop->is_innermost && trips <= MAX_PLAIN_TRIPS &&
+    return loop->is_innermost && trips <= MAX_PLAIN_TRIPS && !is_better_as_loop(pass, loop, trips) &&
            (size <= PLAIN_BUDGET || (size <= TILE_BUDGET && works_on_tile(loop)));
 }
 

@@ -4,7 +4,7 @@
 #include "ir/analysis/alias.h"
 #include "ir/analysis/pressure.h"
 
-enum { REGISTER_FILE = 65536, FEW_REGISTERS = 4, FULL_OCCUPANCY_REGISTERS = 32 };
+enum { REGISTER_FILE = 65536, FEW_REGISTERS = 4, SAFE_PRESSURE = 40, FULL_OCCUPANCY_REGISTERS = 32 };
 
 static bool has_value(const Function *function, bool (*is_wanted)(const Value *value)) {
     FOR_EACH (Block *, block, &function->blocks)
@@ -56,12 +56,34 @@ static bool has_hidden_registers(const Value *value) {
            (opcode_has(value_opcode(value), IS_EXPENSIVE) && value_type_bits(value_type(value)) == 64);
 }
 
+bool note_pressure(Pass *pass) {
+    Function *function = pass->function;
+    if (function->is_kernel)
+        pass->summaries[function->index].plain_pressure = function_pressure(function, pass->arena).peak;
+    return false;
+}
+
+/* Hoisted values, and passes that each take a few registers without asking, add up. */
+static bool may_have_outgrown_limit(Pass *pass) {
+    uint32_t before = pass->summaries[pass->function->index].plain_pressure;
+    if (!before || before > FULL_BLOCK_REGISTERS) return false;
+    uint32_t after = function_pressure(pass->function, pass->arena).peak;
+    return after > before && after > SAFE_PRESSURE;
+}
+
 /* ptxas spends what it is allowed, so a kernel that needs far less than its limit gets one that keeps full occupancy.
  */
-bool keep_occupancy(Pass *pass) {
+static void keep_occupancy(Pass *pass) {
     Function *function = pass->function;
-    if (function->max_registers != FULL_BLOCK_REGISTERS || has_value(function, has_hidden_registers)) return false;
+    if (function->max_registers != FULL_BLOCK_REGISTERS || has_value(function, has_hidden_registers)) return;
     if (function_pressure(function, pass->arena).peak + UNCOUNTED_REGISTERS < FULL_OCCUPANCY_REGISTERS)
         function->max_registers = FULL_OCCUPANCY_REGISTERS;
+}
+
+bool settle_limit(Pass *pass) {
+    if (pass->function->max_registers)
+        keep_occupancy(pass);
+    else if (may_have_outgrown_limit(pass))
+        keep_launchable(pass);
     return false;
 }

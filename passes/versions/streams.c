@@ -53,10 +53,12 @@ static Stream *stream_for(Arena *arena, StreamList *list, const Loop *loop, cons
     return stream;
 }
 
-/* An atomic whose result is unused tells the thread nothing, so it orders nothing. */
+/* An atomic whose result is unused tells the thread nothing, so it orders nothing. One of system scope is left as it
+ * is, since the host may be watching it. */
 static bool is_reduction(const Value *value) {
     return opcode_has(value_opcode(value), IS_ATOMIC) && !value->uses && value->operation.ordering <= ORDER_RELAXED &&
-           !value_is(value, OP_ATOMIC_EXCHANGE) && !value_is(value, OP_ATOMIC_COMPARE_EXCHANGE);
+           value->operation.scope != MEMORY_SCOPE_SYSTEM && !value_is(value, OP_ATOMIC_EXCHANGE) &&
+           !value_is(value, OP_ATOMIC_COMPARE_EXCHANGE);
 }
 
 Streams find_streams(Pass *pass, const Loop *loop, const BlockList *blocks) {

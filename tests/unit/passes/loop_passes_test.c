@@ -107,11 +107,30 @@ START_TEST(removes_a_loop_only_if_it_does_nothing) {
 END_TEST
 
 START_TEST(loads_a_pointer_once_if_the_stores_through_it_miss_it) {
-    const char *text = optimized(3, counted("", "%n",
-                                            "%row: i64 = load.global %in\n %to: i64 = pointer_add %row, %offset\n"
-                                            "store %to, %i\n %new: f32 = fadd %sum, 1.0f"));
+    const char *body = "%row: i64 = load.global %in\n %to: i64 = pointer_add %row, %offset\n"
+                       "store %to, %i\n %new: f32 = fadd %sum, 1.0f";
+    const char *text = optimized(3, counted("", "%n", body));
     assert_contains(text, "loads its pointers and limits once");
     assert_contains(text, "store.global.v4");
+    assert_contains(optimized(3, counted("", "12", body)), "loads its pointers and limits once");
+}
+END_TEST
+
+/* Each term is a value of its own once it is hoisted, though the loop as written needs few registers. */
+static const char *sum_of_invariants(unsigned count) {
+    Arena *arena = &test_context()->arena;
+    const char *body = "%s0: f32 = load.global.volatile %at\n";
+    for (unsigned k = 1; k <= count; k++)
+        body = arena_format(arena,
+                            "%s %%a%u: i32 = xor %%n, %u\n %%f%u: f32 = s_to_float %%a%u\n"
+                            " %%s%u: f32 = fmul %%s%u, %%f%u\n",
+                            body, k, k, k, k, k, k - 1, k);
+    return counted("unroll 1", "%n", arena_format(arena, "%s %%new: f32 = fadd %%sum, %%s%u", body, count));
+}
+
+START_TEST(binds_a_kernel_that_hoisting_takes_past_a_full_block) {
+    assert_contains(optimized(3, sum_of_invariants(70)), "max_registers 64");
+    assert_lacks(optimized(3, sum_of_invariants(5)), "max_registers");
 }
 END_TEST
 
@@ -148,6 +167,8 @@ START_TEST(totals_atomics_unless_their_results_are_used) {
     const char *used = "%old: i32 = atomic_add.global %out, %i\n %new: f32 = s_to_float %old";
     assert_contains(optimized(3, counted("", "%n", unused)), "totalled in each thread");
     assert_lacks(optimized(3, counted("", "%n", used)), "totalled");
+    const char *watched = "%old: i32 = atomic_add.global.sys %out, %i\n %new: f32 = fadd %sum, 1.0f";
+    assert_lacks(optimized(3, counted("", "%n", watched)), "totalled");
 }
 END_TEST
 
@@ -173,11 +194,12 @@ START_TEST(divides_wide_indices_in_32_bits) {
 }
 END_TEST
 
-TEST_SUITE("loop passes", removes_a_loop_only_if_it_does_nothing, batches_a_loop_that_leaves_out_one_trip,
-           loads_a_pointer_once_if_the_stores_through_it_miss_it, unrolls_a_loop_with_a_barrier_when_asked,
-           carries_a_store_into_the_next_trip, totals_atomics_unless_their_results_are_used,
-           counts_a_small_table_with_ballots, divides_wide_indices_in_32_bits, unrolls_a_constant_loop_into_offsets,
-           obeys_a_request_not_to_unroll, hoists_a_load_behind_the_guard_only, leaves_a_load_in_a_loop_with_a_barrier,
+TEST_SUITE("loop passes", binds_a_kernel_that_hoisting_takes_past_a_full_block, removes_a_loop_only_if_it_does_nothing,
+           batches_a_loop_that_leaves_out_one_trip, loads_a_pointer_once_if_the_stores_through_it_miss_it,
+           unrolls_a_loop_with_a_barrier_when_asked, carries_a_store_into_the_next_trip,
+           totals_atomics_unless_their_results_are_used, counts_a_small_table_with_ballots,
+           divides_wide_indices_in_32_bits, unrolls_a_constant_loop_into_offsets, obeys_a_request_not_to_unroll,
+           hoists_a_load_behind_the_guard_only, leaves_a_load_in_a_loop_with_a_barrier,
            promotes_behind_a_check_and_keeps_the_loop_as_written, keeps_the_stores_where_it_may_not_check,
            batches_and_widens_loads, tests_a_batch_of_square_roots_at_once, does_not_speculate_towards_an_address,
            divides_by_an_invariant_through_its_reciprocal)

@@ -120,7 +120,17 @@ START_TEST(survives_a_cycle_that_only_dead_edges_enter) {
 }
 END_TEST
 
-TEST_SUITE("scalar passes", survives_a_cycle_that_only_dead_edges_enter, scales_an_index_once_for_each_address,
+START_TEST(computes_with_a_constant_only_where_a_branch_has_shown_it) {
+    const char *text = after_passes("equalities", storing("%c: pred = ne %x, 7\n branch %c, done, seven\n"
+                                                          "seven:\n %a: i32 = xor %y, %x\n store.global %p, %a\n"
+                                                          " jump done\n done:\n %r: i32 = add %y, %x"));
+    assert_contains(text, "xor %y, 7");
+    assert_contains(text, "add %y, %x");
+}
+END_TEST
+
+TEST_SUITE("scalar passes", computes_with_a_constant_only_where_a_branch_has_shown_it,
+           survives_a_cycle_that_only_dead_edges_enter, scales_an_index_once_for_each_address,
            merges_equal_values_and_drops_dead_ones, decides_a_branch_from_the_one_above,
            threads_jumps_but_never_copies_a_barrier, turns_a_short_branch_into_a_select, never_speculates_a_load,
            inlines_all_but_noinline_and_recursive_functions, contracts_only_where_both_operations_allow_it,
