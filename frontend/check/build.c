@@ -43,7 +43,8 @@ Expression *object_expression(Checker *checker, Object *object, Location locatio
 }
 
 Expression *routine_expression(Checker *checker, Routine *routine, Location location) {
-    if (routine->is_deleted) reject(checker, location, "'%s' is deleted", spell_routine(checker, routine));
+    if (routine->is_deleted && !has_definition(checker, routine))
+        reject(checker, location, "'%s' is deleted", spell_routine(checker, routine));
     if (routine->is_host_only && !checker->body->unevaluated)
         reject_host_call(checker, spell_routine(checker, routine), location);
     if (!routine->first_use) {

@@ -286,9 +286,11 @@ struct Template {
     Routine *pattern;            /* a function's declaration, in terms of placeholders */
     Arguments specialized_for;   /* a specialization's arguments, in terms of placeholders */
     const Token *less, *greater; /* around those arguments */
+    Scope *argument_scope;       /* where they are looked up, if that is outside the template's namespace */
     bool is_read;                /* whether they are */
     Template *definition;        /* the declaration of a class or variable template that defines it */
     VECTOR(Template *) specializations;
+    bool has_searched; /* for declarations that stand apart */
     bool is_guide;
     Record *closure; /* whose call operator it is */
     Map instances;

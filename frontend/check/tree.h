@@ -82,6 +82,7 @@ struct Expression {
     uint8_t punctuator; /* TokenKind */
     bool is_postfix : 1, constructs : 1;
     bool has_self : 1;                   /* a call's first argument is `this` */
+    bool is_assignment : 1;              /* a call written as one, whose second argument is evaluated first */
     bool is_null_literal : 1;            /* 0 as written, which converts to any pointer */
     bool is_likely : 1, is_unlikely : 1; /* a conversion that stands for __builtin_expect */
     bool is_named : 1; /* written as a name or a member, without parentheses, which matters to decltype */

@@ -34,10 +34,10 @@ static void add_pieces(Lowerer *lowerer, PieceList *pieces, uint32_t parameter, 
         FOR_EACH (Field *, field, &record->fields)
             add_pieces(lowerer, pieces, parameter, field->type, offset + field->offset);
     } else {
-        static const CTypeKind words[] = {CTYPE_UNSIGNED_CHAR, CTYPE_UNSIGNED_SHORT, CTYPE_UNSIGNED,
-                                          CTYPE_UNSIGNED_LONG};
+        /* ptxas may lose one half of a 64-bit piece when a function changes the other half and returns it. */
+        static const CTypeKind words[] = {CTYPE_UNSIGNED_CHAR, CTYPE_UNSIGNED_SHORT, CTYPE_UNSIGNED};
         for (uint64_t at = 0, size; at < record->data_size; at += size) {
-            unsigned order = __builtin_ctz(record->alignment | at | sizeof(uint64_t));
+            unsigned order = __builtin_ctz(record->alignment | at | sizeof(uint32_t));
             while (at + (size = 1U << order) > record->data_size) order--;
             add_pieces(lowerer, pieces, parameter, basic_type(lowerer->checker, words[order]), offset + at);
         }
@@ -182,6 +182,14 @@ static Value *call_operation(Lowerer *lowerer, const Expression *call, const Rou
     return lower_operation(lowerer, bound_operation(lowerer, routine), call->type, operands, call->arguments->count);
 }
 
+static void pass_arguments(Lowerer *lowerer, const Expression *call, ValueList *values) {
+    ValueList assigned = {0};
+    if (call->is_assignment) pass_argument(lowerer, call->arguments->items[1], &assigned);
+    for (uint32_t i = 0; i < call->arguments->count - call->is_assignment; i++)
+        pass_argument(lowerer, call->arguments->items[i], values);
+    FOR_EACH (Value *, value, &assigned) vector_push(lowerer->checker->arena, values, value);
+}
+
 Value *lower_call(Lowerer *lowerer, const Expression *call, Lvalue destination) {
     Builder *builder = lowerer->builder;
     const Expression *callee = call->left;
@@ -194,7 +202,7 @@ Value *lower_call(Lowerer *lowerer, const Expression *call, Lvalue destination) 
     vector_push(lowerer->checker->arena, &values, lower_value(lowerer, callee));
     if (call->constructs || travels_by_address(call->type))
         vector_push(lowerer->checker->arena, &values, generic_address(lowerer, destination));
-    FOR_EACH (Expression *, argument, call->arguments) pass_argument(lowerer, argument, &values);
+    pass_arguments(lowerer, call, &values);
     builder->location = call->location;
 
     Signature *signature = routine ? &routine->lowered->signature : NEW(lowerer->module->arena, Signature);

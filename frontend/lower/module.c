@@ -187,6 +187,36 @@ static const Name *global_name(Lowerer *lowerer, const Object *object, bool is_n
     return internal_name(lowerer, arena_format(checker->arena, "_ZL%zu%s", strlen(name), name));
 }
 
+static bool may_recur_in_other_files(const Routine *routine) {
+    return !routine->is_static && !is_in_unnamed_namespace(routine->scope) &&
+           (routine->is_inline || is_instance(routine));
+}
+
+static const Routine *outermost_routine(const Routine *routine) {
+    for (const Scope *scope = routine->scope; scope; scope = scope->parent)
+        if (scope->routine) routine = scope->routine;
+    return routine;
+}
+
+/* Under separate compilation, all copies of an inline function share its static variables. NULL for other variables. */
+static const Name *shared_static_name(Lowerer *lowerer, const Object *object) {
+    Checker *checker = lowerer->checker;
+    if (!lowerer->module->is_relocatable || !object->routine || !object->token || !object->name ||
+        object->scope->kind != SCOPE_BLOCK || object->storage != STORAGE_DEVICE || never_changes(object))
+        return NULL;
+    const Routine *outermost = outermost_routine(object->routine);
+    if (!may_recur_in_other_files(outermost)) return NULL;
+    if (outermost != object->routine)
+        refuse(checker, object->location,
+               "with -rdc, a static variable of a lambda or local class in an inline function");
+    const char *text = mangle_static_local(checker, object);
+    if (!text) return NULL;
+    const Name *name = intern_string(checker->context, text);
+    for (uint32_t namesakes = 0; is_name_taken(lowerer->module, name); namesakes++)
+        name = intern_string(checker->context, arena_format(checker->arena, "%s_%u", text, namesakes));
+    return name;
+}
+
 static Global *dynamic_shared_memory(Lowerer *lowerer, Object *object) {
     uint32_t alignment = object->alignment > DYNAMIC_SHARED_ALIGNMENT ? object->alignment : DYNAMIC_SHARED_ALIGNMENT;
     Global *global = lowerer->dynamic_shared;
@@ -243,7 +273,8 @@ Global *lower_global(Lowerer *lowerer, Object *object, Location use) {
     Space space = object->storage == STORAGE_SHARED     ? SPACE_SHARED
                   : object->storage == STORAGE_CONSTANT ? SPACE_CONSTANT
                                                         : SPACE_GLOBAL;
-    const Name *name = global_name(lowerer, object, is_host_visible(lowerer, object));
+    const Name *shared_name = shared_static_name(lowerer, object);
+    const Name *name = shared_name ? shared_name : global_name(lowerer, object, is_host_visible(lowerer, object));
     if (is_name_taken(lowerer->module, name))
         reject(lowerer->checker, object->location, "two definitions have the link name '%s'", name->text);
     Global *global = home->global = module_add_global(lowerer->module, name, space);
@@ -256,7 +287,7 @@ Global *lower_global(Lowerer *lowerer, Object *object, Location use) {
     global->is_host_visible = is_host_visible(lowerer, object);
     global->is_managed = object->is_managed;
     global->is_immutable = never_changes(object) && (object->initializer || object->constant);
-    global->linkage = global_linkage(global, object);
+    global->linkage = shared_name ? LINKAGE_WEAK : global_linkage(global, object);
     initialize_global(lowerer, global, object);
     return global;
 }

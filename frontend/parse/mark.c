@@ -368,6 +368,8 @@ static void mark_plain(Marker *marker) {
                             (at[1].kind == TOKEN_STAR || at[1].kind == TOKEN_AMPERSAND);
     bool lists_declarator = at->kind == TOKEN_COMMA && marker->reading == READ_DECLARATION && !marker->depth;
     marker->depth += (at->partner > 0) - (at->partner < 0);
+    if (at->kind == TOKEN_ASM && marker->marking.terminals.count > 1 && marker->previous != TERMINAL_ATTRIBUTE)
+        refuse(marker->checker, at->location, "an asm label");
     marker->is_asm |= at->kind == TOKEN_ASM;
     if (operator_at(at) == TOKEN_SHIFT_RIGHT && at + 1 < marker->limit)
         emit(marker, TERMINAL_SHIFT, at + 2);

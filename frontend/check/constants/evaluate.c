@@ -211,9 +211,11 @@ static uint64_t evaluate_call(Evaluator *evaluator, const Expression *call, uint
     if (call->arguments->count != routine->parameters.count + call->has_self) give_up(evaluator);
     Arena *scratch = &evaluator->checker->context->scratch;
     uint64_t *values = NEW_ARRAY(scratch, uint64_t, call->arguments->count);
-    FOR_EACH (Expression *, argument, call->arguments) {
+    for (uint32_t step = 0; step < call->arguments->count; step++) {
+        uint32_t index = call->is_assignment ? 1 - step : step;
+        const Expression *argument = call->arguments->items[index];
         uint64_t cell = is_composite(argument->type) ? new_cell(evaluator, size_of(argument->type)) : 0;
-        values[argument_index] = evaluate(evaluator, argument, cell);
+        values[index] = evaluate(evaluator, argument, cell);
     }
 
     ArenaMark start = arena_mark(scratch);

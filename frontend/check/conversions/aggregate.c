@@ -92,7 +92,8 @@ static void read_fields(ListReader *reader, Expression *object) {
     FOR_EACH (Base, base, &record->bases) {
         Expression *value = has_more(reader) && !designator(reader) ? read_part(reader, base.type)
                                                                     : missing_part(reader, object, base.type);
-        if (value && !base.type->record->is_empty) add_element(checker, object, base.offset, NULL, value);
+        if (value && (!base.type->record->is_empty || value->kind == EXPRESSION_CALL))
+            add_element(checker, object, base.offset, NULL, value);
     }
     FOR_EACH (Field *, field, &record->fields) {
         object->aggregate->clears |= field->is_bit_field || (record->is_union && size_of(field->type) < record->size);

@@ -257,7 +257,12 @@ static int compare_qualifiers(const CType *left, const CType *right) {
     return has_qualifiers_of(right, left) ? -1 : has_qualifiers_of(left, right);
 }
 
+static bool makes_list(const Conversion *conversion) {
+    return conversion->rank != RANK_NONE && conversion->target && list_element_type(conversion->target);
+}
+
 int compare_conversions(const Conversion *left, const Conversion *right) {
+    if (makes_list(left) != makes_list(right)) return makes_list(left) ? -1 : 1;
     if (left->rank != right->rank) return (int)left->rank - (int)right->rank;
     if (left->rank == RANK_ELLIPSIS || !left->target || !right->target) return 0;
     if (left->rank == RANK_USER && left->through != right->through) return 0;

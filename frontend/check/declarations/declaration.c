@@ -193,7 +193,9 @@ void declare_by_keyword(Checker *checker, Scope *scope, TokenRange tokens) {
             read_namespace_name(checker, scope, (TokenRange){expect(checker, after, TOKEN_ASSIGN), tokens.end});
         declare_entity(checker, scope, ENTITY_NAMESPACE, name->name, name, target);
     } else if (name->kind == TOKEN_IDENTIFIER && after->kind == TOKEN_ASSIGN) {
-        declare_alias(checker, scope, name, read_type(checker, scope, (TokenRange){after + 1, tokens.end}));
+        Declarator aliased =
+            read_described(checker, scope, parse(checker, scope, (TokenRange){after + 1, tokens.end}, READ_TYPE));
+        declare_alias(checker, scope, name, aliased.type)->alignment = aliased.attributes.alignment;
     } else {
         for (TokenRange list = {name, tokens.end}; !range_is_empty(list);) {
             ItemExpansion item = take_expansion(checker, scope, &list);
@@ -207,7 +209,7 @@ static void elaborate_fully(Checker *checker, void *data) {
     Pending *pending = data;
     const Declaration *declaration = pending->declaration;
     if (declaration->flags & (DECLARED_TEMPLATE | DECLARED_SPECIALIZATION))
-        declare_template(checker, pending);
+        declare_template(checker, pending->scope, declaration, declaration->tokens.begin);
     else if (declaration->kind <= DECLARATION_FUNCTION)
         elaborate_simple(checker, pending);
     else
@@ -219,7 +221,8 @@ static bool is_host_function(const Checker *checker, const Pending *pending, con
     const uint32_t device_flags =
         DECLARED_GLOBAL | DECLARED_DEVICE | DECLARED_SHARED | DECLARED_CONSTANT | DECLARED_MANAGED;
     return name->role == ROLE_FUNCTION && !(declaration->flags & (device_flags | DECLARED_TYPEDEF)) &&
-           range_is_empty(declaration->class_body) && !implies_device(checker, pending->scope, name->token);
+           range_is_empty(declaration->class_body) && !implies_device(checker, pending->scope, name->token) &&
+           !has_space_attribute((TokenRange){declaration->tokens.begin, name->token});
 }
 
 /* Device code may use a constexpr, defaulted or empty host function, a bodiless template within decltype, and the
@@ -256,11 +259,8 @@ void explain_host_field(Checker *checker, const Entity *field) {
 static void elaborate_declaration(Checker *checker, Pending *pending) {
     const Declaration *declaration = pending->declaration;
     const DeclaredName *name = declaration->name_count ? &declaration->names[declaration->name_count - 1] : NULL;
-    bool is_template = declaration->flags & (DECLARED_TEMPLATE | DECLARED_SPECIALIZATION);
     /* These only define what is declared elsewhere, and definition.c reads them. */
-    if (name && declaration->kind != DECLARATION_USING && !range_is_empty(name->qualifier) &&
-        !(is_template && name->role == ROLE_TAG))
-        return;
+    if (name && declaration->kind != DECLARATION_USING && !range_is_empty(name->qualifier)) return;
     if (name && name->role == ROLE_FUNCTION && declaration->flags & DECLARED_SPECIALIZATION) return;
 
     if (name && is_pointer_field(pending, name)) {

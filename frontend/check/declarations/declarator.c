@@ -76,7 +76,7 @@ static void apply_pointer(Checker *checker, Scope *scope, Declarator *declarator
 static CType *apply_array(Checker *checker, Scope *scope, CType *element, const Syntax *syntax) {
     const Syntax *inner = inner_declarator(syntax), *size = inner ? inner->next : syntax->child;
     Location location = syntax->end[-1].location;
-    if (is_void(element) || is_reference(element) || is_function(element) || mentions_auto(element) ||
+    if (is_void(element) || is_reference(element) || is_function(element) ||
         (is_array(element) && element->length == UNKNOWN_LENGTH))
         reject(checker, location, "there is no array of '%s'", spell_type(checker, element));
     if (!size) return array_of(checker, element, UNKNOWN_LENGTH);

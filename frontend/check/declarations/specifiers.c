@@ -26,6 +26,22 @@ static bool is_attribute_named(const Token *token, const char *name) {
     return is_wrapped ? strncmp(text + 2, name, length) == 0 : strcmp(text, name) == 0;
 }
 
+static bool is_space_attribute(const Token *token) {
+    return token->flags & TOKEN_IS_WORD &&
+           (is_attribute_named(token, "device") || is_attribute_named(token, "global") ||
+            is_attribute_named(token, "shared") || is_attribute_named(token, "constant") ||
+            is_attribute_named(token, "managed"));
+}
+
+bool has_space_attribute(TokenRange tokens) {
+    for (const Token *at = tokens.begin; at < tokens.end; at++) {
+        if (at->kind != TOKEN_ATTRIBUTE) continue;
+        for (const Token *end = skip_attribute(at); at + 1 < end;)
+            if (is_space_attribute(++at)) return true;
+    }
+    return false;
+}
+
 /* Attributes that are not listed here change nothing in device code. */
 static void read_attribute_list(Checker *checker, Scope *scope, TokenRange list, Attributes *attributes) {
     for (const Token *at = list.begin; at < list.end; at = token_skip(at)) {
@@ -39,7 +55,7 @@ static void read_attribute_list(Checker *checker, Scope *scope, TokenRange list,
             else
                 attributes->alignment = DEFAULT_ALIGNMENT;
         }
-        if (is_attribute_named(at, "vector_size") || is_attribute_named(at, "mode") ||
+        if (is_space_attribute(at) || is_attribute_named(at, "vector_size") || is_attribute_named(at, "mode") ||
             is_attribute_named(at, "cleanup") || is_attribute_named(at, "no_unique_address"))
             refuse(checker, at->location, "the attribute '%s'", at->name->text);
     }

@@ -145,6 +145,12 @@ CType *read_tag(Checker *checker, Scope *scope, const Syntax *syntax, bool stand
     } else if (token && token < type->tag->token && !is_library_token(checker, type->tag->token)) {
         declare_entity(checker, owner, ENTITY_TYPE, token->name, token, type)->is_tag = true;
     }
+    TagDefinition apart =
+        is_enum && token && owner->record ? find_tag_definition(checker, type->tag, body) : (TagDefinition){0};
+    if (apart.syntax) {
+        body = find_child(apart.syntax, SYNTAX_BRACES);
+        type->tag->members->parent = apart.scope;
+    }
     if (body && is_enum) define_enum(checker, type, body->begin, tag_attributes(checker, scope, syntax).is_packed);
     if (body && !is_enum) {
         type->record->definition = syntax;
@@ -198,11 +204,23 @@ static void defer_members(Checker *checker, Record *record, const Syntax *body) 
     }
 }
 
+static void find_class_definition(Checker *checker, Record *record) {
+    const Tag *tag = &record->tag;
+    if (!tag->name) return;
+    if (!record->definition)
+        look_up_here(checker, tag->scope,
+                     (Query){.name = tag->name, .from = tag->token, .sees_all = true, .types_only = true});
+    TagDefinition apart = find_tag_definition(checker, tag, record->definition);
+    if (!apart.syntax) return;
+    record->definition = apart.syntax;
+    record->definition_scope = apart.scope;
+}
+
 bool declare_members(Checker *checker, Record *record) {
     if (record->declared != NOT_STARTED) return true;
     if (record->generic)
         choose_class_definition(checker, record);
-    else if (!record->definition)
+    else if (!record->definition || record->tag.scope->record)
         find_class_definition(checker, record);
     if (record->declared != NOT_STARTED) return true;
     if (!record->definition) return false;

@@ -93,45 +93,108 @@ Object *declare_object(Checker *checker, Scope *scope, Object *object) {
 static CType *replace_auto(Checker *checker, CType *type, CType *replacement) {
     if (type->kind == CTYPE_AUTO) return qualified(checker, replacement, type->qualifiers);
     CType *target = replace_auto(checker, type->target, replacement);
+    if (is_array(type)) return array_of(checker, target, type->length);
     return is_pointer(type) ? qualified(checker, pointer_to(checker, target), type->qualifiers)
                             : reference_to(checker, target, type->kind);
 }
 
+static Scope *standard_namespace(Checker *checker) {
+    Query query = {.name = intern_string(checker->context, "std"), .sees_all = true};
+    const Entity *entity = first_entity(look_up_here(checker, checker->global, query));
+    return entity && entity->kind == ENTITY_NAMESPACE ? entity->members : NULL;
+}
+
+/* std::initializer_list<T>, for the first template parameter T. */
+static CType *list_pattern(Checker *checker, Location location) {
+    Scope *std = standard_namespace(checker);
+    Query query = {.name = intern_string(checker->context, "initializer_list"), .sees_all = true};
+    const Entity *entity = std ? first_entity(look_up_here(checker, std, query)) : NULL;
+    if (!entity || entity->kind != ENTITY_TEMPLATE)
+        refuse(checker, location, "'auto' from a braced list, without <initializer_list>");
+    Arguments element = {0};
+    vector_push(checker->arena, &element, ((Argument){.kind = ARGUMENT_TYPE, .type = parameter_type(checker, 0)}));
+    return dependent_instance(checker, (Argument){.kind = ARGUMENT_TEMPLATE, .generic = entity->generic}, element);
+}
+
 CType *deduce_auto(Checker *checker, CType *declared, Expression *initializer) {
-    if (initializer->kind == EXPRESSION_BRACES) refuse(checker, initializer->location, "std::initializer_list");
+    Location location = initializer->location;
+    bool is_list = initializer->kind == EXPRESSION_BRACES;
+    if (declared->kind == CTYPE_DECLTYPE_AUTO && is_list) reject(checker, location, "a braced list has no type");
     if (declared->kind == CTYPE_DECLTYPE_AUTO) return declared_type_of(checker, initializer);
-    CType *pattern = replace_auto(checker, declared, parameter_type(checker, 0));
+    CType *stand_in = is_list ? list_pattern(checker, location) : parameter_type(checker, 0);
+    CType *pattern = replace_auto(checker, declared, stand_in);
     Arguments deduced = undeduced_arguments(checker, 1);
     if (!deduce_from_call(checker, (CTypes){.items = &pattern, .count = 1}, one_expression(checker, initializer),
                           &deduced) ||
         !deduced.items[0].type)
         reject(checker, initializer->location, "'%s' cannot be deduced from '%s'", spell_type(checker, declared),
                spell_type(checker, initializer->type));
-    return replace_auto(checker, declared, deduced.items[0].type);
+    return replace_auto(checker, declared,
+                        is_list ? instantiate_type(checker, stand_in->arguments->items[0].generic, deduced, location)
+                                : deduced.items[0].type);
 }
 
-/* A temporary that a reference is bound to lives as long as the reference. */
-static void extend_lifetime(Checker *checker, Object *object, const Expression *pointer) {
-    const Expression *place = pointer->kind == EXPRESSION_ADDRESS ? pointer->left : NULL;
-    while (place && place->kind == EXPRESSION_MEMBER) place = place->left;
-    if (!place || place->kind != EXPRESSION_TEMPORARY) return;
+static bool holds_reference(const CType *type, uint64_t offset) {
+    if (!type->record) return false;
+    FOR_EACH (Field *, field, &type->record->fields)
+        if (field->offset == offset && is_reference(field->type)) return true;
+    return list_element_type(type);
+}
+
+static void adopt_temporary(Checker *checker, Object *object, Object *temporary) {
+    if (!temporary->destruction) return;
     Objects *temporaries = &checker->body->temporaries;
-    if (temporaries->count && vector_last(temporaries) == place->object) temporaries->count--;
-    object->destruction = place->object->destruction;
-    place->object->destruction = NULL;
+    uint32_t kept = 0;
+    FOR_EACH (Object *, other, temporaries)
+        if (other != temporary) temporaries->items[kept++] = other;
+    temporaries->count = kept;
+    object->destruction =
+        object->destruction ? sequence(checker, temporary->destruction, object->destruction) : temporary->destruction;
+    temporary->destruction = NULL;
+}
+
+/* A temporary lives as long as the variable if that, or a part of it, is a reference or a list bound to it. */
+static void extend_lifetimes(Checker *checker, Object *object, const Expression *value) {
+    switch (value->kind) {
+    case EXPRESSION_ADDRESS:
+    case EXPRESSION_CONVERT:
+    case EXPRESSION_DEREFERENCE:
+    case EXPRESSION_MEMBER:
+    case EXPRESSION_OFFSET: extend_lifetimes(checker, object, value->left); break;
+    case EXPRESSION_COMMA: extend_lifetimes(checker, object, value->right); break;
+    case EXPRESSION_TEMPORARY:
+        if (value->left && value->left->kind == EXPRESSION_AGGREGATE) extend_lifetimes(checker, object, value->left);
+        adopt_temporary(checker, object, value->object);
+        break;
+    case EXPRESSION_AGGREGATE:
+        FOR_EACH (Element, element, &value->aggregate->elements)
+            if (element.value->kind == EXPRESSION_AGGREGATE ||
+                (is_pointer(element.value->type) && holds_reference(value->type, element.offset)))
+                extend_lifetimes(checker, object, element.value);
+        break;
+    default: break;
+    }
 }
 
 static void finish_initializer(Checker *checker, Object *object, Expression *value) {
     if (value && is_array(object->type)) object->type = qualified(checker, value->type, object->type->qualifiers);
     if (!object->is_extern) require_concrete(checker, object->type, object->location);
-    if (value && is_reference(object->type)) extend_lifetime(checker, object, value);
+    if (value && (is_reference(object->type) || value->kind == EXPRESSION_AGGREGATE))
+        extend_lifetimes(checker, object, value);
     object->initializer = value ? full_expression(checker, value) : NULL;
     object->checked = DONE;
-    if (object->storage == STORAGE_AUTOMATIC && !is_reference(object->type))
-        object->destruction = destroy(checker, object_expression(checker, object, object->location));
+    if (object->storage != STORAGE_AUTOMATIC || is_reference(object->type)) return;
+    Expression *own = destroy(checker, object_expression(checker, object, object->location));
+    object->destruction = object->destruction ? sequence(checker, own, object->destruction) : own;
 }
 
 void initialize_with(Checker *checker, Object *object, Expression *value) {
+    if (object->token && object->token->kind == TOKEN_LEFT_BRACKET && object->type->kind == CTYPE_AUTO &&
+        is_array(value->type)) { /* structured bindings copy it */
+        object->type = qualified(checker, value->type, object->type->qualifiers);
+        finish_initializer(checker, object, copy_initialize_whole(checker, value->type, value));
+        return;
+    }
     if (mentions_auto(object->type)) object->type = deduce_auto(checker, object->type, value);
     if (is_class_placeholder(object->type))
         object->type = deduce_class(
@@ -196,16 +259,41 @@ void check_initializer(Checker *checker, Object *object) {
     leave_frame(checker);
 }
 
+static bool specializes_tuple_size(Checker *checker) {
+    Name *name = intern_string(checker->context, "tuple_size");
+    const Scope *std = standard_namespace(checker);
+    Pendings inside = std ? pending_in(std, name) : (Pendings){0};
+    FOR_EACH (Pending *, pending, &inside)
+        if (!is_library_token(checker, pending->declaration->tokens.begin)) return true;
+    return qualified_declarations(checker, name).count;
+}
+
+/* The class itself, or the base that has all the fields. */
+static Expression *part_with_fields(Checker *checker, Expression *whole) {
+    const Record *record = whole->type->record;
+    if (!record || record->fields.count) return whole;
+    FOR_EACH (Base, base, &record->bases)
+        if (!base.type->record->is_empty) return part_with_fields(checker, base_of(checker, whole, base.type));
+    return whole;
+}
+
 void declare_bindings(Checker *checker, Scope *scope, const Token *open, Object *object) {
     Expression *whole = object_expression(checker, object, open->location);
+    if (is_record(whole->type) && !is_library_token(checker, whole->type->tag->token) &&
+        specializes_tuple_size(checker))
+        refuse(checker, open->location, "a structured binding of a class in a file that specializes std::tuple_size");
+    whole = part_with_fields(checker, whole);
     const Record *record = whole->type->record;
-    uint64_t parts = record ? record->fields.count : is_array(whole->type) ? whole->type->length : 0;
+    VECTOR(Field *) fields = {0};
+    for (uint32_t i = 0; record && i < record->fields.count; i++)
+        if (record->fields.items[i]->name) vector_push(checker->arena, &fields, record->fields.items[i]);
+    uint64_t parts = is_array(whole->type) ? whole->type->length : fields.count;
     if (parts != (uint64_t)open->partner / 2)
         reject(checker, open->location, "'%s' does not split into %d parts", spell_type(checker, whole->type),
                open->partner / 2);
     for (uint64_t i = 0; i < parts; i++) {
         const Token *name = expect(checker, open + 1 + 2 * i, TOKEN_IDENTIFIER) - 1;
-        Expression *part = record ? field_of(checker, whole, record->fields.items[i])
+        Expression *part = record ? field_of(checker, whole, fields.items[i])
                                   : element_of(checker, rvalue(checker, whole),
                                                constant(checker, size_type(checker), i, name->location));
         require_fresh_name(checker, scope, name);

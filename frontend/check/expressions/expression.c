@@ -192,13 +192,19 @@ static Expression *check_operands(Checker *checker, Scope *scope, const Syntax *
     return combine(checker, scope, child->end, left, right);
 }
 
+static Expression *check_parenthesized(Checker *checker, Scope *scope, const Syntax *syntax) {
+    Expression *inner = check_expression(checker, scope, syntax->child);
+    if (inner->kind == EXPRESSION_OVERLOADS) inner->overloads->allows_argument_lookup = false;
+    return inner;
+}
+
 static Expression *check_form(Checker *checker, Scope *scope, const Syntax *syntax) {
     switch (syntax->kind) {
     case SYNTAX_IDENTIFIER: return check_name(checker, scope, syntax, false);
     case SYNTAX_LITERAL: return check_literal(checker, scope, syntax_tokens(syntax));
     case SYNTAX_DEFERRED: return read_expression(checker, scope, syntax_tokens(syntax));
     case SYNTAX_BRACES: return check_braces(checker, scope, syntax->begin);
-    case SYNTAX_PARENTHESIZED_EXPRESSION: return check_expression(checker, scope, syntax->child);
+    case SYNTAX_PARENTHESIZED_EXPRESSION: return check_parenthesized(checker, scope, syntax);
     case SYNTAX_STATEMENT_EXPRESSION: return check_statement_expression(checker, scope, syntax->child->begin);
     case SYNTAX_LAMBDA_EXPRESSION: return check_lambda(checker, scope, syntax_tokens(syntax));
     case SYNTAX_INTRINSIC_EXPRESSION: return check_intrinsic(checker, scope, syntax->begin);

@@ -91,13 +91,57 @@ static Expression *imagined_value(Checker *checker, CType *type) {
     return referent(checker, constant(checker, held_as(checker, reference), 0, 0), reference);
 }
 
+static void require_constructible(Checker *checker, CType *type, Expressions arguments);
+
+/* A defaulted constructor is deleted if some part cannot be constructed from the same part of the source. */
+static void require_constructible_parts(Checker *checker, const Record *record, Expression *source) {
+    FOR_EACH (Base, base, &record->bases)
+        if (!base.type->record->is_polymorphic) /* which may be abstract */
+            require_constructible(checker, base.type,
+                                  source ? one_expression(checker, base_of(checker, source, base.type))
+                                         : (Expressions){0});
+    FOR_EACH (Field *, field, &record->fields) {
+        if (!source && !range_is_empty(field->initializer.tokens)) continue;
+        if (!source && is_reference(field->type)) reject(checker, field->location, "a reference must be initialized");
+        CType *part = innermost_element(field->type);
+        if (!is_record(part)) continue;
+        Expressions arguments = {0};
+        if (source) {
+            Expression *value = imagined_value(checker, qualified(checker, part, source->type->qualifiers));
+            arguments = one_expression(checker, with_category(checker, value, source->category));
+        }
+        require_constructible(checker, part->bare, arguments);
+    }
+}
+
+/* Initialization takes short cuts past trivial constructors, which a trait must not. */
+static void require_constructible(Checker *checker, CType *type, Expressions arguments) {
+    if (!is_record(type)) {
+        direct_initialize(checker, type, arguments, 0);
+        return;
+    }
+    require_concrete(checker, type, 0);
+    Call call = {.candidates = special_members(checker, type->record, checker->constructor_name),
+                 .arguments = arguments};
+    const Routine *constructor = resolve(checker, &call).best;
+    const Entity *destructor = first_entity(destructors(checker, type->record));
+    bool lacks_destructor = destructor && destructor->kind == ENTITY_ROUTINE && destructor->routine->is_deleted;
+    bool is_own = arguments.count == 1 && arguments.items[0]->type->record == type->record;
+    if (lacks_destructor || (constructor ? constructor->is_deleted || constructor->is_private : is_own))
+        reject(checker, 0, "'%s' cannot be constructed", spell_type(checker, type));
+    if (constructor && constructor->is_defaulted && (is_own || !arguments.count))
+        require_constructible_parts(checker, type->record, is_own ? arguments.items[0] : NULL);
+    else
+        direct_initialize(checker, type, arguments, 0);
+}
+
 static void try_construction(Checker *checker, void *data) {
     const Arguments *types = data;
     Expressions arguments = {0};
     for (uint32_t i = 1; i < types->count; i++)
         vector_push(checker->arena, &arguments, imagined_value(checker, types->items[i].type));
     checker->body->unevaluated++;
-    direct_initialize(checker, types->items[0].type, arguments, 0);
+    require_constructible(checker, types->items[0].type, arguments);
     checker->body->unevaluated--;
 }
 
@@ -113,7 +157,10 @@ static bool has_trait(Checker *checker, Intrinsic trait, Arguments types) {
                (type->bare == other->bare || find_base(checker, other, type, NULL));
     case IS_CONVERTIBLE:
         if (is_void(type) || is_void(other)) return is_void(type) && is_void(other);
-        return classify_conversion(checker, imagined_value(checker, type), other, ALLOW_USER).rank != RANK_NONE;
+        return classify_conversion(checker, imagined_value(checker, type), other, ALLOW_USER).rank != RANK_NONE &&
+               (!is_record(other) || without_reference(type)->record != other->record ||
+                has_trait(checker, IS_CONSTRUCTIBLE,
+                          (Arguments){.items = (Argument[]){types.items[1], types.items[0]}, .count = 2}));
     case IS_CONSTRUCTIBLE: return !is_void(type) && attempt(checker, ATTEMPT_SUBSTITUTION, try_construction, &types);
     case IS_INTEGRAL: return is_integer(type);
     case IS_FLOATING_POINT: return is_floating(type);

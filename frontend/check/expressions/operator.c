@@ -200,20 +200,28 @@ static Expression *assign_trivially(Checker *checker, const Token *at, Expressio
                       at->location);
 }
 
+static Expression *call_assignment(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at,
+                                   Expression *left, Expression *right) {
+    Expression *result = call_binary(checker, scope, punctuator, at, left, right);
+    Expression *call = result && result->kind == EXPRESSION_DEREFERENCE ? result->left : result;
+    if (call && call->kind == EXPRESSION_CALL) call->is_assignment = call->arguments->count == 2;
+    return result;
+}
+
 Expression *apply_assignment(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at, Expression *left,
                              Expression *right) {
     static const uint8_t operations[] = {TOKEN_PLUS,       TOKEN_MINUS,      TOKEN_STAR, TOKEN_SLASH,
                                          TOKEN_PERCENT,    TOKEN_AMPERSAND,  TOKEN_PIPE, TOKEN_CARET,
                                          TOKEN_SHIFT_LEFT, TOKEN_SHIFT_RIGHT};
     if (punctuator != TOKEN_ASSIGN) {
-        Expression *call = call_binary(checker, scope, punctuator, at, left, right);
+        Expression *call = call_assignment(checker, scope, punctuator, at, left, right);
         return call ? call
                     : modification(checker, operations[punctuator - TOKEN_PLUS_ASSIGN], at,
                                    modified_place(checker, left, "an assignment"), right);
     }
     if (is_record(left->type)) {
         Expression *result = assign_trivially(checker, at, left, right);
-        if (!result) result = call_binary(checker, scope, punctuator, at, left, right);
+        if (!result) result = call_assignment(checker, scope, punctuator, at, left, right);
         if (!result) reject_operands(checker, punctuator, at, left->type, right->type);
         return result;
     }

@@ -163,35 +163,40 @@ Entities look_up(Checker *checker, Scope *scope, Query query) {
     return (Entities){0};
 }
 
-static void add_associated(Checker *checker, Scopes *scopes, const CType *type);
+typedef struct {
+    Scopes scopes;
+    Map visited; /* the classes whose arguments are done */
+} Association;
 
-static void add_associated_with_class(Checker *checker, Scopes *scopes, Record *record) {
-    if (!declare_members(checker, record)) return;
-    if (record->friends) add_scope(checker, scopes, record->friends);
-    FOR_EACH (Base, base, &record->bases) add_associated(checker, scopes, base.type);
-    FOR_EACH (Argument, argument, &record->arguments)
-        if (argument.kind == ARGUMENT_TYPE && argument.type->tag)
-            add_scope(checker, scopes, enclosing_namespace(argument.type->tag->scope));
-}
-
-static void add_associated(Checker *checker, Scopes *scopes, const CType *type) {
-    type = innermost_pointee(type);
-    if (!type->tag) return;
-    Scope *home = enclosing_namespace(type->tag->scope);
+static void add_home(Checker *checker, Scopes *scopes, Scope *holder) {
+    Scope *home = enclosing_namespace(holder);
     add_scope(checker, scopes, home);
     add_nominated(checker, scopes, home, (Query){0}, true);
-    if (home->parent)
-        FOR_EACH (Directive, directive, &home->parent->directives)
-            if (directive.members == home && directive.is_inline) add_scope(checker, scopes, home->parent);
-    const Record *outer = type->tag->scope->record;
-    if (outer && outer->friends) add_scope(checker, scopes, outer->friends);
-    if (type->record) add_associated_with_class(checker, scopes, type->record);
+    if (inline_parent(home)) add_scope(checker, scopes, home->parent);
+    if (holder->record && holder->record->friends) add_scope(checker, scopes, holder->record->friends);
+}
+
+/* A class that is merely a template's argument is not instantiated for this. */
+static void add_associated(Checker *checker, Association *association, const CType *type, bool instantiates) {
+    type = innermost_pointee(type);
+    if (!type->tag) return;
+    add_home(checker, &association->scopes, type->tag->scope);
+    Record *record = type->record;
+    if (!record || (!instantiates && map_get_pointer(&association->visited, record))) return;
+    if (record->arguments.count) map_put_pointer(checker->arena, &association->visited, record, record);
+    if (instantiates) declare_members(checker, record);
+    if (record->friends) add_scope(checker, &association->scopes, record->friends);
+    FOR_EACH (Base, base, &record->bases) add_associated(checker, association, base.type, instantiates);
+    FOR_EACH (Argument, argument, &record->arguments) {
+        if (argument.kind == ARGUMENT_TYPE) add_associated(checker, association, argument.type, false);
+        if (argument.kind == ARGUMENT_TEMPLATE) add_home(checker, &association->scopes, argument.generic->scope);
+    }
 }
 
 void look_up_associated(Checker *checker, CType *type, Query query, Entities *found) {
-    Scopes scopes = {0};
-    add_associated(checker, &scopes, type);
-    FOR_EACH (Scope *, scope, &scopes) {
+    Association association = {0};
+    add_associated(checker, &association, type, true);
+    FOR_EACH (Scope *, scope, &association.scopes) {
         Entities more = look_up_here(checker, scope, query);
         FOR_EACH (Entity *, entity, &more)
             if (is_callable_entity(entity) && !contains_meaning(found, entity))

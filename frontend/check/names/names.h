@@ -10,6 +10,8 @@ Scope *new_scope(Checker *checker, ScopeKind kind, Scope *parent);
 /* The scope that a declaration written in `scope` belongs to: template parameters' scopes hold none. */
 Scope *owning_scope(Scope *scope);
 Scope *enclosing_namespace(Scope *scope);
+/* The namespace whose members those of an inline or unnamed one count as; else NULL. */
+Scope *inline_parent(const Scope *scope);
 
 /* `token` is where the name is declared. */
 Entity *declare_entity(Checker *checker, Scope *scope, EntityKind kind, Name *name, const Token *token, void *meaning);

@@ -31,6 +31,13 @@ Scope *enclosing_namespace(Scope *scope) {
     return scope;
 }
 
+Scope *inline_parent(const Scope *scope) {
+    if (scope->kind != SCOPE_NAMESPACE || !scope->parent) return NULL;
+    FOR_EACH (Directive, directive, &scope->parent->directives)
+        if (directive.members == scope && directive.is_inline) return scope->parent;
+    return NULL;
+}
+
 Entity *declare_entity(Checker *checker, Scope *scope, EntityKind kind, Name *name, const Token *token, void *meaning) {
     return declare_again(checker, scope, &(Entity){.kind = kind, .meaning = meaning}, name, token);
 }

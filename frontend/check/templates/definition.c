@@ -11,26 +11,31 @@ typedef struct {
     Scope *owner; /* of what is to be defined */
     const Routine *routine;
     Object *object;
-    Record *record;
+    TagDefinition tag;
 
     const Pending *pending;
     const DeclaredName *name;
     const Token *cursor;
-    Scope *scope;
-    bool is_specialization;
+    Scope *root;  /* its parent is the owner, or for what precedes the declared name the scope around the definition */
+    Scope *scope; /* binds the headers, within `root` */
+    uint32_t empty_headers; /* the more `template <>`, the more specialized */
+    const Template *header; /* the last one read */
+    bool is_last_header_empty;
     Routine *definition;
 } Search;
 
 static bool bind_header(Checker *checker, Search *search, Arguments arguments) {
     if (search->cursor->kind != TOKEN_TEMPLATE) return false;
-    const Template *header =
+    const Template *header = search->header =
         read_template_header(checker, search->scope, &search->cursor, search->pending->declaration->tokens.end);
-    search->is_specialization |= !header->parameters.count;
-    if (!header->parameters.count) return true;
+    search->is_last_header_empty = !header->parameters.count;
+    search->empty_headers += search->is_last_header_empty;
+    if (search->is_last_header_empty) return true;
     if (header->parameters.count != arguments.count) return false;
     FOR_EACH (TemplateParameter, parameter, &header->parameters)
         if (arguments.items[parameter_index].kind != (parameter.is_pack ? ARGUMENT_PACK : parameter.kind)) return false;
-    search->scope = bind_arguments(checker, header, search->scope, arguments);
+    /* Overloads may differ only in the type of a value parameter, as they do with enable_if. */
+    search->scope = complete_arguments(checker, header, &arguments, search->name->token->location);
     return true;
 }
 
@@ -41,17 +46,23 @@ static bool bind_class_headers(Checker *checker, Search *search, const Record *r
            (!record->bound.count || bind_header(checker, search, record->bound));
 }
 
-static bool enter_definition(Checker *checker, Search *search) {
+/* Binds the headers of the enclosing classes, and returns whether the qualifier then names the owner. */
+static bool enter_owner(Checker *checker, Search *search) {
     TokenRange qualifier = search->name->qualifier;
-    Scope *root = search->scope = new_scope(checker, SCOPE_TEMPLATE, search->pending->scope);
+    search->root = search->scope = new_scope(checker, SCOPE_TEMPLATE, search->pending->scope);
     search->cursor = search->pending->declaration->tokens.begin;
-    search->is_specialization = false;
-    if (!range_is_empty(qualifier)) {
-        if (!bind_class_headers(checker, search, search->owner->record)) return false;
-        TokenRange name = {qualifier.begin, search->pending->declaration->tokens.end};
-        if (read_qualified_name(checker, search->scope, name, NAME_DECLARED).qualifier != search->owner) return false;
-        root->parent = search->owner;
-    }
+    search->empty_headers = 0;
+    if (range_is_empty(qualifier)) return true;
+    if (!bind_class_headers(checker, search, search->owner->record)) return false;
+    TokenRange name = {qualifier.begin, search->pending->declaration->tokens.end};
+    const Scope *named = read_qualified_name(checker, search->scope, name, NAME_DECLARED).qualifier;
+    const Scope *owner = search->root->parent = search->owner;
+    while (owner && owner != named) owner = inline_parent(owner);
+    return owner;
+}
+
+static bool enter_definition(Checker *checker, Search *search) {
+    if (!enter_owner(checker, search)) return false;
     if (search->routine && search->routine->generic && !bind_header(checker, search, search->routine->arguments))
         return false;
     return search->cursor->kind != TOKEN_TEMPLATE;
@@ -61,16 +72,26 @@ static const Syntax *parse_definition(Checker *checker, const Search *search) {
     return parse(checker, search->scope, declaration_proper(search->pending->declaration), READ_DECLARATION);
 }
 
+static Specifiers begin_definition(Checker *checker, const Search *search, const Syntax **item) {
+    const Syntax *syntax = parse_definition(checker, search);
+    Scope *inside = search->root->parent;
+    search->root->parent = search->pending->scope;
+    Specifiers specifiers = begin_declaration(checker, search->scope, syntax, item);
+    search->root->parent = inside;
+    return specifiers;
+}
+
 static Arguments written_arguments(Checker *checker, const Search *search) {
     TokenRange tokens = {search->name->token, search->pending->declaration->tokens.end};
     NameUse use = read_qualified_name(checker, search->scope, tokens, NAME_DECLARED);
-    return use.less && search->routine->generic ? read_arguments(checker, search->scope, use.less, use.end - 1)
-                                                : (Arguments){0};
+    if (!use.less || !search->routine->generic) return (Arguments){0};
+    bool is_outside = search->is_last_header_empty && !search->owner->record;
+    return read_arguments(checker, is_outside ? search->pending->scope : search->scope, use.less, use.end - 1);
 }
 
 Routine *find_instance_declared_as(Checker *checker, const Routine *declared, Arguments written) {
     Routine *best = NULL;
-    Entities found = look_up_here(checker, declared->scope, (Query){.name = declared->name, .from = declared->token});
+    Entities found = look_up_member(checker, declared->scope, (Query){.name = declared->name, .from = declared->token});
     FOR_EACH (Entity *, entity, &found) {
         if (entity->kind != ENTITY_TEMPLATE || entity->generic->kind != TEMPLATE_FUNCTION) continue;
         Routine *instance =
@@ -94,21 +115,33 @@ static void try_routine(Checker *checker, void *data) {
     Arguments written = written_arguments(checker, search);
     if (!begins_with_arguments(flatten_arguments(checker, search->routine->arguments), written)) return;
     const Syntax *item;
-    Specifiers specifiers = begin_declaration(checker, search->scope, parse_definition(checker, search), &item);
+    Specifiers specifiers = begin_definition(checker, search, &item);
     Routine *definition = read_routine(checker, search->scope, &specifiers, item);
     if (definition->type != search->routine->type) return;
-    if (!search->routine->generic || !search->is_specialization ||
+    if (!search->routine->generic || !search->is_last_header_empty ||
         is_same_instance(find_instance_declared_as(checker, definition, written), search->routine))
         search->definition = definition;
+}
+
+/* Overloads may have one type for some arguments, as `f(T &&)` and `f(const T &)` do when T is a reference. */
+static void require_same_pattern(Checker *checker, void *data) {
+    Search search = *(Search *)data;
+    search.scope = bind_placeholders(checker, search.header);
+    const Syntax *item;
+    Specifiers specifiers = begin_definition(checker, &search, &item);
+    const Routine *pattern = read_routine(checker, search.scope, &specifiers, item);
+    if (pattern->type != search.routine->generic->pattern->type)
+        reject(checker, pattern->token->location, "this defines another template");
 }
 
 static void try_object(Checker *checker, void *data) {
     Search *search = data;
     if (!enter_definition(checker, search)) return;
     const Syntax *item;
-    Specifiers specifiers = begin_declaration(checker, search->scope, parse_definition(checker, search), &item);
+    Specifiers specifiers = begin_definition(checker, search, &item);
+    while (item->next && item->next->begin <= search->name->token) item = item->next;
     const Object *definition = read_object(checker, search->scope, &specifiers, item);
-    if (search->object->initializer_syntax && !search->is_specialization) return;
+    if (search->object->initializer_syntax && !search->empty_headers) return;
     if (is_array(definition->type) && definition->type->length != UNKNOWN_LENGTH)
         search->object->type = definition->type;
     search->object->is_extern = false;
@@ -116,11 +149,18 @@ static void try_object(Checker *checker, void *data) {
     search->object->initializer_scope = search->scope;
 }
 
-static void try_class(Checker *checker, void *data) {
+static void try_tag(Checker *checker, void *data) {
     Search *search = data;
-    if (!enter_definition(checker, search)) return;
-    search->record->definition = find_child(parse_definition(checker, search)->child, SYNTAX_STRUCT_SPECIFIER);
-    search->record->definition_scope = search->scope;
+    if (enter_definition(checker, search))
+        search->tag = (TagDefinition){find_child(parse_definition(checker, search)->child, SYNTAX_STRUCT_SPECIFIER),
+                                      search->scope};
+}
+
+static void try_template(Checker *checker, void *data) {
+    Search *search = data;
+    if (!enter_owner(checker, search) || search->cursor->kind != TOKEN_TEMPLATE) return;
+    Template *generic = declare_template(checker, search->scope, search->pending->declaration, search->cursor);
+    if (!search->owner->record) generic->argument_scope = search->pending->scope;
 }
 
 static void try_pending(Checker *checker, Search *search, const Pending *pending, NameRole role,
@@ -128,6 +168,8 @@ static void try_pending(Checker *checker, Search *search, const Pending *pending
     const Declaration *declaration = pending->declaration;
     search->pending = pending;
     search->name = &declaration->names[role == ROLE_TAG ? 0 : declaration->name_count - 1];
+    while (search->object && search->name > declaration->names && search->name->name != search->object->name)
+        search->name--;
     if (search->name->role == role) attempt(checker, ATTEMPT_HOST_CODE, trial, search);
 }
 
@@ -140,19 +182,26 @@ static bool may_define(const Routine *routine, const Declaration *declaration) {
 Routine *find_routine_definition(Checker *checker, const Routine *routine) {
     Search search = {.owner = routine->scope, .routine = routine};
     const Name *name = routine->kind == ROUTINE_CONSTRUCTOR ? routine->record->tag.name : routine->name;
-    Pendings lists[] = {qualified_declarations(checker, name),
-                        routine->generic ? pending_in(routine->scope, name) : (Pendings){0}};
-    Routine *general = NULL;
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        FOR_EACH (Pending *, pending, &lists[i]) {
+    Routine *best = NULL;
+    uint32_t best_empty_headers = 0;
+    /* First the qualified declarations, then those of the template's own namespace and the ones it is inline in. */
+    const Scope *scope = NULL;
+    do {
+        Pendings candidates = scope ? pending_in(scope, name) : qualified_declarations(checker, name);
+        FOR_EACH (Pending *, pending, &candidates) {
+            if (scope && scope != routine->scope && !(pending->declaration->flags & DECLARED_SPECIALIZATION)) continue;
             search.definition = NULL;
             if (may_define(routine, pending->declaration))
                 try_pending(checker, &search, pending, ROLE_FUNCTION, try_routine);
-            if (search.definition && search.is_specialization) return search.definition;
-            if (search.definition) general = search.definition;
+            if (!search.definition || search.empty_headers < best_empty_headers) continue;
+            bool ties = best && routine->generic && search.empty_headers == best_empty_headers;
+            if (ties && !attempt(checker, ATTEMPT_HOST_CODE, require_same_pattern, &search)) continue;
+            best = search.definition;
+            best_empty_headers = search.empty_headers;
         }
-    }
-    return general;
+        scope = scope ? inline_parent(scope) : routine->scope;
+    } while (scope && routine->generic);
+    return best;
 }
 
 void find_object_definition(Checker *checker, Object *object) {
@@ -163,14 +212,33 @@ void find_object_definition(Checker *checker, Object *object) {
     FOR_EACH (Pending *, pending, &candidates) try_pending(checker, &search, pending, ROLE_OBJECT, try_object);
 }
 
-void find_class_definition(Checker *checker, Record *record) {
-    const Tag *tag = &record->tag;
-    if (!tag->name) return;
-    look_up_here(checker, tag->scope,
-                 (Query){.name = tag->name, .from = tag->token, .sees_all = true, .types_only = true});
-    Search search = {.owner = tag->scope, .record = record};
+TagDefinition find_tag_definition(Checker *checker, const Tag *tag, bool is_defined) {
+    Search search = {.owner = tag->scope};
     Pendings candidates = qualified_declarations(checker, tag->name);
+    FOR_EACH (Pending *, pending, &candidates) {
+        bool is_wanted = (!is_defined && !search.tag.syntax) || pending->declaration->flags & DECLARED_SPECIALIZATION;
+        if (is_wanted && !range_is_empty(pending->declaration->class_body))
+            try_pending(checker, &search, pending, ROLE_TAG, try_tag);
+    }
+    return search.tag;
+}
+
+static void elaborate_pending(Checker *checker, void *pending) {
+    elaborate(checker, pending);
+}
+
+/* A specialization for types that only the host knows is never wanted, so its errors are absorbed. */
+void find_specializations(Checker *checker, Template *primary) {
+    const Name *name = primary->entity->name;
+    Search search = {.owner = owning_scope(primary->scope)};
+    for (const Scope *scope = search.owner; scope; scope = inline_parent(scope)) {
+        Pendings candidates = pending_in(scope, name);
+        FOR_EACH (Pending *, pending, &candidates)
+            if (pending->progress == NOT_STARTED) attempt(checker, ATTEMPT_HOST_CODE, elaborate_pending, pending);
+    }
+    if (primary->has_searched) return;
+    primary->has_searched = true;
+    Pendings candidates = qualified_declarations(checker, name);
     FOR_EACH (Pending *, pending, &candidates)
-        if (!record->definition && !range_is_empty(pending->declaration->class_body))
-            try_pending(checker, &search, pending, ROLE_TAG, try_class);
+        try_pending(checker, &search, pending, primary->kind == TEMPLATE_CLASS ? ROLE_TAG : ROLE_OBJECT, try_template);
 }

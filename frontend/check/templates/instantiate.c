@@ -61,7 +61,7 @@ static void redeclare(Template *first, Template *again, bool defines) {
 /* A class or variable template: the first declaration, another one, or a specialization. */
 static void declare_specializable(Checker *checker, Template *generic, Scope *scope, const Syntax *name, bool defines) {
     NameUse use = read_qualified_name(checker, scope, syntax_tokens(name), NAME_DECLARED);
-    Scope *owner = use.qualifier ? use.qualifier : generic->scope;
+    Scope *owner = owning_scope(generic->scope);
     Query query = {.name = use.name, .from = use.token};
     Entity *first =
         first_entity(use.less || use.qualifier ? look_up_member(checker, owner, query) : declared_in(owner, use.name));
@@ -70,7 +70,6 @@ static void declare_specializable(Checker *checker, Template *generic, Scope *sc
     if (!first && use.less)
         reject(checker, use.token->location, "'%s' is not a template that can be specialized here", use.name->text);
     generic->entity = first ? first : declare_entity(checker, owner, ENTITY_TEMPLATE, use.name, use.token, generic);
-    if (use.qualifier) generic->scope = owner;
     if (use.less) {
         generic->less = use.less;
         generic->greater = use.end - 1 - (use.end[-1].kind == TOKEN_IDENTIFIER);
@@ -80,19 +79,17 @@ static void declare_specializable(Checker *checker, Template *generic, Scope *sc
     }
 }
 
-void declare_template(Checker *checker, Pending *pending) {
-    const Declaration *declaration = pending->declaration;
-    const Token *cursor = declaration->tokens.begin;
+Template *declare_template(Checker *checker, Scope *outer, const Declaration *declaration, const Token *header) {
     TokenRange tokens = declaration_proper(declaration);
-    Template *generic = read_template_header(checker, pending->scope, &cursor, tokens.end);
+    Template *generic = read_template_header(checker, outer, &header, tokens.end);
     Scope *scope = bind_placeholders(checker, generic);
     if (declaration->kind == DECLARATION_ALIAS) {
         const Token *name = tokens.begin + 1;
         generic->kind = TEMPLATE_ALIAS;
         tokens.begin = expect(checker, find_separator(checker, scope, tokens, TOKEN_ASSIGN), TOKEN_ASSIGN);
         generic->syntax = parse(checker, scope, tokens, READ_TYPE);
-        generic->entity = declare_entity(checker, pending->scope, ENTITY_TEMPLATE, name->name, name, generic);
-        return;
+        generic->entity = declare_entity(checker, outer, ENTITY_TEMPLATE, name->name, name, generic);
+        return generic;
     }
     generic->syntax = parse(checker, scope, tokens, READ_DECLARATION);
     if (generic->syntax->kind != SYNTAX_DECLARATION) reject(checker, tokens.begin->location, "expected a declaration");
@@ -112,6 +109,7 @@ void declare_template(Checker *checker, Pending *pending) {
         generic->kind = TEMPLATE_VARIABLE;
         declare_specializable(checker, generic, scope, declarator_name(item->child), true);
     }
+    return generic;
 }
 
 /* Completes `*arguments` from those written, and binds them. */
@@ -181,6 +179,10 @@ typedef struct {
 
 static Arguments specialized_arguments(Checker *checker, const Choice *choice, Scope *scope) {
     const Template *special = choice->generic;
+    if (special->argument_scope) {
+        scope = arena_copy(checker->arena, scope, sizeof *scope);
+        scope->parent = special->argument_scope;
+    }
     return normalize_arguments(checker, choice->primary,
                                read_arguments(checker, scope, special->less, special->greater),
                                special->less->location);
@@ -210,21 +212,8 @@ static bool is_more_specialized(Checker *checker, const Template *left, const Te
                                        !matches(checker, left, right->specialized_for, &deduced));
 }
 
-static void elaborate_pending(Checker *checker, void *pending) {
-    elaborate(checker, pending);
-}
-
-/* A specialization counts wherever in the file it stands. One for types that only the host knows is never wanted. */
-static void elaborate_specializations(Checker *checker, const Template *primary) {
-    Pendings lists[] = {pending_in(primary->scope, primary->entity->name),
-                        qualified_declarations(checker, primary->entity->name)};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        FOR_EACH (Pending *, pending, &lists[i])
-            if (pending->progress == NOT_STARTED) attempt(checker, ATTEMPT_HOST_CODE, elaborate_pending, pending);
-}
-
-static Choice choose_definition(Checker *checker, const Template *primary, Arguments arguments, Location location) {
-    elaborate_specializations(checker, primary);
+static Choice choose_definition(Checker *checker, Template *primary, Arguments arguments, Location location) {
+    find_specializations(checker, primary);
     VECTOR(Choice) viable = {0};
     Choice best = {0};
     FOR_EACH (Template *, special, &primary->specializations) {

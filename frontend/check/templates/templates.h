@@ -68,7 +68,8 @@ bool is_more_specialized_function(Checker *checker, const Template *left, const 
 
 /* Instantiation: instantiate.c */
 
-void declare_template(Checker *checker, Pending *pending);
+/* `header` is the last of the declaration's template headers; `outer` binds those before it. */
+Template *declare_template(Checker *checker, Scope *outer, const Declaration *declaration, const Token *header);
 
 /* The type that a class or alias template gives for these written arguments. */
 CType *instantiate_type(Checker *checker, Template *generic, Arguments written, Location location);
@@ -102,7 +103,16 @@ Routine *find_routine_definition(Checker *checker, const Routine *routine);
 Routine *find_instance_declared_as(Checker *checker, const Routine *declared, Arguments written);
 /* Gives a static member or a namespace's variable the initializer that a qualified declaration has. */
 void find_object_definition(Checker *checker, Object *object);
-void find_class_definition(Checker *checker, Record *record);
+
+typedef struct {
+    const Syntax *syntax; /* NULL if there is none */
+    Scope *scope;
+} TagDefinition;
+
+/* The qualified definition of a class or enumeration. Only an explicit specialization replaces one that it has. */
+TagDefinition find_tag_definition(Checker *checker, const Tag *tag, bool is_defined);
+/* Declares the specializations and the definition of a class or variable template, wherever in the file they stand. */
+void find_specializations(Checker *checker, Template *primary);
 
 /* The device functions that an explicit instantiation or specialization names: explicit.c */
 Routines explicit_instances(Checker *checker, const Pending *pending);

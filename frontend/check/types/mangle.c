@@ -6,6 +6,7 @@
 typedef struct {
     Buffer out;
     VECTOR(const void *) substitutions; /* the types, namespaces and templates written so far */
+    bool is_file_local; /* something was written that another file spells differently, or means differently */
 } Mangler;
 
 static void mangle_type(Mangler *mangler, const CType *type);
@@ -53,6 +54,7 @@ static void mangle_prefix(Mangler *mangler, const Scope *scope) {
         return;
     }
     mangle_prefix(mangler, scope->parent);
+    mangler->is_file_local |= !scope->name;
     mangle_source_name(mangler, scope->name ? scope->name->text : "_GLOBAL__N_1");
     remember(mangler, scope);
 }
@@ -91,6 +93,7 @@ static void mangle_argument(Mangler *mangler, const Argument *argument) {
         mangle_template_name(mangler, argument->generic);
     } else {
         bool is_negative = is_signed(argument->type) && (int64_t)argument->value < 0;
+        mangler->is_file_local |= is_pointer(argument->type);
         buffer_char(&mangler->out, 'L');
         mangle_type(mangler, argument->type);
         if (is_negative) buffer_char(&mangler->out, 'n');
@@ -140,6 +143,7 @@ static void mangle_tag(Mangler *mangler, const CType *type) {
         mangle_prefix(mangler, tag->scope);
         const char *name = tag->name ? tag->name->text : type->record && type->record->closure ? "lambda" : "unnamed";
         bool is_unique = tag->name && tag->scope->kind != SCOPE_BLOCK;
+        mangler->is_file_local |= !is_unique;
         mangle_source_name(mangler, is_unique ? name : arena_format(mangler->out.arena, "%s_%u", name, tag->number));
     }
     remember(mangler, type);
@@ -249,9 +253,7 @@ static void mangle_routine_name(Mangler *mangler, const Routine *routine) {
     }
 }
 
-const char *mangle_routine(Checker *checker, const Routine *routine) {
-    if (routine->link_name) return routine->link_name;
-    if (routine->is_extern_c) return routine->name->text;
+static Mangler mangle_encoding(Checker *checker, const Routine *routine) {
     Mangler mangler = {.out.arena = checker->arena};
     const CType *type = routine->generic && can_mangle(routine->generic->pattern->type)
                             ? routine->generic->pattern->type
@@ -270,7 +272,22 @@ const char *mangle_routine(Checker *checker, const Routine *routine) {
     if (is_nested(scope)) buffer_char(&mangler.out, 'E');
     if (routine->generic && routine->kind == ROUTINE_ORDINARY) mangle_type(&mangler, type->target);
     mangle_parameters(&mangler, prototype);
+    return mangler;
+}
+
+const char *mangle_routine(Checker *checker, const Routine *routine) {
+    if (routine->link_name) return routine->link_name;
+    if (routine->is_extern_c) return routine->name->text;
+    Mangler mangler = mangle_encoding(checker, routine);
     return buffer_string(&mangler.out);
+}
+
+const char *mangle_static_local(Checker *checker, const Object *object) {
+    Mangler mangler = mangle_encoding(checker, object->routine);
+    if (mangler.is_file_local) return NULL;
+    buffer_char(&mangler.out, 'E');
+    mangle_source_name(&mangler, object->name->text);
+    return arena_format(checker->arena, "_ZZ%s", buffer_string(&mangler.out) + strlen("_Z"));
 }
 
 const char *mangle_object(Checker *checker, const Object *object) {

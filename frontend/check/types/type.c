@@ -194,7 +194,7 @@ bool is_signed(const CType *type) {
 }
 
 bool mentions_auto(const CType *type) {
-    while (is_pointer(type) || is_reference(type)) type = type->target;
+    while (is_pointer(type) || is_reference(type) || is_array(type)) type = type->target;
     return type->kind == CTYPE_AUTO || type->kind == CTYPE_DECLTYPE_AUTO;
 }
 

@@ -134,6 +134,8 @@ uint32_t find_base(Checker *checker, CType *derived, const CType *base, uint64_t
 /* A pattern keeps no record of what is computed from its parameters, such as `T::type` or `N + 1`. */
 bool can_mangle(const CType *type);
 const char *mangle_routine(Checker *checker, const Routine *routine);
+/* NULL if the function is of a kind that no other file can name. */
+const char *mangle_static_local(Checker *checker, const Object *object);
 const char *mangle_object(Checker *checker, const Object *object);
 
 /* The instance of a kernel template that g++ calls `name`, or NULL if it is no template of this file. */

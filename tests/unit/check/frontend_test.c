@@ -115,6 +115,11 @@ START_TEST(errors_state_the_rule) {
 START_TEST(what_is_not_supported_is_named) {
     static const Mistake mistakes[] = {
         {"template <class T> concept C = true; template <C T> __device__ void f(T);", "f(1);", "concepts"},
+        {"__attribute__((device)) int f() { return 1; }", "*p = f();", "the attribute 'device'"},
+        {"", "__attribute__((shared)) int s; *p = s;", "the attribute 'shared'"},
+        {"", "static int x asm(\"y\"); *p = x;", "an asm label"},
+        {"namespace std { template <class> struct tuple_size; } struct S { int a; };", "auto [a] = S{};",
+         "specializes std::tuple_size"},
         {"", "long double wide[2];", "a long double in memory"},
         {"", "k<<<1, 1>>>(p);", "dynamic parallelism"},
         {"struct S { int S::*m; };", "S s; s.m;", "a pointer to member as a field"},
@@ -218,6 +223,32 @@ START_TEST(separate_compilation_exports_explicit_instances) {
     }
 }
 
+START_TEST(separate_compilation_shares_the_statics_of_inline_functions) {
+    static const char *const names[] = {"_ZZ1fvE1n", "_ZZ1fvE1n_0", "_ZZ1gIiEivE1n"};
+    Compilation compilation = {
+        .is_relocatable = true,
+        .source = "inline __device__ int f() { static int n; n++; { static int n; return n++; } }\n"
+                  "template <class T> __device__ int g() { static int n; return n++; }\n"
+                  "static inline __device__ int own() { static int n; return n++; } namespace { struct Own; }\n"
+                  "__global__ void k(int *p) { *p = f() + g<int>() + g<Own>() + own() + \"text\"[*p]; }"};
+    ck_assert_msg(context_run(test_context(), compile_source, &compilation), "%s", test_diagnostics());
+    size_t shared = 0;
+    FOR_EACH (Global *, global, &compilation.module->globals) shared += global->linkage != LINKAGE_INTERNAL;
+    ck_assert_uint_eq(shared, COUNT_OF(names));
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const Global *global = module_find_global(compilation.module, intern_string(test_context(), names[i]));
+        ck_assert_msg(global && global->linkage == LINKAGE_WEAK, "%s", names[i]);
+    }
+}
+
+START_TEST(a_class_with_bit_fields_travels_in_words) {
+    const Module *module = compile("struct S { long a : 40, b : 24; }; __device__ S f(S s) { return s; }\n"
+                                   "__global__ void k(S *p) { *p = f(*p); }",
+                                   NULL);
+    const Function *function = module_find_function(module, intern_string(test_context(), "_Z1f1S"));
+    ck_assert_uint_eq(function->signature.pieces.count, 2);
+}
+
 START_TEST(only_what_needs_an_address_gets_a_slot) {
     const Module *module =
         compile("struct S { int v[4]; };\n"
@@ -231,5 +262,6 @@ START_TEST(only_what_needs_an_address_gets_a_slot) {
 TEST_SUITE("frontend", syntax_errors_name_the_place, errors_state_the_rule, what_is_not_supported_is_named,
            errors_show_the_chain_of_instantiations, independent_errors_are_all_shown, host_code_is_not_parsed,
            link_names_are_the_hosts, a_kernel_instance_is_read_from_its_name,
-           separate_compilation_exports_explicit_instances, a_missing_return_is_a_warning,
+           separate_compilation_exports_explicit_instances, separate_compilation_shares_the_statics_of_inline_functions,
+           a_class_with_bit_fields_travels_in_words, a_missing_return_is_a_warning,
            only_what_needs_an_address_gets_a_slot)
