@@ -93,6 +93,7 @@ static void put_row(Writer *writer, const VariableRow *row) {
     open_bracket(writer, NULL, '{');
     put_string(writer, "name", row->variable->name->text);
     put_string(writer, "function", row->variable->function);
+    if (writer->for_page) put_string(writer, "label", row->label);
     put_string(writer, "type", row->variable->type);
     put_location(writer, "declared", row->variable->location);
     put_string(writer, "place", home_name(row->home));

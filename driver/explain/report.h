@@ -17,6 +17,7 @@ typedef enum Home {
 
 typedef struct VariableRow {
     const Variable *variable;
+    const char *label;           /* `function.name`, or just the name if it is the kernel's own or global */
     bool had_value, is_argument; /* as written: some value was its own; it is a function's parameter, and used */
     Home home;
     uint64_t size;               /* in memory */

@@ -32,12 +32,6 @@ static const char *line_text(const Writer *writer, Location location) {
                         position.line);
 }
 
-static const char *variable_text(const Writer *writer, const Variable *variable) {
-    bool is_own = !variable->function || strcmp(variable->function, writer->report->kernel->source_name) == 0;
-    return is_own ? variable->name->text
-                  : arena_format(writer->explanation->arena, "%s.%s", variable->function, variable->name->text);
-}
-
 static const char *place_text(const Writer *writer, const VariableRow *row) {
     Arena *arena = writer->explanation->arena;
     const char *home = home_name(row->home);
@@ -80,7 +74,7 @@ static void write_peak(const Writer *writer) {
     const char *separator = ": ";
     FOR_EACH (VariableRow *, row, &writer->report->rows) {
         if (!row->place || !row->place->is_live_at_peak) continue;
-        buffer_format(writer->out, "%s%s", separator, variable_text(writer, row->variable));
+        buffer_format(writer->out, "%s%s", separator, row->label);
         separator = ", ";
     }
     buffer_char(writer->out, '\n');
@@ -136,8 +130,7 @@ static void write_variables(const Writer *writer) {
     int widths[COLUMNS] = {width_of(headings[0]), width_of(headings[1]), width_of(headings[2])};
     const char **cells = NEW_ARRAY(writer->explanation->arena, const char *, COLUMNS * report->rows.count);
     FOR_EACH (VariableRow *, row, &report->rows) {
-        const char *texts[COLUMNS] = {variable_text(writer, row->variable), line_text(writer, row->variable->location),
-                                      place_text(writer, row)};
+        const char *texts[COLUMNS] = {row->label, line_text(writer, row->variable->location), place_text(writer, row)};
         for (int column = 0; column < COLUMNS; column++) {
             int width = width_of(cells[COLUMNS * row_index + column] = texts[column]);
             if (width > widths[column] && (column < COLUMNS - 1 || width <= WIDEST_PLACE)) widths[column] = width;

@@ -10,12 +10,15 @@ static bool is_users(const Explanation *explanation, Location location) {
     return source && !source->built_in;
 }
 
-static void add_row(Explanation *explanation, KernelReport *report, const Variable *variable) {
+static void add_row(Explanation *explanation, KernelReport *report, const Variable *variable, bool is_own) {
     if (!variable || !variable->name || !is_users(explanation, variable->location) ||
         map_get_pointer(&report->row_of, variable))
         return;
     VariableRow *row = NEW(explanation->arena, VariableRow);
     *row = (VariableRow){.variable = variable, .cause = variable->location};
+    row->label = is_own || !variable->function
+                     ? variable->name->text
+                     : arena_format(explanation->arena, "%s.%s", variable->function, variable->name->text);
     vector_push(explanation->arena, &report->rows, row);
     map_put_pointer(explanation->arena, &report->row_of, variable, row);
 }
@@ -25,7 +28,8 @@ static VariableRow *row_of(const KernelReport *report, const Variable *variable)
 }
 
 static void add_rows(Explanation *explanation, KernelReport *report, const Function *function) {
-    FOR_EACH (const Variable *, variable, &function->variables) add_row(explanation, report, variable);
+    FOR_EACH (const Variable *, variable, &function->variables)
+        add_row(explanation, report, variable, function == report->kernel);
     VariableRow *row;
     FOR_EACH (Value *, parameter, &function->parameters)
         if (parameter->uses && (row = row_of(report, parameter->variable))) row->is_argument = !function->is_kernel;
@@ -44,7 +48,7 @@ Explanation *explain_source(Module *module) {
         KernelReport *report = NEW(module->arena, KernelReport);
         *report = (KernelReport){.kernel = kernel, .as_written = function_reach(kernel, module->arena)};
         FOR_EACH (Function *, function, &report->as_written.functions) add_rows(explanation, report, function);
-        FOR_EACH (Global *, global, &report->as_written.globals) add_row(explanation, report, global->variable);
+        FOR_EACH (Global *, global, &report->as_written.globals) add_row(explanation, report, global->variable, false);
         vector_push(module->arena, &explanation->kernels, report);
     }
     return explanation;

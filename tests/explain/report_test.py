@@ -88,6 +88,11 @@ class ReportTest(unittest.TestCase):
         self.assertIn("'loaded'", found["copy"]["reason"])
         self.assertEqual((kernel["shared_bytes"], kernel["constant_bytes"]), (20, 16))
 
+    def test_a_template_kernels_own_variables_have_plain_names(self):
+        path = self.source(b"""template <int N> __global__ void k(int *p) { int own = p[N]; *p = own * own; }
+            template __global__ void k<3>(int *);""")
+        self.assertRegex(kcc("--explain", path), r"kernel k<3>(.*\n)+  own +1 +R\d")
+
     @unittest.skipUnless(shutil.which("cuobjdump") and shutil.which("ptxas"), "no CUDA toolkit")
     def test_totals_are_the_cubins(self):
         for backend in ("--backend=builtin", "--backend=ptxas"):
