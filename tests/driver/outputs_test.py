@@ -100,6 +100,13 @@ class WithToolkit(DriverTest):
         self.environment["KCC_CACHE_DIR"] = os.devnull
         self.kcc("-c", "-DLIMIT=1", "k.cu")
 
+    def test_barrier_header_admits_only_its_own_names(self) -> None:
+        source = "#include <cuda/barrier>\n__global__ void k(cuda::%s<cuda::thread_scope_block> *p) {}\n"
+        self.write("k.cu", source % "barrier")
+        self.kcc("-ptx", "k.cu")
+        self.write("k.cu", source % "pipeline")
+        self.assertIn("libcu++ is not supported", self.refusal("-ptx", "k.cu"))
+
     @unittest.skipUnless(shutil.which("nvcc"), "nvcc is not on PATH")
     def test_fallback(self) -> None:
         self.write("k.cu", "#include <cuda/std/cstdint>\n__global__ void k(cuda::std::int32_t *p) { *p = 1; }\n")
