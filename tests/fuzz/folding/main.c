@@ -110,7 +110,8 @@ static bool is_unspecified(const Operation *operation, const uint64_t *bits, uns
         return bits[unknown == 1] != (opcode == OP_OR);
     if (unknown || (opcode >= OP_DIV_S && opcode <= OP_REM_U && !bits[1])) return true;
     /* Which NaN an operation gives is not promised. */
-    if (opcode == OP_BITCAST || opcode == OP_COPY_SIGN) return is_nan(operation->source, bits[opcode == OP_COPY_SIGN]);
+    if (opcode == OP_BITCAST || opcode == OP_TO_HALF || opcode == OP_COPY_SIGN)
+        return is_nan(operation->source, bits[opcode == OP_COPY_SIGN]);
     return (operation->flags & FLAG_NO_SIGNED_WRAP && overflows(operation, bits, result, true)) ||
            (operation->flags & FLAG_NO_UNSIGNED_WRAP && overflows(operation, bits, result, false));
 }
