@@ -221,7 +221,8 @@ typedef struct {
     uint32_t alignment;
     bool is_packed, is_noinline, is_always_inline;
     TokenRange launch_bounds, register_limit, cluster_size;
-    const Token *operation; /* the string in __kcc_operation */
+    const Token *exceptions; /* noexcept or throw */
+    const Token *operation;  /* the string in __kcc_operation */
 } Attributes;
 
 typedef enum { ROUTINE_ORDINARY, ROUTINE_CONSTRUCTOR, ROUTINE_DESTRUCTOR, ROUTINE_CONVERSION } RoutineKind;

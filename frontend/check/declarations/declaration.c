@@ -53,8 +53,9 @@ static Entity *declare_alias(Checker *checker, Scope *scope, const Token *name, 
     return declare_entity(checker, scope, ENTITY_TYPE, name->name, name, type);
 }
 
-static bool is_function_item(const Syntax *item) {
-    return item->kind == SYNTAX_SPECIAL_DECLARATOR || declares_function(item->child);
+static bool is_function_item(const Specifiers *specifiers, const Syntax *item) {
+    return item->kind == SYNTAX_SPECIAL_DECLARATOR || declares_function(item->child) ||
+           (item->child->kind == SYNTAX_IDENTIFIER && is_function(specifiers->type));
 }
 
 Object *declare_item(Checker *checker, Scope *scope, const Specifiers *specifiers, const Syntax *item) {
@@ -65,7 +66,7 @@ Object *declare_item(Checker *checker, Scope *scope, const Specifiers *specifier
         Entity *alias = declare_alias(checker, scope, expect(checker, declarator.name->begin, TOKEN_IDENTIFIER) - 1,
                                       declarator.type);
         alias->alignment = typedef_alignment(checker, specifiers, &declarator);
-    } else if (is_function_item(item)) {
+    } else if (is_function_item(specifiers, item)) {
         Routine *routine = read_routine(checker, scope, specifiers, item);
         const Token *token = routine->token;
         if (scope->kind == SCOPE_BLOCK && routine->body_brace)
@@ -135,8 +136,8 @@ static void elaborate_simple(Checker *checker, Pending *pending) {
     if (!item && scope->record && is_anonymous_record(&specifiers))
         expose_fields(checker, scope, add_field(checker, pending, specifiers.type, syntax->begin), syntax->begin);
     for (; item; item = item->next) {
-        bool is_field =
-            scope->record && !(specifiers.flags & (DECLARED_STATIC | DECLARED_TYPEDEF)) && !is_function_item(item);
+        bool is_field = scope->record && !(specifiers.flags & (DECLARED_STATIC | DECLARED_TYPEDEF)) &&
+                        !is_function_item(&specifiers, item);
         if (is_field)
             declare_field(checker, pending, &specifiers, item);
         else

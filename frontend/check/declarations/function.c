@@ -63,6 +63,13 @@ static void read_ending(Checker *checker, Routine *routine, const Syntax *item) 
     }
 }
 
+/* For a function that is declared through a typedef. */
+static void invent_parameters(Checker *checker, Scope *scope, Declarator *declarator, Location location) {
+    declarator->parameter_scope = new_scope(checker, SCOPE_BLOCK, scope);
+    FOR_EACH (CType *, type, &declarator->type->prototype->parameters)
+        vector_push(checker->arena, &declarator->parameters, new_object(checker, NULL, type, location));
+}
+
 Routine *read_routine(Checker *checker, Scope *scope, const Specifiers *specifiers, const Syntax *item) {
     bool is_special = item->kind == SYNTAX_SPECIAL_DECLARATOR;
     NameUse use = read_qualified_name(
@@ -77,6 +84,7 @@ Routine *read_routine(Checker *checker, Scope *scope, const Specifiers *specifie
         apply_parameters(checker, scope, &declarator, item->child->next);
     } else {
         declarator = read_declarator(checker, scope, specifiers, item->child);
+        if (!declarator.parameter_scope) invent_parameters(checker, scope, &declarator, use.token->location);
     }
 
     Scope *owner = owning_scope(scope);

@@ -68,6 +68,8 @@ static void read_attribute(Checker *checker, Scope *scope, const Token *token, A
     case TOKEN_LAUNCH_BOUNDS: attributes->launch_bounds = inside_brackets(token + 1); break;
     case TOKEN_MAXNREG: attributes->register_limit = inside_brackets(token + 1); break;
     case TOKEN_CLUSTER_DIMS: attributes->cluster_size = inside_brackets(token + 1); break;
+    case TOKEN_NOEXCEPT:
+    case TOKEN_THROW: attributes->exceptions = token; break;
     case TOKEN_OPERATION: attributes->operation = token + 1; break;
     case TOKEN_LEFT_BRACKET: read_attribute_list(checker, scope, inside_brackets(token + 1), attributes); break;
     case TOKEN_ATTRIBUTE:

@@ -35,7 +35,8 @@ Object *read_object(Checker *checker, Scope *scope, const Specifiers *specifiers
                              ? declarator.name->begin
                              : read_qualified_name(checker, scope, syntax_tokens(declarator.name), NAME_DECLARED).token;
     if (!binds) expect(checker, token, TOKEN_IDENTIFIER);
-    if (is_function(declarator.type)) refuse(checker, token->location, "a function declared through a typedef");
+    if (is_function(declarator.type))
+        refuse(checker, token->location, "a function template declared through a typedef");
 
     Object *object = new_object(checker, binds ? NULL : token->name, declarator.type, token->location);
     if (flags & DECLARED_CONSTEXPR) object->type = qualified(checker, object->type, QUALIFIER_CONST);

@@ -74,6 +74,7 @@ Expression *builtin_call(Checker *checker, const Token *token, Expressions argum
 Expression *call_printf(Checker *checker, const Routine *printf, Expressions arguments, Location location);
 bool is_intrinsic(const Token *token);
 Expression *check_intrinsic(Checker *checker, Scope *scope, const Token *token);
+Expression *check_noexcept(Checker *checker, Scope *scope, const Token *keyword);
 
 /* Lambdas: lambda.c, host_lambda.c */
 

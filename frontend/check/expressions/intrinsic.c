@@ -191,7 +191,7 @@ static Expression *check_alignof(Checker *checker, Scope *scope, const Token *ke
 }
 
 Expression *check_intrinsic(Checker *checker, Scope *scope, const Token *token) {
-    if (token->kind == TOKEN_NOEXCEPT) refuse(checker, token->location, "the noexcept operator");
+    if (token->kind == TOKEN_NOEXCEPT) return check_noexcept(checker, scope, token);
     if (token->kind == TOKEN_ALIGNOF) return check_alignof(checker, scope, token);
     if (token->kind == TOKEN_SIZEOF) {
         const Entity *pack = find_pack(checker, scope, token + 3);

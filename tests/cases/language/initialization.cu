@@ -37,6 +37,15 @@ struct Cell {
   BOTH void operator+=(int given) { value += given; }
 };
 
+struct Promising {
+  BOTH Promising() noexcept {}
+  BOTH Promising(int) {}
+  template <class T> BOTH static int make(T value) noexcept(noexcept(Promising(value))) { return 1; }
+};
+
+typedef int Unary(int);
+BOTH Unary doubled;
+
 BOTH void probe(long long *rows, int one) {
   int log = 0;
   { View view{Traced(&log, 1), Traced(&log, 2)}; NOTE(log); }
@@ -67,8 +76,13 @@ BOTH void probe(long long *rows, int one) {
   cells[next++] += next++ + 5;
   for (Cell cell : cells) NOTE(cell.value);
 
+  NOTE(noexcept(Promising())), NOTE(noexcept(Promising(1))), NOTE(noexcept(one + 1)), NOTE(noexcept(one ? 0 : listed(1)));
+  NOTE(noexcept(Promising::make(Promising()))), NOTE(noexcept(Promising::make(1))), NOTE(doubled(one));
+
   NOTE(std::is_copy_constructible<MoveOnly>::value), NOTE(std::is_constructible<MoveOnly, MoveOnly>::value);
   NOTE(std::is_copy_constructible<HoldsMoveOnly>::value), NOTE(std::is_constructible<HoldsMoveOnly, HoldsMoveOnly>::value);
   NOTE(std::is_convertible<MoveOnly &, MoveOnly>::value), NOTE(std::is_copy_constructible<Named>::value);
   NOTE(std::is_default_constructible<HoldsReference>::value), NOTE(std::is_default_constructible<Abstract>::value);
 }
+
+BOTH int doubled(int value) { return 2 * value; }
