@@ -48,6 +48,7 @@ struct Checker {
     VECTOR(Deferred) namespace_bodies;
     const void *host_lambdas;   /* the DeviceLambdas, once one is needed */
     const char *exceeded_limit; /* that made the latest constant evaluation fail, if one did */
+    const Name *missing_name;   /* the latest that was found undeclared */
     Routine *vprintf;
     Name *constructor_name, *destructor_name, *conversion_name, *assignment_name;
     uint32_t unnamed_count, instance_count;

@@ -24,7 +24,9 @@ static bool opens_template(Checker *checker, Scope *scope, const Token *name, co
     if (less[-1].kind != TOKEN_IDENTIFIER) return false;
     if (less[-2].kind == TOKEN_TEMPLATE || name->kind == TOKEN_TYPENAME) return true;
     if (name[-1].kind == TOKEN_DOT || name[-1].kind == TOKEN_ARROW) return looks_like_template_call(less, limit);
-    return names_template(read_qualified_name(checker, scope, (TokenRange){name, less}, NAME_USED).found);
+    NameUse use = read_qualified_name(checker, scope, (TokenRange){name, less}, NAME_USED);
+    bool is_hosts = !use.found.count && use.qualifier && use.qualifier->library_path; /* as std::vector is */
+    return is_hosts || names_template(use.found);
 }
 
 static bool continues_name(const Token *token) {

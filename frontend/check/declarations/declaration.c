@@ -222,8 +222,7 @@ static bool is_host_function(const Checker *checker, const Pending *pending, con
     const uint32_t device_flags =
         DECLARED_GLOBAL | DECLARED_DEVICE | DECLARED_SHARED | DECLARED_CONSTANT | DECLARED_MANAGED;
     return name->role == ROLE_FUNCTION && !(declaration->flags & (device_flags | DECLARED_TYPEDEF)) &&
-           range_is_empty(declaration->class_body) && !implies_device(checker, pending->scope, name->token) &&
-           !has_space_attribute((TokenRange){declaration->tokens.begin, name->token});
+           range_is_empty(declaration->class_body) && !implies_device(checker, pending->scope, name->token);
 }
 
 /* Device code may use a constexpr, defaulted or empty host function, a bodiless template within decltype, and the
@@ -264,6 +263,8 @@ static void elaborate_declaration(Checker *checker, Pending *pending) {
     if (name && declaration->kind != DECLARATION_USING && !range_is_empty(name->qualifier)) return;
     if (name && name->role == ROLE_FUNCTION && declaration->flags & DECLARED_SPECIALIZATION) return;
 
+    if (name && name->role == ROLE_FUNCTION && range_is_empty(declaration->class_body))
+        refuse_space_attributes(checker, (TokenRange){declaration->tokens.begin, name->token});
     if (name && is_pointer_field(pending, name)) {
         elaborate_pointer_field(checker, pending, name->token);
     } else if (!name || !is_host_function(checker, pending, name)) {

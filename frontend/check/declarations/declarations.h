@@ -36,8 +36,8 @@ Specifiers read_specifiers(Checker *checker, Scope *scope, const Syntax *syntax)
 /* Adds a storage class, an attribute or a qualifier; the last is returned instead. */
 unsigned read_modifier(Checker *checker, Scope *scope, const Syntax *syntax, uint32_t *flags, Attributes *attributes);
 
-/* Whether `__attribute__((device))` or one of its kin is among the tokens. */
-bool has_space_attribute(TokenRange tokens);
+/* The outline would take a function with `__attribute__((device))` or one of its kin for the host's. */
+void refuse_space_attributes(Checker *checker, TokenRange tokens);
 
 /* `syntax` may be NULL. */
 Declarator read_declarator(Checker *checker, Scope *scope, const Specifiers *specifiers, const Syntax *syntax);

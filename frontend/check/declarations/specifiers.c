@@ -33,13 +33,12 @@ static bool is_space_attribute(const Token *token) {
             is_attribute_named(token, "managed"));
 }
 
-bool has_space_attribute(TokenRange tokens) {
+void refuse_space_attributes(Checker *checker, TokenRange tokens) {
     for (const Token *at = tokens.begin; at < tokens.end; at++) {
         if (at->kind != TOKEN_ATTRIBUTE) continue;
         for (const Token *end = skip_attribute(at); at + 1 < end;)
-            if (is_space_attribute(++at)) return true;
+            if (is_space_attribute(++at)) refuse(checker, at->location, "the attribute '%s'", at->name->text);
     }
-    return false;
 }
 
 /* Attributes that are not listed here change nothing in device code. */

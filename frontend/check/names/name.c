@@ -223,6 +223,7 @@ const char *suggest_name(Checker *checker, const Scope *innermost, const Name *n
 
 void reject_undeclared(Checker *checker, const NameUse *use) {
     pass_over_if_distrusted(checker, use->name);
+    checker->missing_name = use->name;
     Location location = use->token->location;
     const char *text = spell_range(checker, (TokenRange){use->begin, use->end});
     const char *header = library_missing_header(checker->unit->library, use->name);

@@ -142,6 +142,8 @@ void defer_namespace(Checker *checker, Scope *scope, Outline outline) {
             defer_namespace(checker, inner, item->members);
             continue;
         }
+        if (item->kind == DECLARATION_FUNCTION && item->name_count)
+            refuse_space_attributes(checker, (TokenRange){item->tokens.begin, item->names[0].token});
         Pending *pending = defer_declaration(checker, scope, item);
         /* The namespace may be one that only the host has. */
         if (item->kind == DECLARATION_USING_DIRECTIVE) attempt(checker, ATTEMPT_HOST_CODE, elaborate_pending, pending);

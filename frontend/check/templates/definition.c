@@ -163,6 +163,21 @@ static void try_template(Checker *checker, void *data) {
     if (!search->owner->record) generic->argument_scope = search->pending->scope;
 }
 
+static bool may_be_alias_or_trait(const Name *name) {
+    const char *suffix = strrchr(name->text, '_');
+    return suffix &&
+           (strcmp(suffix, "_t") == 0 || strncmp(name->text, "is_", 3) == 0 || strncmp(name->text, "has_", 4) == 0);
+}
+
+bool attempt_specialization(Checker *checker, void (*work)(Checker *, void *), void *data, Location location) {
+    checker->missing_name = NULL;
+    if (attempt(checker, ATTEMPT_HOST_CODE, work, data)) return true;
+    const Name *missing = checker->missing_name;
+    if (missing && may_be_alias_or_trait(missing))
+        refuse(checker, location, "a specialization that depends on '%s', which only the host knows", missing->text);
+    return false;
+}
+
 static void try_pending(Checker *checker, Search *search, const Pending *pending, NameRole role,
                         void (*trial)(Checker *, void *)) {
     const Declaration *declaration = pending->declaration;
@@ -170,13 +185,25 @@ static void try_pending(Checker *checker, Search *search, const Pending *pending
     search->name = &declaration->names[role == ROLE_TAG ? 0 : declaration->name_count - 1];
     while (search->object && search->name > declaration->names && search->name->name != search->object->name)
         search->name--;
-    if (search->name->role == role) attempt(checker, ATTEMPT_HOST_CODE, trial, search);
+    if (search->name->role != role) return;
+    if (declaration->flags & DECLARED_SPECIALIZATION && declaration->flags & (DECLARED_DEVICE | DECLARED_GLOBAL))
+        attempt_specialization(checker, trial, search, search->name->token->location);
+    else
+        attempt(checker, ATTEMPT_HOST_CODE, trial, search);
 }
 
 static bool may_define(const Routine *routine, const Declaration *declaration) {
     const DeclaredName *name = &declaration->names[declaration->name_count - 1];
-    if (declaration->kind != DECLARATION_FUNCTION && range_is_empty(name->initializer)) return false;
-    return declaration->flags & DECLARED_SPECIALIZATION || (!routine->body_brace && !routine->is_defaulted);
+    bool defines = declaration->kind == DECLARATION_FUNCTION || !range_is_empty(name->initializer);
+    /* A specialization that is only declared still displaces the template: another file defines it. */
+    return declaration->flags & DECLARED_SPECIALIZATION || (defines && !routine->body_brace && !routine->is_defaulted);
+}
+
+static bool is_better_definition(Checker *checker, Search *search, const Routine *best, uint32_t best_empty_headers) {
+    if (!best || search->empty_headers != best_empty_headers) return search->empty_headers >= best_empty_headers;
+    if (!search->definition->body_brace && !search->definition->is_defaulted) return false;
+    return !search->routine->generic || search->is_last_header_empty || !best->body_brace ||
+           attempt(checker, ATTEMPT_HOST_CODE, require_same_pattern, search);
 }
 
 Routine *find_routine_definition(Checker *checker, const Routine *routine) {
@@ -193,9 +220,7 @@ Routine *find_routine_definition(Checker *checker, const Routine *routine) {
             search.definition = NULL;
             if (may_define(routine, pending->declaration))
                 try_pending(checker, &search, pending, ROLE_FUNCTION, try_routine);
-            if (!search.definition || search.empty_headers < best_empty_headers) continue;
-            bool ties = best && routine->generic && search.empty_headers == best_empty_headers;
-            if (ties && !attempt(checker, ATTEMPT_HOST_CODE, require_same_pattern, &search)) continue;
+            if (!search.definition || !is_better_definition(checker, &search, best, best_empty_headers)) continue;
             best = search.definition;
             best_empty_headers = search.empty_headers;
         }

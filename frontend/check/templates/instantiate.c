@@ -218,7 +218,9 @@ static Choice choose_definition(Checker *checker, Template *primary, Arguments a
     Choice best = {0};
     FOR_EACH (Template *, special, &primary->specializations) {
         Choice choice = {.primary = primary, .generic = special, .wanted = arguments};
-        if (!special->is_read && !attempt(checker, ATTEMPT_HOST_CODE, read_specialization, &choice)) continue;
+        if (!special->is_read &&
+            !attempt_specialization(checker, read_specialization, &choice, special->less->location))
+            continue;
         if (!matches(checker, special, arguments, &choice.bound) ||
             !attempt(checker, ATTEMPT_SUBSTITUTION, try_specialization, &choice) || !choice.scope)
             continue;

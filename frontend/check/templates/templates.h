@@ -111,6 +111,9 @@ typedef struct {
 
 /* The qualified definition of a class or enumeration. Only an explicit specialization replaces one that it has. */
 TagDefinition find_tag_definition(Checker *checker, const Tag *tag, bool is_defined);
+/* Tries to read a specialization. One for a class that only the host knows is never wanted, so its errors are absorbed;
+ * but it is refused if what is unknown looks like a typedef or a trait, which may stand for anything. */
+bool attempt_specialization(Checker *checker, void (*work)(Checker *, void *), void *data, Location location);
 /* Declares the specializations and the definition of a class or variable template, wherever in the file they stand. */
 void find_specializations(Checker *checker, Template *primary);
 

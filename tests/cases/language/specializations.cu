@@ -1,5 +1,6 @@
 // Specializations and definitions that stand apart from what they define, and argument-dependent lookup.
 #include <type_traits>
+#include <vector>
 
 #include "both.h"
 
@@ -9,6 +10,7 @@ template <class U> struct Outer {
   template <class T> struct Later;
   template <class T> BOTH static int call() { return 1; }
 };
+template <class T> struct Outer<std::vector<T>> {};
 template <> struct Outer<int>::Nested { enum { value = 2 }; };
 template <class U> template <class T> struct Outer<U>::Member<T *> { enum { value = 10 + sizeof(U) }; };
 template <> template <> struct Outer<int>::Member<int> { enum { value = 3 }; };
@@ -60,6 +62,7 @@ struct Shadowing {
 template <> BOTH Word Shadowing::result() { return 2; }
 
 template <class T> BOTH int only_int(T) = delete;
+template <> BOTH int only_int(int);
 template <> BOTH int only_int(int) { return 8; }
 
 BOTH void probe(long long *rows, int one) {
