@@ -20,7 +20,6 @@ enum {
     RESERVED_REGISTERS = 12, /* for the stack pointer, addresses and passing results */
     CALLED_FUNCTION_ROOM = 12,
     WARM_UP_TRIPS = 12,
-    TOLERATED_FAILURES = 4,
 };
 
 static Value *with_sense(Builder *builder, Value *condition, bool sense) {
@@ -148,19 +147,6 @@ static void copy_trips(Batch *batch, Stage stage, Value *wants_prefetch) {
     }
 }
 
-/* A failed batch is wasted, so a thread leaves the stage for good once about half of its batches have failed. The
- * allowance is kept relative to the trips that are left, so that a batch that succeeds need not touch it. */
-static void give_up_if_failing(Batch *batch, uint32_t trips) {
-    Builder *builder = &batch->pass->builder;
-    Stages *stages = &batch->emitted;
-    Value *allowance = build_with_constant(builder, OP_SUB, read_here(stages, batch->allowance), 2 * (uint64_t)trips);
-    ssa_write(&stages->ssa, batch->allowance, builder->block, allowance);
-    Value *excess = build_binary(builder, OP_SUB, stages->left, allowance);
-    continue_if(builder, build_with_constant(builder, OP_LE_S, excess, (uint64_t)TOLERATED_FAILURES * trips),
-                stages->checks.otherwise);
-    builder->block->is_cold = true;
-}
-
 /* A batch that fails has its trips run again as written, or is left to the loop itself if an exit may be near. */
 static void emit_batch(Batch *batch, Stage stage, Value *wants_prefetch) {
     Builder *builder = &batch->pass->builder;
@@ -181,7 +167,6 @@ static void emit_batch(Batch *batch, Stage stage, Value *wants_prefetch) {
     build_jump(builder, done);
     replay->is_cold = true;
     builder_advance(builder, replay, NULL);
-    if (batch->speculates) give_up_if_failing(batch, stage.trips);
     emit_single_trips(batch, "replay", stage.trips, done);
 }
 
@@ -206,8 +191,6 @@ static void emit_stages(Batch *batch, Copier *copier) {
     require_windows_apart(batch, &stages->checks);
     find_needed_values(batch);
     batch->is_right = ssa_new_variable(&stages->ssa, IR_PREDICATE, NULL);
-    batch->allowance = ssa_new_variable(&stages->ssa, IR_I32, NULL);
-    ssa_write(&stages->ssa, batch->allowance, pass->builder.block, read_here(stages, stages->trips_left));
     builder_initialize(&batch->top, pass->function, pass->arena);
     copier->client = batch;
     if (batch->has_side_exits) emit_warm_up(batch);

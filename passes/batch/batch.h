@@ -63,8 +63,7 @@ typedef struct Batch {
 
     /* While a batch is built. */
     Stages emitted;
-    SsaVariable *is_right;  /* no slow path was needed, and no exit was due */
-    SsaVariable *allowance; /* the loop's trips, less twice those of the batches that failed */
+    SsaVariable *is_right; /* no slow path was needed, and no exit was due */
     Map is_needed;
     Builder top; /* before the batch's first trip */
     uint32_t trip;

@@ -206,6 +206,8 @@ static bool gains_from_widening(const Window *window) {
     FOR_EACH (Value *, access, &stream->accesses)
         if (access_size(&access->operation) == MAX_ACCESS_SIZE) return false;
     if (stream->motion != MOTION_AFFINE || !stream->element_size) return false;
+    /* Local memory interleaves a warp's threads word by word, so a wide access saves no traffic. */
+    if (stream->place.space == SPACE_LOCAL) return false;
     if (!value_is(window->step, OP_CONSTANT))
         return alignment_of(value_possible_bits(window->step)) == MAX_ACCESS_SIZE && has_neighbours(stream);
     int64_t stride = llabs(constant_signed(window->step));
@@ -218,8 +220,6 @@ static uint32_t plan_wide_trips(Batch *batch, bool *is_all_wide) {
     *is_all_wide = true;
     FOR_EACH (Window *, window, &batch->windows) {
         Builder *builder = &batch->pass->builder;
-        Slot *slot = window->is_buffered ? address_slot(window->stream->place.address) : NULL;
-        if (slot && slot->alignment < MAX_ACCESS_SIZE) slot->alignment = MAX_ACCESS_SIZE;
         if (window->is_buffered && gains_from_widening(window))
             find_alignment(builder, build_first(builder, batch->loop, window->stream->place.address), MAX_ACCESS_SIZE,
                            &window->alignment);
@@ -249,13 +249,6 @@ static bool is_shared_out(const Batch *batch) {
     return !value_is(step, OP_CONSTANT) || llabs(constant_signed(step)) >= WARP_STEP;
 }
 
-/* Local arrays are small, and so are the loops over them. */
-static bool has_local_array(const Batch *batch) {
-    FOR_EACH (Window *, window, &batch->windows)
-        if (window->stream->place.space == SPACE_LOCAL && window->stream->motion == MOTION_AFFINE) return true;
-    return false;
-}
-
 static void plan_asked_stages(Batch *batch, uint32_t room, uint32_t least_wide) {
     uint32_t trips = batch->loop->header->unroll;
     if ((uint64_t)trips * batch->size > MAX_PRAGMA_SIZE) return;
@@ -273,8 +266,7 @@ static void plan_stages(Batch *batch, uint32_t room) {
         return;
     }
     bool may_be_short = !is_all_wide && is_likely_short(batch);
-    uint32_t limit =
-        !is_bold || may_be_short || is_shared_out(batch) || has_local_array(batch) ? SHORT_TRIPS : MAX_TRIPS;
+    uint32_t limit = !is_bold || may_be_short || is_shared_out(batch) ? SHORT_TRIPS : MAX_TRIPS;
     if (least_wide && !may_be_short)
         widest = most_trips(batch, true, room, least_wide >= MAX_TRIPS ? MAX_BYTE_TRIPS : limit);
     if (widest < least_wide) widest = 0;

@@ -27,9 +27,6 @@ int main() {
   RANDOMIZE(bits);
   for (int i = 0; i < COUNT(in); i++)
     in[i] = bits[i] % 61 ? ldexpf(1 + (bits[i] >> 9) / 8388608.0f, bits[i] % 100 - 50) : rare[bits[i] / 61 % COUNT(rare)];
-  // The first threads meet so many rare operands that they give up batching part of the way along.
-  for (int i = 0; i < 8 * N; i++)
-    if (i % N >= 11 * (i / N) && i % 3 == 0) in[i] = 1e-42f;
   float *input = UPLOAD(float, in), *output = ZEROS(float, COUNT(in));
   for (int n = N - 3; n <= N; n += 3) {
     roots<<<1, THREADS>>>(output, input, n);

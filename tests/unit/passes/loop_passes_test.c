@@ -71,6 +71,18 @@ START_TEST(batches_and_widens_loads) {
 }
 END_TEST
 
+START_TEST(batches_a_local_array_without_widening_it) {
+    const char *text =
+        optimized(3, "kernel @k(%out: i64 pointer, %n: i32) {\n slot $row size 260 align 4\nentry:\n jump loop\n"
+                     "loop:\n %i: i32 = phi entry 0, loop %next\n %offset: i32 = shl.nsw %i, 2\n"
+                     " %at: i32 = pointer_add $row, %offset\n store.local %at, %i\n %next: i32 = add.nsw %i, 1\n"
+                     " %more: pred = lt_s %next, %n\n branch %more, loop, done\n"
+                     "done:\n %x: i32 = load.local $row + 8\n store.global %out, %x\n return\n}\n");
+    assert_contains(text, "16 trips at a time");
+    assert_lacks(text, ".v4");
+}
+END_TEST
+
 START_TEST(tests_a_batch_of_square_roots_at_once) {
     const char *text =
         optimized(3, counted("", "%n", "%x: f32 = load.global %at\n %r: f32 = fsqrt %x\n %new: f32 = fadd %sum, %r"));
@@ -194,7 +206,8 @@ START_TEST(divides_wide_indices_in_32_bits) {
 }
 END_TEST
 
-TEST_SUITE("loop passes", binds_a_kernel_that_hoisting_takes_past_a_full_block, removes_a_loop_only_if_it_does_nothing,
+TEST_SUITE("loop passes", batches_a_local_array_without_widening_it,
+           binds_a_kernel_that_hoisting_takes_past_a_full_block, removes_a_loop_only_if_it_does_nothing,
            batches_a_loop_that_leaves_out_one_trip, loads_a_pointer_once_if_the_stores_through_it_miss_it,
            unrolls_a_loop_with_a_barrier_when_asked, carries_a_store_into_the_next_trip,
            totals_atomics_unless_their_results_are_used, counts_a_small_table_with_ballots,
