@@ -18,6 +18,30 @@ static bool is_user_provided(const Pending *pending) {
     return range_is_empty(last_name(pending)->initializer);
 }
 
+static bool is_explicit(const Pending *pending) {
+    for (const Token *token = pending->declaration->tokens.begin; token < last_name(pending)->token; token++)
+        if (token->kind == TOKEN_EXPLICIT) return true;
+    return false;
+}
+
+/* Told from the tokens, since one that only the host can call changes the layout too. */
+static bool provides_copy_assignment(const Checker *checker, const Record *record) {
+    Pendings assignments = pending_in(record->tag.members, checker->assignment_name);
+    FOR_EACH (Pending *, pending, &assignments) {
+        const Declaration *declaration = pending->declaration;
+        if (declaration->kind == DECLARATION_USING || declaration->flags & DECLARED_TEMPLATE ||
+            !is_user_provided(pending))
+            continue;
+        const Token *type = last_name(pending)->parameters.begin + 1;
+        while (type->kind == TOKEN_CONST || type->kind == TOKEN_VOLATILE) type++;
+        if (type->name != record->tag.name) continue;
+        const Token *after =
+            type[1].kind == TOKEN_LESS ? skip_template_brackets(type + 1, declaration->tokens.end) : type + 1;
+        if (after && after->kind != TOKEN_AND && after->kind != TOKEN_STAR && after->kind != TOKEN_SCOPE) return true;
+    }
+    return false;
+}
+
 /* Spares parsing the many constructors that plainly take no object of the class. */
 static bool may_copy(const Pending *pending) {
     TokenRange parameters = last_name(pending)->parameters;
@@ -121,7 +145,7 @@ static void inherit_triviality(Record *record, CType *part) {
     const Record *inner = innermost_element(part)->record;
     if (is_reference(part)) record->is_plain = false;
     if (!inner) return;
-    record->is_plain &= inner->is_plain;
+    record->is_plain &= inner->is_plain || is_int128(inner->type);
     record->constructs_trivially &= inner->constructs_trivially;
     record->copies_trivially &= inner->copies_trivially;
     record->assigns_trivially &= inner->assigns_trivially;
@@ -134,7 +158,7 @@ static void classify_constructors(Checker *checker, Record *record) {
     FOR_EACH (Pending *, pending, &constructors) {
         const DeclaredName *name = last_name(pending);
         record->has_constructors |= pending->declaration->kind != DECLARATION_USING;
-        record->is_aggregate &= !is_user_provided(pending);
+        record->is_aggregate &= !is_user_provided(pending) && !is_explicit(pending);
         defaults_default |=
             !is_user_provided(pending) && name->initializer.begin[1].kind == TOKEN_DEFAULT && !may_copy(pending);
     }
@@ -165,6 +189,6 @@ void classify_special_members(Checker *checker, Record *record) {
 
     Pendings destructors = pending_in(record->tag.members, checker->destructor_name);
     bool provides_destructor = destructors.count && is_user_provided(destructors.items[0]);
-    record->is_plain &=
-        record->is_aggregate && !provides_destructor && !(assignments.copies && assignments.is_provided);
+    record->is_plain &= record->is_aggregate && !provides_destructor &&
+                        !(assignments.copies && assignments.is_provided) && !provides_copy_assignment(checker, record);
 }

@@ -145,11 +145,27 @@ static void try_construction(Checker *checker, void *data) {
     checker->body->unevaluated--;
 }
 
+static void parse_host_functions(Checker *checker, Entities functions) {
+    FOR_EACH (Entity *, entity, &functions)
+        if (entity->kind == ENTITY_HOST_ROUTINE) parse_host_function(checker, entity);
+}
+
+/* A trait calls nothing, so the host's constructors and conversion functions count too. */
+static void parse_host_conversions(Checker *checker, Arguments types) {
+    FOR_EACH (Argument, argument, &types) {
+        Record *record = without_reference(argument.type)->record;
+        if (!record || !is_complete(checker, record->type)) continue;
+        parse_host_functions(checker, special_members(checker, record, checker->constructor_name));
+        parse_host_functions(checker, conversion_functions(checker, record));
+    }
+}
+
 static bool has_trait(Checker *checker, Intrinsic trait, Arguments types) {
     CType *type = types.items[0].type, *other = vector_last(&types).type;
     const Record *record =
         trait >= IS_UNION && is_complete(checker, innermost_element(type)) ? innermost_element(type)->record : NULL;
     bool is_simple = is_scalar(innermost_element(type));
+    if (trait == IS_CONVERTIBLE || trait == IS_CONSTRUCTIBLE) parse_host_conversions(checker, types);
     switch (trait) {
     case IS_SAME: return type == other;
     case IS_BASE_OF:

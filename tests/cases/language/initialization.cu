@@ -29,6 +29,7 @@ struct Padded { char first; AlsoAligned second; };
 struct MoveOnly { MoveOnly(MoveOnly &&) = default; };
 struct HoldsMoveOnly { MoveOnly part; };
 struct HoldsReference { int &part; };
+struct HostOnly { HostOnly(int); operator float(); };
 struct Abstract { BOTH virtual void run() = 0; };
 
 struct Cell {
@@ -45,6 +46,12 @@ struct Promising {
 
 typedef int Unary(int);
 BOTH Unary doubled;
+
+// Whether a derived class may use the tail padding of each.
+struct Explicit { explicit Explicit() = default; int word; char byte; };
+struct HostAssigned { HostAssigned &operator=(const HostAssigned &); int word; char byte; };
+struct Wide { __int128 word; char byte; };
+template <class Base> struct Extended : Base { char more; };
 
 BOTH void probe(long long *rows, int one) {
   int log = 0;
@@ -79,6 +86,9 @@ BOTH void probe(long long *rows, int one) {
   NOTE(noexcept(Promising())), NOTE(noexcept(Promising(1))), NOTE(noexcept(one + 1)), NOTE(noexcept(one ? 0 : listed(1)));
   NOTE(noexcept(Promising::make(Promising()))), NOTE(noexcept(Promising::make(1))), NOTE(doubled(one));
 
+  NOTE(sizeof(Extended<Explicit>)), NOTE(sizeof(Extended<HostAssigned>)), NOTE(sizeof(Extended<Wide>));
+
+  NOTE(std::is_constructible<HostOnly, int>::value), NOTE(std::is_convertible<HostOnly, float>::value);
   NOTE(std::is_copy_constructible<MoveOnly>::value), NOTE(std::is_constructible<MoveOnly, MoveOnly>::value);
   NOTE(std::is_copy_constructible<HoldsMoveOnly>::value), NOTE(std::is_constructible<HoldsMoveOnly, HoldsMoveOnly>::value);
   NOTE(std::is_convertible<MoveOnly &, MoveOnly>::value), NOTE(std::is_copy_constructible<Named>::value);
