@@ -22,7 +22,7 @@ static void resolve_function(const Module *whole, Function **function) {
 }
 
 static void resolve_global(const Module *whole, Global **global) {
-    if ((*global)->is_defined || (*global)->space == SPACE_SHARED) return;
+    if (((*global)->is_defined && (*global)->linkage != LINKAGE_WEAK) || (*global)->space == SPACE_SHARED) return;
     Global *definition = module_find_global(whole, (*global)->name);
     if (!definition)
         fail(whole->context, 0, "no file of this program defines the device variable '%s'", (*global)->name->text);

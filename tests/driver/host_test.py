@@ -79,6 +79,18 @@ class Host(DriverTest):
         )
         self.assertEqual(self.emulate("-rdc=true", "a.cu", "b.cu"), "15")
 
+    def test_an_inline_functions_static_is_one_across_files(self) -> None:
+        self.write("count.h", "inline __device__ int next() { static int count = 10; return ++count; }")
+        self.write("a.cu", '#include "count.h"\n__device__ int other() { return next(); }')
+        self.write(
+            "b.cu",
+            """#include "count.h"
+            __device__ int other();
+            __global__ void k() { next(), other(), printf("%d", next()); }
+            int main() { k<<<1, 1>>>(); return cudaDeviceSynchronize(); }""",
+        )
+        self.assertEqual(self.emulate("-rdc=true", "a.cu", "b.cu"), "13")
+
     def test_lambda_for_both_sides(self) -> None:
         self.write(
             "k.cu",
