@@ -50,10 +50,13 @@ static void verify_access(const Verifier *verifier, const Value *value) {
         require(verifier, value->operand_count == 1 + access_lanes(access), value, "one value for each lane");
 }
 
+static bool can_be_tuple(const Value *value) {
+    return value_type(value) == IR_TUPLE && opcode_table[value_opcode(value)].shape[0] == '*';
+}
+
 static void verify_extract(const Verifier *verifier, const Value *value) {
     const Value *tuple = value->operand_count == 1 ? operand(value, 0) : NULL, *previous = value->previous;
-    require(verifier, tuple && value_type(tuple) == IR_TUPLE && value->bits < tuple_size(tuple), value,
-            "no such element");
+    require(verifier, tuple && can_be_tuple(tuple) && value->bits < tuple_size(tuple), value, "no such element");
     require(verifier, value_type(value) == tuple_element_type(tuple, (uint32_t)value->bits), value,
             "not the element's type");
     require(verifier,

@@ -226,7 +226,8 @@ static Expression *load(Checker *checker, Expression *place) {
     if (place->kind == EXPRESSION_COMMA) return sequence(checker, place->left, rvalue(checker, place->right));
     if (place->kind == EXPRESSION_TEMPORARY) return place->left;
     Expression *value = new_expression(checker, EXPRESSION_LOAD, place->type->bare, place, place->location);
-    const Object *root = root_object(place);
+    /* A constant would forget that a bit-field is promoted by its width. */
+    const Object *root = bit_field_of(place) ? NULL : root_object(place);
     uint64_t bits;
     if (root && root->storage != STORAGE_AUTOMATIC && is_const(root->type) && evaluate_scalar(checker, value, &bits))
         return constant(checker, value->type, bits, place->location);

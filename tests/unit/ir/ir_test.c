@@ -56,6 +56,7 @@ START_TEST(broken_rules_are_named) {
     assert_refused("e: branch true, x, y x: %b: i32 = abs %a jump y y: %c: i32 = abs %b return", "does not dominate");
     assert_refused("e: %b: i32 = fadd %a, %a return", "not defined on this type");
     assert_refused("e: jump x x: %b: i32 = phi x 1 return", "does not lead to the phi");
+    assert_refused("e: %b: i32 = extract %t, 0 %t: tuple = abs %a return", "no such element");
     assert_refused("e: branch true, e, x x: return", "the entry has a predecessor");
     assert_refused("e: %b: i32 = abs %a", "no terminator");
     assert_refused("e: %b: i32 = abs %z return", "test.ir:2:18: error: '%z' is not defined");
