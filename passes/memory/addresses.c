@@ -55,7 +55,11 @@ static bool raise_anchor(Builder *builder, Anchor *anchor, Block *block) {
     for (const Addend *addend = addends; addend < end; addend++)
         if (addend != base)
             raised.address = build_binary(builder, OP_POINTER_ADD, raised.address, build_addend(builder, addend));
-    if (operand(anchor->access, 0) == anchor->address) rebase(anchor->access, &raised, &anchor->form);
+    /* All move together, or later passes would take a load and a store of one place for two places. */
+    FOR_EACH_USE (use, anchor->address)
+        if (opcode_has(value_opcode(use->user), IS_ACCESS) && use_index(use) == 0 && use->user->block != above &&
+            block_dominates(above, use->user->block))
+            rebase(use->user, &raised, &anchor->form);
     *anchor = raised;
     return true;
 }
