@@ -7,7 +7,7 @@
 #include "frontend/frontend.h"
 #include "frontend/host/instances.h"
 #include "ir/text/text.h"
-#include "support/file.h"
+#include "support/system/file.h"
 
 CompileOptions compile_default_options(void) {
     return (CompileOptions){.architecture.number = 90,

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "driver/tools/tool.h"
-#include "support/file.h"
+#include "support/system/file.h"
 
 Context *driver_new_stage(Driver *driver) {
     Context *stage = NEW(driver_arena(driver), Context);

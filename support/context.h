@@ -3,7 +3,7 @@
 
 #include "support/buffer.h"
 #include "support/name.h"
-#include "support/source.h"
+#include "support/text/source.h"
 
 struct Context {
     Arena arena;   /* lives as long as the compilation */

@@ -1,6 +1,6 @@
 /* Prints functions, and declares the arrays, constants and functions that they need. */
 #include "codegen/cuda/printer.h"
-#include "support/scanner.h"
+#include "support/text/scanner.h"
 
 /* A name that the source has nowhere, so that it can clash with nothing. */
 static const char *new_file_name(Printer *printer, const char *stem, const char *suffix) {

@@ -3,7 +3,7 @@
 
 #include "driver/explain/report.h"
 #include "support/bits.h"
-#include "support/scanner.h"
+#include "support/text/scanner.h"
 
 /* Where the source gives no launch bounds, occupancy is worked out for this common size. */
 enum { USUAL_BLOCK_SIZE = 256 };

@@ -1,6 +1,6 @@
 /* Writes the report in the format asked for. The page is page.html with the JSON in place of its marker. */
 #include "driver/explain/report.h"
-#include "support/embed.h"
+#include "support/system/embed.h"
 
 EMBED_TEXT(explain_page, "driver/explain/page.html");
 

@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "support/file.h"
+#include "support/system/file.h"
 
 enum { OPTIONS_FILE_DEPTH_LIMIT = 16, LONGEST_SUGGESTED = 63 };
 

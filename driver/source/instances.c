@@ -1,7 +1,7 @@
 /* Pairs the names in a template's header with the arguments in an instance's name. */
 #include "driver/source/instances.h"
 
-#include "support/scanner.h"
+#include "support/text/scanner.h"
 
 const char type_comparison[] = "template <class A, class B> struct kcc_same { enum { value = false }; };\n"
                                "template <class A> struct kcc_same<A, A> { enum { value = true }; };\n\n";

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "support/scanner.h"
+#include "support/text/scanner.h"
 
 typedef struct Splice {
     Location begin, end;

@@ -7,7 +7,7 @@
 #include "driver/steps/dependencies.h"
 #include "driver/steps/unit.h"
 #include "driver/tools/files.h"
-#include "support/file.h"
+#include "support/system/file.h"
 
 static FileKind kind_of(Driver *driver, const char *path) {
     static const struct {

@@ -6,7 +6,7 @@
 #include "driver/steps/unit.h"
 #include "driver/tools/files.h"
 #include "driver/tools/toolkit.h"
-#include "support/file.h"
+#include "support/system/file.h"
 
 bool falls_back(const Driver *driver) {
     const char *variable = getenv("KCC_FALLBACK");

@@ -6,7 +6,7 @@
 #include "driver/tools/files.h"
 #include "driver/tools/host_compiler.h"
 #include "frontend/host/host.h"
-#include "support/file.h"
+#include "support/system/file.h"
 
 typedef struct {
     Unit *unit;

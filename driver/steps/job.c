@@ -7,7 +7,7 @@
 #include "driver/tools/files.h"
 #include "driver/tools/host_compiler.h"
 #include "driver/tools/toolkit.h"
-#include "support/file.h"
+#include "support/system/file.h"
 
 static void finish_host_side(void *unit) {
     host_side_finish(unit);

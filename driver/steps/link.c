@@ -6,7 +6,7 @@
 #include "driver/tools/files.h"
 #include "driver/tools/host_compiler.h"
 #include "driver/tools/toolkit.h"
-#include "support/file.h"
+#include "support/system/file.h"
 
 static void add_libraries(Driver *driver, Strings *command) {
     Arena *arena = driver_arena(driver);

@@ -3,7 +3,7 @@
 #include "driver/steps/unit.h"
 #include "driver/tools/files.h"
 #include "driver/tools/host_compiler.h"
-#include "support/file.h"
+#include "support/system/file.h"
 
 void add_dependencies(Unit *unit, Strings paths) {
     Arena *arena = driver_arena(unit->driver);

@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "support/file.h"
+#include "support/system/file.h"
 
 static sigset_t interruptions(void) {
     sigset_t signals;

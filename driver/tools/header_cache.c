@@ -16,7 +16,7 @@
 #include "driver/steps/dependencies.h"
 #include "driver/tools/files.h"
 #include "driver/tools/tool.h"
-#include "support/file.h"
+#include "support/system/file.h"
 
 enum { CACHE_SIZE_LIMIT = 1 << 30, LOWEST_PRIORITY = 19 };
 

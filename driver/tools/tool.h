@@ -2,7 +2,7 @@
 #pragma once
 
 #include "driver/driver.h"
-#include "support/process.h"
+#include "support/system/process.h"
 
 typedef struct {
     Process process; /* first, so that the driver's list of running processes finds the tool */

@@ -4,7 +4,7 @@
  * type cannot be part of the closure's, which the device side reads, so a friend function ties the two together. */
 #include "frontend/host/lambda.h"
 #include "frontend/host/rewriter.h"
-#include "support/embed.h"
+#include "support/system/embed.h"
 
 EMBED_TEXT(prelude_closures, "frontend/host/prelude/closures.hpp");
 

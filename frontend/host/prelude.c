@@ -1,6 +1,6 @@
 /* What the host compiler reads before the user's text. The fixed parts are the files of prelude/. */
 #include "frontend/host/rewriter.h"
-#include "support/embed.h"
+#include "support/system/embed.h"
 
 EMBED_TEXT(prelude_standard, "frontend/host/prelude/standard.hpp");
 EMBED_TEXT(prelude_toolkit, "frontend/host/prelude/toolkit.hpp");

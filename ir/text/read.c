@@ -6,7 +6,7 @@
 #include "ir/text/text.h"
 #include "ir/verify.h"
 #include "support/bits.h"
-#include "support/scanner.h"
+#include "support/text/scanner.h"
 
 /* An operand that is looked up once the whole function has been read. */
 typedef struct Reference {

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "support/file.h"
-#include "support/process.h"
+#include "support/system/file.h"
+#include "support/system/process.h"
 #include "tests/sm90/helpers.h"
 
 static char *output_of(const char *tool, const char *option, const void *bytes, size_t size) {

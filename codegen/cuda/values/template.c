@@ -3,7 +3,7 @@
 
 #include "codegen/ptx/print/printer.h"
 #include "ir/builder.h"
-#include "support/scanner.h"
+#include "support/text/scanner.h"
 
 /* Stands for the percent sign of an asm operand until the registers' own have been dealt with. */
 #define OPERAND_MARK "\1"

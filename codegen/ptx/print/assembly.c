@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "codegen/ptx/print/printer.h"
-#include "support/scanner.h"
+#include "support/text/scanner.h"
 
 static const char *input_text(Printer *printer, const Value *statement, uint32_t index) {
     const Value *input = operand(statement, index);

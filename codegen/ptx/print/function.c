@@ -2,7 +2,7 @@
 #include "codegen/ptx/print/printer.h"
 #include "ir/analysis/loops.h"
 #include "ir/builder.h"
-#include "support/scanner.h"
+#include "support/text/scanner.h"
 
 static void print_label(Printer *printer, const Block *block) {
     buffer_text(printer->out, "$L");

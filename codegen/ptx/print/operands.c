@@ -2,7 +2,7 @@
  */
 #include "codegen/ptx/print/printer.h"
 #include "ir/builder.h"
-#include "support/scanner.h"
+#include "support/text/scanner.h"
 
 static bool is_plain_name(const Name *name) {
     for (uint32_t i = 0; i < name->length; i++)

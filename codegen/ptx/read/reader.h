@@ -4,7 +4,7 @@
 
 #include "ir/builder.h"
 #include "ir/ssa.h"
-#include "support/scanner.h"
+#include "support/text/scanner.h"
 
 /* `letter` is b, s, u or f as PTX has it, p for a predicate, or h for a 16-bit float or a pair of them. */
 typedef struct PtxType {

@@ -3,7 +3,7 @@
 
 #include "codegen/sm90/machine.h"
 #include "support/map.h"
-#include "support/scanner.h"
+#include "support/text/scanner.h"
 
 typedef struct Label {
     const Name *name;

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "frontend/preprocess/preprocessor.h"
-#include "support/file.h"
+#include "support/system/file.h"
 
 typedef struct {
     const char *name;

@@ -6,7 +6,7 @@
 
 #include "frontend/preprocess/headers/library_index.h"
 #include "frontend/preprocess/preprocessor.h"
-#include "support/file.h"
+#include "support/system/file.h"
 
 static bool is_standard_name(uint32_t hash) {
     uint32_t mask = library_index.standard_mask;

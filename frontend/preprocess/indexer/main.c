@@ -9,7 +9,7 @@
 #include "frontend/preprocess/headers/library_index.h"
 #include "frontend/preprocess/preprocessor.h"
 #include "frontend/split/outline.h"
-#include "support/file.h"
+#include "support/system/file.h"
 
 enum { OUTPUT = 1, FOLDER, PREDEFINED, STANDARD_HEADERS, STANDARD_MACROS, FIRST_HEADER };
 

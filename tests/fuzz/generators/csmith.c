@@ -1,7 +1,7 @@
 /* Runs Csmith. tests/fuzz/include/csmith.h turns its output into a kernel. */
 #include <inttypes.h>
 
-#include "support/process.h"
+#include "support/system/process.h"
 #include "tests/fuzz/generators/generators.h"
 
 /* Structs and volatiles together would bring member functions, and packed structs misaligned pointers. */

@@ -13,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "support/file.h"
+#include "support/system/file.h"
 #include "tests/fuzz/runner/reference.h"
 
 /* Programs are dropped one in several. This many in a row means that g++ cannot do its part. */

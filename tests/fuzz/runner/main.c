@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "driver/options/options.h"
-#include "support/file.h"
+#include "support/system/file.h"
 #include "tests/fuzz/generators/generators.h"
 #include "tests/fuzz/runner/campaign.h"
 #include "tests/fuzz/runner/reduce.h"

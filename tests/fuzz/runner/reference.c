@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "support/file.h"
-#include "support/process.h"
+#include "support/system/file.h"
+#include "support/system/process.h"
 
 const char *with_checksum(Context *context, const Settings *settings, const char *program) {
     if (strncmp(program, CHECKSUM_COMMENT "\n", strlen(CHECKSUM_COMMENT "\n")) != 0) return program;

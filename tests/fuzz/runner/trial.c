@@ -6,7 +6,7 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 
-#include "support/process.h"
+#include "support/system/process.h"
 #include "tests/fuzz/runner/compile.h"
 
 enum { PROCESSOR_SECONDS = 30 };

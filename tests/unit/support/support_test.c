@@ -1,8 +1,8 @@
 /* Arenas, containers, diagnostics and subprocesses. */
 #include "support/bits.h"
-#include "support/file.h"
 #include "support/map.h"
-#include "support/process.h"
+#include "support/system/file.h"
+#include "support/system/process.h"
 #include "tests/unit/harness.h"
 
 START_TEST(rewound_memory_is_reused_and_zeroed) {

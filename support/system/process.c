@@ -1,5 +1,5 @@
 /* Subprocesses, by posix_spawn. */
-#include "support/process.h"
+#include "support/system/process.h"
 
 #include <errno.h>
 #include <spawn.h>
@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "support/file.h"
+#include "support/system/file.h"
 
 static void close_streams(Process *process) {
     for (int stream = 0; stream < 3; stream++)

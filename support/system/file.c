@@ -1,5 +1,5 @@
 /* Whole-file reading and writing on descriptors, without stdio's extra copy. */
-#include "support/file.h"
+#include "support/system/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 /* Turns locations into paths, lines and columns. Lines are counted only when somebody asks. */
-#include "support/source.h"
+#include "support/text/source.h"
 
 #include "support/context.h"
 

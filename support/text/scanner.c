@@ -1,5 +1,5 @@
 /* The scanner that the readers of PTX and of IR text share. */
-#include "support/scanner.h"
+#include "support/text/scanner.h"
 
 #include <errno.h>
 #include <stdlib.h>
