@@ -11,7 +11,7 @@
 #include "codegen/regalloc/liveness.h"
 #include "codegen/sm90/expand/expand.h"
 #include "codegen/sm90/finish/finish.h"
-#include "codegen/sm90/hazards.h"
+#include "codegen/sm90/schedule/hazards.h"
 
 enum { DYNAMIC_SHARED_ALIGNMENT = 16, MOST_STATIC_SHARED = 48 * 1024, MOST_STACK = 512 * 1024 };
 

@@ -1,7 +1,7 @@
 /* The last steps for a kernel, in order. */
 #include "codegen/sm90/machine.h"
 
-#include "codegen/sm90/encode.h"
+#include "codegen/sm90/isa/encode.h"
 #include "codegen/sm90/schedule/schedule.h"
 
 MachineKernel *machine_add_kernel(Context *context, MachineModule *module, const char *name) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codegen/binary/cubin.h"
-#include "codegen/sm90/table.h"
+#include "codegen/sm90/isa/table.h"
 
 /* A kernel, followed by every function that it may call. Blocks are implicit: one starts at each SM_LABEL and after
  * each transfer of control, and falls into the next unless it ends in an unguarded transfer. */

@@ -1,15 +1,15 @@
 # Tests of the sm_90 instruction table, scheduler, listing and cubin writer, and the interpreter that runs their code.
 file(GLOB interpreter_sources CONFIGURE_DEPENDS interpreter/*.c)
-add_library(sm90_interpreter STATIC decode.c random_instruction.c random_kernel.c ${interpreter_sources})
+add_library(sm90_interpreter STATIC random/instruction.c random/kernel.c ${interpreter_sources})
 target_compile_options(sm90_interpreter PRIVATE -O2)
 target_link_libraries(sm90_interpreter PUBLIC kcc_emulation)
 
 # A CUDA runtime that runs cubins in the interpreter. Like the emulator's, it is never instrumented.
 file(GLOB runtime_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/emulator/runtime/*.c)
 list(FILTER runtime_sources EXCLUDE REGEX "/engine\\.c$")
-set(machine_sources table.c encode.c combinations.c hazards.c listing/print.c listing/spelling.c)
+set(machine_sources isa/table.c isa/encode.c isa/combinations.c schedule/hazards.c listing/print.c listing/spelling.c)
 list(TRANSFORM machine_sources PREPEND ${PROJECT_SOURCE_DIR}/codegen/sm90/)
-add_library(sm90_runtime SHARED engine.c decode.c ${interpreter_sources} ${runtime_sources} ${machine_sources})
+add_library(sm90_runtime SHARED engine.c ${interpreter_sources} ${runtime_sources} ${machine_sources})
 target_compile_options(sm90_runtime PRIVATE -O2 -fno-semantic-interposition -fno-sanitize=all)
 target_link_options(sm90_runtime PRIVATE -fno-sanitize=all LINKER:--no-undefined,-Bsymbolic)
 target_link_libraries(sm90_runtime PRIVATE kcc_emulator_parts m pthread)

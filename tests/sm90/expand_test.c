@@ -4,7 +4,7 @@
 #include "codegen/sm90/expand/expand.h"
 #include "support/bits.h"
 #include "tests/sm90/helpers.h"
-#include "tests/sm90/random_code.h"
+#include "tests/sm90/random/code.h"
 #include "tests/unit/ir/ir_helpers.h"
 
 enum { BLOCK = 64, THREADS = 256 * BLOCK };

@@ -8,7 +8,7 @@
 
 #include "support/bits.h"
 #include "tests/sm90/interpreter.h"
-#include "tests/sm90/random_code.h"
+#include "tests/sm90/random/code.h"
 
 enum {
     FEW_BLOCKS = 2,

@@ -2,7 +2,7 @@
 #include "tests/sm90/helpers.h"
 
 #include "codegen/sm90/listing/reader.h"
-#include "tests/sm90/random_code.h"
+#include "tests/sm90/random/code.h"
 
 const char full_listing[] = ".target sm_90\n"
                             ".global head 16 8\n"

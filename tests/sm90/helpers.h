@@ -1,7 +1,7 @@
 /* What the tests of machine code share. */
 #pragma once
 
-#include "codegen/sm90/encode.h"
+#include "codegen/sm90/isa/encode.h"
 #include "tests/sm90/interpreter.h"
 #include "tests/unit/harness.h"
 

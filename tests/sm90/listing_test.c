@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "support/bits.h"
-#include "tests/sm90/decode.h"
 #include "tests/sm90/helpers.h"
-#include "tests/sm90/random_code.h"
+#include "tests/sm90/interpreter/decode.h"
+#include "tests/sm90/random/code.h"
 
 START_TEST(every_opcode_reads_back) {
     const MachineInstruction *instructions = sample_every_opcode();

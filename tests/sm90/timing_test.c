@@ -1,8 +1,8 @@
 /* The scheduler, the control codes, and the hazard checker that judges them. */
-#include "codegen/sm90/hazards.h"
-#include "tests/sm90/decode.h"
+#include "codegen/sm90/schedule/hazards.h"
 #include "tests/sm90/helpers.h"
-#include "tests/sm90/random_code.h"
+#include "tests/sm90/interpreter/decode.h"
+#include "tests/sm90/random/code.h"
 
 static MachineKernel *kernel_of(const char *body) {
     return assemble_text(arena_format(&test_context()->arena, ".kernel k %s EXIT;", body))->kernels.items[0];

@@ -6,7 +6,7 @@
  * and what it had before is left as it was. */
 #include "codegen/regalloc/liveness.h"
 #include "codegen/sm90/finish/finish.h"
-#include "codegen/sm90/timing.h"
+#include "codegen/sm90/isa/timing.h"
 
 enum { ALIAS_WINDOW = 24, GUARD_LATENCY = 13, LONG_LATENCY = 100, PREDICATE_TARGET = PREDICATE_COUNT - 1 };
 

@@ -2,7 +2,7 @@
  * whose mnemonic, modifiers and slots they fit. */
 #include <stdlib.h>
 
-#include "codegen/sm90/encode.h"
+#include "codegen/sm90/isa/encode.h"
 #include "codegen/sm90/listing/reader.h"
 #include "codegen/sm90/listing/spelling.h"
 #include "support/bits.h"

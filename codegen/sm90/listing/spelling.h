@@ -1,7 +1,7 @@
 /* Spellings that the listing's printer and its reader share. */
 #pragma once
 
-#include "codegen/sm90/table.h"
+#include "codegen/sm90/isa/table.h"
 
 /* "R", "UR" and so on, by MachineOperandKind up to SM_BARRIER. */
 extern const char register_prefixes[SM_BARRIER + 1][3];

@@ -1,7 +1,7 @@
 /* The integer pipe takes an instruction every second cycle, and so does the multiplier. Where the first has more than
  * its share of a block, this turns moves, additions and left shifts, evenly spread, into multiply-adds. */
+#include "codegen/sm90/isa/timing.h"
 #include "codegen/sm90/schedule/schedule.h"
-#include "codegen/sm90/timing.h"
 
 static bool is_zero(MachineOperand operand) {
     return !operand.kind || (operand.kind == SM_REGISTER && operand.value == SM_RZ && !operand.flags);

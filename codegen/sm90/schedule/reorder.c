@@ -1,8 +1,8 @@
 /* List scheduling after register allocation. A region runs up to a label, a transfer of control or a fence. Within it
  * the clock is simulated: of the instructions whose operands and pipe are ready soonest, the one on the longest path
  * to the region's end goes first, less what its register banks would cost. */
+#include "codegen/sm90/isa/timing.h"
 #include "codegen/sm90/schedule/schedule.h"
-#include "codegen/sm90/timing.h"
 
 enum {
     LONGEST_REGION = 1024, /* these three keep the time linear */

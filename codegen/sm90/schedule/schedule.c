@@ -1,7 +1,7 @@
 /* Lists what each instruction reads and writes, once, for all the later steps. */
 #include "codegen/sm90/schedule/schedule.h"
 
-#include "codegen/sm90/timing.h"
+#include "codegen/sm90/isa/timing.h"
 
 enum { FEWEST_REGISTERS = 2 };
 

@@ -4,8 +4,8 @@
  */
 #include <stdlib.h>
 
+#include "codegen/sm90/isa/timing.h"
 #include "codegen/sm90/schedule/schedule.h"
-#include "codegen/sm90/timing.h"
 
 enum {
     QUICK_SCOREBOARDS = 2, /* kept free of slow loads, so that short waits need not last as long as those */

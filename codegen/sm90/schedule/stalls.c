@@ -1,8 +1,8 @@
 /* Sets each instruction's stall so that the next finds its fixed-latency operands ready, and sets the reuse flags.
  * What is under way at the end of a block carries into the one that follows it; at a branch, the first instructions
  * of the target are looked at too, and the branch stalls for as long as they need. */
+#include "codegen/sm90/isa/timing.h"
 #include "codegen/sm90/schedule/schedule.h"
-#include "codegen/sm90/timing.h"
 
 enum {
 

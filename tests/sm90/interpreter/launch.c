@@ -1,8 +1,8 @@
 /* Runs a grid: its blocks one after another, and a block's warps in turns. */
 #include <stdlib.h>
 
-#include "codegen/sm90/hazards.h"
-#include "tests/sm90/decode.h"
+#include "codegen/sm90/schedule/hazards.h"
+#include "tests/sm90/interpreter/decode.h"
 #include "tests/sm90/interpreter/state.h"
 
 enum { TURN_LENGTH = 200, GARBAGE = 0xcd, RECURSION_STACK = 16 << 10 };

@@ -1,5 +1,5 @@
 /* The rules that tie one modifier or operand of an instruction to another, which the table's rows cannot state. */
-#include "codegen/sm90/encode.h"
+#include "codegen/sm90/isa/encode.h"
 
 static bool is_narrow(MachineType type) {
     return type && type < DATA_U32;

@@ -1,7 +1,7 @@
 /* From each instruction, follows every path for as long as it may still be under way, and looks for one that touches
  * its registers meanwhile. On purpose this shares neither method nor figures with the scheduler. Its distances are
  * the least that ptxas keeps, and it knows the shortcuts that ptxas takes, so that ptxas's code can test it. */
-#include "codegen/sm90/hazards.h"
+#include "codegen/sm90/schedule/hazards.h"
 
 enum { HORIZON = 16, SCOREBOARD_DELAY = 2 };
 

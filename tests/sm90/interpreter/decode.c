@@ -1,6 +1,6 @@
 /* Reads the fields that each row of the table with a likely opcode describes, and keeps the reading that encodes back
  * to the same bits. */
-#include "tests/sm90/decode.h"
+#include "tests/sm90/interpreter/decode.h"
 
 #include "support/bits.h"
 

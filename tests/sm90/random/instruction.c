@@ -1,8 +1,8 @@
 /* Fills each slot and modifier group of a row at random, until the encoder accepts the result. */
-#include "codegen/sm90/encode.h"
+#include "codegen/sm90/isa/encode.h"
 #include "support/bits.h"
 #include "support/map.h"
-#include "tests/sm90/random_code.h"
+#include "tests/sm90/random/code.h"
 
 uint32_t random_below(Random *random, uint32_t limit) {
     random->state += 0x632be59bd9b4e019U;

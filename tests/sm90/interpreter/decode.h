@@ -1,7 +1,7 @@
 /* From 128 bits back to an instruction. */
 #pragma once
 
-#include "codegen/sm90/encode.h"
+#include "codegen/sm90/isa/encode.h"
 
 /* A label is the index of the instruction that it names. Returns false for anything that kcc would not encode to the
  * very same bits. */

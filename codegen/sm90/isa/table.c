@@ -1,19 +1,19 @@
 /* Expands instructions.def and modifiers.def, and answers questions about their rows. */
-#include "codegen/sm90/table.h"
+#include "codegen/sm90/isa/table.h"
 
 /* clang-format off */
 enum {
     GROUP_NONE,
 #define FLAG(name, ...) GROUP_##name,
 #define GROUP(name, ...) GROUP_##name,
-#include "codegen/sm90/modifiers.def"
+#include "codegen/sm90/isa/modifiers.def"
 };
 
 #define CHOICES(...) (const ModifierChoice[]){__VA_ARGS__}, sizeof((const ModifierChoice[]){__VA_ARGS__}) / sizeof(ModifierChoice)
 const ModifierGroup modifier_groups[] = {
 #define FLAG(name, flag, text) [GROUP_##name] = {CHOICES({0, 0, ""}, {flag, 1, text}), offsetof(MachineModifiers, flags), flag},
 #define GROUP(name, field, ...) [GROUP_##name] = {CHOICES(__VA_ARGS__), offsetof(MachineModifiers, field), 0xff},
-#include "codegen/sm90/modifiers.def"
+#include "codegen/sm90/isa/modifiers.def"
 };
 
 /* The table's own words for traits and effects. */
@@ -59,7 +59,7 @@ enum {
 const MachineOpcodeInfo machine_opcodes[SM_OPCODE_COUNT] = {
 #define INSTRUCTION(name, mnemonic, code, high_bits, pipe, effects, slots, modifiers) \
     {mnemonic, code, effects, high_bits, PIPE_##pipe, LIST modifiers, LIST slots},
-#include "codegen/sm90/instructions.def"
+#include "codegen/sm90/isa/instructions.def"
 };
 /* clang-format on */
 

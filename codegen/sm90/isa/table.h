@@ -1,7 +1,7 @@
 /* instructions.def and modifiers.def as data. */
 #pragma once
 
-#include "codegen/sm90/instruction.h"
+#include "codegen/sm90/isa/instruction.h"
 
 /* Where an instruction executes, which decides its timing. */
 typedef enum MachinePipe {

@@ -6,7 +6,7 @@
 
 typedef enum MachineOpcode {
 #define INSTRUCTION(name, ...) SM_##name,
-#include "codegen/sm90/instructions.def"
+#include "codegen/sm90/isa/instructions.def"
     SM_OPCODE_COUNT /* Instruction selection numbers its own pseudo-instructions from here. */
 } MachineOpcode;
 

@@ -2,7 +2,7 @@
  * the register's old value. docs/sm90.md has the figures as a table. */
 #pragma once
 
-#include "codegen/sm90/table.h"
+#include "codegen/sm90/isa/table.h"
 
 enum { LONGEST_DISTANCE = 15 }; /* and the longest stall */
 

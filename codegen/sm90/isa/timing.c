@@ -1,5 +1,5 @@
 /* The distances are those that ptxas keeps, or larger ones where it gives too few examples. */
-#include "codegen/sm90/timing.h"
+#include "codegen/sm90/isa/timing.h"
 
 /* clang-format off */
 const uint8_t register_distances[PIPE_CLOCK + 1][PIPE_COUNT] = {

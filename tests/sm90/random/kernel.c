@@ -1,7 +1,7 @@
 /* Random kernels whose results do not depend on timing: threads share no memory, and the uniform datapath and warp
  * operations are used only where the whole warp is together. */
 #include "support/bits.h"
-#include "tests/sm90/random_code.h"
+#include "tests/sm90/random/code.h"
 
 enum {
     STACK = 1,

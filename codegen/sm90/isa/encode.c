@@ -1,6 +1,6 @@
 /* Encodes instructions as their rows in instructions.def describe, refusing whatever a row does not allow:
  * neither nvdisasm nor the hardware reports a misaligned pair or an operand that spills into its neighbour. */
-#include "codegen/sm90/encode.h"
+#include "codegen/sm90/isa/encode.h"
 
 #include "support/bits.h"
 
