@@ -2,7 +2,7 @@
  * are checked against the live IR when they are found, so that passes need not tell it about changes. */
 #include "ir/builder.h"
 
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
 #include "ir/fold/fold.h"
 
 enum { MOST_FOLDED_OPERANDS = 5, WRAP_FLAGS = FLAG_NO_SIGNED_WRAP | FLAG_NO_UNSIGNED_WRAP };

@@ -1,7 +1,7 @@
 /* The verifier: edges, use lists, types by the opcode table, and dominance of definitions. */
 #include "ir/verify.h"
 
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
 #include "ir/builder.h"
 
 typedef struct Verifier {

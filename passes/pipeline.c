@@ -2,7 +2,7 @@
  *
  * Every function first goes through the early rows, callees before callers, so that what gets inlined is small already.
  * The functions that are still used then go through the rest. */
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
 #include "ir/text/text.h"
 #include "ir/verify.h"
 #include "passes/edit/edges.h"

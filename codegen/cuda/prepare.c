@@ -1,7 +1,7 @@
 /* Decides which values are written inside their users' expressions, and moves them there, so that the order of the IR
  * is the order in which C evaluates and live ranges are exact. */
 #include "codegen/cuda/printer.h"
-#include "ir/analysis/loops.h"
+#include "ir/analysis/flow/loops.h"
 
 /* Operations in one statement. */
 enum { EXPRESSION_SIZE_LIMIT = 9 };

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "codegen/cuda/printer.h"
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
 
 /* Reads `_ZL5table` and `_ZN5outer5tableE`; a template's instance or a function's static has no such name. */
 const char *source_name_of(Arena *arena, const Global *global) {

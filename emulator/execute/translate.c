@@ -1,7 +1,7 @@
 /* Turns a kernel's IR into Code. Phis become moves on edges, and a value that never leaves its block borrows a row only
  * until its last use, which keeps a warp's rows in the cache. */
 #include "emulator/execute/code.h"
-#include "ir/analysis/loops.h"
+#include "ir/analysis/flow/loops.h"
 #include "support/bits.h"
 
 enum { UNPLACED = 0, NO_LABEL = UINT32_MAX };

@@ -1,7 +1,7 @@
 /* Statements. Code that cannot be reached is left out, unless a label may lead into it. */
 #include "frontend/check/declarations/declarations.h"
 #include "frontend/lower/lower.h"
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
 
 static void lower_statement(Lowerer *lowerer, const Statement *statement);
 

@@ -1,5 +1,5 @@
 /* Rules for floating point. All keep every bit of every number; which NaN results is not specified. */
-#include "ir/analysis/float_range.h"
+#include "ir/analysis/values/float_range.h"
 #include "ir/fold/rules.h"
 
 #include <math.h>

@@ -5,7 +5,7 @@
  * subtracting a constant is adding, and multiplying by a power of two is shifting. */
 #pragma once
 
-#include "ir/analysis/range.h"
+#include "ir/analysis/values/range.h"
 #include "ir/fold/fold.h"
 
 /* A recipe, unpacked. Missing operands are NULL. */

@@ -11,7 +11,7 @@
  * and guards.c lets a batch take fast paths without branching. */
 #include "passes/batch/batch.h"
 
-#include "ir/analysis/pressure.h"
+#include "ir/analysis/flow/pressure.h"
 #include "passes/edit/dead.h"
 #include "passes/edit/edges.h"
 #include "passes/versions/registers.h"

@@ -5,8 +5,8 @@
  * outer counters but on nothing else that an earlier trip computes, and must agree on every branch. The tails follow
  * one by one. No trip may store what another's head touches, which is checked before the loop where it cannot be
  * proved. */
-#include "ir/analysis/dominance.h"
-#include "ir/analysis/pressure.h"
+#include "ir/analysis/flow/dominance.h"
+#include "ir/analysis/flow/pressure.h"
 #include "passes/batch/repeat.h"
 #include "passes/batch/stages.h"
 #include "passes/versions/registers.h"

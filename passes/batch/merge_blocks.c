@@ -8,9 +8,9 @@
  * which have no effects. Every thread evaluates its whole group's guards, and so all of them reach the same verdict: if
  * each would pass, the first does all the work; if not, or if the grid is too small to spare the blocks, each runs the
  * kernel as written. This holds for every launch shape. */
-#include "ir/analysis/alias.h"
-#include "ir/analysis/dominance.h"
-#include "ir/analysis/pressure.h"
+#include "ir/analysis/flow/dominance.h"
+#include "ir/analysis/flow/pressure.h"
+#include "ir/analysis/values/alias.h"
 #include "passes/batch/repeat.h"
 #include "passes/edit/copier.h"
 #include "passes/edit/edges.h"

@@ -1,6 +1,6 @@
 /* Decides what a batch buffers, whether it speculates, and how many trips each stage takes at once. */
 
-#include "ir/analysis/range.h"
+#include "ir/analysis/values/range.h"
 #include "passes/batch/batch.h"
 #include "passes/edit/access.h"
 

@@ -1,7 +1,7 @@
 /* The copier makes each value after its operands, so the order of ids is an order to repeat them in. */
 #include "passes/batch/repeat.h"
 
-#include "ir/analysis/alias.h"
+#include "ir/analysis/values/alias.h"
 #include "passes/edit/access.h"
 
 #include <stdlib.h>

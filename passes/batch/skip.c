@@ -1,6 +1,6 @@
 /* All-pairs loops leave out one trip: `if (j != i)`. A batch can tell beforehand whether that trip is among its own,
  * and if it is not, the body is as good as unconditional. */
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
 #include "passes/batch/batch.h"
 #include "passes/edit/edges.h"
 

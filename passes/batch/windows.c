@@ -1,7 +1,7 @@
 /* A buffered stream's elements live in registers for the length of a batch. An element is loaded at the top of the
  * batch if a trip reads it before any writes it, and stored at the end if any writes it. `vectorize` joins those
  * accesses later, by the alignment that they are given here. */
-#include "ir/analysis/range.h"
+#include "ir/analysis/values/range.h"
 #include "passes/batch/batch.h"
 #include "passes/edit/access.h"
 

@@ -1,7 +1,7 @@
 /* Blocks are copied in order. A block gets a copy when the first copied edge reaches it. */
 #include "passes/edit/copier.h"
 
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
 
 enum { FEW_OPERANDS = 8 };
 

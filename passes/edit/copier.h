@@ -1,7 +1,7 @@
 /* Copies blocks through the builder, so that the copies fold, and leaves out the paths that cannot be taken. */
 #pragma once
 
-#include "ir/analysis/loops.h"
+#include "ir/analysis/flow/loops.h"
 #include "ir/builder.h"
 
 typedef struct Copier Copier;

@@ -2,7 +2,7 @@
  * effects depend on and sweeping the rest is needed only if some such phi does not plainly lead to an effect. */
 #include "passes/edit/dead.h"
 
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
 #include "passes/edit/edges.h"
 #include "support/bits.h"
 

@@ -1,7 +1,7 @@
 /* Moves what is the same in every trip to the loop's preheader. A load moves only if the first trip would have done it.
  */
-#include "ir/analysis/alias.h"
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
+#include "ir/analysis/values/alias.h"
 #include "passes/loops/shape.h"
 
 enum { MAX_WRITERS = 64, MAX_HOISTED_LOADS = 24 };

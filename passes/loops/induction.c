@@ -1,7 +1,7 @@
 /* Affine values are recognized by their structure, in modular arithmetic. */
 #include "passes/loops/induction.h"
 
-#include "ir/analysis/range.h"
+#include "ir/analysis/values/range.h"
 #include "passes/edit/edges.h"
 
 enum { MAX_AFFINE_NODES = 40 };

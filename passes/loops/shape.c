@@ -1,7 +1,7 @@
 /* Canonical loops. */
 #include "passes/loops/shape.h"
 
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
 #include "ir/ssa.h"
 #include "passes/edit/edges.h"
 

@@ -1,7 +1,7 @@
 /* The shape that loop passes expect, and the questions that they all ask. */
 #pragma once
 
-#include "ir/analysis/loops.h"
+#include "ir/analysis/flow/loops.h"
 #include "passes/pass.h"
 
 /* Lists the loops, inner first, having given each a preheader, one latch, and exit blocks that only it reaches. */

@@ -1,9 +1,9 @@
 /* Values are followed as an unknown base plus a constant, so that `p != a + 4` and `i < t + 8` are decided too. */
 #include "passes/loops/simulate.h"
 
-#include "ir/analysis/alias.h"
-#include "ir/analysis/dominance.h"
-#include "ir/analysis/range.h"
+#include "ir/analysis/flow/dominance.h"
+#include "ir/analysis/values/alias.h"
+#include "ir/analysis/values/range.h"
 #include "ir/evaluate.h"
 #include "passes/edit/edges.h"
 

@@ -1,6 +1,6 @@
 /* Replaces a loop whose trip count is constant by that many copies of its body. Every thread runs the same copy in the
  * same trip, so barriers and warp operations may be among what is copied. */
-#include "ir/analysis/alias.h"
+#include "ir/analysis/values/alias.h"
 #include "passes/edit/copier.h"
 #include "passes/edit/edges.h"
 #include "passes/loops/simulate.h"

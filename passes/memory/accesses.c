@@ -2,8 +2,8 @@
  *
  * A walk down the dominator tree carries a bounded list of the accesses whose bytes are still current. At a join, the
  * blocks between it and its dominator strike out what they may change. */
-#include "ir/analysis/alias.h"
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
+#include "ir/analysis/values/alias.h"
 #include "passes/edit/access.h"
 
 enum { MAX_KNOWN = 96, MAX_BLOCKS_BETWEEN = 48, MAX_WRITES_BETWEEN = 48, MAX_PENDING_STORES = 16 };

@@ -1,7 +1,7 @@
 /* Makes accesses whose addresses differ by a constant share one address, so that a[i - 1], a[i] and a[i + 1] cost one
  * computation, and so that later passes can compare them by their offsets alone. */
-#include "ir/analysis/dominance.h"
-#include "ir/analysis/linear.h"
+#include "ir/analysis/flow/dominance.h"
+#include "ir/analysis/values/linear.h"
 #include "passes/edit/edges.h"
 #include "support/bits.h"
 

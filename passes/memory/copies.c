@@ -1,6 +1,6 @@
 /* Expands `copy` and `fill` into loads and stores: in a row if they are short, else in a loop. */
-#include "ir/analysis/alias.h"
-#include "ir/analysis/range.h"
+#include "ir/analysis/values/alias.h"
+#include "ir/analysis/values/range.h"
 #include "passes/edit/access.h"
 #include "passes/edit/edges.h"
 

@@ -1,6 +1,6 @@
 /* Marks a kernel's loads from memory that nothing writes during the launch: that behind a __restrict__ parameter
  * through which the kernel never stores. All threads run the same code, so what this one cannot write, none can. */
-#include "ir/analysis/alias.h"
+#include "ir/analysis/values/alias.h"
 #include "passes/pass.h"
 
 /* Returns false if the value may write anywhere. */

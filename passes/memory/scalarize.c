@@ -4,7 +4,7 @@
  * with shifts, so unions and bytewise copies need nothing special. */
 #include "passes/memory/scalarize.h"
 
-#include "ir/analysis/alias.h"
+#include "ir/analysis/values/alias.h"
 #include "ir/ssa.h"
 #include "passes/edit/access.h"
 #include "passes/edit/dead.h"

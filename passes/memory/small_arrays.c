@@ -1,7 +1,7 @@
 /* Takes a small local array out of memory although it is indexed at run time: a load chooses among all its elements,
  * and a store offers its value to each. What stays in memory after that gets a remark that says why. */
-#include "ir/analysis/alias.h"
-#include "ir/analysis/range.h"
+#include "ir/analysis/values/alias.h"
+#include "ir/analysis/values/range.h"
 #include "passes/edit/dead.h"
 #include "passes/memory/scalarize.h"
 

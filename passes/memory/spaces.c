@@ -3,7 +3,7 @@
  * Spaces spread forwards from their sources through pointer arithmetic, phis and selects, optimistically, so that a
  * pointer that a loop advances keeps its space. A pointer into a small space gets a 32-bit twin for its accesses and
  * comparisons; the generic original stays for whatever else needs it. */
-#include "ir/analysis/alias.h"
+#include "ir/analysis/values/alias.h"
 #include "passes/pass.h"
 
 /* Besides the spaces. A null pointer may be merged with a global one, which needs no twin. */

@@ -1,7 +1,7 @@
 /* Joins a block's neighbouring loads, or stores, into one access of up to 128 bits, where the address is known to be
  * aligned for it. Loads meet at the first of them and stores at the last. */
-#include "ir/analysis/alias.h"
-#include "ir/analysis/range.h"
+#include "ir/analysis/values/alias.h"
+#include "ir/analysis/values/range.h"
 #include "passes/edit/access.h"
 
 enum { WINDOW = 48 }; /* how many operations on memory a group may span */

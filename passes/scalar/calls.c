@@ -1,7 +1,7 @@
 /* A depth-first walk of the call graph, on a stack of its own. */
 #include "passes/scalar/calls.h"
 
-#include "ir/analysis/alias.h"
+#include "ir/analysis/values/alias.h"
 
 typedef struct Visit {
     Function *function;

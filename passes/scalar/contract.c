@@ -1,6 +1,6 @@
 /* Fuses a multiplication with the additions that use it, where all carry the contract flag. The other multiplications
  * then lose the flag, so that no later tool fuses one copy of a loop differently from another. */
-#include "ir/analysis/loops.h"
+#include "ir/analysis/flow/loops.h"
 #include "passes/pass.h"
 
 enum { MAX_FUSED_USES = 4 };

@@ -3,7 +3,7 @@
  * A constant divisor becomes a multiplication (Granlund and Montgomery, "Division by Invariant Integers using
  * Multiplication"). One that is fixed in a loop gets its reciprocal computed before it. A 64-bit division first tests
  * whether 32 bits will do. A remainder is derived from the quotient wherever that is cheap or there already. */
-#include "ir/analysis/conditions.h"
+#include "ir/analysis/values/conditions.h"
 #include "passes/edit/edges.h"
 #include "passes/loops/shape.h"
 

@@ -2,7 +2,7 @@
  *
  * Besides what that folds, it keeps ptxas from doing the same and getting `x ^ ~t` wrong. It comes late, since loops
  * are easier to analyse while all their accesses to an array share one index. */
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
 #include "passes/pass.h"
 
 enum { MAX_USES = 256, MAX_DEPTH = 3 };

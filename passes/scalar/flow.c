@@ -1,8 +1,8 @@
 /* One sweep over the blocks for each kind of change. */
 #include "passes/scalar/flow.h"
 
-#include "ir/analysis/dominance.h"
-#include "ir/analysis/range.h"
+#include "ir/analysis/flow/dominance.h"
+#include "ir/analysis/values/range.h"
 #include "passes/edit/edges.h"
 
 enum { MAX_THREADED_VALUES = 8, MAX_BYPASSED_EDGES = 16 };

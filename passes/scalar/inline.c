@@ -1,6 +1,6 @@
 /* Replaces calls by their callees' bodies. A call on a GPU pins registers and hides address spaces, so nearly
  * everything is inlined: only large functions with many callers, and recursive ones, stay. */
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
 #include "passes/edit/copier.h"
 #include "passes/edit/edges.h"
 

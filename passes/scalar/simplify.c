@@ -1,8 +1,8 @@
 /* The clean-up that follows most passes. A walk down the dominator tree sends each value through the builder again,
  * which folds it and finds its equals, and decides conditions from the branches above them. The walk ignores edges that
  * it has found dead, so a chain of constant branches falls in one round. */
-#include "ir/analysis/conditions.h"
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
+#include "ir/analysis/values/conditions.h"
 #include "passes/edit/dead.h"
 #include "passes/scalar/flow.h"
 

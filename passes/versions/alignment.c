@@ -4,7 +4,7 @@
  * n` are. So a warp never splits over it, and it can be hoisted out of a nest. */
 #include "passes/versions/alignment.h"
 
-#include "ir/analysis/range.h"
+#include "ir/analysis/values/range.h"
 #include "passes/edit/access.h"
 
 enum { MAX_STEPS = 64 };

@@ -9,7 +9,7 @@
  * That needs a whole warp in step, so it lasts only while all 32 threads go on; the loop as written does the rest. If
  * the table may be larger, an index beyond the counters is sent at once and ends that too. All this takes no shared
  * memory, so every launch that fits the plain kernel still fits. */
-#include "ir/analysis/range.h"
+#include "ir/analysis/values/range.h"
 #include "ir/ssa.h"
 #include "passes/edit/edges.h"
 #include "passes/versions/registers.h"

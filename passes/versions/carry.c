@@ -1,7 +1,7 @@
 /* Hands what one trip stores to the next in a register, where the next would load it back, as in a recurrence down a
  * column: x[i * n + j] += x[(i - 1) * n + j]. No other store of the loop may hit those bytes, which is checked
  * beforehand. */
-#include "ir/analysis/linear.h"
+#include "ir/analysis/values/linear.h"
 #include "passes/edit/access.h"
 
 #include "passes/versions/streams.h"

@@ -2,7 +2,7 @@
  * overflow flags prove or a check of its last value confirms. */
 #include "passes/versions/checks.h"
 
-#include "ir/analysis/range.h"
+#include "ir/analysis/values/range.h"
 #include "passes/edit/edges.h"
 
 enum { MAX_NEST_STEP = 1 << 28 };

@@ -4,7 +4,7 @@
  * that touched them meanwhile would be in a data race. What cannot be proved is checked before the loop, and a copy of
  * it as written runs when the check fails. Where another access may read the bytes and no check can tell, the
  * stores stay and only the loads go. */
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
 #include "ir/ssa.h"
 #include "passes/edit/access.h"
 

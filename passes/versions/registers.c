@@ -1,8 +1,8 @@
 /* Launch bounds and -maxrregcount bind the code generator by themselves; other kernels are given a limit here. */
 #include "passes/versions/registers.h"
 
-#include "ir/analysis/alias.h"
-#include "ir/analysis/pressure.h"
+#include "ir/analysis/flow/pressure.h"
+#include "ir/analysis/values/alias.h"
 
 enum { REGISTER_FILE = 65536, FEW_REGISTERS = 4, SAFE_PRESSURE = 40, FULL_OCCUPANCY_REGISTERS = 32 };
 

@@ -1,8 +1,8 @@
 /* A stream's span runs from its address in the first trip to that in the last, whichever way it moves. */
 #include "passes/versions/streams.h"
 
-#include "ir/analysis/dominance.h"
-#include "ir/analysis/range.h"
+#include "ir/analysis/flow/dominance.h"
+#include "ir/analysis/values/range.h"
 
 enum { MAX_STREAMS = 32, MAX_ACCESSES = 64, MAX_TABLE_SIZE = 1 << 20 };
 

@@ -1,7 +1,7 @@
 /* A loop's accesses, grouped by address, and run-time checks that two groups never meet. */
 #pragma once
 
-#include "ir/analysis/alias.h"
+#include "ir/analysis/values/alias.h"
 #include "passes/versions/checks.h"
 
 typedef enum Motion {

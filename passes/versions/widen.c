@@ -1,8 +1,8 @@
 /* Gives a run of straight code a second version for when its pointers are aligned and its arrays apart. That version
  * does all its loads first and all its stores last, so that `vectorize` can join a structure's fields into wide
  * accesses. */
-#include "ir/analysis/alias.h"
-#include "ir/analysis/loops.h"
+#include "ir/analysis/flow/loops.h"
+#include "ir/analysis/values/alias.h"
 #include "passes/edit/access.h"
 #include "passes/edit/edges.h"
 #include "passes/versions/alignment.h"

@@ -2,8 +2,8 @@
  * written where it is reached. Any other follows the block that dominates it, or the loop that it is the way out of,
  * and is reached by goto; tidy.c then removes those gotos that C has a better word for. */
 #include "codegen/cuda/printer.h"
-#include "ir/analysis/dominance.h"
-#include "ir/analysis/loops.h"
+#include "ir/analysis/flow/dominance.h"
+#include "ir/analysis/flow/loops.h"
 
 typedef struct Edge {
     const Block *from, *to;

@@ -1,7 +1,7 @@
 /* Writes the statements out. A variable is declared in the innermost braces that hold all its mentions, by its first
  * assignment if that is at their level. C++ lets no goto pass an initializer, so one that is jumped over is split. */
 #include "codegen/cuda/printer.h"
-#include "ir/analysis/loops.h"
+#include "ir/analysis/flow/loops.h"
 
 typedef struct Scope {
     struct Scope *parent;

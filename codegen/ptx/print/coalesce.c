@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#include "ir/analysis/loops.h"
+#include "ir/analysis/flow/loops.h"
 
 typedef struct Span {
     uint32_t start, end;

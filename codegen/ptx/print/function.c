@@ -1,6 +1,6 @@
 /* Prints a function's blocks, with moves on the edges for the phis that coalescing could not spare. */
 #include "codegen/ptx/print/printer.h"
-#include "ir/analysis/loops.h"
+#include "ir/analysis/flow/loops.h"
 #include "ir/builder.h"
 #include "support/text/scanner.h"
 

@@ -4,7 +4,7 @@
 
 #include "codegen/ptx/ptx.h"
 #include "codegen/ptx/read/reader.h"
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
 
 typedef struct Statement {
     Function *function;

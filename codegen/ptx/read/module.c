@@ -3,7 +3,7 @@
 
 #include "codegen/ptx/ptx.h"
 #include "codegen/ptx/read/reader.h"
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
 
 static uint32_t read_extents(Scanner *scanner, uint32_t *extents) {
     extents[0] = extents[1] = extents[2] = 1;

@@ -3,7 +3,7 @@
  * The second adds the branches: to a general form when a quick one is not right, and for atomics. */
 #include "codegen/sm90/expand/expander.h"
 
-#include "ir/analysis/loops.h"
+#include "ir/analysis/flow/loops.h"
 
 /* A value that the second sweep replaces. */
 typedef struct Deferred {

@@ -3,7 +3,7 @@
  * lanes are there. If not, it calls a helper that does the operation for every caller at once. */
 #include "codegen/sm90/expand/expander.h"
 #include "codegen/sm90/flow/flow.h"
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
 
 static bool is_barrier(const Value *value) {
     return value_opcode(value) >= OP_BARRIER && value_opcode(value) <= OP_BARRIER_ARRIVE;

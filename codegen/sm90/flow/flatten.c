@@ -2,7 +2,7 @@
  * That saves the branch and its reconvergence, and lets the scheduler overlap the arms with their neighbours. */
 #include "codegen/sm90/flow/flow.h"
 
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
 #include "ir/builder.h"
 
 enum { MOST_COST = 14, TOO_COSTLY = 1000, MOST_NESTING = 3 };

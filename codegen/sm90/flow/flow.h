@@ -1,7 +1,7 @@
 /* Control flow, made ready for a warp. These steps work on the IR, in this order, just before selection. */
 #pragma once
 
-#include "ir/analysis/uniformity.h"
+#include "ir/analysis/flow/uniformity.h"
 
 /* The backend's own functions, for rare cases. */
 static inline bool is_helper(const Function *function) {

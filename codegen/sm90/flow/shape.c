@@ -1,7 +1,7 @@
 /* Puts a function's edges into the forms that reconvergence and register allocation rely on. */
 #include "codegen/sm90/flow/flow.h"
 
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
 #include "ir/builder.h"
 
 static Builder builder_at_end(Block *block, Location location) {

@@ -1,5 +1,5 @@
 /* Which values the analysis takes to differ between the lanes of a warp. */
-#include "ir/analysis/uniformity.h"
+#include "ir/analysis/flow/uniformity.h"
 #include "tests/unit/ir/ir_helpers.h"
 
 /* One letter for each store, in block order: whether its data is divergent or uniform. */

@@ -1,6 +1,6 @@
 /* The text form, the verifier, SSA construction, value numbering and the control-flow analyses. */
-#include "ir/analysis/dominance.h"
-#include "ir/analysis/loops.h"
+#include "ir/analysis/flow/dominance.h"
+#include "ir/analysis/flow/loops.h"
 #include "ir/builder.h"
 #include "ir/ssa.h"
 #include "tests/unit/ir/ir_helpers.h"

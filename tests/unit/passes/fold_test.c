@@ -1,5 +1,5 @@
 /* Random integer expressions must keep their value through the folder and through the expansion of divisions. */
-#include "ir/analysis/range.h"
+#include "ir/analysis/values/range.h"
 #include "ir/builder.h"
 #include "ir/evaluate.h"
 #include "passes/pipeline.h"

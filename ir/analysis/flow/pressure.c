@@ -1,7 +1,7 @@
 /* Follows each value from its uses up to its definition, within a budget of steps. */
-#include "ir/analysis/pressure.h"
+#include "ir/analysis/flow/pressure.h"
 
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
 #include "support/bits.h"
 
 enum { STEPS_PER_VALUE = 64 };

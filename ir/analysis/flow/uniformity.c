@@ -4,9 +4,9 @@
  * at different times. A block is a join if a split at or after its immediate dominator reaches it, and closes the
  * splits since then if every path from there leads to it. Splits are numbered in block order: 2i + 1 for the loop that
  * block i heads, 2i + 2 for the branch that ends it, and 0 for none. */
-#include "ir/analysis/uniformity.h"
+#include "ir/analysis/flow/uniformity.h"
 
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
 #include "support/bits.h"
 
 enum { MOST_SWEEPS = 12 };

@@ -1,5 +1,5 @@
 /* Tells accesses apart by their space, their object, and their offset from a common address. Types play no part. */
-#include "ir/analysis/alias.h"
+#include "ir/analysis/values/alias.h"
 
 enum { MAX_TRAIL = 64, MAX_MERGES = 12 };
 

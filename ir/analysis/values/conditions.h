@@ -1,7 +1,7 @@
 /* What the branches on the way to a block say about a condition there. */
 #pragma once
 
-#include "ir/analysis/range.h"
+#include "ir/analysis/values/range.h"
 
 enum { MAX_FACTS = 12 };
 

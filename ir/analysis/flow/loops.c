@@ -1,7 +1,7 @@
 /* Finds natural loops by walking back from each latch to its header, inner headers first. */
-#include "ir/analysis/loops.h"
+#include "ir/analysis/flow/loops.h"
 
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
 
 static Loop *outermost(Loop *loop) {
     while (loop->parent) loop = loop->parent;

@@ -1,7 +1,7 @@
 /* Expands sums and constant multiples, through an extension only where the narrow operation cannot wrap. */
-#include "ir/analysis/linear.h"
+#include "ir/analysis/values/linear.h"
 
-#include "ir/analysis/range.h"
+#include "ir/analysis/values/range.h"
 
 enum { MAX_STEPS = 48 };
 

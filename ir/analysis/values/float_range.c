@@ -1,7 +1,7 @@
 /* Interval arithmetic. Each result is widened by more than any rounding or flushing could move it. */
-#include "ir/analysis/float_range.h"
+#include "ir/analysis/values/float_range.h"
 
-#include "ir/analysis/range.h"
+#include "ir/analysis/values/range.h"
 
 #include <math.h>
 

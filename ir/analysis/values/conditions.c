@@ -1,5 +1,5 @@
 /* Walks up the dominator tree, collecting the conditions of the edges that must have been taken. */
-#include "ir/analysis/conditions.h"
+#include "ir/analysis/values/conditions.h"
 
 enum { MAX_DOMINATORS = 10 };
 

@@ -1,7 +1,7 @@
 /* Which values are the same in all the lanes of a warp that compute them together, and where lanes part and meet. */
 #pragma once
 
-#include "ir/analysis/loops.h"
+#include "ir/analysis/flow/loops.h"
 
 typedef struct Uniformity {
     uint64_t *divergent_values; /* by value id */

@@ -1,7 +1,7 @@
 /* Intervals and possible bits, by structural recursion of bounded depth. */
-#include "ir/analysis/range.h"
+#include "ir/analysis/values/range.h"
 
-#include "ir/analysis/float_range.h"
+#include "ir/analysis/values/float_range.h"
 #include "ir/evaluate.h"
 
 enum { BITS_DEPTH = 5 };

@@ -1,6 +1,6 @@
 /* Reverse postorder, and dominators by Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm".
  * Post-dominators are the same computation with the edges turned round and an exit that follows every last block. */
-#include "ir/analysis/dominance.h"
+#include "ir/analysis/flow/dominance.h"
 
 typedef struct Edges {
     Block *const *items;
