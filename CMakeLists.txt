@@ -24,8 +24,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.c ir/*.c grammar/src/*.c f
      driver/compile.c driver/probes.c driver/explain/*.c)
 
 # The sources that embed other files.
-file(GLOB embedded CONFIGURE_DEPENDS frontend/host/prelude/*.hpp driver/explain/page.html)
-set_source_files_properties(frontend/host/prelude.c frontend/host/closures.c driver/explain/write.c
+file(GLOB embedded CONFIGURE_DEPENDS frontend/host/rewrite/prelude/*.hpp driver/explain/page.html)
+set_source_files_properties(frontend/host/rewrite/prelude.c frontend/host/rewrite/closures.c driver/explain/write.c
                             PROPERTIES OBJECT_DEPENDS "${embedded}")
 
 # The device headers are preprocessed, split and indexed here, so that kcc lexes only what a program uses.

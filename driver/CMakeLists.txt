@@ -12,7 +12,7 @@ add_custom_command(
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/emulator_files.s PROPERTIES COMPILE_OPTIONS -w)
 
 add_compile_definitions(KCC_VERSION="${PROJECT_VERSION}")
-file(GLOB sources CONFIGURE_DEPENDS driver.c settings.c source_output.c options/*.c source/*.c tools/*.c steps/*.c)
+file(GLOB sources CONFIGURE_DEPENDS driver.c settings.c files/*.c options/*.c source/*.c tools/*.c steps/*.c)
 add_library(kcc_driver STATIC ${sources} emulator_files.s)
 target_link_libraries(kcc_driver PUBLIC kcc_core)
 

@@ -3,8 +3,8 @@
 
 #include <unistd.h>
 
-#include "driver/tools/tool.h"
 #include "support/system/file.h"
+#include "support/system/process.h"
 
 Context *driver_new_stage(Driver *driver) {
     Context *stage = NEW(driver_arena(driver), Context);
@@ -16,8 +16,12 @@ Context *driver_new_stage(Driver *driver) {
     return stage;
 }
 
+void driver_abandon_tools(Driver *driver) {
+    while (driver->running.count) process_wait(vector_pop(&driver->running));
+}
+
 void driver_end_stages(Driver *driver) {
-    tools_abandon(driver);
+    driver_abandon_tools(driver);
     while (driver->stages.count) context_release(vector_pop(&driver->stages));
 }
 

@@ -67,6 +67,9 @@ void driver_settle(Driver *driver);
 Context *driver_new_stage(Driver *driver);
 void driver_end_stages(Driver *driver);
 
+/* Waits for the tools that a failed step left running, whose results nobody wants. */
+void driver_abandon_tools(Driver *driver);
+
 /* Runs work in a stage and passes its diagnostics on. If it fails, so does the driver. */
 void driver_run_stage(Driver *driver, Context *stage, void (*work)(void *argument), void *argument);
 void driver_collect_diagnostics(Driver *driver, Context *stage);

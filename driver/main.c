@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "driver/files/outputs.h"
+#include "driver/files/workspace.h"
 #include "driver/steps/build.h"
-#include "driver/tools/files.h"
-#include "driver/tools/tool.h"
 #include "driver/tools/toolkit.h"
 
 typedef struct {
@@ -69,7 +69,7 @@ static void run_build(void *driver) {
 static int build_and_report(Driver *driver) {
     bool succeeded = context_run(&driver->context, run_build, driver);
     driver_flush(driver);
-    tools_abandon(driver);
+    driver_abandon_tools(driver);
     return succeeded ? driver->exit_status : EXIT_FAILURE;
 }
 

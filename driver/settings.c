@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "driver/driver.h"
-#include "driver/tools/host_compiler.h"
+#include "driver/tools/oracle.h"
 #include "driver/tools/toolkit.h"
 
 static Phase choose_phase(Driver *driver) {

@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "driver/steps/dependencies.h"
+#include "driver/files/outputs.h"
+#include "driver/files/rules.h"
 #include "driver/steps/unit.h"
-#include "driver/tools/files.h"
 #include "support/system/file.h"
 
 static FileKind kind_of(Driver *driver, const char *path) {

@@ -2,15 +2,6 @@
 #include "codegen/sm90/machine.h"
 #include "driver/steps/job.h"
 
-/* The built-in backend has no use for the options of ptxas, so it stands aside for all that would change the code. */
-bool may_use_builtin(const Driver *driver, Architecture architecture) {
-    if (given(driver, OPTION_BACKEND)) return option_is(&driver->options, OPTION_BACKEND, "builtin");
-    if (driver->phase == PHASE_SASS) return true;
-    FOR_EACH (const char *, option, &driver->options.values[OPTION_XPTXAS])
-        if (strcmp(option, "-v") != 0 && strcmp(option, "--verbose") != 0 && strcmp(option, "-O3") != 0) return false;
-    return architecture.number == BUILTIN_ARCHITECTURE && !driver->compile.debug && !driver->compile.relocatable;
-}
-
 static void run_builtin(void *argument) {
     Job *job = argument;
     const Driver *driver = job->unit->driver;

@@ -1,8 +1,8 @@
 /* The device side of an input: what each phase makes of it. */
 #include "codegen/binary/fatbin.h"
-#include "driver/source_output.h"
+#include "driver/files/outputs.h"
+#include "driver/source/output.h"
 #include "driver/steps/job.h"
-#include "driver/tools/files.h"
 #include "ir/text/text.h"
 
 static Buffer make_fat_binary(Unit *unit) {

@@ -2,9 +2,10 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "driver/steps/dependencies.h"
+#include "driver/files/outputs.h"
+#include "driver/files/rules.h"
+#include "driver/files/workspace.h"
 #include "driver/steps/unit.h"
-#include "driver/tools/files.h"
 #include "driver/tools/toolkit.h"
 #include "support/system/file.h"
 

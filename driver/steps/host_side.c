@@ -1,9 +1,10 @@
 /* The host side of a CUDA file: rewritten, and compiled to assembly while kcc compiles the device side. */
 
-#include "driver/steps/dependencies.h"
+#include "driver/files/outputs.h"
+#include "driver/files/rules.h"
+#include "driver/files/workspace.h"
 #include "driver/steps/unit.h"
 #include "driver/tools/emulation.h"
-#include "driver/tools/files.h"
 #include "driver/tools/host_compiler.h"
 #include "frontend/host/host.h"
 #include "support/system/file.h"

@@ -1,13 +1,11 @@
 /* From an input to its optimized module, and on to PTX. */
 #include "driver/steps/job.h"
 
-#include <errno.h>
-
+#include "driver/files/outputs.h"
+#include "driver/files/workspace.h"
 #include "driver/tools/emulation.h"
-#include "driver/tools/files.h"
 #include "driver/tools/host_compiler.h"
 #include "driver/tools/toolkit.h"
-#include "support/system/file.h"
 
 static void finish_host_side(void *unit) {
     host_side_finish(unit);
@@ -88,13 +86,13 @@ static void compile(Job *job, bool is_first) {
     add_dependencies(job->unit, job->input.unit.files);
 }
 
-Buffer read_input(Unit *unit) {
-    Buffer contents = {.arena = driver_arena(unit->driver)};
-    size_t size;
-    const char *data = unit->text ? unit->text : file_read(contents.arena, unit->path, &size);
-    if (!data) fail(&unit->driver->context, 0, "cannot read '%s': %s", unit->path, strerror(errno));
-    buffer_bytes(&contents, data, unit->text ? strlen(data) : size);
-    return contents;
+/* The built-in backend has no use for the options of ptxas, so it stands aside for all that would change the code. */
+bool may_use_builtin(const Driver *driver, Architecture architecture) {
+    if (given(driver, OPTION_BACKEND)) return option_is(&driver->options, OPTION_BACKEND, "builtin");
+    if (driver->phase == PHASE_SASS) return true;
+    FOR_EACH (const char *, option, &driver->options.values[OPTION_XPTXAS])
+        if (strcmp(option, "-v") != 0 && strcmp(option, "--verbose") != 0 && strcmp(option, "-O3") != 0) return false;
+    return architecture.number == BUILTIN_ARCHITECTURE && !driver->compile.debug && !driver->compile.relocatable;
 }
 
 static Job *new_job(Unit *unit, Target target) {

@@ -26,10 +26,9 @@ Job *job_compile(Unit *unit, Target target, bool is_first);
 void job_make_ptx(Job *job);
 /* Runs a step that writes the job's result, and returns that. */
 Buffer job_write(Job *job, void (*step)(void *job));
-Buffer read_input(Unit *unit);
+bool may_use_builtin(const Driver *driver, Architecture architecture);
 
 /* cubin.c. Under --emit=sass the result is the listing. */
-bool may_use_builtin(const Driver *driver, Architecture architecture);
 PendingCubin cubin_start(Job *job, Architecture architecture);
 Buffer cubin_finish(PendingCubin cubin);
 Buffer cubin_from_listing(Unit *unit);

@@ -1,9 +1,9 @@
 /* Linking: device code with nvlink, programs with the host compiler, and archives with ar. */
 
 #include "codegen/binary/fatbin.h"
+#include "driver/files/workspace.h"
 #include "driver/steps/unit.h"
 #include "driver/tools/emulation.h"
-#include "driver/tools/files.h"
 #include "driver/tools/host_compiler.h"
 #include "driver/tools/toolkit.h"
 #include "support/system/file.h"

@@ -1,27 +1,10 @@
 /* Object files, from CUDA, C and C++ sources; and the phases that only preprocess them. */
-#include "driver/steps/dependencies.h"
+#include "driver/files/outputs.h"
+#include "driver/files/rules.h"
+#include "driver/files/workspace.h"
 #include "driver/steps/unit.h"
-#include "driver/tools/files.h"
 #include "driver/tools/host_compiler.h"
 #include "support/system/file.h"
-
-void add_dependencies(Unit *unit, Strings paths) {
-    Arena *arena = driver_arena(unit->driver);
-    FOR_EACH (const char *, path, &paths)
-        if (!strings_contain(unit->dependencies, path))
-            vector_push(arena, &unit->dependencies, arena_string(arena, path, strlen(path)));
-}
-
-const char *assemble(Driver *driver, const char *name, const Buffer *assembly) {
-    Arena *arena = driver_arena(driver);
-    const char *object = temporary_path(driver, name);
-    Strings command = host_command(driver);
-    FOR_EACH (const char *, option, &driver->options.values[OPTION_XCOMPILER])
-        if (starts_with(option, "-Wa,")) vector_push(arena, &command, option);
-    strings_add(arena, &command, "-c", "-x", "assembler", "-", "-o", object);
-    tool_run(driver, command, assembly);
-    return object;
-}
 
 /* It must differ between the files of a program, and be the same on every run. */
 static const char *make_module_id(Unit *unit) {

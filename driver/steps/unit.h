@@ -3,7 +3,7 @@
 
 #include "driver/tools/header_cache.h"
 #include "driver/tools/ptxas.h"
-#include "frontend/host/assembly.h"
+#include "frontend/host/registration.h"
 
 typedef enum { FILE_CUDA, FILE_C, FILE_CXX, FILE_PTX, FILE_IR, FILE_SASS, FILE_LINKABLE } FileKind;
 
@@ -34,6 +34,10 @@ typedef struct {
     Strings lowered_names;
 } Unit;
 
+/* unit.c */
+Buffer read_input(Unit *unit);
+void add_dependencies(Unit *unit, Strings paths);
+
 /* host_side.c */
 void host_side_start(Unit *unit);
 void host_side_finish(Unit *unit);
@@ -46,7 +50,6 @@ Buffer device_side_make(Unit *unit, Phase phase);
 
 /* object.c: returns the object's path in the workspace */
 const char *make_object(Unit *unit);
-const char *assemble(Driver *driver, const char *name, const Buffer *assembly);
 Buffer preprocess_only(Unit *unit);
 void list_headers(Unit *unit);
 
@@ -58,5 +61,3 @@ const char *make_with_nvcc(Unit *unit, Phase phase);
 const char *link_device_code(Driver *driver, Strings objects);
 const char *link_program(Driver *driver, Strings objects);
 const char *make_archive(Driver *driver, Strings objects);
-
-void add_dependencies(Unit *unit, Strings paths);

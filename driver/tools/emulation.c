@@ -3,7 +3,7 @@
 
 #include <sys/stat.h>
 
-#include "driver/tools/files.h"
+#include "driver/files/workspace.h"
 #include "driver/tools/toolkit.h"
 
 typedef struct {

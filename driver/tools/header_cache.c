@@ -13,8 +13,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "driver/steps/dependencies.h"
-#include "driver/tools/files.h"
+#include "driver/files/rules.h"
+#include "driver/files/workspace.h"
 #include "driver/tools/tool.h"
 #include "support/system/file.h"
 

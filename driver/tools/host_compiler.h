@@ -1,4 +1,4 @@
-/* Commands for g++ or clang++, and the questions that the preprocessor puts to them. */
+/* Commands for g++ or clang++. */
 #pragma once
 
 #include "driver/driver.h"
@@ -18,4 +18,8 @@ void add_runtime_folders(Driver *driver, Strings *command);
 /* For a source that the host compiler reads as it is: all folders, -D, -U and -include. */
 void add_preprocessor_options(Driver *driver, Strings *command);
 
-HostOracle host_oracle(void);
+/* Adds the flag before each of the values. */
+void add_each(Driver *driver, Strings *command, const char *flag, Strings values);
+
+/* Returns the object's path in the workspace, which ends in the name. */
+const char *assemble(Driver *driver, const char *name, const Buffer *assembly);

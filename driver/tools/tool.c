@@ -98,7 +98,3 @@ void tool_run(Driver *driver, Strings command, const Buffer *input) {
     buffer_bytes(&tool->errors, tool->output.items, tool->output.count);
     tool_finish(driver, tool);
 }
-
-void tools_abandon(Driver *driver) {
-    while (driver->running.count) tool_wait(driver, (Tool *)vector_last(&driver->running));
-}

@@ -5,7 +5,7 @@
 #include "support/system/process.h"
 
 typedef struct {
-    Process process; /* first, so that the driver's list of running processes finds the tool */
+    Process process;
     Buffer output, errors;
     int status;
 } Tool;
@@ -21,9 +21,6 @@ void tool_finish(Driver *driver, Tool *tool);
 
 /* Runs a tool whose output is files, so that whatever it prints is passed on. */
 void tool_run(Driver *driver, Strings command, const Buffer *input);
-
-/* Waits for the tools that a failed step left running, whose results nobody wants. */
-void tools_abandon(Driver *driver);
 
 /* Under -v or --dryrun, prints `#$ ` and the line, as nvcc does. */
 void show_step(Driver *driver, const char *format, ...) PRINTF_LIKE(2, 3);

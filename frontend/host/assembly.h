@@ -1,27 +1,12 @@
-/* The host compiler's assembly: which kernel stubs and shadow variables it holds, and the code that registers them with
- * the CUDA runtime. Appended assembly can name local symbols, which a second object file could not. */
+/* The host compiler's assembly: which kernel stubs and shadow variables it holds. */
 #pragma once
 
 #include "frontend/preprocess/preprocess.h"
 #include "support/map.h"
 
-typedef enum { SYMBOL_KERNEL, SYMBOL_VARIABLE, SYMBOL_CONSTANT, SYMBOL_MANAGED } DeviceSymbolKind;
-
-/* Something in the device code that the host can name. */
-typedef struct {
-    DeviceSymbolKind kind;
-    const char *symbol;      /* as the host compiler would mangle it */
-    const char *device_name; /* in the fat binary */
-    uint64_t size;           /* of a kernel: that of its parameters, without padding */
-
-    bool is_external;
-} DeviceSymbol;
-
-typedef VECTOR(DeviceSymbol) DeviceSymbols;
-
 typedef struct {
     const char *label;
-    uint64_t size;          /* as in DeviceSymbol */
+    uint64_t size;          /* of a kernel: that of its parameters, without padding */
     uint32_t export_offset; /* of its .globl directive in the text, or 0 */
 } HostObject;
 
@@ -35,14 +20,5 @@ typedef struct {
 /* Gives each stub its own address. */
 HostAssembly host_assembly_read(Context *context, const char *text);
 
-typedef struct {
-    DeviceSymbols symbols;
-    Buffer fat_binary;
-    const char *module_id; /* of device code that nvlink is to link, or NULL */
-    bool is_relocatable;
-} Registration;
-
-void host_assembly_register(Context *context, HostAssembly *assembly, const Registration *registration);
-
-/* The assembly of the object that device linking makes: it registers the linked code for these modules. */
-void write_linked_registration(Buffer *out, Buffer fat_binary, Strings module_ids);
+/* The name under which the host and the device side know the same thing. */
+const Name *without_linkage(Context *context, const char *symbol);

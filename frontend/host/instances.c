@@ -1,8 +1,7 @@
 /* Any doubt leaves the question to the host compiler. */
 #include "frontend/host/instances.h"
 
-#include "frontend/host/declaration_list.h"
-#include "frontend/host/edits.h"
+#include "frontend/split/declaration_list.h"
 #include "frontend/split/declarator.h"
 #include "support/map.h"
 

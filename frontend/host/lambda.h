@@ -5,7 +5,7 @@
  * so tells the types that only the host compiler knows. */
 #pragma once
 
-#include "frontend/host/declaration_list.h"
+#include "frontend/split/declaration_list.h"
 
 typedef struct {
     Name *name;

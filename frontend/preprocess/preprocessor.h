@@ -141,9 +141,11 @@ typedef struct Preprocessor {
 /* preprocess.c */
 Preprocessor *preprocessor_new(Context *context, const PreprocessOptions *options);
 TranslationUnit preprocessor_run(Preprocessor *preprocessor);
-void emit_token(Preprocessor *preprocessor, const Token *token);
 /* Emits the rest of the current inclusion and of those below it. */
 void emit_remaining_tokens(Preprocessor *preprocessor);
+
+/* output.c */
+void emit_token(Preprocessor *preprocessor, const Token *token);
 /* Pairs the last brackets, and ends the output with TOKEN_END. */
 void finish_output(Preprocessor *preprocessor, Location end);
 
@@ -169,7 +171,6 @@ void count_expansion(Preprocessor *preprocessor, uint32_t tokens, Location use);
 
 /* substitute.c */
 Tokens substitute(Preprocessor *preprocessor, const Macro *macro, const Tokens *arguments, Location use);
-Token make_token(TokenKind kind, const char *text, Location location);
 
 /* directive.c */
 void run_directive(Preprocessor *preprocessor, const Token *hash);

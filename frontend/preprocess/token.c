@@ -30,3 +30,30 @@ void token_spell(Buffer *out, const Token *token) {
     if (!ends_shift && may_merge(last, text[0])) buffer_char(out, ' ');
     buffer_bytes(out, text, token->length);
 }
+
+const char *spell_tokens(Context *context, TokenRange tokens) {
+    Buffer text = {.arena = &context->arena};
+    for (const Token *token = tokens.begin; token < tokens.end; token++) token_spell(&text, token);
+    return buffer_string(&text);
+}
+
+Token make_token(TokenKind kind, const char *text, Location location) {
+    return (Token){
+        .text = text, .length = (uint32_t)strlen(text), .location = location, .kind = kind, .flags = TOKEN_FROM_MACRO};
+}
+
+const Token *token_skip_attribute(const Token *token) {
+    switch (token->kind) {
+    case TOKEN_ATTRIBUTE:
+    case TOKEN_ALIGNAS:
+    case TOKEN_ALIGN:
+    case TOKEN_LAUNCH_BOUNDS:
+    case TOKEN_MAXNREG:
+    case TOKEN_CLUSTER_DIMS:
+    case TOKEN_OPERATION: return token[1].kind == TOKEN_LEFT_PAREN ? token_skip(token + 1) : token;
+    case TOKEN_LEFT_BRACKET:
+        return token[1].kind == TOKEN_LEFT_BRACKET && token[1].partner == token->partner - 2 ? token_skip(token)
+                                                                                             : token;
+    default: return token;
+    }
+}

@@ -57,6 +57,9 @@ static inline const Token *token_skip(const Token *token) {
     return token + (token_opens(token) ? token->partner : 0) + 1;
 }
 
+/* The token after the attribute or CUDA annotation that starts here, or this token if none does. */
+const Token *token_skip_attribute(const Token *token);
+
 /* The token's `length` bytes. Print it with "%.*s". */
 static inline const char *token_text(const Token *token) {
     return token->flags & TOKEN_IS_WORD ? token->name->text : token->text;
@@ -68,6 +71,12 @@ static inline bool token_is(const Token *token, const char *word) {
 
 /* Appends the token's text, after a space if it would otherwise merge with what the buffer ends in. */
 void token_spell(Buffer *out, const Token *token);
+
+/* The tokens on one line, as they were written. */
+const char *spell_tokens(Context *context, TokenRange tokens);
+
+/* A token that stands in no source, as if a macro had made it. */
+Token make_token(TokenKind kind, const char *text, Location location);
 
 /* The text of a punctuator or keyword, or a description such as "a number". */
 const char *token_kind_text(TokenKind kind);

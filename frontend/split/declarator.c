@@ -45,26 +45,16 @@ static void skip_template_arguments(Scanner *scanner) {
 }
 
 bool scan_attributes(Scanner *scanner) {
-    for (const Token *start = scanner->at;;) {
-        switch (scanner_kind(scanner)) {
-        case TOKEN_ATTRIBUTE:
-        case TOKEN_ALIGNAS:
-        case TOKEN_ALIGN:
-        case TOKEN_LAUNCH_BOUNDS:
-        case TOKEN_MAXNREG:
-        case TOKEN_CLUSTER_DIMS:
-        case TOKEN_OPERATION:
-        case TOKEN_ASM:
-            scanner->at++;
+    const Token *start = scanner->at;
+    while (scanner->at < scanner->end) {
+        if (accept(scanner, TOKEN_ASM)) /* a label, which says nothing of what is declared either */
             accept(scanner, TOKEN_LEFT_PAREN);
+        else if (token_skip_attribute(scanner->at) != scanner->at)
+            scanner->at = token_skip_attribute(scanner->at);
+        else
             break;
-        case TOKEN_LEFT_BRACKET:
-            if (scanner->at[1].kind != TOKEN_LEFT_BRACKET) return scanner->at != start;
-            scanner->at = token_skip(scanner->at);
-            break;
-        default: return scanner->at != start;
-        }
     }
+    return scanner->at != start;
 }
 
 void scan_to_separator(Scanner *scanner) {

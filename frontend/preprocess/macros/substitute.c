@@ -11,11 +11,6 @@ typedef struct {
     bool left_is_empty; /* the operand before a ## gave no tokens */
 } Substitution;
 
-Token make_token(TokenKind kind, const char *text, Location location) {
-    return (Token){
-        .text = text, .length = (uint32_t)strlen(text), .location = location, .kind = kind, .flags = TOKEN_FROM_MACRO};
-}
-
 static Token stringize(Substitution *substitution, const Tokens *argument) {
     Buffer text = {.arena = &substitution->preprocessor->context->arena};
     buffer_char(&text, '"');

@@ -1,7 +1,7 @@
 /* Reads a variant with kcc's own option parser, and calls the compiler's core. */
 #include "tests/fuzz/runner/compile.h"
 
-#include "driver/source_output.h"
+#include "driver/source/output.h"
 #include "driver/tools/ptxas.h"
 
 static void settle_options(Driver *driver, const Settings *settings, const Variant *variant) {

@@ -1,6 +1,6 @@
 /* Makes a CUDA file into plain C++: kernels become stubs that launch them, device variables become shadows whose
  * addresses name them, and device functions go, or lose their bodies if the host text names them. */
-#include "frontend/host/rewriter.h"
+#include "frontend/host/rewrite/rewriter.h"
 
 static void note_name(Rewriter *rewriter, const Name *name, uint32_t use) {
     map_put_pointer(&rewriter->context->arena, &rewriter->names, name,

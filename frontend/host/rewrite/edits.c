@@ -1,5 +1,5 @@
 /* Records edits beside the tokens, and writes out the edited text. */
-#include "frontend/host/edits.h"
+#include "frontend/host/rewrite/edits.h"
 
 Edits edits_new(Context *context, const TranslationUnit *unit) {
     return (Edits){context, unit, NEW_ARRAY(&context->arena, Edit, unit->tokens.end - unit->tokens.begin + 1)};
@@ -27,12 +27,6 @@ void replace_token(Edits *edits, const Token *token, const char *text) {
 void delete_tokens(Edits *edits, TokenRange tokens) {
     for (const Token *token = tokens.begin; token < tokens.end; token++)
         *edit_of(edits, token) = (Edit){.is_deleted = true};
-}
-
-const char *spell_tokens(Context *context, TokenRange tokens) {
-    Buffer text = {.arena = &context->arena};
-    for (const Token *token = tokens.begin; token < tokens.end; token++) token_spell(&text, token);
-    return buffer_string(&text);
 }
 
 static bool is_edited(const Edit *edit) {

@@ -28,7 +28,4 @@ void replace_token(Edits *edits, const Token *token, const char *text);
 /* Also drops what was inserted among them. */
 void delete_tokens(Edits *edits, TokenRange tokens);
 
-/* The tokens on one line, as they were written. */
-const char *spell_tokens(Context *context, TokenRange tokens);
-
 void edits_apply(const Edits *edits, Buffer *out);

@@ -1,6 +1,6 @@
 /* Launches. `k<<<g, b>>>(x)` becomes `(__cudaPushCallConfiguration(g, b) ? (void)0 : k(x))`, so that the host compiler
  * resolves overloads, deduces template arguments and converts the arguments. */
-#include "frontend/host/rewriter.h"
+#include "frontend/host/rewrite/rewriter.h"
 
 /* The `<` that matches this `>`, or NULL. */
 static const Token *template_bracket_before(const Token *greater, const Token *first) {

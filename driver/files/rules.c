@@ -1,5 +1,5 @@
 /* In a rule, a space or `#` in a name has a backslash before it, and `$` is doubled. */
-#include "driver/steps/dependencies.h"
+#include "driver/files/rules.h"
 
 static const char *skip_blanks(const char *at) {
     while (*at == ' ' || (at[0] == '\\' && at[1] == '\n')) at += *at == ' ' ? 1 : 2;

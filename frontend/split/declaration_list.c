@@ -1,5 +1,5 @@
 /* Flattens the outline, splitting every class on the way. */
-#include "frontend/host/declaration_list.h"
+#include "frontend/split/declaration_list.h"
 
 enum { CLASS_DEPTH_LIMIT = 256 };
 

@@ -1,6 +1,6 @@
 /* What stands on the host for kernels, device functions and device variables. The macros are those of
  * prelude/launch.hpp. */
-#include "frontend/host/rewriter.h"
+#include "frontend/host/rewrite/rewriter.h"
 #include "frontend/split/declarator.h"
 
 static const Token *find_token(TokenRange tokens, TokenKind kind) {

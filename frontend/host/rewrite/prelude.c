@@ -1,14 +1,14 @@
 /* What the host compiler reads before the user's text. The fixed parts are the files of prelude/. */
-#include "frontend/host/rewriter.h"
+#include "frontend/host/rewrite/rewriter.h"
 #include "support/system/embed.h"
 
-EMBED_TEXT(prelude_standard, "frontend/host/prelude/standard.hpp");
-EMBED_TEXT(prelude_toolkit, "frontend/host/prelude/toolkit.hpp");
-EMBED_TEXT(prelude_launch, "frontend/host/prelude/launch.hpp");
-EMBED_TEXT(prelude_math, "frontend/host/prelude/math.hpp");
-EMBED_TEXT(prelude_groups, "frontend/host/prelude/groups.hpp");
-EMBED_TEXT(prelude_fragments, "frontend/host/prelude/fragments.hpp");
-EMBED_TEXT(prelude_barrier, "frontend/host/prelude/barrier.hpp");
+EMBED_TEXT(prelude_standard, "frontend/host/rewrite/prelude/standard.hpp");
+EMBED_TEXT(prelude_toolkit, "frontend/host/rewrite/prelude/toolkit.hpp");
+EMBED_TEXT(prelude_launch, "frontend/host/rewrite/prelude/launch.hpp");
+EMBED_TEXT(prelude_math, "frontend/host/rewrite/prelude/math.hpp");
+EMBED_TEXT(prelude_groups, "frontend/host/rewrite/prelude/groups.hpp");
+EMBED_TEXT(prelude_fragments, "frontend/host/rewrite/prelude/fragments.hpp");
+EMBED_TEXT(prelude_barrier, "frontend/host/rewrite/prelude/barrier.hpp");
 
 static bool mentions(Rewriter *rewriter, const char *word) {
     return name_uses(rewriter, intern_string(rewriter->context, word)) & NAME_ON_HOST;

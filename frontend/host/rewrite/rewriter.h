@@ -1,9 +1,9 @@
 /* What the parts of the host rewriting share. */
 #pragma once
 
-#include "frontend/host/declaration_list.h"
-#include "frontend/host/edits.h"
 #include "frontend/host/host.h"
+#include "frontend/host/rewrite/edits.h"
+#include "frontend/split/declaration_list.h"
 #include "support/map.h"
 
 /* How a name figures in the file. */

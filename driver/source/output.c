@@ -1,10 +1,10 @@
 /* Finds each kernel's definition in the source, and puts its optimized code there. */
-#include "driver/source_output.h"
+#include "driver/source/output.h"
 
 #include "codegen/cuda/cuda.h"
 #include "driver/source/instances.h"
 #include "driver/source/splices.h"
-#include "frontend/host/declaration_list.h"
+#include "frontend/split/declaration_list.h"
 
 /* A kernel's definition, and the functions that were made of it: several for a template. */
 typedef struct Definition {

@@ -3,10 +3,10 @@
  * If the host may call it too, its body stays behind as a lambda that takes the captures as parameters. That lambda's
  * type cannot be part of the closure's, which the device side reads, so a friend function ties the two together. */
 #include "frontend/host/lambda.h"
-#include "frontend/host/rewriter.h"
+#include "frontend/host/rewrite/rewriter.h"
 #include "support/system/embed.h"
 
-EMBED_TEXT(prelude_closures, "frontend/host/prelude/closures.hpp");
+EMBED_TEXT(prelude_closures, "frontend/host/rewrite/prelude/closures.hpp");
 
 static const Token *after_qualifiers(const DeviceLambda *lambda) {
     const Token *token = token_skip(lambda->tokens.begin);

@@ -1,5 +1,7 @@
-/* The driver's files: temporary ones, kept ones, and outputs, which appear whole or not at all. */
+/* The workspace: a private temporary folder for what the tools read and write. */
 #pragma once
+
+#include <signal.h>
 
 #include "driver/driver.h"
 
@@ -14,18 +16,9 @@ void borrow_workspace(Driver *driver, void (*work)(void *argument), void *argume
 const char *temporary_path(Driver *driver, const char *name);
 const char *write_temporary(Driver *driver, const char *name, const Buffer *contents);
 void write_or_fail(Driver *driver, const char *path, const void *data, size_t size);
-
-/* The file's name without its folder and its extension, followed by the suffix. */
-const char *derive_name(Arena *arena, const char *path, const char *suffix);
-
-/* The path that -o gives, or else this name, in the folder that -odir gives. */
-const char *output_path(Driver *driver, const char *default_name);
-
-/* A path of NULL or "-" is standard output. */
-void publish(Driver *driver, const char *path, const Buffer *contents);
-void publish_file(Driver *driver, const char *path, const char *temporary);
-
-/* Under --keep, saves an intermediate result under the source's name with this suffix. */
-void keep(Driver *driver, const char *source, const char *suffix, const Buffer *contents);
+_Noreturn void fail_to_write(Driver *driver, const char *path);
 
 void remove_tree(const char *path);
+
+/* The signals with which a user stops a build. */
+sigset_t interruptions(void);

@@ -1,0 +1,22 @@
+/* What every step needs of an input: its text, and the list of the files that it depends on. */
+#include "driver/steps/unit.h"
+
+#include <errno.h>
+
+#include "support/system/file.h"
+
+Buffer read_input(Unit *unit) {
+    Buffer contents = {.arena = driver_arena(unit->driver)};
+    size_t size;
+    const char *data = unit->text ? unit->text : file_read(contents.arena, unit->path, &size);
+    if (!data) fail(&unit->driver->context, 0, "cannot read '%s': %s", unit->path, strerror(errno));
+    buffer_bytes(&contents, data, unit->text ? strlen(data) : size);
+    return contents;
+}
+
+void add_dependencies(Unit *unit, Strings paths) {
+    Arena *arena = driver_arena(unit->driver);
+    FOR_EACH (const char *, path, &paths)
+        if (!strings_contain(unit->dependencies, path))
+            vector_push(arena, &unit->dependencies, arena_string(arena, path, strlen(path)));
+}

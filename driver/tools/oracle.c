@@ -1,0 +1,67 @@
+/* The file system answers what it can, since a run of the host compiler costs as much as ten compilations. */
+#include "driver/tools/oracle.h"
+
+#include <unistd.h>
+
+#include "driver/tools/emulation.h"
+#include "driver/tools/host_compiler.h"
+#include "driver/tools/tool.h"
+#include "driver/tools/toolkit.h"
+
+/* The text is preprocessed with the user's folders and macros. Headers that cannot be read leave what came before. */
+static Tool *preprocess_on_host(Driver *driver, const char *text, const char *option) {
+    Arena *arena = driver_arena(driver);
+    Strings command = host_compile_command(driver, false);
+    add_user_folders(driver, &command);
+    if (toolkit_find(driver)->root) strings_add(arena, &command, "-I", driver->toolkit.headers);
+    add_each(driver, &command, "-D", driver->options.values[OPTION_DEFINE]);
+    strings_add(arena, &command, "-E", option, "-x", "c++", "-");
+    Tool *tool = tool_start(driver, command, &(Buffer){.items = (char *)text, .count = (uint32_t)strlen(text)});
+    tool_wait(driver, tool);
+    return tool;
+}
+
+static const char *toolkit_headers(HostOracle *oracle) {
+    return toolkit_find((Driver *)oracle)->headers;
+}
+
+static uint32_t runtime_version(HostOracle *oracle) {
+    return toolkit_runtime_version((Driver *)oracle);
+}
+
+static bool folder_holds(Driver *driver, const char *folder, const char *name) {
+    return folder && access(arena_format(driver_arena(driver), "%s/%s", folder, name), F_OK) == 0;
+}
+
+static HeaderOwner find_header(HostOracle *oracle, const char *name) {
+    static const char *const usual_folders[] = {"/usr/include", "/usr/include/x86_64-linux-gnu", "/usr/local/include"};
+    Driver *driver = (Driver *)oracle;
+    if (folder_holds(driver, toolkit_headers(oracle), name)) return HEADER_OF_TOOLKIT;
+    for (size_t i = 0; i < COUNT_OF(usual_folders); i++)
+        if (folder_holds(driver, usual_folders[i], name)) return HEADER_OF_SYSTEM;
+    if (uses_emulator_headers(driver) && emulator_has_header(name)) return HEADER_OF_TOOLKIT;
+    if (strpbrk(name, ">\n") || !has_host_compiler(driver)) return HEADER_MISSING;
+    const char *test = arena_format(driver_arena(driver), "#if !__has_include(<%s>)\n#error\n#endif\n", name);
+    return preprocess_on_host(driver, test, "-P")->status == 0 ? HEADER_OF_SYSTEM : HEADER_MISSING;
+}
+
+static const char *list_macros(HostOracle *oracle, const char *includes) {
+    Driver *driver = (Driver *)oracle;
+    Arena *arena = driver_arena(driver);
+    if (!has_host_compiler(driver)) return "";
+    FOR_EACH (MacroAnswer, answer, &driver->macro_answers)
+        if (strcmp(answer.includes, includes) == 0) return answer.macros;
+    const char *text = arena_format(
+        arena, "#include <limits.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <time.h>\n%s", includes);
+    MacroAnswer answer = {arena_string(arena, includes, strlen(includes)),
+                          buffer_string(&preprocess_on_host(driver, text, "-dM")->output)};
+    vector_push(arena, &driver->macro_answers, answer);
+    return answer.macros;
+}
+
+HostOracle host_oracle(void) {
+    return (HostOracle){.find_header = find_header,
+                        .list_macros = list_macros,
+                        .toolkit_headers = toolkit_headers,
+                        .runtime_version = runtime_version};
+}
