@@ -36,7 +36,8 @@ static bool folder_holds(Driver *driver, const char *folder, const char *name) {
 static HeaderOwner find_header(HostOracle *oracle, const char *name) {
     static const char *const usual_folders[] = {"/usr/include", "/usr/include/x86_64-linux-gnu", "/usr/local/include"};
     Driver *driver = (Driver *)oracle;
-    if (folder_holds(driver, toolkit_headers(oracle), name)) return HEADER_OF_TOOLKIT;
+    if (toolkit_has_header(driver, name)) return HEADER_OF_TOOLKIT;
+    if (folder_holds(driver, toolkit_headers(oracle), name)) return HEADER_OF_SYSTEM;
     for (size_t i = 0; i < COUNT_OF(usual_folders); i++)
         if (folder_holds(driver, usual_folders[i], name)) return HEADER_OF_SYSTEM;
     if (uses_emulator_headers(driver) && emulator_has_header(name)) return HEADER_OF_TOOLKIT;

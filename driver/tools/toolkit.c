@@ -59,23 +59,35 @@ const char *toolkit_program(Driver *driver, const char *name) {
     return arena_format(driver_arena(driver), "%s/bin/%s", toolkit_require(driver)->root, name);
 }
 
-/* The version stands near the top of a very long header. */
-static uint32_t read_runtime_version(Arena *arena, const char *headers) {
-    static const char marker[] = "#define CUDART_VERSION";
-    char top[16384];
-    int descriptor = open(arena_format(arena, "%s/cuda_runtime_api.h", headers), O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) return 0;
-    ssize_t size = read(descriptor, top, sizeof top - 1);
+/* Returns false if there is no such header. Most are very long, and say what they are in their first lines. */
+static bool read_top(Driver *driver, const char *header, char *top, size_t room) {
+    if (!toolkit_find(driver)->root) return false;
+    const char *path = arena_format(driver_arena(driver), "%s/%s", driver->toolkit.headers, header);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return false;
+    ssize_t size = read(descriptor, top, room - 1);
     close(descriptor);
     top[size > 0 ? size : 0] = '\0';
-    const char *line = strstr(top, marker);
+    return true;
+}
+
+/* In Debian's layout, its headers lie among those of all other libraries. */
+bool toolkit_has_header(Driver *driver, const char *name) {
+    char top[1024];
+    return read_top(driver, name, top, sizeof top) && strstr(top, "NVIDIA");
+}
+
+static uint32_t read_runtime_version(Driver *driver) {
+    static const char marker[] = "#define CUDART_VERSION";
+    char top[16384];
+    const char *line = read_top(driver, "cuda_runtime_api.h", top, sizeof top) ? strstr(top, marker) : NULL;
     return line ? (uint32_t)strtoul(line + strlen(marker), NULL, 10) : 0;
 }
 
 uint32_t toolkit_runtime_version(Driver *driver) {
     Toolkit *toolkit = &driver->toolkit;
-    if (!toolkit->runtime_version && !given(driver, OPTION_EMULATE) && toolkit_find(driver)->root)
-        toolkit->runtime_version = read_runtime_version(driver_arena(driver), toolkit->headers);
+    if (!toolkit->runtime_version && !given(driver, OPTION_EMULATE))
+        toolkit->runtime_version = read_runtime_version(driver);
     return toolkit->runtime_version ? toolkit->runtime_version : DEFAULT_RUNTIME_VERSION;
 }
 

@@ -11,6 +11,9 @@ const Toolkit *toolkit_require(Driver *driver);
 
 const char *toolkit_program(Driver *driver, const char *name);
 
+bool toolkit_has_header(Driver *driver, const char *name);
+
+/* Its CUDART_VERSION: 12040 for 12.4. */
 uint32_t toolkit_runtime_version(Driver *driver);
 
 /* The newest PTX version that its ptxas knows: 85 for 8.5. */
