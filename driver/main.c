@@ -22,21 +22,26 @@ static void write_version(Driver *driver, Buffer *out) {
                   major, minor, major, minor);
 }
 
+static void write_architectures(Driver *driver, Buffer *out) {
+    FOR_EACH_ARCHITECTURE(number, toolkit_runtime_version(driver)) {
+        if (given(driver, OPTION_LIST_ARCH)) buffer_format(out, "compute_%u\n", number);
+        if (given(driver, OPTION_LIST_CODE)) buffer_format(out, "sm_%u\n", number);
+    }
+}
+
 /* Returns whether the options ask a question, and not for a build. */
 static bool answer_question(Driver *driver) {
     Buffer out = {.arena = driver_arena(driver)};
     if (given(driver, OPTION_HELP))
-        write_help(&out);
+        write_help(&out, toolkit_runtime_version(driver));
     else if (option_is(&driver->options, OPTION_HELP_AS, "man"))
         write_manual_page(&out);
     else if (given(driver, OPTION_HELP_AS))
         write_completion(&out);
     else if (given(driver, OPTION_VERSION))
         write_version(driver, &out);
-    FOR_EACH_ARCHITECTURE(number) {
-        if (given(driver, OPTION_LIST_ARCH)) buffer_format(&out, "compute_%u\n", *number);
-        if (given(driver, OPTION_LIST_CODE)) buffer_format(&out, "sm_%u\n", *number);
-    }
+    else if (given(driver, OPTION_LIST_ARCH) || given(driver, OPTION_LIST_CODE))
+        write_architectures(driver, &out);
     if (out.count) publish(driver, option_value(&driver->options, OPTION_OUTPUT), &out);
     return out.count;
 }

@@ -156,7 +156,7 @@ static void settle_language(Driver *driver) {
 static void settle_targets(Driver *driver) {
     Context *context = &driver->context;
     const char *native = option_is(&driver->options, OPTION_ARCH, "native") ? toolkit_native_architectures(driver) : "";
-    driver->targets = targets_from_options(context, &driver->options, native);
+    driver->targets = targets_from_options(context, &driver->oracle, &driver->options, native);
     driver->names_architecture = driver->targets.count;
     bool is_emulated = given(driver, OPTION_EMULATE);
     bool makes_one_image = driver->phase >= PHASE_CHECK && driver->phase <= PHASE_CUBIN;
@@ -165,7 +165,8 @@ static void settle_targets(Driver *driver) {
     if (!driver->targets.count && (is_emulated || (makes_one_image && !(named_only_old && driver->phase == PHASE_PTX))))
         vector_push(&context->arena, &driver->targets, (Target){.architecture.number = BUILTIN_ARCHITECTURE});
     if (!driver->targets.count)
-        driver->targets = default_targets(context, driver->compile.relocatable || driver->phase == PHASE_DEVICE_LINK);
+        driver->targets = default_targets(context, &driver->oracle,
+                                          driver->compile.relocatable || driver->phase == PHASE_DEVICE_LINK);
     if (is_emulated) {
         driver->targets.items[0] =
             (Target){.architecture = vector_last(&driver->targets).architecture, .embeds_ptx = true};

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "driver/library/include/kcc.h"
-#include "driver/options/architectures.h"
+#include "driver/options/targets.h"
 #include "support/strings.h"
 
 /* clang-format off */
@@ -63,13 +63,14 @@ nvrtcResult nvrtcVersion(int *major, int *minor) {
 
 nvrtcResult nvrtcGetNumSupportedArchs(int *count) {
     if (!count) return NVRTC_ERROR_INVALID_INPUT;
-    *count = COUNT_OF(known_architectures);
+    *count = 0;
+    FOR_EACH_ARCHITECTURE(number, DEFAULT_RUNTIME_VERSION)++ *count;
     return NVRTC_SUCCESS;
 }
 
 nvrtcResult nvrtcGetSupportedArchs(int *architectures) {
     if (!architectures) return NVRTC_ERROR_INVALID_INPUT;
-    for (size_t i = 0; i < COUNT_OF(known_architectures); i++) architectures[i] = (int)known_architectures[i];
+    FOR_EACH_ARCHITECTURE(number, DEFAULT_RUNTIME_VERSION) *architectures++ = (int)number;
     return NVRTC_SUCCESS;
 }
 

@@ -1,11 +1,10 @@
-/* The GPU architectures that kcc compiles for. */
+/* The GPU architectures that kcc compiles for. Which there are depends on the toolkit's CUDART_VERSION. */
 #pragma once
 
 #include <stdint.h>
 
-/* In ascending order. */
-static const uint32_t known_architectures[] = {75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121};
+/* The one after `number` among those of that toolkit, or 0 after the last. The first comes after 0. */
+uint32_t next_architecture(uint32_t runtime_version, uint32_t number);
 
-#define FOR_EACH_ARCHITECTURE(number)                                                                                  \
-    for (const uint32_t *number = known_architectures; number < known_architectures + COUNT_OF(known_architectures);   \
-         number++)
+#define FOR_EACH_ARCHITECTURE(number, runtime_version)                                                                 \
+    for (uint32_t number = 0; (number = next_architecture(runtime_version, number));)

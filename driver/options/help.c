@@ -1,6 +1,6 @@
 /* The option table as help text, as a manual page and as shell completion. */
+#include "driver/options/architectures.h"
 #include "driver/options/options.h"
-#include "driver/options/targets.h"
 
 enum { HELP_COLUMN = 44, HELP_WIDTH = 110 };
 
@@ -30,7 +30,7 @@ static void write_names(Buffer *out, OptionId id) {
     buffer_char(out, '\n');
 }
 
-void write_help(Buffer *out) {
+void write_help(Buffer *out, uint32_t runtime_version) {
     buffer_text(out, "Usage: kcc [options] file...\n\nEvery option of nvcc may be spelled as for nvcc.\n");
     FOR_EACH_ROW(row) {
         if (row->id == OPTION_SECTION) buffer_format(out, "\n%s:\n", row->help);
@@ -46,8 +46,9 @@ void write_help(Buffer *out) {
     buffer_format(out, "\n%s:\n", refused_title);
     write_names(out, OPTION_REFUSED);
     buffer_text(out, "\nArchitectures:\n");
-    FOR_EACH_ARCHITECTURE(number)
-    buffer_format(out, "  'compute_%u', 'sm_%u'\n", *number, *number);
+    FOR_EACH_ARCHITECTURE(number, runtime_version) {
+        buffer_format(out, "  'compute_%u', 'sm_%u'\n", number, number);
+    }
 }
 
 static void write_roff(Buffer *out, const char *text) {

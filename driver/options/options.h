@@ -61,6 +61,6 @@ static inline bool option_is(const Options *options, OptionId id, const char *va
 void split_words(Arena *arena, const char *text, const char *separators, Strings *words);
 
 /* help.c */
-void write_help(Buffer *out);
+void write_help(Buffer *out, uint32_t runtime_version);
 void write_manual_page(Buffer *out);
 void write_completion(Buffer *out);

@@ -1,10 +1,11 @@
-/* Turns architecture options into targets. One that today's toolkits have dropped stands for the default. */
+/* Turns architecture options into targets. One that is too old stands for the default. */
 #include "driver/options/targets.h"
 
 #include <stdlib.h>
 
 typedef struct {
     Context *context;
+    HostOracle *oracle;
     Targets targets;
     const char *too_old; /* the first such name */
 } Planner;
@@ -18,6 +19,20 @@ const char *architecture_name(Arena *arena, const char *prefix, Architecture arc
     return arena_format(arena, "%s%u%.1s", prefix, architecture.number, (char[]){architecture.suffix, 0});
 }
 
+static uint32_t runtime_version(const Planner *planner) {
+    return planner->oracle->runtime_version(planner->oracle);
+}
+
+static uint32_t oldest_architecture(const Planner *planner) {
+    return next_architecture(runtime_version(planner), 0);
+}
+
+/* The toolkit is sought only for an architecture that the newest one lacks. */
+static bool is_known(const Planner *planner, uint32_t number) {
+    return number && (next_architecture(DEFAULT_RUNTIME_VERSION, number - 1) == number ||
+                      next_architecture(runtime_version(planner), number - 1) == number);
+}
+
 static Code parse_code(Planner *planner, const char *name) {
     Code code = {.is_real = starts_with(name, "sm_")};
     char *end = NULL;
@@ -26,10 +41,9 @@ static Code parse_code(Planner *planner, const char *name) {
         code.architecture.number = (uint32_t)strtoul(strchr(name, '_') + 1, &end, 10);
         if (*end == 'a' || *end == 'f') code.architecture.suffix = *end++;
     }
-    bool is_known = false;
-    FOR_EACH_ARCHITECTURE(number) is_known |= *number == code.architecture.number;
-    bool is_old = code.architecture.number >= 10 && code.architecture.number < known_architectures[0];
-    if (!end || *end || (!is_known && !is_old) || (code.architecture.suffix && code.architecture.number < 90))
+    uint32_t number = code.architecture.number;
+    bool exists = is_known(planner, number), is_old = !exists && number >= 10 && number < oldest_architecture(planner);
+    if (!end || *end || (!exists && !is_old) || (code.architecture.suffix && number < 90))
         fail(planner->context, 0, "there is no GPU architecture '%s'; kcc --list-gpu-code lists them", name);
     if (is_old && !planner->too_old) planner->too_old = name;
     return code;
@@ -59,8 +73,8 @@ static void add_code(Planner *planner, Architecture architecture, Code code) {
     if (code.architecture.number < architecture.number)
         fail(planner->context, 0, "code for architecture %u cannot be made from compute_%u", code.architecture.number,
              architecture.number);
-    if (code.architecture.number < known_architectures[0]) return;
-    if (architecture.number < known_architectures[0]) architecture.number = known_architectures[0];
+    if (!is_known(planner, code.architecture.number)) return;
+    if (!is_known(planner, architecture.number)) architecture.number = oldest_architecture(planner);
     if (code.is_real && has_cubin(planner, code.architecture, false)) return;
     Target *target = target_for(planner, architecture);
     if (code.is_real)
@@ -80,9 +94,9 @@ static void add_real(Planner *planner, uint32_t number) {
 
 static void add_all(Planner *planner, bool majors_only) {
     Architecture newest = {0};
-    FOR_EACH_ARCHITECTURE(number) {
-        if (*number % 10 == 0) newest.number = *number;
-        if (!majors_only || *number % 10 == 0 || number == known_architectures) add_real(planner, *number);
+    FOR_EACH_ARCHITECTURE(number, runtime_version(planner)) {
+        if (number % 10 == 0) newest.number = number;
+        if (!majors_only || number % 10 == 0 || number == oldest_architecture(planner)) add_real(planner, number);
     }
     add_code(planner, newest, (Code){newest, false});
 }
@@ -130,7 +144,7 @@ static void add_gencode(Planner *planner, const char *specification) {
 
 /* The H100's cubin comes from the PTX that the driver would otherwise compile for it. */
 static void add_default(Planner *planner, bool is_relocatable) {
-    Architecture oldest = {known_architectures[0], 0}, builtin = {BUILTIN_ARCHITECTURE, 0}, source = oldest;
+    Architecture oldest = {oldest_architecture(planner), 0}, builtin = {BUILTIN_ARCHITECTURE, 0}, source = oldest;
     add_code(planner, oldest, (Code){oldest, false});
     if (is_relocatable) add_real(planner, oldest.number); /* nvcc's device link looks for it */
     FOR_EACH (Target, target, &planner->targets)
@@ -139,24 +153,25 @@ static void add_default(Planner *planner, bool is_relocatable) {
     if (!has_cubin(planner, builtin, true)) add_code(planner, source, (Code){builtin, true});
 }
 
-Targets default_targets(Context *context, bool is_relocatable) {
-    Planner planner = {.context = context};
+Targets default_targets(Context *context, HostOracle *oracle, bool is_relocatable) {
+    Planner planner = {.context = context, .oracle = oracle};
     add_default(&planner, is_relocatable);
     return planner.targets;
 }
 
-Targets targets_from_options(Context *context, const Options *options, const char *native) {
-    Planner planner = {.context = context};
+Targets targets_from_options(Context *context, HostOracle *oracle, const Options *options, const char *native) {
+    Planner planner = {.context = context, .oracle = oracle};
     const char *arch = option_value(options, OPTION_ARCH);
-    if (!arch && option_given(options, OPTION_CODE)) arch = "compute_75";
+    if (!arch && option_given(options, OPTION_CODE))
+        arch = arena_format(&context->arena, "compute_%u", oldest_architecture(&planner));
     if (arch) add_arch_option(&planner, arch, options->values[OPTION_CODE], native);
     FOR_EACH (const char *, specification, &options->values[OPTION_GENCODE]) add_gencode(&planner, specification);
     if (!planner.too_old) return planner.targets;
     if (!option_given(options, OPTION_NO_DEPRECATED_TARGETS)) {
         bool was_strict = context->warnings_are_errors;
         context->warnings_are_errors = false;
-        report(context, SEVERITY_WARNING, 0,
-               "%s is older than the toolkit supports; compiling for sm_75 and later instead", planner.too_old);
+        report(context, SEVERITY_WARNING, 0, "%s is too old; compiling for sm_%u and later instead", planner.too_old,
+               oldest_architecture(&planner));
         context->warnings_are_errors = was_strict;
     }
     if (planner.targets.count) add_default(&planner, false);

@@ -18,10 +18,10 @@ typedef VECTOR(Target) Targets;
 
 /* `native` lists the machine's GPUs, as "90,86", if -arch=native asks for them. The result is in ascending order, and
  * empty if the options name no architecture. */
-Targets targets_from_options(Context *context, const Options *options, const char *native);
+Targets targets_from_options(Context *context, HostOracle *oracle, const Options *options, const char *native);
 
-/* What runs wherever nvcc's default does, with a cubin that spares an H100 the just-in-time compilation. */
-Targets default_targets(Context *context, bool is_relocatable);
+/* What runs on every architecture, with a cubin that spares an H100 the just-in-time compilation. */
+Targets default_targets(Context *context, HostOracle *oracle, bool is_relocatable);
 
 /* As "sm_90a", with this prefix. */
 const char *architecture_name(Arena *arena, const char *prefix, Architecture architecture);
