@@ -5,7 +5,7 @@
 
 #include "driver/probes.h"
 #include "frontend/frontend.h"
-#include "frontend/host/instances.h"
+#include "frontend/host/instances/instances.h"
 #include "ir/text/text.h"
 #include "support/system/file.h"
 
@@ -79,18 +79,6 @@ TranslationUnit compile_preprocess(Context *context, const CompileOptions *optio
     return preprocess(context, &source);
 }
 
-/* Returns the mangled names that the host compiler gives, unless probes can stand in for them. */
-static Strings request_instances(Context *context, CompileInput *input, uint32_t *probe_count) {
-    Instances written = {0};
-    if (!has_kernel_templates(context, &input->unit)) return (Strings){0};
-    if (input->takes_shortcuts && !input->has_instances_anyway &&
-        find_written_instances(context, &input->unit, &written)) {
-        add_instance_probes(context, &input->unit, written, probe_count);
-        return (Strings){0};
-    }
-    return input->find_instances ? input->find_instances(input) : (Strings){0};
-}
-
 static void read_cuda(Module *module, const CompileOptions *options, CompileInput *input) {
     Context *context = module->context;
     context->phase = "the preprocessor";
@@ -101,11 +89,14 @@ static void read_cuda(Module *module, const CompileOptions *options, CompileInpu
                             .oracle = input->oracle,
                             .expand_system_macros = input->expand_system_macros,
                             .skip_host_bodies = input->takes_shortcuts && !options->device_by_default});
-    uint32_t probe_count = options->name_expressions.count;
-    Strings instances = request_instances(context, input, &probe_count);
+    bool has_templates = has_kernel_templates(context, &input->unit);
+    bool finds_instances = has_templates && input->takes_shortcuts && !input->has_instances_anyway;
+    Strings instances =
+        has_templates && !finds_instances && input->find_instances ? input->find_instances(input) : (Strings){0};
     FrontendOptions frontend = {
         .kernel_instances = instances.items,
         .kernel_instance_count = instances.count,
+        .finds_instances = finds_instances,
         .contract = options->contract,
         .flush_denormals = options->flush_denormals,
         .approximate_division = !options->precise_division,
@@ -115,8 +106,7 @@ static void read_cuda(Module *module, const CompileOptions *options, CompileInpu
     };
     context->phase = "the front end";
     frontend_compile(module, &input->unit, &frontend);
-    input->lowered_names = remove_probes(module, probe_count);
-    input->lowered_names.count = options->name_expressions.count;
+    input->lowered_names = remove_probes(module, options->name_expressions.count);
 }
 
 static const Source *load_source(Context *context, const CompileInput *input) {

@@ -37,7 +37,7 @@ typedef struct CompileInput {
     const char *text; /* NUL-terminated; read from `path` if NULL */
     bool for_builtin_backend;
 
-    /* Skip the bodies of host functions, and take the instances of kernel templates as they are written. If compiling
+    /* Skip the bodies of host functions, and find the instances of kernel templates unaided. If compiling
      * then fails, it may yet succeed without. */
     bool takes_shortcuts;
     bool has_instances_anyway; /* so that calling find_instances costs nothing */

@@ -1,14 +1,8 @@
-/* Each probe stands in a namespace of its own, with the local declarations that its expression may need. */
+/* Probes are added as text, before preprocessing, and are made internal once they have told their names. */
 #include "driver/probes.h"
 
 static Name *probe_name(Context *context, uint32_t number) {
     return intern_string(context, arena_format(&context->arena, "__kcc_probe%u", number));
-}
-
-static void write_probe(Context *context, Buffer *out, uint32_t number, Instance instance) {
-    const char *name = probe_name(context, number)->text;
-    buffer_format(out, "namespace %s { %s extern \"C\" { __device__ void *%s = (void *)(%s); } }\n", name,
-                  instance.locals, name, instance.expression);
 }
 
 const char *add_expression_probes(Context *context, const char *text, Strings expressions) {
@@ -16,15 +10,9 @@ const char *add_expression_probes(Context *context, const char *text, Strings ex
     Buffer extended = {.arena = &context->arena};
     buffer_format(&extended, "%s\n\n#line 1 \"<name expressions>\"\n", text);
     FOR_EACH (const char *, expression, &expressions)
-        write_probe(context, &extended, expression_index, (Instance){"", expression});
+        buffer_format(&extended, "extern \"C\" { __device__ void *%s = (void *)(%s); }\n",
+                      probe_name(context, expression_index)->text, expression);
     return buffer_string(&extended);
-}
-
-void add_instance_probes(Context *context, TranslationUnit *unit, Instances instances, uint32_t *count) {
-    Buffer text = {.arena = &context->arena};
-    FOR_EACH (Instance, instance, &instances) write_probe(context, &text, (*count)++, instance);
-    const char *string = buffer_string(&text);
-    preprocess_append(unit, source_add(context, "<instances>", string, text.count));
 }
 
 Strings remove_probes(Module *module, uint32_t count) {

@@ -2,13 +2,10 @@
  * variable. It makes the front end compile that, and tells its name. Probes are numbered from 0. */
 #pragma once
 
-#include "frontend/host/instances.h"
 #include "ir/ir.h"
+#include "support/strings.h"
 
-/* These come first, as they are added before preprocessing. */
 const char *add_expression_probes(Context *context, const char *text, Strings expressions);
-
-void add_instance_probes(Context *context, TranslationUnit *unit, Instances instances, uint32_t *count);
 
 /* Returns the name of what each one points at. */
 Strings remove_probes(Module *module, uint32_t count);

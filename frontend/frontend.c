@@ -3,6 +3,7 @@
 
 #include "frontend/check/declarations/declarations.h"
 #include "frontend/check/templates/templates.h"
+#include "frontend/host/instances/instances.h"
 #include "frontend/lower/lower.h"
 
 static void lower_entity(Lowerer *lowerer, const Entity *entity) {
@@ -80,6 +81,8 @@ static void lower_unit(void *data) {
     defer_namespace(checker, checker->global, outline_namespace(checker->context, checker->unit->tokens));
     for (uint32_t i = 0; i < lowerer->options->kernel_instance_count; i++)
         lower_instance(lowerer, lowerer->options->kernel_instances[i]);
+    Routines found = lowerer->options->finds_instances ? find_kernel_instances(checker) : (Routines){0};
+    FOR_EACH (Routine *, kernel, &found) lower_reference(lowerer, kernel, kernel->token->location);
     FOR_EACH (Pending *, root, &checker->roots) lower_root(lowerer, root);
     lower_pending_functions(lowerer);
 }

@@ -11,6 +11,7 @@ typedef struct {
     /* The instances of kernel templates that the host code uses, as g++ mangles them. */
     const char *const *kernel_instances;
     uint32_t kernel_instance_count;
+    bool finds_instances;      /* and fails where it cannot tell them without the host compiler */
     bool contract;             /* multiply-adds in the user's code may be fused */
     bool flush_denormals;      /* -ftz=true */
     bool approximate_division; /* -prec-div=false */

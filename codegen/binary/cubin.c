@@ -11,6 +11,12 @@ enum {
     CUDA_ABI_VERSION = 8,
     CUDA_SM_90_FLAGS = 0x5a04, /* the top byte adds the index of .note.nv.cuinfo */
     TOOLKIT_VERSION = 130,
+    /* The layout of CUDA 12, whose drivers know no other for sm_90. */
+    OLD_OSABI = 0x33,
+    OLD_ABI_VERSION = 7,
+    OLD_SM_90_FLAGS = 0x5a055a,
+    OLD_FLAG_SPECIFIC = 0x800,
+    OLD_TOOLKIT_VERSION = 120,
     SECTION_ATTRIBUTES = 0x70000000,
     SECTION_COMPATIBILITY = 0x70000086,
     FLAG_CUDA_NOTE = 0x1000000,
@@ -187,14 +193,16 @@ static void write_module_attributes(Writer *writer) {
 
 static void write_kernel_attributes(Writer *writer, const CubinKernel *kernel, uint32_t bank_symbol) {
     uint32_t size = cubin_parameter_size(kernel);
-    write_words(writer, API_VERSION, (uint32_t[]){TOOLKIT_VERSION}, 1);
+    write_words(writer, API_VERSION,
+                (uint32_t[]){writer->cubin->is_for_cuda_12 ? OLD_TOOLKIT_VERSION : TOOLKIT_VERSION}, 1);
     for (uint32_t i = kernel->parameters.count; i-- > 0;) {
         CubinParameter parameter = kernel->parameters.items[i];
         bool large = size > SMALL_PARAMETERS;
         uint32_t words[] = {0, i | parameter.offset << 16, large ? parameter.size : parameter.size << 18 | 0x1f000};
         write_words(writer, large ? LARGE_PARAMETER : PARAMETER, words, COUNT_OF(words));
     }
-    if (kernel->barrier_count) write_attribute(writer, FORMAT_BYTE, BARRIER_COUNT, kernel->barrier_count);
+    if (kernel->barrier_count && !writer->cubin->is_for_cuda_12)
+        write_attribute(writer, FORMAT_BYTE, BARRIER_COUNT, kernel->barrier_count);
     uint32_t *externals = NEW_ARRAY(&writer->context->arena, uint32_t, kernel->externals.count);
     FOR_EACH (uint32_t, external, &kernel->externals) externals[external_index] = writer->symbol_numbers[external];
     write_words(writer, EXTERNALS, externals, kernel->externals.count);
@@ -209,8 +217,9 @@ static void write_kernel_attributes(Writer *writer, const CubinKernel *kernel, u
 static void write_kernel(Writer *writer, uint32_t index) {
     const CubinKernel *kernel = writer->cubin->kernels.items[index];
     uint32_t symbol = writer->first_kernel_symbol + index, bank_symbol = writer->first_bank_symbol + index;
-    uint32_t text = begin_section(writer, ".text.", kernel->name,
-                                  header_of(SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 128, SYMBOLS, symbol));
+    Elf64_Shdr code = header_of(SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 128, SYMBOLS, symbol);
+    if (writer->cubin->is_for_cuda_12) code.sh_flags |= kernel->barrier_count << 20;
+    uint32_t text = begin_section(writer, ".text.", kernel->name, code);
     buffer_bytes(writer->out, kernel->code, kernel->code_size);
     end_section(writer, text);
     writer->symbols[symbol] = (Elf64_Sym){add_name(&writer->symbol_names, "", kernel->name),
@@ -366,6 +375,12 @@ static void write_tables(Writer *writer) {
         .e_shstrndx = SECTION_NAMES,
     };
     buffer_bytes(writer->out, writer->sections, sizeof(Elf64_Shdr) * writer->section_count);
+    if (writer->cubin->is_for_cuda_12) {
+        header.e_ident[EI_OSABI] = OLD_OSABI;
+        header.e_ident[EI_ABIVERSION] = OLD_ABI_VERSION;
+        header.e_version = OLD_TOOLKIT_VERSION;
+        header.e_flags = OLD_SM_90_FLAGS | (writer->cubin->specific ? OLD_FLAG_SPECIFIC : 0);
+    }
     memcpy(writer->out->items + writer->start, &header, sizeof header);
 }
 
@@ -379,7 +394,7 @@ void cubin_write(Context *context, const Cubin *cubin, Buffer *out) {
                      .section_names.arena = &context->arena,
                      .symbol_names.arena = &context->arena,
                      .sections = NEW_ARRAY(&context->arena, Elf64_Shdr, most_sections),
-                     .section_count = FIRST_FREE_SECTION};
+                     .section_count = cubin->is_for_cuda_12 ? SYMBOLS + 1 : FIRST_FREE_SECTION};
     size_t likely_size = out->count + 2048;
     FOR_EACH (const CubinKernel *, kernel, &cubin->kernels) likely_size += kernel->code_size + 2048;
     vector_reserve(out->arena, out, likely_size);
@@ -388,7 +403,7 @@ void cubin_write(Context *context, const Cubin *cubin, Buffer *out) {
     buffer_char(&writer.symbol_names, 0);
 
     number_symbols(&writer);
-    write_notes(&writer);
+    if (!cubin->is_for_cuda_12) write_notes(&writer);
     write_module_attributes(&writer);
     write_address_bank(&writer);
     write_variables(&writer, DATA_CONSTANT, ".nv.constant3", header_of(SHT_PROGBITS, SHF_ALLOC, 0, 0, 0));

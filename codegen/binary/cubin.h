@@ -80,6 +80,7 @@ typedef struct Cubin {
     VECTOR(CubinKernel *) kernels;
     bool specific;   /* for sm_90a */
     bool line_table; /* -lineinfo */
+    bool is_for_cuda_12;
 } Cubin;
 
 /* Returns the symbol's index. A constant gets the next place in the data bank; one that does not fit is an error. */

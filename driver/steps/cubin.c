@@ -1,6 +1,13 @@
 /* Cubins, from the built-in backend where it serves and from ptxas elsewhere. */
 #include "codegen/sm90/machine.h"
 #include "driver/steps/job.h"
+#include "driver/tools/toolkit.h"
+
+/* Where the toolkit is CUDA 12, the driver may be too. */
+static void write_cubin(Job *job, Cubin *cubin) {
+    cubin->is_for_cuda_12 = toolkit_runtime_version(job->unit->driver) < 13000;
+    cubin_write(job->stage, cubin, &job->result);
+}
 
 static void run_builtin(void *argument) {
     Job *job = argument;
@@ -11,7 +18,7 @@ static void run_builtin(void *argument) {
     if (driver->phase == PHASE_SASS)
         backend_print_listing(job->stage, &output, &job->result);
     else
-        backend_write_cubin(job->stage, &output, &job->result);
+        write_cubin(job, &output.machine->cubin);
     if (wants_resource_usage(driver)) backend_print_usage(&output, &job->stage->diagnostics);
 }
 
@@ -63,7 +70,7 @@ static void assemble_listing(void *argument) {
     if (job->unit->driver->phase == PHASE_SASS)
         machine_print(job->stage, &machine, &job->result);
     else
-        cubin_write(job->stage, &machine.cubin, &job->result);
+        write_cubin(job, &machine.cubin);
 }
 
 Buffer cubin_from_listing(Unit *unit) {

@@ -143,7 +143,9 @@ void job_make_ptx(Job *job) {
     if (job->ptx.text.arena) return;
     Driver *driver = job->unit->driver;
     /* An early version suits more drivers, but the user's own instructions may need the toolkit's. */
-    if (has_inline_assembly(job->ptx.module)) job->options.ptx_version = toolkit_ptx_version(driver);
+    bool is_toolkit_earlier = driver->phase > PHASE_PTX && toolkit_runtime_version(driver) < 12010;
+    if (is_toolkit_earlier || has_inline_assembly(job->ptx.module))
+        job->options.ptx_version = toolkit_ptx_version(driver);
     driver_run_stage(driver, job->stage, print_ptx, job);
     const char *infix =
         driver->targets.count > 1 ? architecture_name(driver_arena(driver), ".compute_", job->target.architecture) : "";

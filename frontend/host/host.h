@@ -20,3 +20,6 @@ typedef struct {
 
 /* The unit must have been preprocessed for the host. */
 HostSource host_rewrite(Context *context, const TranslationUnit *unit, const HostOptions *options);
+
+/* The parenthesis that opens the arguments of the launch whose `<<<` this is. */
+const Token *launch_arguments(Context *context, const Token *open);

@@ -57,6 +57,7 @@ void skip_host_body(Preprocessor *preprocessor) {
     const char *end = lexer_find_closing_brace(lexer);
     if (!end || is_intrusive(lexer->cursor, (size_t)(end - lexer->cursor))) return;
     lexer->cursor = end;
+    preprocessor->unit.last_skipped = preprocessor->output.count - 1;
     static const char skipped[] = "__kcc_host_code";
     Token name = {.name = intern_string(preprocessor->context, skipped),
                   .location = brace->location,

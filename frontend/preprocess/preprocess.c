@@ -39,7 +39,6 @@ TranslationUnit preprocessor_run(Preprocessor *preprocessor) {
     preprocessor->skips_host_bodies = false;
     finish_output(preprocessor, output->count ? vector_last(output).location : 0);
     preprocessor->unit.tokens = (TokenRange){output->items, &vector_last(output)};
-    preprocessor->unit_capacity = output->capacity;
     *output = (Tokens){0};
     refuse_unsupported_libraries(preprocessor);
     return preprocessor->unit;

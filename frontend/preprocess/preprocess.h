@@ -63,13 +63,11 @@ typedef struct {
     Strings files;                   /* every file that was read, the main one first */
     VECTOR(const Source *) kept_out; /* headers that only #pragma once kept from being read again */
     VECTOR(SystemInclude) system_includes;
+    uint32_t last_skipped; /* the index of the brace of the last host body that was skipped, or 0 */
     HostText host;
 } TranslationUnit;
 
 TranslationUnit preprocess(Context *context, const PreprocessOptions *options);
-
-/* Adds the source's tokens to the end of the unit. It is already expanded, so no macro applies to it. */
-void preprocess_append(TranslationUnit *unit, Source *source);
 
 /* Whether system headers test a macro of this name, so that it must be defined before them. */
 bool configures_system_headers(const char *name);

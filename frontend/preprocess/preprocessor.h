@@ -129,7 +129,6 @@ typedef struct Preprocessor {
     Name *variadic_name, *variadic_option, *defined;
 
     Tokens output, line;
-    uint32_t unit_capacity; /* of the array that holds the unit's tokens */
     VECTOR(uint32_t) open_brackets;
     uint8_t pack;
     VECTOR(uint8_t) pack_stack;

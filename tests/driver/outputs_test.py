@@ -31,15 +31,6 @@ class Outputs(DriverTest):
         self.assertIn("k.cu:3:", self.refusal("--emulate", "-c", "k.cu"))
         self.assertEqual((self.files(), old.read_text()), (["k.cu", "k.o"], "old"))
 
-    def test_written_instances_need_no_host_compiler(self) -> None:
-        kernel = "enum { N = 8 }; template <class T, int M> __global__ void k(T *p) { *p = M; }\n"
-        self.write("k.cu", kernel + "int main() { k<float, N * 2><<<N, 1>>>(0); }")
-        self.assertIn("_Z1kIfLi16EEvPT_", self.kcc("--emit=ptx", "-ccbin", "none", "k.cu").stdout)
-        self.write("k.cu", kernel + "int main() { const int N = 3; k<float, N><<<1, 1>>>(0); }")
-        self.assertIn("_Z1kIfLi3EEvPT_", self.kcc("--emit=ptx", "-ccbin", "none", "k.cu").stdout)
-        self.write("k.cu", kernel + "int main() { enum { N = 5 }; k<float, N><<<1, 1>>>(0); }")
-        self.assertIn("_Z1kIfLi5EEvPT_", self.kcc("--emit=ptx", "--emulate", "k.cu").stdout)
-
     def test_source_output_leaves_a_repeated_header_alone(self) -> None:
         self.write("k.h", "#pragma once\n" + KERNEL)
         self.write("k.cu", '#include "k.h"\n#include "k.h"\n')

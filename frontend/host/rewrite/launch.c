@@ -44,12 +44,11 @@ static const Token *callee_start(const Token *end, const Token *first) {
     return start;
 }
 
-/* The first of the three `>` that come before the arguments. */
-static const Token *configuration_end(Context *context, const Token *open) {
+const Token *launch_arguments(Context *context, const Token *open) {
     const Token *at = open + 1;
     for (; at->kind != TOKEN_END && at->kind != TOKEN_SEMICOLON && at->partner >= 0; at = token_skip(at)) {
         if (at[0].kind != TOKEN_GREATER || at[1].kind != TOKEN_GREATER || at[2].kind != TOKEN_GREATER) continue;
-        if (at[3].kind == TOKEN_LEFT_PAREN) return at;
+        if (at[3].kind == TOKEN_LEFT_PAREN) return at + 3;
         if (at[3].kind != TOKEN_GREATER) break;
     }
     fail(context, open->location, "expected '>>>' and the kernel's arguments after this launch configuration");
@@ -59,7 +58,7 @@ static void rewrite_launch(Rewriter *rewriter, const Token *open) {
     Context *context = rewriter->context;
     TokenRange callee = {callee_start(open, rewriter->unit->tokens.begin), open};
     if (range_is_empty(callee)) fail(context, open->location, "expected a kernel before '<<<'");
-    const Token *close = configuration_end(context, open), *arguments = close + 3;
+    const Token *arguments = launch_arguments(context, open), *close = arguments - 3;
     delete_tokens(&rewriter->edits, callee);
     replace_token(&rewriter->edits, open, "(__cudaPushCallConfiguration(");
     delete_tokens(&rewriter->edits, (TokenRange){close, arguments});

@@ -106,17 +106,6 @@ static void emit_declaration(Library *library, const LibraryEntry *entry) {
     emit_unexpanded(library->preprocessor, source_of(library, entry->file), entry->begin, entry->end);
 }
 
-void preprocess_append(TranslationUnit *unit, Source *source) {
-    Preprocessor *preprocessor = unit->library->preprocessor;
-    Tokens *output = &preprocessor->output;
-    uint32_t count = (uint32_t)(unit->tokens.end - unit->tokens.begin);
-    *output = (Tokens){(Token *)unit->tokens.begin, count, preprocessor->unit_capacity};
-    emit_unexpanded(preprocessor, source, 0, source->length);
-    finish_output(preprocessor, unit->tokens.begin->location);
-    unit->tokens = (TokenRange){output->items, &vector_last(output)};
-    *output = (Tokens){0};
-}
-
 LibraryFinding library_lookup(Library *library, const char *path, const Name *name) {
     Preprocessor *preprocessor = library->preprocessor;
     LibraryFinding finding = {0};
