@@ -6,11 +6,6 @@
 /* Operations in one statement. */
 enum { EXPRESSION_SIZE_LIMIT = 9 };
 
-bool is_user_variable(const Printer *printer, const Variable *variable) {
-    const Source *source = variable && variable->name ? source_at(printer->module->context, variable->location) : NULL;
-    return source && !source->built_in;
-}
-
 static bool has_effect(const Value *value) {
     return value_properties(value) & (WRITES_MEMORY | ORDERS_MEMORY | HAS_EFFECT | IS_CONVERGENT);
 }

@@ -165,9 +165,10 @@ typedef struct Printer {
 
 /* prepare.c: rewrites the function until each value is either a statement or directly before the one that it is in. */
 void prepare_function(Printer *printer);
-bool is_user_variable(const Printer *printer, const Variable *variable);
 
 /* types.c */
+const char *vector_type_text(Printer *printer, const Operation *access);
+CType piece_type(const Signature *signature, uint32_t index);
 void infer_pointers(Printer *printer);
 
 /* locals.c */
@@ -182,15 +183,15 @@ const char *new_local_name(Printer *printer, const Variable *variable, const cha
 /* A name from outside the function, qualified if something nearer could hide it. */
 const char *outer_name(Printer *printer, const char *name);
 
-/* module.c */
-Expression array_expression(Printer *printer, const Value *address);
+/* file_names.c. A new name is one that the source has nowhere, so that it can clash with nothing. */
+const char *new_file_name(Printer *printer, const char *stem, const char *suffix);
 const char *function_name(Printer *printer, Function *function);
 const char *result_type_text(Printer *printer, Function *function);
-CType piece_type(const Signature *signature, uint32_t index);
 
 /* symbols.c: the source's own name for a variable, or NULL; a string that the global holds there, or NULL. */
 const char *source_name_of(Arena *arena, const Global *global);
 const char *string_at(const Value *address);
+bool is_user_variable(const Printer *printer, const Variable *variable);
 bool is_read_before(const Context *context, Location a, Location b);
 
 /* spelling.c */
@@ -214,12 +215,14 @@ Expression read_as(Printer *printer, const Value *value, CType type);
 Expression read_assignable(Printer *printer, const Value *value, CType type);
 Expression read_condition(Printer *printer, const Value *value, bool truth);
 
+/* arrays.c */
+Expression array_expression(Printer *printer, const Value *address);
+
 /* access.c */
 Expression pointer_sum(Printer *printer, const Value *sum);
 Expression displaced(Printer *printer, Expression pointer, int64_t bytes);
 Expression load_expression(Printer *printer, const Value *load);
 const char *store_text(Printer *printer, const Value *store);
-const char *vector_type_text(Printer *printer, const Operation *access);
 
 /* A pointer of exactly this type to what the value accesses. */
 Expression access_pointer(Printer *printer, const Value *access, Scalar scalar);
@@ -234,9 +237,11 @@ Expression call_expression(Printer *printer, const Value *call); /* calls.c */
 void replace_with_assembly(Printer *printer, Value *value);
 void add_assembly(Printer *printer, Sequence *sequence, const Value *statement);
 
-/* statements.c: these append to the sequence. */
+/* sequence.c */
 Statement *add_statement(Printer *printer, Sequence *sequence, StatementKind kind, const char *text);
 Statement *add_assignment(Printer *printer, Sequence *sequence, Local *local, Expression value);
+
+/* statements.c: these too append to the sequence. */
 void add_values(Printer *printer, Sequence *sequence, const Block *block);
 void add_edge_moves(Printer *printer, Sequence *sequence, const Block *from, const Block *to);
 void add_departure(Printer *printer, Sequence *sequence, const Value *terminator);

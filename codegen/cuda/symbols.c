@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "codegen/cuda/printer.h"
+#include "codegen/driver_functions.h"
 #include "ir/analysis/flow/dominance.h"
 
 /* Reads `_ZL5table` and `_ZN5outer5tableE`; a template's instance or a function's static has no such name. */
@@ -32,6 +33,11 @@ const char *string_at(const Value *address) {
                : NULL;
 }
 
+bool is_user_variable(const Printer *printer, const Variable *variable) {
+    const Source *source = variable && variable->name ? source_at(printer->module->context, variable->location) : NULL;
+    return source && !source->built_in;
+}
+
 static unsigned include_depth(const Context *context, Location location) {
     const Source *source = source_at(context, location);
     return source && source->included_from ? 1 + include_depth(context, source->included_from) : 0;
@@ -57,9 +63,7 @@ static const char *value_obstacle(Arena *arena, const Value *value) {
         const Name *name = value->function->name;
         if (name_is(name, "vprintf") && !string_at(operand(value, 0)))
             return "it calls printf with a format that is not constant";
-        if (!name_is(name, "vprintf") && !name_is(name, "malloc") && !name_is(name, "free") &&
-            !name_is(name, "__assertfail"))
-            return "it calls a function of another file";
+        if (!is_in_driver(value->function)) return "it calls a function of another file";
     }
     for (uint32_t i = 0; i < value->operand_count; i++) {
         const Value *input = operand(value, i);
@@ -81,26 +85,10 @@ static bool is_too_deep(Arena *arena, Function *function) {
     return false;
 }
 
-static KernelList functions_reached(Arena *arena, Function *kernel) {
-    KernelList reached = {0};
-    Map seen = {0};
-    vector_push(arena, &reached, kernel);
-    FOR_EACH (Function *, function, &reached) {
-        FOR_EACH (Block *, block, &function->blocks) {
-            FOR_EACH_VALUE (value, block) {
-                if (!value_is(value, OP_CALL) || map_get_pointer(&seen, value->function)) continue;
-                map_put_pointer(arena, &seen, value->function, value);
-                vector_push(arena, &reached, value->function);
-            }
-        }
-    }
-    return reached;
-}
-
 const char *cuda_find_obstacle(Function *kernel) {
     Arena *arena = kernel->module->arena;
-    KernelList reached = functions_reached(arena, kernel);
-    FOR_EACH (Function *, function, &reached) {
+    Reach reach = function_reach(kernel, arena);
+    FOR_EACH (Function *, function, &reach.functions) {
         if (is_too_deep(arena, function)) return "it has too many branches one after another";
         FOR_EACH (Block *, block, &function->blocks) {
             FOR_EACH_VALUE (value, block) {

@@ -63,6 +63,22 @@ const char *declaration_text(Arena *arena, CType type, const char *name) {
     return arena_format(arena, "%s%s%s", type_text(arena, type), type.is_pointer ? "" : " ", name);
 }
 
+const char *vector_type_text(Printer *printer, const Operation *access) {
+    return FORMAT("%s%u", scalar_table[accessed_scalar(access)].vector_name, access->lanes);
+}
+
+CType piece_type(const Signature *signature, uint32_t index) {
+    Piece piece = signature->pieces.items[index];
+    const Parameter *parameter = &signature->parameters.items[piece.parameter];
+    CType declared = declared_type(parameter->variable), plain = number_type(piece.type, SIGNED);
+    if (parameter->is_aggregate) return plain;
+    if (parameter->is_pointer)
+        return (CType){declared.is_pointer && declared.scalar ? declared.scalar : C_CHAR, true, declared.is_const,
+                       SPACE_GENERIC};
+    return !declared.is_pointer && scalar_table[declared.scalar].size == scalar_table[plain.scalar].size ? declared
+                                                                                                         : plain;
+}
+
 typedef struct Family {
     struct Family *joined;
     Scalar declared, accessed;

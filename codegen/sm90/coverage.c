@@ -1,13 +1,7 @@
 /* What the built-in backend leaves to ptxas. */
+#include "codegen/driver_functions.h"
 #include "codegen/sm90/backend.h"
 #include "codegen/sm90/select/routine.h"
-
-static bool is_in_driver(const Function *function) {
-    static const char *const names[] = {"vprintf", "malloc", "free", "__assertfail"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (name_is(function->name, names[i])) return true;
-    return false;
-}
 
 static const char *check_address(const Function *function) {
     if (function->is_kernel) return "the address of a kernel";

@@ -139,10 +139,6 @@ static bool suits(const Value *access, CType pointer) {
            (own->size >= 4 || !is_load || own->is_unsigned == wanted->is_unsigned);
 }
 
-const char *vector_type_text(Printer *printer, const Operation *access) {
-    return FORMAT("%s%u", scalar_table[accessed_scalar(access)].vector_name, access->lanes);
-}
-
 static const char *hint_function(const Value *access) {
     static const char loads[][7] = {"", "__ldca", "__ldcg", "__ldcs", "__ldlu", "__ldcv", "", ""};
     static const char stores[][7] = {"", "", "__stcg", "__stcs", "", "", "__stwb", "__stwt"};

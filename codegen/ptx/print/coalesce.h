@@ -1,4 +1,4 @@
-/* Groups the values that phis and tied assembly operands join, so that each group can be one PTX register. */
+/* Groups the values that phis and tied assembly operands join, so that each group can be one register or variable. */
 #pragma once
 
 #include "ir/ir.h"

@@ -154,8 +154,6 @@ static void print_directives(Buffer *out, const Function *function) {
 
 static void print_body(Printer *printer) {
     Function *function = printer->function;
-    /* ptxas takes the code after a function's early `ret` to be run by the whole warp. */
-    if (!function->is_kernel) function_merge_returns(function, printer->arena);
     BlockList layout = function_layout(function, printer->arena);
     FOR_EACH (Block *, block, &layout) {
         for (const Value *value = block->first; value; value = value->next)

@@ -5,17 +5,6 @@
 
 enum { MOST_OPERANDS = 5 };
 
-static const char *typed(char letter, ValueType type) {
-    static const char names[][2][5] = {{".s32", ".s64"}, {".u32", ".u64"}, {".b32", ".b64"}, {".f32", ".f64"}};
-    if (type == IR_PREDICATE) return ".pred";
-    return names[letter == 'u' ? 1 : letter == 'b' ? 2 : letter == 'f' ? 3 : 0][value_type_bits(type) == 64];
-}
-
-const char *memory_type(ValueType type, Narrowing narrowing) {
-    static const char narrow[][5] = {"", ".u8", ".s8", ".u16", ".s16"};
-    return narrowing ? narrow[narrowing] : typed(type_is_float(type) ? 'f' : 'u', type);
-}
-
 static const char *half_type(const Operation *operation) {
     bool pair = operation->flags & FLAG_PAIR || operation->opcode == OP_TO_HALF_PAIR;
     return operation->flags & FLAG_BFLOAT ? (pair ? ".bf16x2" : ".bf16") : (pair ? ".f16x2" : ".f16");

@@ -53,6 +53,17 @@ const char *register_type(unsigned register_class) {
     return register_classes[register_class].type;
 }
 
+const char *typed(char letter, ValueType type) {
+    static const char names[][2][5] = {{".s32", ".s64"}, {".u32", ".u64"}, {".b32", ".b64"}, {".f32", ".f64"}};
+    if (type == IR_PREDICATE) return ".pred";
+    return names[letter == 'u' ? 1 : letter == 'b' ? 2 : letter == 'f' ? 3 : 0][value_type_bits(type) == 64];
+}
+
+const char *memory_type(ValueType type, Narrowing narrowing) {
+    static const char narrow[][5] = {"", ".u8", ".s8", ".u16", ".s16"};
+    return narrowing ? narrow[narrowing] : typed(type_is_float(type) ? 'f' : 'u', type);
+}
+
 void print_register_declarations(const Printer *printer, Buffer *out) {
     for (unsigned kind = IR_PREDICATE; kind < REGISTER_CLASSES; kind++) {
         if (!printer->numbered[kind] && !printer->named[kind].count) continue;

@@ -33,6 +33,9 @@ void print_symbol(Buffer *out, const Name *name);
 void print_parameter_name(Buffer *out, const Parameter *parameter, uint32_t number);
 const char *slot_name(Printer *printer, const Slot *slot);
 const char *register_type(unsigned register_class);
+/* The suffix for a type of this size, by PTX's letter: b, s, u or f. */
+const char *typed(char letter, ValueType type);
+const char *memory_type(ValueType type, Narrowing narrowing);
 void print_register_declarations(const Printer *printer, Buffer *out);
 const char *new_register(Printer *printer, unsigned register_class);
 const char *register_of(Printer *printer, const Value *value);
@@ -59,7 +62,6 @@ const char **result_registers(Printer *printer, const Value *value);
 
 /* instruction.c */
 void print_instruction(Printer *printer, const Value *value);
-const char *memory_type(ValueType type, Narrowing narrowing);
 
 /* call.c */
 void print_function_header(Buffer *out, const Function *function);

@@ -132,12 +132,13 @@ void leave_scope(Reader *reader);
 /* Goes on in a new block that nothing leads to yet. */
 void start_block(Reader *reader, Block *block);
 
-/* declarations.c */
+/* types.c */
 
 bool parse_type(Word word, PtxType *type);
 ValueType value_type_of(PtxType type);
 Narrowing narrowing_of(PtxType type);
 
+/* declarations.c */
 /* Reads a variable's declaration, if one comes next. */
 bool read_variable(Reader *reader, Linkage linkage, bool is_external);
 
@@ -183,8 +184,12 @@ bool take_keyword(Instruction *instruction, const char *keyword);
 /* A translator returns false, having changed nothing, for a form that it does not know. */
 typedef bool Translator(Reader *reader, Instruction *instruction);
 
-/* instructions.c */
+/* The rest is in instructions/. */
+
+/* spelled.c */
 Translator translate_spelled;
+
+/* dispatch.c */
 void read_instruction(Reader *reader);
 
 /* arithmetic.c */

@@ -33,19 +33,6 @@ static bool may_need_expansion(const Value *value) {
     return opcode == OP_CALL_INDIRECT || opcode_has(opcode, IS_EXPENSIVE | IS_APPROXIMATE | IS_ATOMIC);
 }
 
-Value *replace_with_phi(Value *value) {
-    Value *phi = block_add_phi(block_split(value), value_type(value));
-    phi->location = value->location;
-    phi->variable = value->variable;
-    value_replace_uses(value, phi);
-    return phi;
-}
-
-void jump_with(Builder *builder, Value *phi, Value *incoming) {
-    build_jump(builder, phi->block);
-    value_append_operand(builder->function, phi, incoming);
-}
-
 static Function *general_form(Builder *caller, Operation operation) {
     Module *module = caller->function->module;
     Buffer text = {.arena = caller->arena};

@@ -1,6 +1,8 @@
 /* The PTX printer, the reader and inline assembly. What instructions compute is checked by letting the builder fold
  * them. */
 #include "codegen/ptx/ptx.h"
+#include "ir/analysis/flow/loops.h"
+#include "ir/verify.h"
 #include "tests/unit/ir/ir_helpers.h"
 
 #define HEADER ".version 8.1\n.target sm_90\n.address_size 64\n"
@@ -148,6 +150,47 @@ START_TEST(forms_that_ptxas_gets_wrong_are_avoided) {
     ck_assert_uint_eq(count_occurrences(ptx, "ret;"), 1);
     ck_assert_uint_eq(count_occurrences(ptx, ".visible .func"), 2);
     assert_lacks(ptx, "mul.hi");
+    ck_assert_uint_eq(count_occurrences(ptx, "bar.warp.sync"), 1);
+}
+END_TEST
+
+START_TEST(every_cycle_is_given_one_entry) {
+    Module *module = module_from_text("function @f(%n: i32) -> i32 { e: %c: pred = eq %n, 0 branch %c, a, b\n"
+                                      "a: %x: i32 = phi e 1, b %v\n %u: i32 = mul %x, 3\n jump b\n"
+                                      "b: %y: i32 = phi e %n, a %u\n %v: i32 = add %y, 5\n"
+                                      "%d: pred = lt_u %v, 99\n branch %d, a, z\n z: return %v }");
+    Function *function = module->functions.items[0];
+    ck_assert_uint_eq(function_find_loops(function, module->arena).count, 0);
+    const char *ptx = printed(module);
+    verify_module(module);
+    ck_assert_uint_eq(function_find_loops(function, module->arena).count, 1);
+    ck_assert_str_eq(printed(module), ptx);
+}
+END_TEST
+
+START_TEST(a_comparison_that_its_type_lacks_is_not_translated) {
+    assert_contains(printed(read_ptx(kernel_around("setp.lo.f32 p, 1.0, 2.0;"))), "setp.lo.f32");
+    assert_contains(printed(read_ptx(kernel_around("setp.ltu.s32 p, 1, 2;"))), "setp.ltu.s32");
+}
+END_TEST
+
+START_TEST(the_version_is_the_earliest_that_allows_the_parameters) {
+    assert_contains(printed(read_ptx(HEADER ".entry k(.param .align 4 .b8 a[4096]) { ret; }")), ".version 8.0");
+    assert_contains(printed(read_ptx(HEADER ".entry k(.param .align 4 .b8 a[4100]) { ret; }")), ".version 8.1");
+}
+END_TEST
+
+START_TEST(an_indexed_branch_reaches_each_target) {
+    for (uint32_t i = 0; i < 3; i++) {
+        const char *body = arena_format(&test_context()->arena,
+                                        "ld.param.u64 %%o, [out]; all: .branchtargets A, B, C; brx.idx %u, all;"
+                                        "A: st.u32 [%%o], 10; ret; B: st.u32 [%%o], 11; ret; C: st.u32 [%%o], 12;",
+                                        i);
+        const Block *block = function_entry(read_ptx(kernel_around(body))->functions.items[0]);
+        while (block->successor_count)
+            block = block->successors[block->successor_count == 2 && value_is_constant(operand(block->last, 0), false)];
+        ck_assert(value_is_constant(operand(block->last->previous, 1), 10 + i));
+    }
 }
 END_TEST
 
@@ -187,4 +230,6 @@ TEST_SUITE("ptx", composite_instructions_compute_what_ptx_says, conversions_and_
            mistakes_are_reported_at_their_line, an_unmodelled_instruction_passes_through,
            data_and_calls_survive_a_round_trip, phis_cost_moves_only_where_ranges_overlap,
            inline_assembly_joins_the_ir_when_it_stands_alone, a_volatile_access_stays_between_fences,
-           forms_that_ptxas_gets_wrong_are_avoided)
+           forms_that_ptxas_gets_wrong_are_avoided, every_cycle_is_given_one_entry,
+           a_comparison_that_its_type_lacks_is_not_translated, the_version_is_the_earliest_that_allows_the_parameters,
+           an_indexed_branch_reaches_each_target)

@@ -10,6 +10,7 @@ static Opcode find_comparison(const char *condition, PtxType type, bool *swap) {
     static const char synonyms[][2][4] = {{"lo", "lt"}, {"ls", "le"}, {"hi", "gt"}, {"hs", "ge"}};
     for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
         if (strcmp(condition, synonyms[i][0]) != 0) continue;
+        if (type.letter != 's' && type.letter != 'u' && type.letter != 'b') return OPCODE_COUNT;
         condition = synonyms[i][1];
         type.letter = 'u';
     }
