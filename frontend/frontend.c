@@ -75,16 +75,67 @@ static void lower_root(Lowerer *lowerer, const Pending *root) {
         if (is_wanted(lowerer, declaration, name)) lower_declared_name(lowerer, root, name);
 }
 
+typedef struct {
+    Lowerer *lowerer;
+    const Pending *root;
+} RootTrial;
+
+static void try_root(Checker *checker, void *data) {
+    (void)checker;
+    const RootTrial *trial = data;
+    lower_root(trial->lowerer, trial->root);
+}
+
+static void try_definition(Checker *checker, void *routine) {
+    define_routine(checker, routine);
+}
+
+static void try_unused_function(Checker *checker, void *data) {
+    const Pending *root = data;
+    const DeclaredName *name = &root->declaration->names[0];
+    Entities found = look_up_here(checker, root->scope, (Query){.name = name->name, .from = name->token});
+    FOR_EACH (Entity *, entity, &found)
+        if (entity->kind == ENTITY_ROUTINE && entity->routine->body_brace == root->declaration->body.begin)
+            define_routine(checker, entity->routine);
+}
+
+static void check_unused_function(Checker *checker, void *root) {
+    attempt(checker, ATTEMPT_UNUSED_CODE, try_unused_function, root);
+}
+
+/* The plain device functions of the main file are checked even if nothing calls them. Headers hold too many. */
+static bool is_always_checked(const Checker *checker, const Declaration *declaration) {
+    const uint32_t kinds = DECLARED_DEVICE | DECLARED_HOST | DECLARED_SPECIALIZATION | DECLARED_INSTANTIATION;
+    return declaration->kind == DECLARATION_FUNCTION && (declaration->flags & kinds) == DECLARED_DEVICE &&
+           declaration->name_count == 1 &&
+           source_at(checker->context, declaration->body.begin->location)->path == checker->unit->files.items[0];
+}
+
+/* Lowering stops at the first error, and so finds no more functions to check. */
+static void check_remaining_functions(Checker *checker) {
+    if (checker->context->error_count)
+        FOR_EACH (Routine *, routine, &checker->used)
+            if (!is_library_token(checker, routine->token))
+                attempt(checker, ATTEMPT_REPORTING, try_definition, routine);
+    FOR_EACH (Pending *, root, &checker->roots)
+        if (is_always_checked(checker, root->declaration))
+            attempt(checker, ATTEMPT_REPORTING, check_unused_function, root);
+}
+
 static void lower_unit(void *data) {
     Lowerer *lowerer = data;
     Checker *checker = lowerer->checker;
+    if (checker->system.begin)
+        defer_namespace(checker, checker->global, outline_namespace(checker->context, checker->system));
     defer_namespace(checker, checker->global, outline_namespace(checker->context, checker->unit->tokens));
     for (uint32_t i = 0; i < lowerer->options->kernel_instance_count; i++)
         lower_instance(lowerer, lowerer->options->kernel_instances[i]);
     Routines found = lowerer->options->finds_instances ? find_kernel_instances(checker) : (Routines){0};
     FOR_EACH (Routine *, kernel, &found) lower_reference(lowerer, kernel, kernel->token->location);
-    FOR_EACH (Pending *, root, &checker->roots) lower_root(lowerer, root);
+    FOR_EACH (Pending *, root, &checker->roots)
+        attempt(checker, ATTEMPT_REPORTING, try_root, &(RootTrial){lowerer, root});
     lower_pending_functions(lowerer);
+    check_remaining_functions(checker);
 }
 
 void frontend_compile(Module *module, const TranslationUnit *unit, const FrontendOptions *options) {

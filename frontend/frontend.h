@@ -20,6 +20,6 @@ typedef struct {
     bool restrict_parameters; /* kernels' pointer parameters never overlap */
 } FrontendOptions;
 
-/* Fills an empty module. Kernels and namespace-level device variables get the names that g++ gives them. Fails at the
- * first error. */
+/* Fills an empty module. Kernels and namespace-level device variables get the names that g++ gives them. Fails if there
+ * is any error. */
 void frontend_compile(Module *module, const TranslationUnit *unit, const FrontendOptions *options);

@@ -15,7 +15,7 @@ static Tool *preprocess_on_host(Driver *driver, const char *text, const char *op
     add_user_folders(driver, &command);
     if (toolkit_find(driver)->root) strings_add(arena, &command, "-I", driver->toolkit.headers);
     add_each(driver, &command, "-D", driver->options.values[OPTION_DEFINE]);
-    strings_add(arena, &command, "-E", option, "-x", "c++", "-");
+    strings_add(arena, &command, "-E", "-P", option, "-x", "c++", "-");
     Tool *tool = tool_start(driver, command, &(Buffer){.items = (char *)text, .count = (uint32_t)strlen(text)});
     tool_wait(driver, tool);
     return tool;
@@ -43,7 +43,7 @@ static HeaderOwner find_header(HostOracle *oracle, const char *name) {
     if (uses_emulator_headers(driver) && emulator_has_header(name)) return HEADER_OF_TOOLKIT;
     if (strpbrk(name, ">\n") || !has_host_compiler(driver)) return HEADER_MISSING;
     const char *test = arena_format(driver_arena(driver), "#if !__has_include(<%s>)\n#error\n#endif\n", name);
-    return preprocess_on_host(driver, test, "-P")->status == 0 ? HEADER_OF_SYSTEM : HEADER_MISSING;
+    return preprocess_on_host(driver, test, "-w")->status == 0 ? HEADER_OF_SYSTEM : HEADER_MISSING;
 }
 
 static const char *list_macros(HostOracle *oracle, const char *includes) {
@@ -60,9 +60,22 @@ static const char *list_macros(HostOracle *oracle, const char *includes) {
     return answer.macros;
 }
 
+/* With what every CUDA file gets. The headers are read as C++17, whose library needs no concepts. */
+static const char *list_declarations(HostOracle *oracle, const char *includes) {
+    Driver *driver = (Driver *)oracle;
+    const char *text = arena_format(driver_arena(driver),
+                                    "#include <algorithm>\n#include <cmath>\n#include <cstdio>\n#include "
+                                    "<cstdlib>\n#include <cstring>\n#include <ctime>\n"
+                                    "#include <limits>\n#include <utility>\n#if "
+                                    "__has_include(<cuda_runtime_api.h>)\n#include <cuda_runtime_api.h>\n#endif\n%s",
+                                    includes);
+    return buffer_string(&preprocess_on_host(driver, text, "-std=gnu++17")->output);
+}
+
 HostOracle host_oracle(void) {
     return (HostOracle){.find_header = find_header,
                         .list_macros = list_macros,
+                        .list_declarations = list_declarations,
                         .toolkit_headers = toolkit_headers,
                         .runtime_version = runtime_version};
 }

@@ -45,13 +45,18 @@ Expression *object_expression(Checker *checker, Object *object, Location locatio
 Expression *routine_expression(Checker *checker, Routine *routine, Location location) {
     if (routine->is_deleted && !has_definition(checker, routine))
         reject(checker, location, "'%s' is deleted", spell_routine(checker, routine));
-    if (routine->is_host_only && !checker->body->unevaluated)
-        reject_host_call(checker, spell_routine(checker, routine), location);
+    if (!checker->body->unevaluated && is_host_only(checker, routine))
+        reject_host_call(checker, routine->token, spell_routine(checker, routine), location);
+    if (!routine->is_used && !checker->body->unevaluated) {
+        routine->is_used = true;
+        vector_push(checker->arena, &checker->used, routine);
+    }
     if (!routine->first_use) {
         routine->first_use = location;
         routine->first_user = checker->body->routine == routine ? NULL : checker->body->routine;
     }
     if (mentions_auto(routine->type->target)) define_routine(checker, routine);
+    if (routine->has_unknown_result) pass_over_if_distrusted(checker, routine->name);
     if (mentions_auto(routine->type->target))
         reject(checker, location, "'%s' is used before its return type is deduced", spell_routine(checker, routine));
     Expression *function = new_place(checker, EXPRESSION_ROUTINE, routine->type, NULL, location);
@@ -240,7 +245,7 @@ Expression *rvalue(Checker *checker, Expression *expression) {
         reject(checker, expression->location, "a braced list has no value of its own here");
     if (expression->kind == EXPRESSION_BOUND)
         reject(checker, expression->location, "this member function must be called");
-    if (expression->kind == EXPRESSION_OVERLOADS) return address_of(checker, only_overload(checker, expression));
+    if (expression->kind == EXPRESSION_OVERLOADS) return rvalue(checker, only_overload(checker, expression));
     if (is_long_double(type)) require_complete(checker, type, expression->location);
     if (is_function(type)) return address_of(checker, expression);
     if (is_array(type)) {

@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct Attempt {
-    struct Attempt *outer, *outer_sequel;
+    struct Attempt *outer, *outer_sequel, *outer_excuse;
     AttemptKind kind;
     jmp_buf recovery;
     Frame *frame;
@@ -33,6 +33,8 @@ void checker_initialize(Checker *checker, Context *context, const TranslationUni
     checker->global = new_scope(checker, SCOPE_NAMESPACE, NULL);
     checker->global->library_path = "";
     checker->body = NEW(checker->arena, Body);
+    checker->system = library_system_declarations(unit->library);
+    checker->has_libcu = !range_is_empty(checker->system) && library_is_included(unit->library, "kcc/libcu/common.h");
 }
 
 static _Noreturn void return_to(Checker *checker, Attempt *attempt) {
@@ -44,6 +46,7 @@ static _Noreturn void return_to(Checker *checker, Attempt *attempt) {
     checker->nesting = attempt->nesting;
     checker->attempt = attempt->outer;
     checker->sequel = attempt->outer_sequel;
+    checker->excuse = attempt->outer_excuse;
     longjmp(attempt->recovery, 1);
 }
 
@@ -57,16 +60,20 @@ bool attempt(Checker *checker, AttemptKind kind, void (*work)(Checker *checker, 
     Attempt current;
     current.outer = checker->attempt;
     current.outer_sequel = checker->sequel;
+    current.outer_excuse = checker->excuse;
     current.kind = kind;
     current.frame = checker->frame;
     current.body = checker->body;
     current.nesting = checker->nesting;
     current.unevaluated = checker->body->unevaluated;
     if (setjmp(current.recovery)) return false;
-    *(kind == ATTEMPT_REPORTING ? &checker->sequel : &checker->attempt) = &current;
+    *(kind == ATTEMPT_REPORTING     ? &checker->sequel
+      : kind == ATTEMPT_UNUSED_CODE ? &checker->excuse
+                                    : &checker->attempt) = &current;
     work(checker, data);
     checker->attempt = current.outer;
     checker->sequel = current.outer_sequel;
+    checker->excuse = current.outer_excuse;
     return true;
 }
 
@@ -75,6 +82,10 @@ static _Noreturn void carry_on(Checker *checker) {
     if (checker->sequel && !checker->has_refused && checker->context->error_count < SHOWN_ERRORS)
         return_to(checker, checker->sequel);
     unwind(checker->context);
+}
+
+void excuse_unused_code(Checker *checker) {
+    if (checker->excuse && !checker->attempt) return_to(checker, checker->excuse);
 }
 
 void distrust_names(Checker *checker, TokenRange tokens) {
@@ -126,6 +137,7 @@ static Causes trace_causes(Checker *checker) {
 
 /* An error within the device headers is shown where the user's code led there. */
 static _Noreturn void stop(Checker *checker, Location location, const char *message) {
+    if (is_built_in(checker, location)) excuse_unused_code(checker);
     if (map_get(&checker->reported, location)) carry_on(checker);
     map_put(checker->arena, &checker->reported, location, checker);
     Causes causes = trace_causes(checker);
@@ -134,7 +146,7 @@ static _Noreturn void stop(Checker *checker, Location location, const char *mess
         if (is_built_in(checker, shown) && !is_built_in(checker, cause.location)) shown = cause.location;
     report(checker->context, SEVERITY_ERROR, shown, "%s", message);
     if (shown != location && location)
-        report(checker->context, SEVERITY_NOTE, location, "within this part of the device headers");
+        report(checker->context, SEVERITY_NOTE, location, "within this part of the headers");
     uint32_t count = 0;
     FOR_EACH (Cause, cause, &causes)
         if (cause.name && cause.location && count++ < SHOWN_INSTANTIATIONS)
@@ -155,6 +167,7 @@ void reject(Checker *checker, Location location, const char *format, ...) {
 
 void refuse(Checker *checker, Location location, const char *format, ...) {
     abandon(checker, ATTEMPT_HOST_CODE);
+    if (checker->excuse) return_to(checker, checker->excuse);
     Buffer message = {.arena = checker->arena};
     buffer_text(&message, "not supported in device code: ");
     va_list arguments;

@@ -19,15 +19,19 @@ typedef struct Frame {
 /* The function being checked. Outside any, `routine` is NULL. */
 typedef struct Body {
     Routine *routine;
-    bool declares_private; /* a private member's declaration is being elaborated */
-    uint32_t unevaluated;  /* depth within sizeof and its kin */
-    Objects temporaries;   /* of the current full expression, that need destroying */
-    Object *live;          /* the latest variable in scope that needs destroying */
+    TokenKind access;   /* of the member whose declaration is being elaborated */
+    bool substitutes;   /* this is a substitution's immediate context, where even what kcc lets through is an error */
+    const Scope *scope; /* of the expression being checked */
+    const Syntax *operation; /* the call or operator whose function is being looked for */
+    uint32_t unevaluated;    /* depth within sizeof and its kin */
+    Objects temporaries;     /* of the current full expression, that need destroying */
+    Object *live;            /* the latest variable in scope that needs destroying */
     Label *break_label, *continue_label;
     Statement *enclosing_switch;
     Map labels;
     CType *declared_result; /* before `auto` in it is deduced */
     VECTOR(Statement *) gotos;
+    bool has_returned;
 } Body;
 
 struct Checker {
@@ -35,6 +39,7 @@ struct Checker {
     Arena *arena;
     const TranslationUnit *unit;
     bool device_by_default;
+    bool has_libcu; /* whose functions, which are the standard library's here, are all device functions */
     struct TSParser *parser;
     TableMemory table_memory[1024];
 
@@ -44,11 +49,13 @@ struct Checker {
     Map template_brackets;      /* by `<`: what its arguments came to when last read */
     VECTOR(Entity *) addresses; /* what constant pointers point into */
     CType basic_types[CTYPE_BASIC_COUNT];
+    TokenRange system; /* the declarations of the system's headers, if they are read */
+    Routines used;
     Pendings guides;
     VECTOR(Deferred) namespace_bodies;
     const void *host_lambdas;   /* the DeviceLambdas, once one is needed */
     const char *exceeded_limit; /* that made the latest constant evaluation fail, if one did */
-    const Name *missing_name;   /* the latest that was found undeclared */
+    const Name *missing_name;   /* the latest that was found undeclared, and that may stand for any type */
     Routine *vprintf;
     Name *constructor_name, *destructor_name, *conversion_name, *assignment_name;
     uint32_t unnamed_count, instance_count;
@@ -57,6 +64,7 @@ struct Checker {
     Frame *frame;
     struct Attempt *attempt; /* the innermost that absorbs errors */
     struct Attempt *sequel;  /* the innermost that reports them */
+    struct Attempt *excuse;  /* the innermost in unused code */
     Map reported;            /* by location */
     Map distrusted;          /* the names in statements that had errors */
     bool has_refused;
@@ -73,12 +81,16 @@ _Noreturn void refuse(Checker *checker, Location location, const char *format, .
 
 typedef enum {
     ATTEMPT_REPORTING,    /* absorbs nothing: it is where checking goes on once an error is reported */
+    ATTEMPT_UNUSED_CODE,  /* absorbs refusals only, and errors that may come of a gap in the device library */
     ATTEMPT_SUBSTITUTION, /* absorbs rejections only, so that kcc's limits never select another overload */
     ATTEMPT_HOST_CODE,    /* absorbs refusals too */
 } AttemptKind;
 
 /* Returns whether `work` finished. If not, what it had under way counts as not started. */
 bool attempt(Checker *checker, AttemptKind kind, void (*work)(Checker *checker, void *data), void *data);
+
+/* Leaves code that nothing uses unchecked, if that is what is being checked. */
+void excuse_unused_code(Checker *checker);
 
 /* A statement with an error may have failed to declare its names, and errors that follow from that are not shown. */
 void distrust_names(Checker *checker, TokenRange tokens);
@@ -106,9 +118,14 @@ static inline bool is_library_token(const Checker *checker, const Token *token) 
            (uintptr_t)token > (uintptr_t)checker->unit->tokens.end;
 }
 
+static inline bool is_system_token(const Checker *checker, const Token *token) {
+    return (uintptr_t)token >= (uintptr_t)checker->system.begin && (uintptr_t)token < (uintptr_t)checker->system.end;
+}
+
 /* Whether a function declared here is a device function even if it does not say so. */
 static inline bool implies_device(const Checker *checker, const Scope *scope, const Token *token) {
     while (scope->record) scope = scope->record->tag.scope;
+    if (is_system_token(checker, token) && scope->kind != SCOPE_BLOCK) return checker->has_libcu && scope->parent;
     return scope->kind == SCOPE_BLOCK || checker->device_by_default || is_library_token(checker, token);
 }
 

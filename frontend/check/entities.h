@@ -80,9 +80,10 @@ enum { QUALIFIER_CONST = 1, QUALIFIER_VOLATILE = 2 };
 
 typedef struct {
     CTypes parameters;
-    bool is_variadic;
-    uint8_t qualifiers;  /* of a member function's object */
-    TokenKind reference; /* its ref-qualifier, or TOKEN_END */
+    bool is_variadic, is_noexcept;
+    uint8_t promise_parameter; /* in a pattern with `noexcept(B)`: the number of B, from 1 */
+    uint8_t qualifiers;        /* of a member function's object */
+    TokenKind reference;       /* its ref-qualifier, or TOKEN_END */
 } Prototype;
 
 /* The name of a class or an enumeration. */
@@ -126,13 +127,15 @@ typedef struct Field {
     uint64_t offset;
     uint32_t alignment;
     uint8_t bit_offset, bit_width; /* the bits are counted from `offset`, and may reach into the next unit */
-    bool is_bit_field, is_mutable, is_packed, is_private;
+    bool is_bit_field, is_mutable, is_packed, may_overlap;
+    TokenKind access;
     Deferred initializer;
 } Field;
 
 typedef struct {
     CType *type;
     uint64_t offset;
+    TokenKind access;
     bool is_dependent; /* was named through a template parameter, so unqualified lookup passes it by */
 } Base;
 
@@ -155,6 +158,8 @@ typedef struct {
     uint64_t offset; /* of the pointer to it */
 } VirtualTable;
 
+enum { HOST_COPIES = 1, HOST_ASSIGNS = 2, HOST_DESTROYS = 4 };
+
 struct Record {
     Tag tag;
     CType *type;
@@ -174,15 +179,17 @@ struct Record {
     VECTOR(VirtualTable) tables; /* made when first needed */
     const Routine *pure_virtual; /* one that the tables have no body for */
     Scope *friends;              /* the functions defined within it, which only argument-dependent lookup finds */
+    VECTOR(const Declaration *) friend_declarations;
     Closure *closure;
 
     uint64_t size;
     uint64_t data_size; /* without the tail padding that a derived class may use */
     uint32_t alignment;
     bool is_union, is_packed, is_empty, is_polymorphic, is_aggregate, is_plain;
-    bool has_constructors, has_private_fields, has_friends;
+    bool has_constructors, has_private_fields;
     bool has_template_constructors, has_template_assignments; /* that might be chosen for a copy */
     bool constructs_trivially, copies_trivially, assigns_trivially, destroys_trivially;
+    uint8_t host_parts; /* HOST_...: what is trivial on the device only, as the function for it is the host's */
 };
 
 /* Variables */
@@ -207,6 +214,8 @@ struct Object {
     Expression *initializer;
     Expression *destruction;
     Object *outer_live;
+    CType *bound_type;  /* what decltype gives, if it is a structured binding */
+    TokenRange written; /* its specifiers and declarator */
     TokenRange default_argument;
 
     Progress checked, evaluated;
@@ -219,7 +228,7 @@ struct Object {
 
 typedef struct {
     uint32_t alignment;
-    bool is_packed, is_noinline, is_always_inline;
+    bool is_packed, is_noinline, is_always_inline, may_overlap;
     TokenRange launch_bounds, register_limit, cluster_size;
     const Token *exceptions; /* noexcept or throw */
     const Token *operation;  /* the string in __kcc_operation */
@@ -237,7 +246,9 @@ struct Routine {
     Attributes attributes;
     bool has_self; /* a non-static member */
     bool is_kernel, is_host_only, is_also_host, is_constexpr, is_static, is_inline, is_extern_c, is_explicit;
-    bool is_deleted, is_defaulted, is_implicit, is_virtual, is_pure, is_private;
+    bool is_deleted, is_defaulted, is_implicit, is_virtual, is_pure;
+    bool has_unknown_result;   /* as an error has kept it from being deduced */
+    bool is_used;              /* outside sizeof and its kin */
     bool is_explicit_instance; /* that other files may call */
     uint32_t virtual_slot;
     Routine *forwards_to; /* a thunk has no body: it calls this, with `this` moved back by the distance */
@@ -259,6 +270,7 @@ struct Routine {
     Progress defined;
     Location first_use;
     const Routine *first_user;
+    Object *named_result; /* the local variable that every return names, and that is built in the result's place */
     Statement *body;
     uint64_t address;         /* as constant expressions see it; 0 until they do */
     struct Function *lowered; /* lowering's */
@@ -305,7 +317,7 @@ typedef enum {
     ENTITY_HOST_FIELD, /* a pointer to something that only the host knows */
     ENTITY_ROUTINE,
     ENTITY_HOST_ROUTINE, /* known by name alone */
-    ENTITY_VALUE,        /* an enumerator, a template's value argument or a structured binding */
+    ENTITY_VALUE,        /* an enumerator, a template's value argument, or a name for part of a local variable */
     ENTITY_TYPE,
     ENTITY_TEMPLATE,
     ENTITY_NAMESPACE,
@@ -334,7 +346,9 @@ struct Entity {
         Argument *placeholder;
         struct Pending *pending; /* of a host function or field */
     };
-    const Routine *user; /* whose local it is, if it is a structured binding */
+    const Record *owner; /* of a member */
+    TokenKind access;
+    const Routine *user; /* whose local it is, if it names part of one */
     Entity *pack;        /* that it is the current element of, during an expansion */
 };
 

@@ -63,6 +63,7 @@ typedef struct {
     Arguments arguments;
     bool has_arguments, is_qualified;
     bool allows_argument_lookup;
+    bool is_member_address; /* `&Class::name` */
 } Overloads;
 
 /* `.field =`, GNU's `[index] =`, or neither. */
@@ -85,9 +86,11 @@ struct Expression {
     bool is_assignment : 1;              /* a call written as one, whose second argument is evaluated first */
     bool is_null_literal : 1;            /* 0 as written, which converts to any pointer */
     bool is_likely : 1, is_unlikely : 1; /* a conversion that stands for __builtin_expect */
+    bool is_true_in_constants : 1;       /* a conversion of false that stands for __builtin_is_constant_evaluated */
     bool is_named : 1; /* written as a name or a member, without parentheses, which matters to decltype */
     bool is_string_literal : 1;
-    bool is_library : 1; /* arithmetic of the device headers, which is never contracted */
+    bool chooses_bit_field : 1; /* a conditional that has loaded its arms, since no address could stand for them */
+    bool is_library : 1;        /* arithmetic of the device headers, which is never contracted */
     Location location;
     CType *type;
     Expression *left;

@@ -110,7 +110,8 @@ Function *lower_reference(Lowerer *lowerer, Routine *routine, Location use) {
     if (routine->lowered) return routine->lowered;
     Checker *checker = lowerer->checker;
     bool is_defined = routine->attributes.operation || routine->forwards_to || has_definition(checker, routine);
-    if (routine->is_host_only) reject_host_call(checker, spell_routine(checker, routine), use);
+    if (routine->is_host_only || (!is_defined && is_system_token(checker, routine->token)))
+        reject_host_call(checker, routine->token, spell_routine(checker, routine), use);
     if (!is_defined && !is_library(lowerer, routine->token) && (!lowerer->module->is_relocatable || routine->is_static))
         reject(checker, use, "'%s' is declared but not defined in this file; a call into another file needs -rdc=true",
                spell_routine(checker, routine));
@@ -136,7 +137,7 @@ static void lower_function(Checker *checker, void *data) {
     Lowerer *lowerer = data;
     Routine *routine = lowerer->routine;
     if (!routine->attributes.operation) define_routine(checker, routine);
-    /* Once there is an error, some tree may lack a statement; then the functions that it calls go unchecked. */
+    /* Once there is an error, some tree may lack a statement. */
     if (checker->context->error_count) return;
     Body body = {0};
     Frame frame = {.routine = routine, .location = routine->first_use};
@@ -202,10 +203,12 @@ static const Routine *outermost_routine(const Routine *routine) {
 static const Name *shared_static_name(Lowerer *lowerer, const Object *object) {
     Checker *checker = lowerer->checker;
     if (!lowerer->module->is_relocatable || !object->routine || !object->token || !object->name ||
-        object->scope->kind != SCOPE_BLOCK || object->storage != STORAGE_DEVICE || never_changes(object))
+        object->scope->kind != SCOPE_BLOCK ||
+        (object->storage != STORAGE_DEVICE && object->storage != STORAGE_SHARED) || never_changes(object))
         return NULL;
     const Routine *outermost = outermost_routine(object->routine);
     if (!may_recur_in_other_files(outermost)) return NULL;
+    if (outermost != object->routine && object->storage == STORAGE_SHARED) return NULL;
     if (outermost != object->routine)
         refuse(checker, object->location,
                "with -rdc, a static variable of a lambda or local class in an inline function");

@@ -149,13 +149,17 @@ static void lower_label(Lowerer *lowerer, Label *label) {
 static void lower_return_statement(Lowerer *lowerer, const Statement *statement) {
     const Expression *result = statement->value;
     Value *value = NULL;
-    if (result && is_record(result->type))
+    const Object *named = lowerer->routine->named_result;
+    if (named) {
+        destroy_variables(lowerer, statement->live, named->destruction ? named : NULL);
+        if (named->destruction) destroy_variables(lowerer, named->outer_live, NULL);
+    } else if (result && is_record(result->type))
         lower_into(lowerer, result, lowerer->result);
     else if (result && is_void(result->type))
         lower_effects(lowerer, result);
     else if (result)
         value = lower_value(lowerer, result);
-    destroy_variables(lowerer, statement->live, NULL);
+    if (!named) destroy_variables(lowerer, statement->live, NULL);
     lowerer->builder->location = statement->location;
     lower_return(lowerer, value);
     resume_in(lowerer, new_block(lowerer, NULL));
@@ -251,6 +255,7 @@ static Value *lower_bound_operation(Lowerer *lowerer) {
 static void lower_written_body(Lowerer *lowerer) {
     const Routine *routine = lowerer->routine;
     receive_parameters(lowerer);
+    if (routine->named_result) home_of(lowerer, routine->named_result)->address = lowerer->result.address;
     FOR_EACH (Object *, local, &routine->locals) source_variable(lowerer, local);
     if (routine->body) lower_statement(lowerer, routine->body);
     if (routine->body && is_reachable(lowerer) && !is_void(routine->type->target) &&

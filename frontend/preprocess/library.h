@@ -19,7 +19,16 @@ typedef struct {
  * named as in the outline. A miss costs one probe of a hash table. */
 LibraryFinding library_lookup(Library *library, const char *path, const Name *name);
 
+/* Whether library_lookup would find anything, now or earlier. */
+bool library_declares(const Library *library, const char *path, const Name *name);
+
+/* The declarations of the system headers that the program includes, as the host compiler preprocesses them. Empty
+ * unless the options ask for all of the system's macros too. */
+TokenRange library_system_declarations(Library *library);
+
 bool library_is_included(const Library *library, const char *header);
+/* With its macros expanded. */
+const char *library_header_text(const char *header);
 
 /* The header that would declare `name` but is not included, or NULL. For error messages. */
 const char *library_missing_header(const Library *library, const Name *name);

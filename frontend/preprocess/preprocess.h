@@ -21,6 +21,8 @@ typedef struct HostOracle {
     HeaderOwner (*find_header)(struct HostOracle *oracle, const char *name);
     /* The #define lines in force after these #include lines. */
     const char *(*list_macros)(struct HostOracle *oracle, const char *includes);
+    /* The text that they come to. */
+    const char *(*list_declarations)(struct HostOracle *oracle, const char *includes);
     /* The folder of the toolkit's headers, or NULL. */
     const char *(*toolkit_headers)(struct HostOracle *oracle);
     /* The toolkit's CUDART_VERSION. */

@@ -216,6 +216,8 @@ void note_macro_for_skipping(Preprocessor *preprocessor, const Macro *macro);
 void note_kernel_for_skipping(Preprocessor *preprocessor);
 void skip_host_body(Preprocessor *preprocessor);
 
+const char *system_include_lines(Preprocessor *preprocessor);
+
 /* library.c */
 Library *library_new(Preprocessor *preprocessor);
 bool library_has_header(const char *name);

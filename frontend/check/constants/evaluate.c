@@ -291,6 +291,7 @@ static uint64_t evaluate_arithmetic(Evaluator *evaluator, const Expression *expr
     const CType *type = expression->left->type;
     uint64_t left = evaluate(evaluator, expression->left, 0);
     if (expression->kind == EXPRESSION_UNARY) return fold_unary(expression->punctuator, type, left);
+    if (expression->is_true_in_constants) return true;
     if (expression->kind == EXPRESSION_CONVERT) {
         if (!is_void(expression->type) && !fold_cast(type, expression->type, &left)) give_up(evaluator);
         return left;

@@ -49,6 +49,7 @@ static Expression *read_part(ListReader *reader, CType *type) {
         if (!takes_whole) return read_aggregate(reader, type);
     }
     reader->next++;
+    forbid_narrowing(checker, item, type);
     return convert(checker, item, type);
 }
 

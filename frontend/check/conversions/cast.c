@@ -84,7 +84,7 @@ Expression *apply_cast(Checker *checker, TokenKind cast, CType *type, Expression
         reject(checker, location, "%s cannot convert '%s' to '%s'", is_c_style ? "a cast" : token_kind_text(cast),
                spell_type(checker, operand->type), spell_type(checker, type));
     /* The result is no longer a bit-field, which would promote by its width, nor a literal 0. */
-    bool hides_origin =
-        result->category == PRVALUE && is_scalar(type) && (bit_field_of(result) || result->is_null_literal);
+    bool hides_origin = result->category == PRVALUE && is_scalar(type) &&
+                        (bit_field_of(result) || result->is_null_literal || result->chooses_bit_field);
     return hides_origin ? new_expression(checker, EXPRESSION_CONVERT, result->type, result, location) : result;
 }

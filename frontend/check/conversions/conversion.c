@@ -1,4 +1,5 @@
 /* Implicit conversions: ranking them for overload resolution, and carrying them out. */
+#include "frontend/check/constants/constants.h"
 #include "frontend/check/declarations/declarations.h"
 #include "frontend/check/expressions/expressions.h"
 #include "frontend/check/templates/templates.h"
@@ -24,10 +25,40 @@ Expression *promote(Checker *checker, Expression *value) {
     return is_integral(value->type) ? scalar_cast(checker, value, promoted_type_of(checker, value)) : value;
 }
 
+static bool holds_all_of(const CType *to, const CType *from) {
+    if (is_floating(from) || is_floating(to))
+        return is_floating(from) && is_floating(to) && size_of(to) >= size_of(from);
+    if (to->kind == CTYPE_BOOL || from->kind == CTYPE_BOOL) return from->kind == CTYPE_BOOL;
+    return size_of(to) > size_of(from) ? is_signed(to) || !is_signed(from)
+                                       : size_of(to) == size_of(from) && is_signed(to) == is_signed(from);
+}
+
+static bool keeps_value(const CType *from, const CType *to, uint64_t bits) {
+    if (is_floating(from)) return is_floating(to);
+    uint64_t converted = bits;
+    if (!is_floating(to))
+        return normalize_bits(to, bits) == bits && (is_signed(from) == is_signed(to) || (int64_t)bits >= 0);
+    return fold_cast(from, to, &converted) && fold_cast(to, from, &converted) && converted == bits;
+}
+
+void forbid_narrowing(Checker *checker, Expression *from, const CType *to) {
+    const CType *type = from->type;
+    if (!checker->body->substitutes || !is_arithmetic(type) || !is_arithmetic(to) || holds_all_of(to, type)) return;
+    uint64_t bits;
+    if (!evaluate_scalar(checker, rvalue(checker, from), &bits) || !keeps_value(type, to, bits))
+        reject(checker, from->location, "braces narrow '%s' to '%s'", spell_type(checker, type),
+               spell_type(checker, to));
+}
+
+static bool drops_promise(Checker *checker, CType *from, CType *to) {
+    return is_function(from) && from != to && with_promise(checker, from, false) == to;
+}
+
 static Conversion classify_pointer(Checker *checker, const Expression *value, CType *from, CType *to) {
     Conversion conversion = {.rank = RANK_CONVERSION, .target = to};
     if (value->is_null_literal || from->kind == CTYPE_NULLPTR) return conversion;
-    if (from->kind == CTYPE_MEMBER_POINTER && to->kind == from->kind && from->target->bare == to->target->bare &&
+    if (from->kind == CTYPE_MEMBER_POINTER && to->kind == from->kind &&
+        (from->target->bare == to->target->bare || drops_promise(checker, from->target, to->target)) &&
         has_qualifiers_of(to->target, from->target)) {
         uint64_t offset = 0;
         CType *base = from->arguments->items[0].type, *derived = to->arguments->items[0].type;
@@ -38,7 +69,7 @@ static Conversion classify_pointer(Checker *checker, const Expression *value, CT
     }
     if (!is_pointer(from) || !is_pointer(to)) return impossible;
     conversion.adds_qualifiers = from->target->qualifiers != to->target->qualifiers;
-    if (converts_by_qualification(from, to))
+    if (converts_by_qualification(from, to) || drops_promise(checker, from->target, to->target))
         return (Conversion){.rank = RANK_EXACT, .target = to, .adds_qualifiers = true};
     if (value->is_string_literal && to->target == from->target->bare) return conversion;
     if (!has_qualifiers_of(to->target, from->target)) return impossible;
@@ -77,7 +108,8 @@ static bool is_hidden(const Entities *nearer, const Entity *entity) {
 
 Entities conversion_functions(Checker *checker, Record *record) {
     if (!declare_members(checker, record)) return (Entities){0};
-    Entities own = look_up_here(checker, record->tag.members, (Query){.name = checker->conversion_name}), all = own;
+    Entities own = look_up_with_host_functions(checker, record->tag.members, (Query){.name = checker->conversion_name}),
+             all = own;
     FOR_EACH (Base, base, &record->bases) {
         Entities inherited = conversion_functions(checker, base.type->record);
         FOR_EACH (Entity *, entity, &inherited)
@@ -138,7 +170,8 @@ static Conversion classify_user(Checker *checker, Expression *from, CType *to, u
                                                    ? classify_by_function(checker, from, to, allowed, &object)
                                                    : impossible;
     Routine *lambda = is_record(from->type) && is_pointer(to) ? lambda_as_function(checker, from->type->record) : NULL;
-    if (lambda && lambda->type == to->target) return (Conversion){.rank = RANK_USER, .target = to, .through = lambda};
+    if (lambda && (lambda->type == to->target || full_type_of(checker, lambda) == to->target))
+        return (Conversion){.rank = RANK_USER, .target = to, .through = lambda};
     if (!is_record(to) || !is_complete(checker, to) || to->record->is_aggregate) return function;
 
     Call call = {.candidates = special_members(checker, to->record, checker->constructor_name),
@@ -160,7 +193,7 @@ static Conversion classify_user(Checker *checker, Expression *from, CType *to, u
 
 /* How many steps of derivation lead to `to`, plus one; 0 if it is neither the same type nor a base. */
 static uint32_t relation(Checker *checker, CType *from, CType *to) {
-    if (from->bare == to->bare) return 1;
+    if (from->bare == to->bare || drops_promise(checker, from, to)) return 1;
     uint32_t distance = is_record(from) && is_record(to) ? find_base(checker, from, to, NULL) : 0;
     return distance ? distance + 1 : 0;
 }
@@ -213,9 +246,11 @@ typedef struct {
 
 static void try_list(Checker *checker, void *data) {
     const ListTrial *trial = data;
-    checker->body->unevaluated++;
+    Body body = {.routine = checker->body->routine, .scope = checker->body->scope, .unevaluated = 1};
+    Frame frame = {0};
+    enter_frame(checker, &frame, &body);
     list_initialize(checker, trial->type, trial->braces, false);
-    checker->body->unevaluated--;
+    leave_frame(checker);
 }
 
 static Conversion classify_list(Checker *checker, Expression *braces, CType *to, unsigned allowed) {
@@ -237,14 +272,17 @@ static Conversion classify_list(Checker *checker, Expression *braces, CType *to,
     return (Conversion){.rank = is_record(to) ? RANK_USER : RANK_EXACT, .target = to};
 }
 
+static Conversion classify_overloads(Checker *checker, const Expression *from, CType *to) {
+    CTypeKind kind = from->overloads->is_member_address ? CTYPE_MEMBER_POINTER : CTYPE_POINTER;
+    if (to->kind != kind || !is_function(to->target) || !select_overload(checker, from, to->target)) return impossible;
+    return (Conversion){.rank = RANK_EXACT, .target = to};
+}
+
 Conversion classify_conversion(Checker *checker, Expression *from, CType *to, unsigned allowed) {
     if (is_reference(to)) return classify_reference(checker, from, to, allowed);
     to = to->bare;
     if (from->kind == EXPRESSION_BRACES) return classify_list(checker, from, to, allowed);
-    if (from->kind == EXPRESSION_OVERLOADS && !is_record(to))
-        return is_pointer(to) && is_function(to->target) && select_overload(checker, from, to->target)
-                   ? (Conversion){.rank = RANK_EXACT, .target = to}
-                   : impossible;
+    if (from->kind == EXPRESSION_OVERLOADS && !is_record(to)) return classify_overloads(checker, from, to);
     if (from->type->kind == CTYPE_NULLPTR && to->kind == CTYPE_BOOL && allowed != ALLOW_EXPLICIT) return impossible;
     if (!is_record(from->type) && !is_record(to)) return classify_scalar(checker, from, to);
     uint32_t steps = relation(checker, from->type, to);
@@ -261,6 +299,11 @@ static bool makes_list(const Conversion *conversion) {
     return conversion->rank != RANK_NONE && conversion->target && list_element_type(conversion->target);
 }
 
+static bool makes_promise(const Conversion *conversion) {
+    const CType *type = holds_address(conversion->target) ? conversion->target->target : conversion->target;
+    return is_function(type) && type->prototype->is_noexcept;
+}
+
 int compare_conversions(const Conversion *left, const Conversion *right) {
     if (makes_list(left) != makes_list(right)) return makes_list(left) ? -1 : 1;
     if (left->rank != right->rank) return (int)left->rank - (int)right->rank;
@@ -269,6 +312,7 @@ int compare_conversions(const Conversion *left, const Conversion *right) {
     if (left->second_rank != right->second_rank) return (int)left->second_rank - (int)right->second_rank;
     if (left->makes_bool_of_pointer != right->makes_bool_of_pointer) return left->makes_bool_of_pointer ? 1 : -1;
     if (left->distance != right->distance) return left->distance < right->distance ? -1 : 1;
+    if (makes_promise(left) != makes_promise(right)) return makes_promise(left) ? -1 : 1;
     if (left->adds_qualifiers != right->adds_qualifiers) return left->adds_qualifiers ? 1 : -1;
     if (left->binds_reference && right->binds_reference &&
         (left->rank != RANK_USER || left->target->bare == right->target->bare)) {
@@ -300,7 +344,8 @@ static Expression *apply_user_conversion(Checker *checker, Expression *from, CTy
         return construct(checker, without_reference(to), through, one_expression(checker, from), from->location);
     if (through->kind == ROUTINE_CONVERSION)
         return call_member(checker, through, from, (Expressions){0}, from->location);
-    return rvalue(checker, routine_expression(checker, through, from->location));
+    return scalar_cast(checker, rvalue(checker, routine_expression(checker, through, from->location)),
+                       without_reference(to));
 }
 
 static Expression *bind_reference(Checker *checker, Expression *from, CType *to, unsigned allowed) {
@@ -316,6 +361,14 @@ static Expression *bind_reference(Checker *checker, Expression *from, CType *to,
     if (pointer->kind != EXPRESSION_ADDRESS) return scalar_cast(checker, pointer, pointer_to(checker, target));
     pointer->type = pointer_to(checker, target);
     return pointer;
+}
+
+static void require_accessible_base(Checker *checker, const Expression *from, CType *to) {
+    const Record *derived = innermost_pointee(from->type)->record,
+                 *base = innermost_pointee(without_reference(to))->record;
+    if (derived && base && !is_accessible_base(checker, checker->body->scope, derived, base))
+        reject(checker, from->location, "'%s' is a private base of '%s'", spell_type(checker, base->type),
+               spell_type(checker, derived->type));
 }
 
 Expression *convert_allowing(Checker *checker, Expression *from, CType *to, unsigned allowed) {
@@ -334,10 +387,12 @@ Expression *convert_allowing(Checker *checker, Expression *from, CType *to, unsi
     if (conversion.rank == RANK_USER)
         return convert_allowing(checker, apply_user_conversion(checker, from, to, conversion.through), to,
                                 ALLOW_STANDARD);
+    if (checker->body->substitutes && conversion.distance) require_accessible_base(checker, from, to);
     if (is_reference(to)) return bind_reference(checker, from, to, allowed);
     if (is_record(to)) return copy_construct(checker, to, from, allowed == ALLOW_EXPLICIT);
     if (from->kind == EXPRESSION_OVERLOADS)
-        from = routine_expression(checker, select_overload(checker, from, to->target), from->location);
+        return convert_allowing(checker, designate_routine(checker, from, select_overload(checker, from, to->target)),
+                                to, allowed);
     from = rvalue(checker, from);
     bool is_to_base = is_pointer(to) && is_record(to->target) && conversion.distance;
     return is_to_base ? convert_class_pointer(checker, from, to->bare) : scalar_cast(checker, from, to);

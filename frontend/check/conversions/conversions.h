@@ -34,6 +34,8 @@ Expression *convert_to_bool(Checker *checker, Expression *from);
 /* A class converts through its one conversion function to a scalar, preferring `hint`; anything else is an rvalue. */
 Expression *convert_to_scalar(Checker *checker, Expression *from, const CType *hint);
 Expression *promote(Checker *checker, Expression *value);
+/* In braces, a conversion that may lose the value fails a substitution. Elsewhere nvcc lets it through. */
+void forbid_narrowing(Checker *checker, Expression *from, const CType *to);
 Entities conversion_functions(Checker *checker, Record *record);
 
 /* Casts: cast.c */
@@ -62,13 +64,17 @@ typedef struct {
 } Resolution;
 
 Resolution resolve(Checker *checker, const Call *call);
+/* Returns the chosen function, unless a substitution may not use it. */
+Routine *accessible_choice(Checker *checker, const Call *call, Routine *chosen);
 /* Rejects a call that has no best function. */
 Routine *resolve_or_reject(Checker *checker, const Call *call, const char *name);
 /* The one function of the set that has this type, or the only one if `type` is NULL; otherwise NULL. */
 Routine *select_overload(Checker *checker, const Expression *expression, CType *type);
+/* The function that was selected from the set, or the pointer to it if it is a member. */
+Expression *designate_routine(Checker *checker, const Expression *overloads, Routine *routine);
 /* Rejects a set that does not come to one function. */
 Expression *only_overload(Checker *checker, const Expression *expression);
-_Noreturn void reject_host_call(Checker *checker, const char *name, Location location);
+_Noreturn void reject_host_call(Checker *checker, const Token *declared, const char *name, Location location);
 
 /* Initialization: initialize.c, aggregate.c. For a reference the result is the pointer that it holds. */
 

@@ -33,7 +33,7 @@ Expression *copy_construct(Checker *checker, CType *type, Expression *source, bo
     require_complete(checker, type, source->location);
     bool is_plain_copy = source->type->record == record ? !record->has_template_constructors || is_const(source->type)
                                                         : !record->has_constructors;
-    if (record->copies_trivially && is_plain_copy)
+    if (record->copies_trivially && is_plain_copy && !checker->body->substitutes)
         return trivial_copy(checker, base_of(checker, materialize(checker, source), type));
     Expressions arguments = one_expression(checker, source);
     return construct(
@@ -66,6 +66,8 @@ Expression *default_initialize(Checker *checker, CType *type, Location location)
     if (is_reference(type)) reject(checker, location, "a reference must be initialized");
     const Record *record = innermost_element(type)->record;
     if (record) require_complete(checker, record->type, location);
+    if (record && record->constructs_trivially && checker->body->substitutes)
+        choose_constructor(checker, record->type, (Call){.location = location});
     if (!record || record->constructs_trivially) return NULL;
     if (is_record(type))
         return construct(checker, type, choose_constructor(checker, type, (Call){.location = location}),
@@ -97,7 +99,8 @@ static Expression *construct_directly(Checker *checker, CType *type, Expressions
                  .copied = type->record,
                  .location = location};
     Resolution resolution = resolve(checker, &call);
-    if (resolution.best && !resolution.rival) return construct(checker, type, resolution.best, arguments, location);
+    if (resolution.best && !resolution.rival)
+        return construct(checker, type, accessible_choice(checker, &call, resolution.best), arguments, location);
     if (arguments.count == 1 && classify_conversion(checker, first, type, ALLOW_EXPLICIT).rank != RANK_NONE)
         return convert_allowing(checker, first, type, ALLOW_EXPLICIT);
     return construct(checker, type, choose_constructor(checker, type, call), arguments, location);
@@ -144,8 +147,12 @@ Expression *list_initialize(Checker *checker, CType *type, Expression *braces, b
     if (constructor) return construct(checker, type, constructor, one_expression(checker, braces), braces->location);
     if (only && is_direct && type->kind == CTYPE_ENUM && type->tag->is_fixed && is_integer(only->type))
         return scalar_cast(checker, rvalue(checker, only), type);
+    if (only && is_scalar(type)) forbid_narrowing(checker, only, type);
     if (only && !is_direct && (copies || !is_record(type))) return convert(checker, only, type);
-    return direct_initialize(checker, type, items, braces->location);
+    Expression *value = direct_initialize(checker, type, items, braces->location);
+    for (uint32_t i = 0; value->constructs && i < items.count && i < value->arguments->count; i++)
+        forbid_narrowing(checker, items.items[i], value->arguments->items[i]->type);
+    return value;
 }
 
 Expression *copy_initialize_whole(Checker *checker, CType *type, Expression *source) {
@@ -183,7 +190,8 @@ Expression *destroy_elements(Checker *checker, Expression *first, Expression *co
 
 Routine *destructor_of(Checker *checker, const Expression *object) {
     const Entity *entity = first_entity(special_members(checker, object->type->record, checker->destructor_name));
-    if (!entity || entity->kind != ENTITY_ROUTINE) reject_host_call(checker, "destructor", object->location);
+    if (!entity || entity->kind != ENTITY_ROUTINE)
+        reject_host_call(checker, object->type->tag->token, "destructor", object->location);
     return entity->routine;
 }
 
@@ -199,8 +207,7 @@ Expression *destroy(Checker *checker, Expression *place) {
 void require_concrete(Checker *checker, CType *type, Location location) {
     require_complete(checker, type, location);
     Record *record = innermost_element(type)->record;
-    if (record) make_virtual_tables(checker, record);
-    if (record && record->pure_virtual)
+    if (record && is_abstract(checker, record))
         reject(checker, location, "'%s' is abstract, since '%s' is pure", spell_type(checker, record->type),
                spell_routine(checker, record->pure_virtual));
 }

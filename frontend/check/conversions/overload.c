@@ -17,6 +17,14 @@ static bool takes_count(const Routine *routine, uint32_t count) {
     return count == declared;
 }
 
+/* A definition outside the class may add default arguments. */
+static bool takes_count_once_defined(Checker *checker, Routine *routine, uint32_t count) {
+    if (takes_count(routine, count)) return true;
+    bool may_add = count < routine->type->prototype->parameters.count && !routine->body_brace && !routine->generic &&
+                   !is_library_token(checker, routine->token);
+    return may_add && has_definition(checker, routine) && takes_count(routine, count);
+}
+
 static bool has_pack(const Routine *pattern) {
     FOR_EACH (CType *, parameter, &pattern->type->prototype->parameters)
         if (parameter->kind == CTYPE_EXPANSION) return true;
@@ -48,7 +56,9 @@ static bool rank_candidate(Checker *checker, const Call *call, Candidate *candid
     const Routine *routine = candidate->routine;
     const CTypes *parameters = &routine->type->prototype->parameters;
     Expressions arguments = explicit_arguments(call, routine);
-    if (!takes_count(routine, arguments.count) || (call->skips_explicit && routine->is_explicit)) return false;
+    if (!takes_count_once_defined(checker, candidate->routine, arguments.count) ||
+        (call->skips_explicit && routine->is_explicit))
+        return false;
     if (routine->kind == ROUTINE_CONSTRUCTOR && parameters->count == 1 &&
         parameters->items[0]->record == routine->record)
         return false;
@@ -79,7 +89,12 @@ static bool are_redeclarations(const Routine *left, const Routine *right) {
  * prototype. Two definitions by the user, in two namespaces, tie. */
 static int standing(Checker *checker, Routine *routine) {
     if (routine->is_host_only) return 0;
-    return is_library_token(checker, routine->token) ? 2 : has_definition(checker, routine) ? 3 : 1;
+    if (is_system_token(checker, routine->token)) return 1;
+    return is_library_token(checker, routine->token) ? 3 : has_definition(checker, routine) ? 4 : 2;
+}
+
+static int authority(const Checker *checker, const Routine *routine) {
+    return !is_library_token(checker, routine->token) + !is_system_token(checker, routine->token);
 }
 
 static bool wins_tie(Checker *checker, const Call *call, Routine *left, Routine *right) {
@@ -89,8 +104,7 @@ static bool wins_tie(Checker *checker, const Call *call, Routine *left, Routine 
     if (left->generic && is_more_specialized_function(checker, right->generic, left->generic, count)) return false;
     if (left->record && right->record && left->record != right->record)
         return find_base(checker, left->record->type, right->record->type, NULL);
-    if (!are_redeclarations(left, right))
-        return !is_library_token(checker, left->token) && is_library_token(checker, right->token);
+    if (!are_redeclarations(left, right)) return authority(checker, left) > authority(checker, right);
     int difference = standing(checker, left) - standing(checker, right);
     /* A template's declaration finds the body of its definition, so the two are equally good. */
     bool is_same = left->body_brace == right->body_brace || is_library_token(checker, left->token);
@@ -139,9 +153,9 @@ Resolution resolve(Checker *checker, const Call *call) {
     return resolution;
 }
 
-void reject_host_call(Checker *checker, const char *name, Location location) {
-    reject(checker, location,
-           "device code cannot use the host function '%s'; declare it __device__ or __host__ __device__", name);
+void reject_host_call(Checker *checker, const Token *declared, const char *name, Location location) {
+    reject(checker, location, "device code cannot use the host function '%s'%s", name,
+           is_system_token(checker, declared) ? "" : "; declare it __device__ or __host__ __device__");
 }
 
 static const char *spell_call(Checker *checker, const Call *call, const char *name) {
@@ -173,21 +187,33 @@ static void explain_mismatch(Checker *checker, const Call *call, const Entity *o
         convert(checker, arguments.items[i], parameters->items[i]);
 }
 
+Routine *accessible_choice(Checker *checker, const Call *call, Routine *chosen) {
+    const Expression *object = call->is_operator ? call->arguments.items[0] : call->object;
+    if (checker->body->substitutes)
+        require_access(checker, checker->body->scope, object ? object->type->record : NULL,
+                       entity_of_routine(call->candidates, chosen), call->location);
+    return chosen;
+}
+
 Routine *resolve_or_reject(Checker *checker, const Call *call, const char *name) {
     Resolution resolution = resolve(checker, call);
     if (resolution.rival)
         reject(checker, call->location, "the call '%s' is ambiguous: '%s' and '%s' fit equally well",
                spell_call(checker, call, name), spell_type(checker, resolution.best->type),
                spell_type(checker, resolution.rival->type));
-    if (resolution.best) return resolution.best;
+    if (resolution.best) return accessible_choice(checker, call, resolution.best);
     FOR_EACH (Entity *, entity, &call->candidates)
-        if (entity->kind == ENTITY_HOST_ROUTINE) reject_host_call(checker, name, call->location);
+        if (entity->kind == ENTITY_HOST_ROUTINE) reject_host_call(checker, entity->token, name, call->location);
+    FOR_EACH (Entity *, entity, &call->candidates)
+        if (entity->is_library) excuse_unused_code(checker);
     if (call->candidates.count == 1 && !checker->attempt) explain_mismatch(checker, call, call->candidates.items[0]);
     reject(checker, call->location, "no function fits the call '%s'", spell_call(checker, call, name));
 }
 
 Routine *select_overload(Checker *checker, const Expression *expression, CType *type) {
     const Overloads *overloads = expression->overloads;
+    bool needs_promise = type && type->prototype->is_noexcept;
+    if (needs_promise) type = with_promise(checker, type, false);
     Routine *best = NULL;
     FOR_EACH (Entity *, entity, &overloads->candidates) {
         Routine *routine = entity->kind == ENTITY_ROUTINE && !overloads->has_arguments ? entity->routine : NULL;
@@ -196,19 +222,26 @@ Routine *select_overload(Checker *checker, const Expression *expression, CType *
             routine =
                 instantiate_routine_as(checker, entity->generic, overloads->arguments, type, expression->location);
         if (routine && mentions_auto(routine->type->target)) define_routine(checker, routine);
-        if (!routine || routine->has_self || (type && routine->type != type)) continue;
+        if (!routine || routine->has_self != overloads->is_member_address || (type && routine->type != type)) continue;
+        if (needs_promise && full_type_of(checker, routine) == type) continue;
         if (best && best->type != routine->type) return NULL;
         if (!best || wins_tie(checker, &(Call){.arguments.count = UINT32_MAX}, routine, best)) best = routine;
     }
     return best;
 }
 
+Expression *designate_routine(Checker *checker, const Expression *overloads, Routine *routine) {
+    Expression *function = routine_expression(checker, routine, overloads->location);
+    function->type = full_type_of(checker, routine);
+    return routine->has_self ? member_function_pointer(checker, function) : function;
+}
+
 Expression *only_overload(Checker *checker, const Expression *expression) {
     const Overloads *overloads = expression->overloads;
     Routine *routine = select_overload(checker, expression, NULL);
-    if (routine) return routine_expression(checker, routine, expression->location);
+    if (routine) return designate_routine(checker, expression, routine);
     if (overloads->candidates.count && overloads->candidates.items[0]->kind == ENTITY_HOST_ROUTINE)
-        reject_host_call(checker, overloads->name->text, expression->location);
+        reject_host_call(checker, overloads->candidates.items[0]->token, overloads->name->text, expression->location);
     reject(checker, expression->location, "'%s' must be called here: it is overloaded, a template or a member function",
            overloads->name->text);
 }

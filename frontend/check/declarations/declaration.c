@@ -81,10 +81,8 @@ Object *declare_item(Checker *checker, Scope *scope, const Specifiers *specifier
 
 static Field *add_field(Checker *checker, Pending *pending, CType *type, const Token *token) {
     Field *field = NEW(checker->arena, Field);
-    *field = (Field){.type = type,
-                     .record = pending->scope->record,
-                     .location = token->location,
-                     .is_private = pending->access == TOKEN_PRIVATE};
+    *field =
+        (Field){.type = type, .record = pending->scope->record, .location = token->location, .access = pending->access};
     vector_push(checker->arena, &pending->fields, field);
     return field;
 }
@@ -110,6 +108,7 @@ static void declare_field(Checker *checker, Pending *pending, const Specifiers *
     field->name = declarator.name ? token->name : NULL;
     field->alignment = declarator.attributes.alignment;
     field->is_packed = declarator.attributes.is_packed;
+    field->may_overlap = declarator.attributes.may_overlap;
     field->is_mutable = declarator.flags & DECLARED_MUTABLE;
     if (width) set_bit_width(checker, scope, field, width);
     const Syntax *value =
@@ -236,6 +235,18 @@ static bool may_serve_device(const Declaration *declaration, const DeclaredName 
            (declaration->flags & DECLARED_TEMPLATE || first->kind == TOKEN_CONST);
 }
 
+static bool any_specializes_for_device(Pendings pendings) {
+    const uint32_t flags = DECLARED_SPECIALIZATION | DECLARED_DEVICE;
+    FOR_EACH (Pending *, pending, &pendings)
+        if ((pending->declaration->flags & flags) == flags) return true;
+    return false;
+}
+
+static bool has_device_specialization(const Checker *checker, const Pending *pending, const Name *name) {
+    return any_specializes_for_device(pending_in(pending->scope, name)) ||
+           any_specializes_for_device(qualified_declarations(checker, name));
+}
+
 /* A field that points at a type which only the host knows still takes a pointer's room. */
 static void elaborate_pointer_field(Checker *checker, Pending *pending, const Token *name) {
     if (attempt(checker, ATTEMPT_HOST_CODE, elaborate_fully, pending)) return;
@@ -269,7 +280,8 @@ static void elaborate_declaration(Checker *checker, Pending *pending) {
         elaborate_pointer_field(checker, pending, name->token);
     } else if (!name || !is_host_function(checker, pending, name)) {
         elaborate_fully(checker, pending);
-    } else if (!may_serve_device(declaration, name) || !attempt(checker, ATTEMPT_HOST_CODE, elaborate_fully, pending)) {
+    } else if (!(may_serve_device(declaration, name) || has_device_specialization(checker, pending, name->name)) ||
+               !attempt(checker, ATTEMPT_HOST_CODE, elaborate_fully, pending)) {
         Scope *scope = declaration->flags & DECLARED_FRIEND ? pending->scope->record->friends : pending->scope;
         declare_entity(checker, scope, ENTITY_HOST_ROUTINE, member_name(checker, scope, name), name->token, pending);
     }
@@ -278,17 +290,40 @@ static void elaborate_declaration(Checker *checker, Pending *pending) {
 Entities parse_host_function(Checker *checker, const Entity *known) {
     Pending *pending = known->pending;
     uint32_t earlier = declared_in(pending->scope, known->name).count;
-    if (!pending->is_parsed) attempt(checker, ATTEMPT_HOST_CODE, elaborate_fully, pending);
+    if (pending->is_parsed) return (Entities){0};
     pending->is_parsed = true;
+    Body body = {.access = pending->access};
+    Frame frame = {0};
+    enter_frame(checker, &frame, &body);
+    attempt(checker, ATTEMPT_HOST_CODE, elaborate_fully, pending);
+    leave_frame(checker);
     Entities all = declared_in(pending->scope, known->name);
     return (Entities){.items = all.items + earlier, .count = all.count - earlier};
 }
 
+Entities look_up_with_host_functions(Checker *checker, Scope *scope, Query query) {
+    Entities found = look_up_here(checker, scope, query);
+    uint32_t added = 0;
+    FOR_EACH (Entity *, entity, &found)
+        if (entity->kind == ENTITY_HOST_ROUTINE && checker->body->unevaluated)
+            added += parse_host_function(checker, entity).count;
+    return added ? look_up_here(checker, scope, query) : found;
+}
+
+static void try_declaration(Checker *checker, void *pending) {
+    elaborate_declaration(checker, pending);
+}
+
 void elaborate(Checker *checker, Pending *pending) {
     if (pending->progress != NOT_STARTED) return;
-    Body body = {.declares_private = pending->access == TOKEN_PRIVATE};
+    Body body = {.access = pending->access};
     Frame frame = {.progress = &pending->progress};
     enter_frame(checker, &frame, &body);
-    elaborate_declaration(checker, pending);
+    /* The system's headers have overloads and specializations for types that device code lacks. */
+    if (is_system_token(checker, pending->declaration->tokens.begin) &&
+        (pending->scope->kind == SCOPE_NAMESPACE || pending->declaration->flags & DECLARED_TEMPLATE))
+        attempt(checker, ATTEMPT_HOST_CODE, try_declaration, pending);
+    else
+        elaborate_declaration(checker, pending);
     leave_frame(checker);
 }

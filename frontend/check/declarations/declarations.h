@@ -12,6 +12,7 @@ typedef struct {
     Attributes attributes;
     uint32_t type_alignment; /* of an aligned typedef */
     const Syntax *tag;       /* the class or enumeration among them */
+    const Token *begin;
 } Specifiers;
 
 enum {
@@ -20,6 +21,7 @@ enum {
     DECLARED_REGISTER = 1 << 26,
     DECLARED_GRID_CONSTANT = 1 << 27,
     DECLARED_RESTRICT = 1 << 28,
+    DECLARED_ROUTINE = 1 << 29, /* the declarator is that of a function, whose promise is no part of its type here */
 };
 
 typedef struct {
@@ -89,6 +91,7 @@ enum { DISTANCE_TO_WHOLE, FIRST_VIRTUAL_SLOT };
 /* The first polymorphic base, which lies at the start; or NULL. */
 const Record *primary_base(const Record *record);
 void assign_virtual_slots(Checker *checker, Record *record);
+bool is_abstract(Checker *checker, Record *record);
 void make_virtual_tables(Checker *checker, Record *record);
 /* Stores the addresses of the class's tables in the object that `self` points at. NULL if it has none. */
 Expression *install_virtual_tables(Checker *checker, Record *record, Object *self, Location location);
@@ -106,6 +109,8 @@ Routine *declare_routine(Checker *checker, Routine *routine);
 bool define_routine(Checker *checker, Routine *routine);
 /* Whether the file or the device headers give it a body. Checks nothing. */
 bool has_definition(Checker *checker, Routine *routine);
+/* A specialization may be a device function even if its template is not. */
+bool is_host_only(Checker *checker, Routine *routine);
 const char *spell_routine(Checker *checker, const Routine *routine);
 
 /* Whole declarations: declaration.c, variable.c */
@@ -115,6 +120,8 @@ void elaborate(Checker *checker, Pending *pending);
 void explain_host_field(Checker *checker, const Entity *field);
 /* For sizeof and decltype, which may call a host function. Returns what this adds to its scope. */
 Entities parse_host_function(Checker *checker, const Entity *known);
+/* As look_up_here; within sizeof and its kin, the host functions among the finds are parsed too. */
+Entities look_up_with_host_functions(Checker *checker, Scope *scope, Query query);
 /* The declaration's tokens after its template headers, without the semicolon. */
 TokenRange declaration_proper(const Declaration *declaration);
 
@@ -136,8 +143,7 @@ Object *declare_object(Checker *checker, Scope *scope, Object *object);
 void check_initializer(Checker *checker, Object *object);
 /* Gives a local variable this initializer, as if it were written after `=`. */
 void initialize_with(Checker *checker, Object *object, Expression *value);
-/* Declares the names in `[a, b]` as the parts of `object`. */
-void declare_bindings(Checker *checker, Scope *scope, const Token *open, Object *object);
+
 /* Declares the members of an anonymous union variable. */
 void declare_anonymous_members(Checker *checker, Scope *scope, Expression *object, const Token *token);
 /* The type that `declared`, which mentions auto, takes from this initializer. */

@@ -11,7 +11,7 @@ static bool is_modifier(const Syntax *syntax) {
            syntax->kind == SYNTAX_ATTRIBUTE_SPECIFIER;
 }
 
-static bool is_abstract(const Syntax *syntax) {
+static bool is_abstract_layer(const Syntax *syntax) {
     return syntax->kind == SYNTAX_ABSTRACT_POINTER_DECLARATOR || syntax->kind == SYNTAX_ABSTRACT_ARRAY_DECLARATOR ||
            syntax->kind == SYNTAX_ABSTRACT_FUNCTION_DECLARATOR || syntax->kind == SYNTAX_ABSTRACT_PACK_DECLARATOR;
 }
@@ -19,7 +19,7 @@ static bool is_abstract(const Syntax *syntax) {
 static const Syntax *inner_declarator(const Syntax *syntax) {
     const Syntax *child = syntax->child;
     while (child && is_modifier(child)) child = child->next;
-    return child && (!is_abstract(syntax) || is_abstract(child)) ? child : NULL;
+    return child && (!is_abstract_layer(syntax) || is_abstract_layer(child)) ? child : NULL;
 }
 
 static bool is_name(const Syntax *syntax) {
@@ -87,6 +87,7 @@ static CType *apply_array(Checker *checker, Scope *scope, CType *element, const 
         require_integer(checker, check_expression(checker, scope, size), "the length of an array");
     if (is_signed(length->type) && (int64_t)length->bits < 0)
         reject(checker, location, "the length of an array cannot be negative");
+    if (!length->bits && checker->body->substitutes) reject(checker, location, "the length of an array cannot be 0");
     uint64_t element_size = size_of(element) ? size_of(element) : 1;
     if (length->bits > LARGEST_ARRAY / element_size) reject(checker, location, "this array is too large");
     return array_of(checker, element, length->bits);
@@ -111,6 +112,7 @@ static Entity *add_parameter(Checker *checker, Scope *scope, Declarator *functio
     if (mentions_auto(parameter.type)) refuse(checker, token->location, "an 'auto' parameter outside a lambda");
     Object *object = new_object(checker, parameter.name ? token->name : NULL, parameter.type, token->location);
     object->is_parameter = true;
+    object->written = syntax_tokens(syntax);
     object->is_restrict = parameter.flags & DECLARED_RESTRICT;
     object->is_register = parameter.flags & DECLARED_REGISTER;
     object->is_grid_constant = parameter.flags & DECLARED_GRID_CONSTANT;
@@ -165,6 +167,20 @@ void apply_parameters(Checker *checker, Scope *scope, Declarator *declarator, co
         function_returning(checker, is_scalar(declarator->type) ? declarator->type->bare : declarator->type, prototype);
 }
 
+static void apply_promise(Checker *checker, Declarator *declarator) {
+    const Token *word = declarator->attributes.exceptions;
+    Scope *scope = declarator->parameter_scope;
+    Prototype prototype = *declarator->type->prototype;
+    declarator->attributes.exceptions = NULL;
+    if (word[1].kind == TOKEN_LEFT_PAREN && tokens_are_dependent(checker, scope, inside_brackets(word + 1))) {
+        Argument operand = read_argument(checker, scope, inside_brackets(word + 1));
+        prototype.promise_parameter = operand.kind == ARGUMENT_PARAMETER ? operand.value + 1 : 0;
+    } else {
+        prototype.is_noexcept = read_promise(checker, scope, word);
+    }
+    declarator->type = function_returning(checker, declarator->type->target, prototype);
+}
+
 Declarator read_declarator(Checker *checker, Scope *scope, const Specifiers *specifiers, const Syntax *syntax) {
     enum { LAYER_LIMIT = 256 };
     Declarator declarator = {
@@ -185,6 +201,9 @@ Declarator read_declarator(Checker *checker, Scope *scope, const Specifiers *spe
             declarator.type = apply_array(checker, scope, declarator.type, syntax);
         else
             apply_parameters(checker, scope, &declarator, find_child(syntax, SYNTAX_PARAMETER_LIST));
+        if (declarator.parameter_scope && declarator.attributes.exceptions &&
+            !(declarator.flags & DECLARED_ROUTINE && is_name(inner_declarator(syntax))))
+            apply_promise(checker, &declarator);
         ascend(checker);
     }
     if (specifiers->type_alignment > declarator.attributes.alignment &&

@@ -26,7 +26,7 @@ Routine *new_routine(Checker *checker, Scope *owner, Name *name, const Token *to
         .is_kernel = flags & DECLARED_GLOBAL,
         .is_host_only = !(flags & (DECLARED_GLOBAL | DECLARED_DEVICE | DECLARED_CONSTEXPR)) &&
                         !implies_device(checker, owner, token),
-        .is_also_host = flags & DECLARED_HOST,
+        .is_also_host = flags & DECLARED_HOST || is_system_token(checker, token),
         .is_constexpr = flags & DECLARED_CONSTEXPR,
         .is_static = flags & DECLARED_STATIC && !owner->record,
         .is_inline = flags & (DECLARED_INLINE | DECLARED_CONSTEXPR),
@@ -83,7 +83,10 @@ Routine *read_routine(Checker *checker, Scope *scope, const Specifiers *specifie
                                   .attributes = specifiers->attributes};
         apply_parameters(checker, scope, &declarator, item->child->next);
     } else {
-        declarator = read_declarator(checker, scope, specifiers, item->child);
+        Specifiers of_routine = *specifiers;
+        of_routine.flags |= DECLARED_ROUTINE;
+        declarator = read_declarator(checker, scope, &of_routine, item->child);
+        declarator.type = with_promise(checker, declarator.type, false);
         if (!declarator.parameter_scope) invent_parameters(checker, scope, &declarator, use.token->location);
     }
 
@@ -96,7 +99,7 @@ Routine *read_routine(Checker *checker, Scope *scope, const Specifiers *specifie
     if (routine->kind == ROUTINE_CONSTRUCTOR && routine->body_brace && routine->body_brace->partner == 1 &&
         !routine->member_initializers.begin)
         routine->is_host_only = false;
-    routine->is_private = checker->body->declares_private;
+
     routine->is_inline |=
         owner->kind == SCOPE_CLASS && !use.qualifier && (routine->body_brace || routine->is_defaulted);
     CType *result = routine->type->target;
@@ -127,6 +130,8 @@ static void adopt_definition(Routine *routine, const Routine *definition) {
     routine->member_initializers = definition->member_initializers;
     routine->body_brace = definition->body_brace;
     routine->self = routine->parameter_scope->self = routine->has_self ? definition->self : NULL;
+    FOR_EACH (Deferred, argument, &definition->default_arguments)
+        if (!range_is_empty(argument.tokens)) routine->default_arguments.items[argument_index] = argument;
 }
 
 static void merge_declarations(Checker *checker, Routine *earlier, const Routine *routine) {
@@ -174,6 +179,11 @@ bool has_definition(Checker *checker, Routine *routine) {
         if (definition) adopt_definition(routine, definition);
     }
     return routine->body_brace || routine->is_defaulted;
+}
+
+bool is_host_only(Checker *checker, Routine *routine) {
+    if (routine->is_host_only) has_definition(checker, routine);
+    return routine->is_host_only;
 }
 
 bool define_routine(Checker *checker, Routine *routine) {

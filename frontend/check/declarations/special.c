@@ -24,20 +24,29 @@ static bool is_explicit(const Pending *pending) {
     return false;
 }
 
-/* Told from the tokens, since one that only the host can call changes the layout too. */
-static bool provides_copy_assignment(const Checker *checker, const Record *record) {
-    Pendings assignments = pending_in(record->tag.members, checker->assignment_name);
-    FOR_EACH (Pending *, pending, &assignments) {
-        const Declaration *declaration = pending->declaration;
-        if (declaration->kind == DECLARATION_USING || declaration->flags & DECLARED_TEMPLATE ||
-            !is_user_provided(pending))
-            continue;
-        const Token *type = last_name(pending)->parameters.begin + 1;
-        while (type->kind == TOKEN_CONST || type->kind == TOKEN_VOLATILE) type++;
-        if (type->name != record->tag.name) continue;
-        const Token *after =
-            type[1].kind == TOKEN_LESS ? skip_template_brackets(type + 1, declaration->tokens.end) : type + 1;
-        if (after && after->kind != TOKEN_AND && after->kind != TOKEN_STAR && after->kind != TOKEN_SCOPE) return true;
+/* How a constructor or an assignment that the user provides takes its own class: TOKEN_AMPERSAND to copy, TOKEN_AND to
+ * move, or TOKEN_END. Told from the tokens, since one that only the host can call counts too. */
+static TokenKind written_copy_kind(const Record *record, const Pending *pending) {
+    const Declaration *declaration = pending->declaration;
+    if (declaration->kind == DECLARATION_USING || declaration->flags & DECLARED_TEMPLATE || !is_user_provided(pending))
+        return TOKEN_END;
+    TokenRange parameters = last_name(pending)->parameters;
+    if (range_is_empty(parameters)) return TOKEN_END;
+    const Token *type = parameters.begin + 1;
+    while (type->kind == TOKEN_CONST || type->kind == TOKEN_VOLATILE) type++;
+    if (type->name != record->tag.name) return TOKEN_END;
+    const Token *after = type[1].kind == TOKEN_LESS ? skip_template_brackets(type + 1, parameters.end) : type + 1;
+    if (!after || after->kind == TOKEN_STAR || after->kind == TOKEN_SCOPE) return TOKEN_END;
+    for (const Token *at = after; at < parameters.end - 1; at = token_skip(at))
+        if (at->kind == TOKEN_COMMA) return TOKEN_END;
+    return after->kind == TOKEN_AND ? TOKEN_AND : TOKEN_AMPERSAND;
+}
+
+static bool provides_copier(const Record *record, const Name *name, bool or_mover) {
+    Pendings pendings = pending_in(record->tag.members, name);
+    FOR_EACH (Pending *, pending, &pendings) {
+        TokenKind kind = written_copy_kind(record, pending);
+        if (kind == TOKEN_AMPERSAND || (kind && or_mover)) return true;
     }
     return false;
 }
@@ -100,7 +109,8 @@ static Routine *declare_implicit(Checker *checker, Record *record, Name *name, C
     declarator.type = function_returning(checker, result, prototype);
     Routine *routine = new_routine(checker, record->tag.members, name, record->tag.token, &declarator);
     routine->is_defaulted = routine->is_implicit = true;
-    declare_entity(checker, record->tag.members, ENTITY_ROUTINE, name, record->tag.token, routine);
+    declare_entity(checker, record->tag.members, ENTITY_ROUTINE, name, record->tag.token, routine)->access =
+        TOKEN_PUBLIC;
     return routine;
 }
 
@@ -132,8 +142,9 @@ Entities special_members(Checker *checker, Record *record, Name *name) {
         record->has_implicit_members = true;
         declare_implicit_members(checker, record);
     }
-    return name == checker->destructor_name ? destructors(checker, record)
-                                            : look_up_here(checker, record->tag.members, (Query){.name = name});
+    return name == checker->destructor_name
+               ? destructors(checker, record)
+               : look_up_with_host_functions(checker, record->tag.members, (Query){.name = name});
 }
 
 bool have_same_signature(const Routine *one, const Routine *other) {
@@ -147,6 +158,7 @@ static void inherit_triviality(Record *record, CType *part) {
     if (!inner) return;
     record->is_plain &= inner->is_plain || is_int128(inner->type);
     record->constructs_trivially &= inner->constructs_trivially;
+    record->host_parts |= inner->host_parts;
     record->copies_trivially &= inner->copies_trivially;
     record->assigns_trivially &= inner->assigns_trivially;
     record->destroys_trivially &= inner->destroys_trivially || record->is_union;
@@ -174,7 +186,10 @@ void classify_special_members(Checker *checker, Record *record) {
     record->destroys_trivially = true;
     record->is_aggregate = !record->is_polymorphic && !record->has_private_fields && !record->closure;
     record->is_plain = !record->bases.count;
-    FOR_EACH (Base, base, &record->bases) inherit_triviality(record, base.type);
+    FOR_EACH (Base, base, &record->bases) {
+        inherit_triviality(record, base.type);
+        record->is_aggregate &= base.access == TOKEN_PUBLIC;
+    }
     FOR_EACH (Field *, field, &record->fields) {
         inherit_triviality(record, field->type);
         if (!range_is_empty(field->initializer.tokens)) record->constructs_trivially = record->is_plain = false;
@@ -190,5 +205,11 @@ void classify_special_members(Checker *checker, Record *record) {
     Pendings destructors = pending_in(record->tag.members, checker->destructor_name);
     bool provides_destructor = destructors.count && is_user_provided(destructors.items[0]);
     record->is_plain &= record->is_aggregate && !provides_destructor &&
-                        !(assignments.copies && assignments.is_provided) && !provides_copy_assignment(checker, record);
+                        !(assignments.copies && assignments.is_provided) &&
+                        !provides_copier(record, checker->assignment_name, false);
+    if (provides_destructor && record->destroys_trivially) record->host_parts |= HOST_DESTROYS;
+    if (record->copies_trivially && provides_copier(record, checker->constructor_name, true))
+        record->host_parts |= HOST_COPIES;
+    if (record->assigns_trivially && provides_copier(record, checker->assignment_name, true))
+        record->host_parts |= HOST_ASSIGNS;
 }

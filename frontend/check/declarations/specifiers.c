@@ -46,6 +46,7 @@ static void read_attribute_list(Checker *checker, Scope *scope, TokenRange list,
     for (const Token *at = list.begin; at < list.end; at = token_skip(at)) {
         if (!(at->flags & TOKEN_IS_WORD)) continue;
         attributes->is_packed |= is_attribute_named(at, "packed");
+        attributes->may_overlap |= is_attribute_named(at, "no_unique_address");
         attributes->is_noinline |= is_attribute_named(at, "noinline");
         attributes->is_always_inline |= is_attribute_named(at, "always_inline");
         if (is_attribute_named(at, "aligned")) {
@@ -55,7 +56,7 @@ static void read_attribute_list(Checker *checker, Scope *scope, TokenRange list,
                 attributes->alignment = DEFAULT_ALIGNMENT;
         }
         if (is_space_attribute(at) || is_attribute_named(at, "vector_size") || is_attribute_named(at, "mode") ||
-            is_attribute_named(at, "cleanup") || is_attribute_named(at, "no_unique_address"))
+            is_attribute_named(at, "cleanup"))
             refuse(checker, at->location, "the attribute '%s'", at->name->text);
     }
 }
@@ -151,7 +152,7 @@ static bool follows_definition(const Specifiers *specifiers, const Syntax *synta
 }
 
 Specifiers read_specifiers(Checker *checker, Scope *scope, const Syntax *syntax) {
-    Specifiers specifiers = {0};
+    Specifiers specifiers = {.begin = syntax ? syntax->begin : NULL};
     Primitives words = {0};
     unsigned qualifiers = 0;
     for (const Syntax *item = syntax ? syntax->child : NULL; item; item = item->next) {

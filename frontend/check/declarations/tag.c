@@ -159,15 +159,20 @@ CType *read_tag(Checker *checker, Scope *scope, const Syntax *syntax, bool stand
     return type;
 }
 
-static void add_base(Checker *checker, Record *record, Scope *scope, TokenRange name) {
+static TokenKind default_access(const Record *record) {
+    return record->definition->begin->kind == TOKEN_CLASS ? TOKEN_PRIVATE : TOKEN_PUBLIC;
+}
+
+static void add_base(Checker *checker, Record *record, Scope *scope, TokenRange name, TokenKind access) {
     NameUse use = read_qualified_name(checker, scope, name, NAME_TAG);
     if (use.end != name.end) expect(checker, use.end, TOKEN_COMMA);
     CType *type = named_type(checker, scope, &use)->bare;
     if (!is_record(type) || !declare_members(checker, type->record) || type->record->declared != DONE)
         reject(checker, name.begin->location, "a base must be a class that is defined, which '%s' is not",
                spell_type(checker, type));
-    vector_push(checker->arena, &record->bases,
-                ((Base){.type = type, .is_dependent = mentions_template_parameter(checker, scope, name)}));
+    vector_push(
+        checker->arena, &record->bases,
+        ((Base){.type = type, .access = access, .is_dependent = mentions_template_parameter(checker, scope, name)}));
 }
 
 static void read_bases(Checker *checker, Record *record, const Syntax *clause) {
@@ -175,12 +180,14 @@ static void read_bases(Checker *checker, Record *record, const Syntax *clause) {
     for (TokenRange list = {clause->begin + 1, clause->end}; !range_is_empty(list);) {
         ItemExpansion item = take_expansion(checker, scope, &list);
         TokenRange name = item.pattern;
-        while (name.begin->kind == TOKEN_PUBLIC || name.begin->kind == TOKEN_PROTECTED ||
-               name.begin->kind == TOKEN_PRIVATE)
+        TokenKind access = name.begin->kind;
+        if (access == TOKEN_PUBLIC || access == TOKEN_PROTECTED || access == TOKEN_PRIVATE)
             name.begin++;
+        else
+            access = default_access(record);
         if (name.begin->kind == TOKEN_VIRTUAL) refuse(checker, name.begin->location, "a virtual base class");
         for (uint32_t i = 0; i < item.expansion.count; i++)
-            add_base(checker, record, expansion_scope(checker, scope, &item.expansion, i), name);
+            add_base(checker, record, expansion_scope(checker, scope, &item.expansion, i), name, access);
     }
 }
 
@@ -188,9 +195,9 @@ static void defer_members(Checker *checker, Record *record, const Syntax *body) 
     Scope *members = record->tag.members;
     const Syntax *name = find_child(record->definition, SYNTAX_IDENTIFIER);
     Outline outline = outline_class(checker->context, syntax_tokens(body), name ? record->tag.name : NULL);
-    TokenKind access = record->definition->begin->kind == TOKEN_CLASS ? TOKEN_PRIVATE : TOKEN_PUBLIC;
+    TokenKind access = default_access(record);
     for (const Declaration *member = outline.items; member < outline.items + outline.count; member++) {
-        record->has_friends |= member->flags & DECLARED_FRIEND;
+        if (member->flags & DECLARED_FRIEND) vector_push(checker->arena, &record->friend_declarations, member);
         if (member->kind == DECLARATION_ACCESS) {
             access = member->tokens.begin->kind;
         } else if (!(member->flags & DECLARED_FRIEND)) {

@@ -41,6 +41,7 @@ Object *read_object(Checker *checker, Scope *scope, const Specifiers *specifiers
     Object *object = new_object(checker, binds ? NULL : token->name, declarator.type, token->location);
     if (flags & DECLARED_CONSTEXPR) object->type = qualified(checker, object->type, QUALIFIER_CONST);
     object->token = token;
+    object->written = (TokenRange){specifiers->begin, item->child->end};
     object->scope = owning_scope(scope);
     object->storage = storage_for(object->scope, flags);
     object->alignment = declarator.attributes.alignment;
@@ -99,22 +100,13 @@ static CType *replace_auto(Checker *checker, CType *type, CType *replacement) {
                             : reference_to(checker, target, type->kind);
 }
 
-static Scope *standard_namespace(Checker *checker) {
-    Query query = {.name = intern_string(checker->context, "std"), .sees_all = true};
-    const Entity *entity = first_entity(look_up_here(checker, checker->global, query));
-    return entity && entity->kind == ENTITY_NAMESPACE ? entity->members : NULL;
-}
-
 /* std::initializer_list<T>, for the first template parameter T. */
 static CType *list_pattern(Checker *checker, Location location) {
-    Scope *std = standard_namespace(checker);
-    Query query = {.name = intern_string(checker->context, "initializer_list"), .sees_all = true};
-    const Entity *entity = std ? first_entity(look_up_here(checker, std, query)) : NULL;
-    if (!entity || entity->kind != ENTITY_TEMPLATE)
-        refuse(checker, location, "'auto' from a braced list, without <initializer_list>");
+    Template *list = standard_template(checker, "initializer_list");
+    if (!list) refuse(checker, location, "'auto' from a braced list, without <initializer_list>");
     Arguments element = {0};
     vector_push(checker->arena, &element, ((Argument){.kind = ARGUMENT_TYPE, .type = parameter_type(checker, 0)}));
-    return dependent_instance(checker, (Argument){.kind = ARGUMENT_TEMPLATE, .generic = entity->generic}, element);
+    return dependent_instance(checker, (Argument){.kind = ARGUMENT_TEMPLATE, .generic = list}, element);
 }
 
 CType *deduce_auto(Checker *checker, CType *declared, Expression *initializer) {
@@ -258,48 +250,6 @@ void check_initializer(Checker *checker, Object *object) {
     enter_frame(checker, &frame, &body);
     check_written_initializer(checker, object);
     leave_frame(checker);
-}
-
-static bool specializes_tuple_size(Checker *checker) {
-    Name *name = intern_string(checker->context, "tuple_size");
-    const Scope *std = standard_namespace(checker);
-    Pendings inside = std ? pending_in(std, name) : (Pendings){0};
-    FOR_EACH (Pending *, pending, &inside)
-        if (!is_library_token(checker, pending->declaration->tokens.begin)) return true;
-    return qualified_declarations(checker, name).count;
-}
-
-/* The class itself, or the base that has all the fields. */
-static Expression *part_with_fields(Checker *checker, Expression *whole) {
-    const Record *record = whole->type->record;
-    if (!record || record->fields.count) return whole;
-    FOR_EACH (Base, base, &record->bases)
-        if (!base.type->record->is_empty) return part_with_fields(checker, base_of(checker, whole, base.type));
-    return whole;
-}
-
-void declare_bindings(Checker *checker, Scope *scope, const Token *open, Object *object) {
-    Expression *whole = object_expression(checker, object, open->location);
-    if (is_record(whole->type) && !is_library_token(checker, whole->type->tag->token) &&
-        specializes_tuple_size(checker))
-        refuse(checker, open->location, "a structured binding of a class in a file that specializes std::tuple_size");
-    whole = part_with_fields(checker, whole);
-    const Record *record = whole->type->record;
-    VECTOR(Field *) fields = {0};
-    for (uint32_t i = 0; record && i < record->fields.count; i++)
-        if (record->fields.items[i]->name) vector_push(checker->arena, &fields, record->fields.items[i]);
-    uint64_t parts = is_array(whole->type) ? whole->type->length : fields.count;
-    if (parts != (uint64_t)open->partner / 2)
-        reject(checker, open->location, "'%s' does not split into %d parts", spell_type(checker, whole->type),
-               open->partner / 2);
-    for (uint64_t i = 0; i < parts; i++) {
-        const Token *name = expect(checker, open + 1 + 2 * i, TOKEN_IDENTIFIER) - 1;
-        Expression *part = record ? field_of(checker, whole, fields.items[i])
-                                  : element_of(checker, rvalue(checker, whole),
-                                               constant(checker, size_type(checker), i, name->location));
-        require_fresh_name(checker, scope, name);
-        declare_entity(checker, scope, ENTITY_VALUE, name->name, name, part)->user = checker->body->routine;
-    }
 }
 
 void declare_anonymous_members(Checker *checker, Scope *scope, Expression *object, const Token *token) {

@@ -144,6 +144,11 @@ void make_virtual_tables(Checker *checker, Record *record) {
         add_tables(checker, record, &(Subobject){record, 0, NULL}, true);
 }
 
+bool is_abstract(Checker *checker, Record *record) {
+    make_virtual_tables(checker, record);
+    return record->pure_virtual;
+}
+
 Expression *install_virtual_tables(Checker *checker, Record *record, Object *self, Location location) {
     Expression *steps = NULL;
     make_virtual_tables(checker, record);

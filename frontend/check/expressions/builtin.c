@@ -137,6 +137,13 @@ Expression *builtin_call(Checker *checker, const Token *token, Expressions argum
     if (number) return number;
     if (strcmp(name, "unreachable") == 0 || strcmp(name, "trap") == 0)
         return operation(checker, name, basic_type(checker, CTYPE_VOID), location);
+    if (strcmp(name, "is_constant_evaluated") == 0) {
+        CType *truth = basic_type(checker, CTYPE_BOOL);
+        Expression *test =
+            new_expression(checker, EXPRESSION_CONVERT, truth, constant(checker, truth, false, location), location);
+        test->is_true_in_constants = true;
+        return test;
+    }
     if (arguments.count) {
         Expression *first = arguments.items[0];
         if (strcmp(name, "assume") == 0) return value_initialize(checker, basic_type(checker, CTYPE_VOID), location);
@@ -144,6 +151,7 @@ Expression *builtin_call(Checker *checker, const Token *token, Expressions argum
         if (strcmp(name, "assume_aligned") == 0)
             return apply_cast(checker, TOKEN_LEFT_PAREN, pointer_to(checker, basic_type(checker, CTYPE_VOID)), first,
                               location);
+        if (strcmp(name, "launder") == 0) return rvalue(checker, first);
         if (strcmp(name, "addressof") == 0 && first->category == LVALUE && !bit_field_of(first))
             return address_of(checker, first);
         uint64_t bits;

@@ -1,6 +1,7 @@
 /* Calls: finding what is called, and passing the arguments. */
 #include "frontend/check/declarations/declarations.h"
 #include "frontend/check/expressions/expressions.h"
+#include "frontend/check/templates/templates.h"
 
 Expression *promote_variadic(Checker *checker, Expression *argument) {
     if (is_record(argument->type)) return convert(checker, argument, argument->type->bare);
@@ -78,8 +79,9 @@ static bool is_in_host_device_function(const Checker *checker) {
 /* nvcc only warns when a __host__ __device__ function calls a host function, and programs do so on paths that the
  * device never takes. `result` is what the call would give. */
 static Expression *trap_instead(Checker *checker, const char *name, CType *result, Location location) {
-    report(checker->context, SEVERITY_WARNING, location,
-           "'%s' is a host function, so a thread that reaches this call traps", name);
+    if (!is_system_token(checker, checker->body->routine->token))
+        report(checker->context, SEVERITY_WARNING, location,
+               "'%s' is a host function, so a thread that reaches this call traps", name);
     Expression *trap = operation(checker, "trap", basic_type(checker, CTYPE_VOID), location);
     if (!is_void(result)) require_complete(checker, held_as(checker, result), location);
     Expression *value = is_record(result) ? new_aggregate(checker, result, false, location)
@@ -106,7 +108,9 @@ Expression *call_routine(Checker *checker, Routine *routine, Expression *object,
         return call_printf(checker, routine, arguments, location);
     if (routine->has_self && !object && routine->kind != ROUTINE_CONSTRUCTOR)
         reject(checker, location, "the member function '%s' needs an object", spell_routine(checker, routine));
-    if (routine->is_host_only && routine->kind == ROUTINE_ORDINARY && is_in_host_device_function(checker))
+    if (routine->kind == ROUTINE_ORDINARY && is_in_host_device_function(checker) &&
+        (is_host_only(checker, routine) ||
+         (is_system_token(checker, routine->token) && !has_definition(checker, routine))))
         return trap_instead(checker, spell_routine(checker, routine), routine->type->target, location);
     Expression *trivial = call_trivially(checker, routine, object, arguments, location);
     if (trivial) return trivial;
@@ -147,13 +151,34 @@ static bool is_in_template(const Checker *checker) {
     return !routine;
 }
 
-/* Within a template, this lookup happens where it is instantiated, which may be anywhere in the file. */
-static void add_associated(Checker *checker, Call *call, Name *name, const Token *at) {
+static bool has_fixed_operands(Checker *checker, Scope *scope, const Token *at) {
+    const Syntax *operation = checker->body->operation;
+    return operation && operation->begin <= at && at < operation->end &&
+           has_fixed_meaning(checker, scope, syntax_tokens(operation));
+}
+
+/* The type whose namespaces and classes are searched for the argument's sake, or NULL. */
+static CType *associated_type(const Expression *argument) {
+    const Entity *first = argument->kind == EXPRESSION_OVERLOADS ? first_entity(argument->overloads->candidates) : NULL;
+    CType *type = first && first->kind == ENTITY_ROUTINE ? first->routine->type : argument->type;
+    return innermost_pointee(type)->tag || is_function(innermost_pointee(type)) ? type : NULL;
+}
+
+/* For dependent arguments, this lookup happens where the template is instantiated, which may be anywhere in the file.
+ */
+static void add_associated(Checker *checker, Scope *scope, Call *call, Name *name, const Token *at) {
+    Query query = {.name = name, .from = at, .sees_all = is_in_template(checker)};
+    uint32_t ordinary = call->candidates.count, earlier = ordinary;
     FOR_EACH (Expression *, argument, &call->arguments)
-        if (innermost_pointee(argument->type)->tag)
-            look_up_associated(checker, argument->type,
-                               (Query){.name = name, .from = at, .sees_all = is_in_template(checker)},
-                               &call->candidates);
+        if (associated_type(argument)) look_up_associated(checker, associated_type(argument), query, &call->candidates);
+    if (!query.sees_all || call->candidates.count == ordinary || is_library_token(checker, at) ||
+        !has_fixed_operands(checker, scope, at))
+        return;
+    for (uint32_t i = ordinary; i < call->candidates.count; i++) {
+        Entity *entity = call->candidates.items[i];
+        if (entity->is_library || entity->token < at) call->candidates.items[earlier++] = entity;
+    }
+    if (earlier) call->candidates.count = earlier;
 }
 
 /* Host functions take part where they would never run. */
@@ -175,7 +200,7 @@ static Expression *call_by_name(Checker *checker, Scope *scope, const Token *at,
     if (overloads->name == checker->destructor_name && !overloads->candidates.count)
         return apply_cast(checker, TOKEN_STATIC_CAST, basic_type(checker, CTYPE_VOID), overloads->object,
                           call->location);
-    if (overloads->allows_argument_lookup) add_associated(checker, call, overloads->name, at);
+    if (overloads->allows_argument_lookup) add_associated(checker, scope, call, overloads->name, at);
     /* nvcc also lets a template call what is declared only after it. */
     if (!call->candidates.count && is_in_template(checker) && !is_library_token(checker, at))
         call->candidates = look_up(checker, scope, (Query){.name = overloads->name, .from = at, .sees_all = true});
@@ -187,8 +212,7 @@ static Expression *call_by_name(Checker *checker, Scope *scope, const Token *at,
     }
     add_host_functions(checker, call);
     Routine *routine = resolve_or_reject(checker, call, overloads->name->text);
-    if (routine->is_private && routine->record)
-        require_access(checker, scope, routine->record, routine->name, call->location);
+    require_access(checker, scope, NULL, entity_of_routine(call->candidates, routine), call->location);
     return (overloads->is_qualified ? call_routine : call_member)(checker, routine, call->object, call->arguments,
                                                                   call->location);
 }
@@ -209,6 +233,7 @@ Expression *apply_call(Checker *checker, Scope *scope, const Token *at, Expressi
         call.candidates = look_up_member(checker, callee->type->tag->members,
                                          (Query){.name = operator_name(checker, TOKEN_LEFT_PAREN), .from = at});
         call.object = callee;
+        add_host_functions(checker, &call);
         if (call.candidates.count)
             return call_member(checker, resolve_or_reject(checker, &call, "operator()"), callee, arguments,
                                at->location);
@@ -225,12 +250,16 @@ static void add_operator_candidates(Checker *checker, Scope *scope, TokenKind pu
     if (record)
         call->candidates = punctuator == TOKEN_ASSIGN ? special_members(checker, record, query.name)
                                                       : look_up_member(checker, record->tag.members, query);
-    if (punctuator == TOKEN_ASSIGN || punctuator == TOKEN_LEFT_BRACKET || punctuator == TOKEN_ARROW) return;
+    if (punctuator == TOKEN_ASSIGN || punctuator == TOKEN_LEFT_BRACKET || punctuator == TOKEN_ARROW) {
+        if (checker->body->unevaluated) add_host_functions(checker, call);
+        return;
+    }
     Entities found = look_up(checker, scope, query);
     if (found.count && (instance_member_of(found) || found.items[0]->kind == ENTITY_HOST_ROUTINE))
         found = look_up(checker, enclosing_namespace(scope), query);
     FOR_EACH (Entity *, entity, &found) vector_push(checker->arena, &call->candidates, entity);
-    add_associated(checker, call, query.name, at);
+    add_associated(checker, scope, call, query.name, at);
+    if (checker->body->unevaluated) add_host_functions(checker, call);
 }
 
 static bool converts_to_builtin(Checker *checker, Expressions operands) {
@@ -250,10 +279,11 @@ Expression *call_operator(Checker *checker, Scope *scope, TokenKind punctuator, 
     if (!resolution.best) {
         FOR_EACH (Entity *, entity, &call.candidates)
             if (entity->kind == ENTITY_HOST_ROUTINE && punctuator != TOKEN_AMPERSAND && punctuator != TOKEN_COMMA)
-                reject_host_call(checker, entity->name->text, at->location);
+                reject_host_call(checker, entity->token, entity->name->text, at->location);
         return NULL;
     }
     if (resolution.rival) resolve_or_reject(checker, &call, resolution.best->name->text);
+    accessible_choice(checker, &call, resolution.best);
     if (!resolution.best->has_self) return call_routine(checker, resolution.best, NULL, operands, at->location);
     return call_member(checker, resolution.best, operands.items[0],
                        (Expressions){.items = operands.items + 1, .count = operands.count - 1}, at->location);

@@ -83,8 +83,9 @@ static Expression *check_call(Checker *checker, Scope *scope, const Syntax *synt
     if (trap) return trap;
     Expression *callee = name->kind == SYNTAX_IDENTIFIER ? check_name(checker, scope, name, true)
                                                          : check_expression(checker, scope, name);
-    return apply_call(checker, scope, name->kind == SYNTAX_IDENTIFIER ? name->begin : list->begin, callee,
-                      check_arguments(checker, scope, list));
+    Expressions arguments = check_arguments(checker, scope, list);
+    checker->body->operation = syntax;
+    return apply_call(checker, scope, name->kind == SYNTAX_IDENTIFIER ? name->begin : list->begin, callee, arguments);
 }
 
 static Expression *check_construct(Checker *checker, Scope *scope, const Syntax *syntax) {
@@ -183,11 +184,13 @@ static Expression *check_operands(Checker *checker, Scope *scope, const Syntax *
     Expression *member = takes_address ? check_member_address(checker, scope, child) : NULL;
     if (member) return member;
     Expression *left = check_expression(checker, scope, child);
+    checker->body->operation = syntax;
     if (syntax->kind == SYNTAX_UNARY_EXPRESSION)
         return apply_unary(checker, scope, syntax->begin->kind, syntax->begin, left, false);
     if (syntax->kind == SYNTAX_UPDATE_EXPRESSION)
         return apply_unary(checker, scope, child->end->kind, child->end, left, true);
     Expression *right = check_expression(checker, scope, child->next);
+    checker->body->operation = syntax;
     if (syntax->kind == SYNTAX_SUBSCRIPT_EXPRESSION) return apply_subscript(checker, scope, child->end, left, right);
     return combine(checker, scope, child->end, left, right);
 }
@@ -225,7 +228,10 @@ static Expression *check_form(Checker *checker, Scope *scope, const Syntax *synt
 
 Expression *check_expression(Checker *checker, Scope *scope, const Syntax *syntax) {
     descend(checker, syntax->begin->location);
+    const Scope *outer = checker->body->scope;
+    checker->body->scope = scope;
     Expression *expression = check_form(checker, scope, syntax);
+    checker->body->scope = outer;
     if (syntax->kind != SYNTAX_DEFERRED)
         expression->is_named = syntax->kind == SYNTAX_IDENTIFIER || syntax->kind == SYNTAX_FIELD_EXPRESSION;
     ascend(checker);
@@ -236,7 +242,8 @@ CType *declared_type_of(Checker *checker, const Expression *expression) {
     const Expression *held = expression->kind == EXPRESSION_DEREFERENCE && expression->left->kind == EXPRESSION_LOAD
                                  ? expression->left->left
                                  : expression;
-    if (expression->is_named && held->kind == EXPRESSION_OBJECT) return held->object->type;
+    if (expression->is_named && held->kind == EXPRESSION_OBJECT)
+        return held->object->bound_type ? held->object->bound_type : held->object->type;
     if (expression->is_named && held->kind == EXPRESSION_MEMBER && held->field) return held->field->type;
     if (expression->is_named || expression->category == PRVALUE) return expression->type;
     return reference_to(checker, expression->type,

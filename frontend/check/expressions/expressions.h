@@ -29,8 +29,7 @@ Expression *overloads_expression(Checker *checker, Scope *scope, const NameUse *
 const Routine *declared_routine(const Entity *entity);
 /* The class of the first field or non-static member function among them, or NULL. */
 const Record *instance_member_of(Entities found);
-/* Rejects the use of a private member from outside its class. */
-void require_access(Checker *checker, const Scope *scope, const Record *record, const Name *member, Location location);
+
 Expression *check_member(Checker *checker, Scope *scope, const Syntax *syntax);
 /* The member that `use` found, of a glvalue or prvalue of class type. */
 Expression *select_member(Checker *checker, Scope *scope, Expression *object, const NameUse *use);
@@ -41,6 +40,7 @@ bool is_member_template(Checker *checker, Scope *scope, TokenRange object, const
 
 /* `&name`, or NULL unless that is a pointer to member. */
 Expression *check_member_address(Checker *checker, Scope *scope, const Syntax *name);
+Expression *member_function_pointer(Checker *checker, Expression *function);
 Expression *apply_member_pointer(Checker *checker, const Token *at, Expression *object, Expression *member);
 
 /* Literals: literal.c */
@@ -64,7 +64,7 @@ Expression *apply_conditional(Checker *checker, Expression *condition, Expressio
 void require_modifiable(Checker *checker, Expression *place, const char *what);
 Expression *assignment(Checker *checker, Expression *place, Expression *value, Location location);
 
-/* What the compiler provides: builtin.c, intrinsic.c */
+/* What the compiler provides: builtin.c, intrinsic.c, trait.c */
 
 /* threadIdx and its kin. */
 bool is_coordinate(const Name *name);
@@ -74,7 +74,17 @@ Expression *builtin_call(Checker *checker, const Token *token, Expressions argum
 Expression *call_printf(Checker *checker, const Routine *printf, Expressions arguments, Location location);
 bool is_intrinsic(const Token *token);
 Expression *check_intrinsic(Checker *checker, Scope *scope, const Token *token);
+bool is_trait(const Name *name);
+Expression *check_trait(Checker *checker, Scope *scope, const Token *name);
+
+/* What functions promise about exceptions: noexcept.c */
+
 Expression *check_noexcept(Checker *checker, Scope *scope, const Token *keyword);
+bool may_throw(Checker *checker, const Expression *expression);
+/* Whether the `noexcept` or `throw` at `word`, with its operand, promises that nothing is thrown. */
+bool read_promise(Checker *checker, Scope *scope, const Token *word);
+/* The function's type with its promise, which `routine->type` leaves out since finding it may take instantiations. */
+CType *full_type_of(Checker *checker, Routine *routine);
 
 /* Lambdas: lambda.c, host_lambda.c */
 

@@ -5,11 +5,15 @@
 #include "frontend/check/expressions/expressions.h"
 #include "frontend/check/templates/templates.h"
 
+typedef VECTOR(const Name *) Names;
+
 typedef struct {
     Checker *checker;
     Scope *outer;
     Record *record;
     Expressions values; /* one for each capture */
+    TokenRange head;
+    Names declared; /* within the body, at the point that is being searched for captures */
 } Lambda;
 
 Record *new_closure(Checker *checker, Scope *scope, const Token *open) {
@@ -96,7 +100,7 @@ static bool names_parameter(TokenRange head, const Name *name) {
     return false;
 }
 
-static void capture_by_default(Lambda *lambda, TokenRange head, const Token *token, bool by_reference) {
+static void capture_by_default(Lambda *lambda, const Token *token, bool by_reference) {
     Checker *checker = lambda->checker;
     TokenKind before = token[-1].kind;
     if (token->kind == TOKEN_THIS && find_self(lambda->outer)) capture_this(lambda, false, token->location);
@@ -107,13 +111,71 @@ static void capture_by_default(Lambda *lambda, TokenRange head, const Token *tok
             scope->kind == SCOPE_CLASS ? look_up_member(checker, scope, query) : declared_in(scope, token->name);
         if (!found.count) continue;
         const Entity *entity = found.items[0];
-        if (names_parameter(head, token->name)) return;
+        if (names_parameter(lambda->head, token->name)) return;
         if (instance_member_of(found) && find_self(lambda->outer)) capture_this(lambda, false, token->location);
         bool is_constant = entity->kind == ENTITY_OBJECT && is_const(entity->object->type) &&
                            is_scalar(entity->object->type) && constant_bytes(checker, entity->object);
         if (!is_constant && before != TOKEN_SCOPE) capture_entity(lambda, entity, by_reference, token->location);
         return;
     }
+}
+
+static bool takes_unevaluated_operand(const Token *token) {
+    TokenKind kind = token->kind;
+    return kind == TOKEN_SIZEOF || kind == TOKEN_ALIGNOF || kind == TOKEN_DECLTYPE || kind == TOKEN_TYPEOF ||
+           kind == TOKEN_NOEXCEPT;
+}
+
+/* The token after the operand, or after as much of it as is plainly part of it. */
+static const Token *skip_operand(const Token *at) {
+    while (at->kind == TOKEN_STAR || at->kind == TOKEN_ELLIPSIS) at++;
+    return at->kind == TOKEN_LEFT_PAREN || at->kind == TOKEN_IDENTIFIER ? token_skip(at) : at;
+}
+
+/* Whether the name stands after a type, where it can only be declared. */
+static bool is_being_declared(const Token *name) {
+    const Token *before = name - 1;
+    if (before->kind == TOKEN_IDENTIFIER) return true;
+    while (before->kind == TOKEN_STAR || before->kind == TOKEN_AMPERSAND || before->kind == TOKEN_AND ||
+           before->kind == TOKEN_CONST)
+        before--;
+    return is_primitive_word(before->kind);
+}
+
+static bool is_among(const Names *names, const Name *name) {
+    FOR_EACH (const Name *, other, names)
+        if (other == name) return true;
+    return false;
+}
+
+/* Captures what the tokens use, but for the names that they declare themselves. Those of a `for` or a parameter list
+ * last through the block that follows. */
+static void capture_used(Lambda *lambda, TokenRange tokens, bool by_reference) {
+    Checker *checker = lambda->checker;
+    uint32_t outer = lambda->declared.count, before_parentheses = UINT32_MAX;
+    descend(checker, tokens.begin->location);
+    for (const Token *at = tokens.begin; at < tokens.end;) {
+        if (takes_unevaluated_operand(at)) {
+            at = skip_operand(at + 1);
+            continue;
+        }
+        if (at->kind == TOKEN_LEFT_PAREN && before_parentheses == UINT32_MAX)
+            before_parentheses = lambda->declared.count;
+        if (token_opens(at))
+            capture_used(lambda, inside_brackets(at), by_reference);
+        else if (at->kind == TOKEN_IDENTIFIER && is_being_declared(at))
+            vector_push(checker->arena, &lambda->declared, at->name);
+        else if (at->kind == TOKEN_THIS || (at->kind == TOKEN_IDENTIFIER && !is_among(&lambda->declared, at->name)))
+            capture_by_default(lambda, at, by_reference);
+        if (before_parentheses != UINT32_MAX &&
+            (at->kind != TOKEN_LEFT_PAREN || token_skip(at)->kind != TOKEN_LEFT_BRACE)) {
+            lambda->declared.count = before_parentheses;
+            before_parentheses = UINT32_MAX;
+        }
+        at = token_skip(at);
+    }
+    if (tokens.end->kind != TOKEN_RIGHT_PAREN) lambda->declared.count = outer;
+    ascend(checker);
 }
 
 static Routine *read_call_operator(Checker *checker, Scope *scope, Record *record, uint32_t flags) {
@@ -190,8 +252,10 @@ void finish_closure(Checker *checker, Record *record, TokenRange tokens) {
 }
 
 Expression *check_lambda(Checker *checker, Scope *scope, TokenRange tokens) {
-    Lambda lambda = {checker, scope, new_closure(checker, scope, tokens.begin), {0}};
-    TokenRange head = lambda_head(tokens);
+    Lambda lambda = {.checker = checker,
+                     .outer = scope,
+                     .record = new_closure(checker, scope, tokens.begin),
+                     .head = lambda_head(tokens)};
     TokenKind by_default = TOKEN_END;
     for (TokenRange list = inside_brackets(tokens.begin); !range_is_empty(list);) {
         TokenRange item = take_item(checker, scope, &list);
@@ -200,8 +264,7 @@ Expression *check_lambda(Checker *checker, Scope *scope, TokenRange tokens) {
         else
             read_capture(&lambda, item);
     }
-    for (const Token *at = head.end; by_default && at < tokens.end; at++)
-        capture_by_default(&lambda, head, at, by_default == TOKEN_AMPERSAND);
+    if (by_default) capture_used(&lambda, inside_brackets(lambda.head.end), by_default == TOKEN_AMPERSAND);
     finish_closure(checker, lambda.record, tokens);
 
     Expression *closure = new_aggregate(checker, lambda.record->type, false, tokens.begin->location);

@@ -1,14 +1,23 @@
 /* Pointers to members. One to a field is its offset plus one, so that null is zero; one to a function is the
  * function's address. That is not the host's format, so they cannot be fields or kernel parameters. */
+#include "frontend/check/conversions/conversions.h"
+#include "frontend/check/declarations/declarations.h"
 #include "frontend/check/expressions/expressions.h"
 
 Expression *check_member_address(Checker *checker, Scope *scope, const Syntax *name) {
     if (name->kind != SYNTAX_IDENTIFIER || name->end == name->begin + 1) return NULL;
     NameUse use = read_qualified_name(checker, scope, syntax_tokens(name), NAME_USED);
     const Record *record = use.qualifier ? instance_member_of(use.found) : NULL;
+    if (use.qualifier && use.qualifier->record && checker->body->unevaluated && use.found.count &&
+        use.found.items[0]->owner) {
+        Query query = {.name = use.name, .from = use.token};
+        use.found = look_up_with_host_functions(checker, use.found.items[0]->owner->tag.members, query);
+        record = instance_member_of(use.found);
+    }
     if (!record) return NULL;
     Location location = use.token->location;
     const Entity *entity = use.found.items[0];
+    if (use.found.count == 1) require_access(checker, scope, use.qualifier->record, entity, location);
     require_complete(checker, record->type, location);
     if (entity->kind == ENTITY_FIELD) {
         const Field *field = entity->field;
@@ -18,12 +27,17 @@ Expression *check_member_address(Checker *checker, Scope *scope, const Syntax *n
         for (const Field *part = field; part; part = part->holder) offset += part->offset;
         return constant(checker, member_pointer_to(checker, field->type, record->type), offset, location);
     }
-    if (use.found.count > 1 || entity->kind != ENTITY_ROUTINE ||
-        (entity->routine->is_virtual && !checker->body->unevaluated))
-        refuse(checker, location, "a pointer to a member function that is overloaded, a template or virtual");
-    Expression *function = routine_expression(checker, entity->routine, location);
+    Expression *functions = overloads_expression(checker, scope, &use, NULL);
+    functions->overloads->is_member_address = true;
+    return select_overload(checker, functions, NULL) ? only_overload(checker, functions) : functions;
+}
+
+Expression *member_function_pointer(Checker *checker, Expression *function) {
+    const Routine *routine = function->routine;
+    if (routine->is_virtual && !checker->body->unevaluated)
+        refuse(checker, function->location, "a pointer to a virtual member function");
     return scalar_cast(checker, address_of(checker, function),
-                       member_pointer_to(checker, function->type, record->type));
+                       member_pointer_to(checker, function->type, routine->record->type));
 }
 
 Expression *apply_member_pointer(Checker *checker, const Token *at, Expression *object, Expression *member) {

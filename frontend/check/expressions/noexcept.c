@@ -3,32 +3,44 @@
 #include "frontend/check/declarations/declarations.h"
 #include "frontend/check/expressions/expressions.h"
 
-static bool promises_not_to_throw(Checker *checker, const Routine *routine, Location location) {
-    const Token *word = routine->attributes.exceptions;
-    if (word && word[1].kind != TOKEN_LEFT_PAREN) return true;
-    if (word && word->kind == TOKEN_THROW) return word[1].partner == 1;
-    if (word)
-        return require_truth(checker, read_expression(checker, routine->parameter_scope, inside_brackets(word + 1)),
-                             "an exception specification");
-    if (routine->kind == ROUTINE_DESTRUCTOR) return true;
-    if (routine->is_defaulted || is_library_token(checker, routine->token))
-        refuse(checker, location, "the noexcept operator on '%s', which has no exception specification written",
-               spell_routine(checker, routine));
-    return false;
+bool read_promise(Checker *checker, Scope *scope, const Token *word) {
+    if (word[1].kind != TOKEN_LEFT_PAREN) return true;
+    if (word->kind == TOKEN_THROW) return word[1].partner == 1;
+    return require_truth(checker, read_expression(checker, scope, inside_brackets(word + 1)),
+                         "an exception specification");
 }
 
-static bool may_throw(Checker *checker, const Expression *expression);
+static bool promises_not_to_throw(Checker *checker, Routine *routine) {
+    const Token *word = routine->attributes.exceptions;
+    if (routine->kind == ROUTINE_DESTRUCTOR && !word) return true;
+    if (!word && !routine->is_defaulted) return false;
+    Body body = {.unevaluated = 1};
+    Frame frame = {.location = routine->first_use};
+    enter_frame(checker, &frame, &body);
+    bool promises = word ? read_promise(checker, routine->parameter_scope, word)
+                         : !may_throw(checker, implicit_steps(checker, routine));
+    leave_frame(checker);
+    return promises;
+}
+
+CType *full_type_of(Checker *checker, Routine *routine) {
+    return with_promise(checker, routine->type, promises_not_to_throw(checker, routine));
+}
 
 static bool call_may_throw(Checker *checker, const Expression *call) {
     FOR_EACH (Expression *, argument, call->arguments)
         if (may_throw(checker, argument)) return true;
     const Expression *callee = call->left;
     if (callee->kind != EXPRESSION_ADDRESS || callee->left->kind != EXPRESSION_ROUTINE)
-        refuse(checker, call->location, "the noexcept operator on an indirect call");
-    return !promises_not_to_throw(checker, callee->left->routine, call->location);
+        return may_throw(checker, callee) || !callee->type->target->prototype->is_noexcept;
+    Routine *routine = callee->left->routine;
+    bool is_ours = is_library_token(checker, routine->token) && !is_system_token(checker, routine->token);
+    if (is_ours && !routine->attributes.exceptions && !routine->is_defaulted)
+        refuse(checker, call->location, "the noexcept operator on the library's '%s'", spell_routine(checker, routine));
+    return !promises_not_to_throw(checker, routine);
 }
 
-static bool may_throw(Checker *checker, const Expression *expression) {
+bool may_throw(Checker *checker, const Expression *expression) {
     if (!expression) return false;
     switch (expression->kind) {
     case EXPRESSION_CALL: return call_may_throw(checker, expression);

@@ -22,7 +22,7 @@ static _Noreturn void reject_operands(Checker *checker, TokenKind punctuator, co
 
 static int64_t pointee_size(Checker *checker, const Expression *pointer) {
     CType *target = pointer->type->target;
-    if (is_void(target)) return 1;
+    if (is_void(target) && !checker->body->substitutes) return 1;
     require_complete(checker, target, pointer->location);
     return (int64_t)size_of(target);
 }
@@ -190,8 +190,8 @@ static Expression *modification(Checker *checker, TokenKind punctuator, const To
 
 static Expression *assign_trivially(Checker *checker, const Token *at, Expression *left, Expression *right) {
     const Record *record = left->type->record;
-    if (!is_complete(checker, left->type) || !record->assigns_trivially || record->has_template_assignments ||
-        right->type->record != record)
+    if (!is_complete(checker, left->type) || !record->assigns_trivially || checker->body->substitutes ||
+        record->has_template_assignments || right->type->record != record)
         return NULL;
     left = with_category(checker, materialize(checker, left), LVALUE);
     require_modifiable(checker, left, "an assignment");
@@ -208,8 +208,26 @@ static Expression *call_assignment(Checker *checker, Scope *scope, TokenKind pun
     return result;
 }
 
+static Expression *unloaded(Expression *arm) {
+    return arm->kind == EXPRESSION_LOAD ? arm->left : arm;
+}
+
+/* (c ? a : b) = x  =>  t = x, c ? a = t : b = t */
+static Expression *assign_to_choice(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at,
+                                    const Expression *choice, Expression *right) {
+    Expression *setup = NULL, *arms[] = {choice->left, choice->right};
+    right = evaluate_once(checker,
+                          punctuator == TOKEN_ASSIGN ? convert(checker, right, choice->type)
+                                                     : convert_to_scalar(checker, right, choice->type),
+                          &setup);
+    for (size_t i = 0; i < COUNT_OF(arms); i++)
+        arms[i] = rvalue(checker, apply_assignment(checker, scope, punctuator, at, unloaded(arms[i]), right));
+    return sequence(checker, setup, conditional(checker, choice->condition, arms[0], arms[1]));
+}
+
 Expression *apply_assignment(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at, Expression *left,
                              Expression *right) {
+    if (left->chooses_bit_field) return assign_to_choice(checker, scope, punctuator, at, left, right);
     static const uint8_t operations[] = {TOKEN_PLUS,       TOKEN_MINUS,      TOKEN_STAR, TOKEN_SLASH,
                                          TOKEN_PERCENT,    TOKEN_AMPERSAND,  TOKEN_PIPE, TOKEN_CARET,
                                          TOKEN_SHIFT_LEFT, TOKEN_SHIFT_RIGHT};
@@ -230,7 +248,14 @@ Expression *apply_assignment(Checker *checker, Scope *scope, TokenKind punctuato
 }
 
 static Expression *step(Checker *checker, TokenKind punctuator, const Token *at, Expression *place, bool is_postfix) {
+    if (place->chooses_bit_field) {
+        Expression *first = rvalue(checker, step(checker, punctuator, at, unloaded(place->left), is_postfix));
+        return conditional(checker, place->condition, first,
+                           rvalue(checker, step(checker, punctuator, at, unloaded(place->right), is_postfix)));
+    }
     place = modified_place(checker, place, punctuator == TOKEN_INCREMENT ? "'++'" : "'--'");
+    if (place->type->kind == CTYPE_BOOL && checker->body->substitutes)
+        reject(checker, at->location, "a bool cannot be incremented or decremented");
     Expression *one = constant(checker, basic_type(checker, CTYPE_INT), 1, at->location);
     Expression *result =
         modification(checker, punctuator == TOKEN_INCREMENT ? TOKEN_PLUS : TOKEN_MINUS, at, place, one);
@@ -337,9 +362,15 @@ Expression *apply_conditional(Checker *checker, Expression *condition, Expressio
         return choice;
     }
     if (is_record(left->type) || is_record(right->type)) return choose_between_classes(checker, condition, left, right);
+    bool are_places = (left->category == LVALUE || left->chooses_bit_field) &&
+                      (right->category == LVALUE || right->chooses_bit_field) && is_integer(left->type);
     left = rvalue(checker, left);
     right = rvalue(checker, right);
-    if (left->type == right->type) return conditional(checker, condition, left, right);
+    if (left->type == right->type) {
+        Expression *choice = conditional(checker, condition, left, right);
+        choice->chooses_bit_field = are_places;
+        return choice;
+    }
     bool are_numbers = is_arithmetic(left->type) && is_arithmetic(right->type);
     CType *type = are_numbers
                       ? common_arithmetic_type(checker, promote(checker, left)->type, promote(checker, right)->type)

@@ -112,18 +112,13 @@ static Expression *value_entity(Checker *checker, const Entity *entity, Location
     return value;
 }
 
-/* Friendship is taken broadly: a class with any friend lets everyone in. */
-void require_access(Checker *checker, const Scope *scope, const Record *record, const Name *member, Location location) {
-    while (scope && scope->record != record) scope = scope->parent;
-    if (!scope && !record->has_friends)
-        reject(checker, location, "'%s' is a private member of '%s'", member->text, spell_type(checker, record->type));
-}
-
 /* `object` is NULL unless a member was selected from one. */
 static Expression *entity_expression(Checker *checker, Scope *scope, const NameUse *use, Expression *object) {
     const Entity *entity = use->found.items[0];
     Location location = use->token->location;
     const Record *record = instance_member_of(use->found);
+    const Record *naming = use->qualifier ? use->qualifier->record : object ? object->type->record : NULL;
+    if (!is_callable_entity(entity)) require_access(checker, scope, naming, entity, location);
     if (record && !object) object = implicit_object(checker, scope, record, location);
     if (object && use->qualifier && use->qualifier->record)
         object = base_of(checker, object, use->qualifier->record->type);
@@ -136,7 +131,7 @@ static Expression *entity_expression(Checker *checker, Scope *scope, const NameU
         if (!object) reject(checker, location, "the field '%s' needs an object", use->name->text);
         if (!is_complete(checker, object->type) && !checker->body->unevaluated)
             require_complete(checker, object->type, location);
-        if (entity->field->is_private) require_access(checker, scope, entity->field->record, use->name, location);
+
         result = field_of(checker, object, entity->field);
         result->location = location;
         return result;
@@ -179,6 +174,7 @@ Expression *check_name(Checker *checker, Scope *scope, const Syntax *syntax, boo
 }
 
 Expression *select_member(Checker *checker, Scope *scope, Expression *object, const NameUse *use) {
+    if (!use->found.count && is_library_token(checker, object->type->tag->token)) excuse_unused_code(checker);
     if (!use->found.count)
         reject(checker, use->token->location, "'%s' has no member named '%s'%s",
                spell_type(checker, object->type->bare), spell_range(checker, (TokenRange){use->token, use->end}),

@@ -178,7 +178,12 @@ static void add_home(Checker *checker, Scopes *scopes, Scope *holder) {
 
 /* A class that is merely a template's argument is not instantiated for this. */
 static void add_associated(Checker *checker, Association *association, const CType *type, bool instantiates) {
-    type = innermost_pointee(type);
+    type = innermost_pointee(is_reference(type) ? type->target : type);
+    if (is_function(type)) {
+        add_associated(checker, association, type->target, false);
+        FOR_EACH (CType *, parameter, &type->prototype->parameters)
+            add_associated(checker, association, parameter, false);
+    }
     if (!type->tag) return;
     add_home(checker, &association->scopes, type->tag->scope);
     Record *record = type->record;

@@ -177,6 +177,7 @@ CType *named_type(Checker *checker, Scope *scope, const NameUse *use) {
     if (!entity) reject_undeclared(checker, use);
     Location location = use->token->location;
     if (!names_type(use)) reject(checker, location, "'%s' is not a type", use->name->text);
+    if (use->qualifier) require_access(checker, scope, use->qualifier->record, entity, location);
     if (!use->less && entity->kind == ENTITY_TYPE) return entity->type;
     if (!use->less &&
         (entity->kind != ENTITY_TEMPLATE || entity->generic->kind != TEMPLATE_CLASS || use->end->kind == TOKEN_SCOPE))
@@ -221,9 +222,29 @@ const char *suggest_name(Checker *checker, const Scope *innermost, const Name *n
     return "";
 }
 
+/* As std::complex<float> is, and std::make_signed_t<T> or std::is_pod<T>::value is not. */
+static bool is_standard_class(const Checker *checker, const NameUse *use) {
+    const char *suffix = strrchr(use->name->text, '_');
+    if (!use->qualifier || !use->qualifier->name || !name_is(use->qualifier->name, "std") ||
+        use->end->kind != TOKEN_LESS)
+        return false;
+    const Token *after =
+        is_library_token(checker, use->end) ? NULL : skip_template_brackets(use->end, checker->unit->tokens.end);
+    return after && after->kind != TOKEN_SCOPE && !(suffix && (strcmp(suffix, "_t") == 0 || strcmp(suffix, "_v") == 0));
+}
+
+/* The toolkit has more names than the device library does. */
+static bool may_be_toolkits(const NameUse *use) {
+    const char *text = use->name->text;
+    return use->qualifier || use->end->kind == TOKEN_LEFT_PAREN || use->end->kind == TOKEN_LESS || text[0] == '_' ||
+           strncasecmp(text, "cu", 2) == 0 || strncasecmp(text, "nv", 2) == 0;
+}
+
 void reject_undeclared(Checker *checker, const NameUse *use) {
     pass_over_if_distrusted(checker, use->name);
-    checker->missing_name = use->name;
+    if (may_be_toolkits(use)) excuse_unused_code(checker);
+    bool is_member = use->qualifier && use->qualifier->record;
+    checker->missing_name = is_member || is_standard_class(checker, use) ? NULL : use->name;
     Location location = use->token->location;
     const char *text = spell_range(checker, (TokenRange){use->begin, use->end});
     const char *header = library_missing_header(checker->unit->library, use->name);
@@ -231,16 +252,18 @@ void reject_undeclared(Checker *checker, const NameUse *use) {
     const char *library =
         first->kind == TOKEN_IDENTIFIER && first[1].kind == TOKEN_SCOPE ? foreign_library(first->name) : NULL;
     if (library) refuse(checker, location, "%s ('%s')", library, text);
-    if (use->qualifier && use->qualifier->record)
+    if (is_member)
         reject(checker, location, "'%s' has no member named '%s'", spell_type(checker, use->qualifier->record->type),
                use->name->text);
-    if (header) reject(checker, location, "'%s' is not declared; it needs #include <%s>", text, header);
-    if (use->qualifier && use->qualifier->name && name_is(use->qualifier->name, "std"))
+    if (header && !(use->qualifier && checker->system.begin))
+        reject(checker, location, "'%s' is not declared; it needs #include <%s>", text, header);
+    if (use->qualifier && use->qualifier->name && name_is(use->qualifier->name, "std") && !checker->system.begin)
         refuse(checker, location, "'%s', of the host's standard library", text);
     /* A header that only the host compiler reads may declare it, so nvcc may yet accept the program. */
-    if (!checker->attempt && checker->unit->system_includes.count) checker->context->unsupported = true;
+    if (!checker->attempt && (checker->system.begin ? may_be_toolkits(use) : checker->unit->system_includes.count))
+        checker->context->unsupported = true;
     const char *hint = suggest_name(checker, use->qualifier ? use->qualifier : use->scope, use->name, !use->qualifier);
-    if (!*hint && use->end->kind == TOKEN_LEFT_PAREN)
+    if (!*hint && use->end->kind == TOKEN_LEFT_PAREN && !checker->system.begin)
         hint = " for device code, which cannot call the functions of the host's libraries";
     reject(checker, location, "'%s' is not declared%s", text, hint);
 }

@@ -28,6 +28,8 @@ Name *member_name(Checker *checker, const Scope *scope, const DeclaredName *name
 /* As in `using Base::Base` and `S::S()`. */
 bool name_repeats_qualifier(const DeclaredName *name);
 
+/* The template of this name in namespace std, or NULL. */
+Template *standard_template(Checker *checker, const char *name);
 /* Takes in what the device headers declare as `name` in this namespace. */
 void consult_library(Checker *checker, Scope *scope, Name *name);
 
@@ -59,6 +61,15 @@ static inline Entity *first_entity(Entities found) {
     return found.count ? found.items[0] : NULL;
 }
 bool is_callable_entity(const Entity *entity);
+
+/* Who may use a member: access.c */
+
+/* `naming` is the class that the member was looked up in, or NULL. */
+void require_access(Checker *checker, const Scope *scope, const Record *naming, const Entity *member,
+                    Location location);
+bool is_accessible_base(Checker *checker, const Scope *scope, const Record *derived, const Record *base);
+/* The candidate that the function is, or is an instance of. */
+const Entity *entity_of_routine(Entities candidates, const Routine *routine);
 
 /* Names as they are written: name.c */
 

@@ -47,6 +47,8 @@ Entity *declare_again(Checker *checker, Scope *scope, const Entity *entity, Name
     copy->name = name;
     copy->token = token;
     copy->is_library = is_library_token(checker, token);
+    copy->owner = scope ? scope->record : NULL;
+    copy->access = checker->body->access;
     if (!scope || !name) return copy;
     Entities *entities = &binding_for(checker, &scope->names, name)->entities;
     if (!entities->capacity) *entities = (Entities){.items = NEW(checker->arena, Entity *), .capacity = 1};
@@ -120,6 +122,9 @@ static Scope *open_namespace(Checker *checker, Scope *parent, Name *name, const 
             parent->parent ? arena_format(checker->arena, "%s::%s", parent->library_path, name->text) : name->text;
     declare_entity(checker, parent, ENTITY_NAMESPACE, name, token, scope);
     if (is_inline || !name) vector_push(checker->arena, &parent->directives, ((Directive){scope, token, true}));
+    if (scope->library_path && strcmp(scope->library_path, "cuda::std") == 0)
+        vector_push(checker->arena, &scope->directives,
+                    ((Directive){open_namespace(checker, checker->global, name, NULL, false), NULL, false}));
     return scope;
 }
 
@@ -133,15 +138,29 @@ static void elaborate_pending(Checker *checker, void *pending) {
     elaborate(checker, pending);
 }
 
+/* Outside namespaces, the device library's declarations replace the system's. The primary std::complex replaces
+ * its specializations, which have its layout but are made of GNU's complex types. */
+static bool is_replaced(const Checker *checker, const Scope *scope, const Declaration *declaration) {
+    if (!is_system_token(checker, declaration->tokens.begin)) return false;
+    for (const Token *at = declaration->class_body.begin; at < declaration->class_body.end; at++)
+        if (declaration->flags & DECLARED_SPECIALIZATION && token_is(at, "__complex__")) return true;
+    if (scope->parent) return false;
+    for (uint32_t i = 0; i < declaration->name_count; i++)
+        if (library_declares(checker->unit->library, "", declaration->names[i].name)) return true;
+    return false;
+}
+
 void defer_namespace(Checker *checker, Scope *scope, Outline outline) {
     for (const Declaration *item = outline.items; item < outline.items + outline.count; item++) {
         if (item->kind == DECLARATION_NAMESPACE) {
             Name *name = item->name_count ? item->names[0].name : NULL;
             Scope *inner = open_namespace(checker, scope, name, item->tokens.begin, item->flags & DECLARED_INLINE);
-            vector_push(checker->arena, &checker->namespace_bodies, ((Deferred){item->body, inner}));
+            if (!is_library_token(checker, item->tokens.begin))
+                vector_push(checker->arena, &checker->namespace_bodies, ((Deferred){item->body, inner}));
             defer_namespace(checker, inner, item->members);
             continue;
         }
+        if (is_replaced(checker, scope, item)) continue;
         if (item->kind == DECLARATION_FUNCTION && item->name_count)
             refuse_space_attributes(checker, (TokenRange){item->tokens.begin, item->names[0].token});
         Pending *pending = defer_declaration(checker, scope, item);
@@ -152,9 +171,20 @@ void defer_namespace(Checker *checker, Scope *scope, Outline outline) {
     }
 }
 
+Template *standard_template(Checker *checker, const char *name) {
+    const Entity *std = first_entity(look_up_here(
+        checker, checker->global, (Query){.name = intern_string(checker->context, "std"), .sees_all = true}));
+    if (!std || std->kind != ENTITY_NAMESPACE) return NULL;
+    const Entity *entity = first_entity(
+        look_up_here(checker, std->members, (Query){.name = intern_string(checker->context, name), .sees_all = true}));
+    return entity && entity->kind == ENTITY_TEMPLATE ? entity->generic : NULL;
+}
+
 void consult_library(Checker *checker, Scope *scope, Name *name) {
     const Binding *binding = map_get_pointer(&scope->names, name);
     if (binding && binding->has_consulted_library) return;
+    /* The parts of the system's standard library fit only one another. */
+    if (checker->system.begin && binding && strcmp(scope->library_path, "std") == 0) return;
     LibraryFinding finding = library_lookup(checker->unit->library, scope->library_path, name);
     if (!finding.is_namespace && range_is_empty(finding.tokens)) return;
     binding_for(checker, &scope->names, name)->has_consulted_library = true;

@@ -14,7 +14,7 @@ static TokenRange take_parentheses(BlockReader *reader) {
 static TokenRange read_init_statement(BlockReader *reader, TokenRange tokens) {
     const Token *semicolon = find_semicolon(tokens);
     if (semicolon == tokens.end) return tokens;
-    read_simple_statement(reader, (TokenRange){tokens.begin, semicolon});
+    read_independent_statement(reader, (TokenRange){tokens.begin, semicolon});
     return (TokenRange){semicolon + 1, tokens.end};
 }
 
@@ -33,12 +33,25 @@ static Expression *read_condition(BlockReader *reader, TokenRange tokens) {
     return object_expression(reader->checker, object, object->location);
 }
 
-static Expression *read_truth(BlockReader *reader, TokenRange tokens) {
-    return full_expression(reader->checker, convert_to_bool(reader->checker, read_condition(reader, tokens)));
+static void try_truth(BlockReader *reader, TokenRange tokens, void *truth) {
+    *(Expression **)truth =
+        full_expression(reader->checker, convert_to_bool(reader->checker, read_condition(reader, tokens)));
 }
 
-/* The token after a statement that is not checked. */
-static const Token *skip_statement(Checker *checker, const Token *at) {
+/* After an error, any value will do. */
+static Expression *read_truth(BlockReader *reader, TokenRange tokens) {
+    Expression *truth;
+    if (read_independently(reader, tokens, try_truth, &truth)) return truth;
+    return constant(reader->checker, basic_type(reader->checker, CTYPE_BOOL), true, tokens.begin->location);
+}
+
+static void try_step(BlockReader *reader, TokenRange tokens, void *step) {
+    Checker *checker = reader->checker;
+    *(Expression **)step =
+        full_expression(checker, discarded(checker, read_expression(checker, reader->scope, tokens)));
+}
+
+const Token *skip_statement(Checker *checker, const Token *at) {
     descend(checker, at->location);
     const Token *group = at + 1 + (at->kind == TOKEN_IF && at[1].kind == TOKEN_CONSTEXPR);
     bool is_if = at->kind == TOKEN_IF;
@@ -77,11 +90,13 @@ void read_if(BlockReader *outer) {
     Location location = outer->at->location;
     bool is_constexpr = outer->at[1].kind == TOKEN_CONSTEXPR;
     BlockReader reader = open_block(checker, outer->scope, outer->at + 1 + is_constexpr);
+    uint32_t errors = checker->context->error_count;
     Expression *condition = read_truth(&reader, read_init_statement(&reader, take_parentheses(&reader)));
     if (is_constexpr) {
         bool truth = require_truth(checker, condition, "the condition of 'if constexpr'");
-        read_if_taken(&reader, truth);
-        if (take_else(&reader)) read_if_taken(&reader, !truth);
+        bool is_known = checker->context->error_count == errors;
+        read_if_taken(&reader, is_known && truth);
+        if (take_else(&reader)) read_if_taken(&reader, is_known && !truth);
     } else {
         Statement *statement = append_statement(&reader, STATEMENT_IF, location);
         statement->value = condition;
@@ -215,8 +230,7 @@ static void read_tested_loop(BlockReader *reader, Statement *loop, TokenRange co
     } else {
         loop->value = test;
     }
-    if (!range_is_empty(step))
-        loop->step = full_expression(checker, discarded(checker, read_expression(checker, reader->scope, step)));
+    if (!range_is_empty(step)) read_independently(reader, step, try_step, &loop->step);
     read_loop_body(reader, loop, &inner);
 }
 
@@ -280,7 +294,7 @@ static void read_range_loop(BlockReader *reader, TokenRange declaration, TokenRa
     if (!object) reject(checker, colon->location, "expected the declaration of a variable before ':'");
     initialize_with(checker, object, apply_unary(checker, reader->scope, TOKEN_STAR, colon, cursor, false));
     append_declaration(&inner, object);
-    if (!object->name) declare_bindings(checker, inner.scope, object->token, object);
+    if (!object->name) declare_bindings(&inner, object);
     read_loop_body(reader, loop, &inner);
 }
 

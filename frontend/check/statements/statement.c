@@ -79,7 +79,7 @@ static Object *read_declaration(BlockReader *reader, const Syntax *syntax) {
     for (; item; item = item->next) {
         object = declare_item(checker, reader->scope, &specifiers, item);
         if (object) append_declaration(reader, object);
-        if (object && !object->name) declare_bindings(checker, reader->scope, object->token, object);
+        if (object && !object->name) declare_bindings(reader, object);
     }
     return object;
 }
@@ -197,12 +197,22 @@ static Expression *returned_value(Checker *checker, Expression *value, CType *re
                    result);
 }
 
-static void read_return(BlockReader *reader) {
+/* As g++ and nvcc do, a variable of the outermost block that every return names is built in the result's place. */
+static void note_returned(Checker *checker, Routine *routine, const Expression *value) {
+    Object *object = value->kind == EXPRESSION_OBJECT ? value->object : NULL;
+    bool qualifies = object && object->storage == STORAGE_AUTOMATIC && object->scope &&
+                     object->scope->parent == routine->parameter_scope &&
+                     object->type->bare == routine->type->target->bare && has_identity(object->type) &&
+                     !is_volatile(object->type) && object->alignment <= alignment_of(object->type);
+    routine->named_result =
+        qualifies && (!checker->body->has_returned || routine->named_result == object) ? object : NULL;
+    checker->body->has_returned = true;
+}
+
+static void try_return(BlockReader *reader, TokenRange tokens, void *keyword_location) {
     Checker *checker = reader->checker;
     Routine *routine = checker->body->routine;
-    Location location = reader->at++->location;
-    if (!routine) reject(checker, location, "'return' is not inside a function");
-    TokenRange tokens = take_statement(reader);
+    Location location = *(Location *)keyword_location;
     Expression *value = range_is_empty(tokens) ? NULL : read_expression(checker, reader->scope, tokens);
     CType *declared = checker->body->declared_result;
     if (mentions_auto(declared))
@@ -217,13 +227,28 @@ static void read_return(BlockReader *reader) {
     if (!is_void(result) && !value)
         reject(checker, location, "'%s' must return a value of type '%s'", spell_routine(checker, routine),
                spell_type(checker, result));
+    if (value) note_returned(checker, routine, value);
     if (value) value = full_expression(checker, is_void(result) ? value : returned_value(checker, value, result));
     append_statement(reader, STATEMENT_RETURN, location)->value = value;
 }
 
+static void try_statement(Checker *checker, void *reader) {
+    (void)checker;
+    read_statement(reader);
+}
+
+/* Most statements go on after an error in their heads. Those that may not are passed over. */
 static void read_statements(BlockReader *reader) {
     const Token *close = reader->at + reader->at->partner;
-    for (reader->at++; reader->at < close;) read_statement(reader);
+    for (reader->at++; reader->at < close;) {
+        const Token *start = reader->at;
+        bool holds_others = start->kind == TOKEN_FOR || start->kind == TOKEN_SWITCH || start->kind == TOKEN_DO ||
+                            start->kind == TOKEN_PRAGMA_UNROLL;
+        if (!holds_others)
+            read_statement(reader);
+        else if (!attempt(reader->checker, ATTEMPT_REPORTING, try_statement, reader))
+            reader->at = skip_statement(reader->checker, start);
+    }
     reader->at = close + 1;
 }
 
@@ -243,19 +268,40 @@ static void read_unrolled_loop(BlockReader *reader) {
 typedef struct {
     BlockReader *reader;
     TokenRange tokens;
-} SimpleStatement;
+    void (*read)(BlockReader *reader, TokenRange tokens, void *result);
+    void *result;
+} Trial;
 
-static void try_simple_statement(Checker *checker, void *data) {
+static void run_trial(Checker *checker, void *data) {
     (void)checker;
-    const SimpleStatement *statement = data;
-    read_simple_statement(statement->reader, statement->tokens);
+    const Trial *trial = data;
+    trial->read(trial->reader, trial->tokens, trial->result);
 }
 
-/* An error here does not keep the statements after it from being checked. */
-static void read_independent_statement(BlockReader *reader) {
-    SimpleStatement statement = {reader, take_statement(reader)};
-    if (!attempt(reader->checker, ATTEMPT_REPORTING, try_simple_statement, &statement))
-        distrust_names(reader->checker, statement.tokens);
+bool read_independently(BlockReader *reader, TokenRange tokens, void (*read)(BlockReader *, TokenRange, void *),
+                        void *result) {
+    if (attempt(reader->checker, ATTEMPT_REPORTING, run_trial, &(Trial){reader, tokens, read, result})) return true;
+    distrust_names(reader->checker, tokens);
+    return false;
+}
+
+static void try_simple_statement(BlockReader *reader, TokenRange tokens, void *unused) {
+    (void)unused;
+    read_simple_statement(reader, tokens);
+}
+
+void read_independent_statement(BlockReader *reader, TokenRange tokens) {
+    read_independently(reader, tokens, try_simple_statement, NULL);
+}
+
+static void read_return(BlockReader *reader) {
+    Checker *checker = reader->checker;
+    Routine *routine = checker->body->routine;
+    Location location = reader->at++->location;
+    if (!routine) reject(checker, location, "'return' is not inside a function");
+    if (read_independently(reader, take_statement(reader), try_return, &location)) return;
+    routine->has_unknown_result = mentions_auto(routine->type->target);
+    map_put_pointer(checker->arena, &checker->distrusted, routine->name, routine);
 }
 
 static void read_unlabeled_statement(BlockReader *reader) {
@@ -280,7 +326,7 @@ static void read_unlabeled_statement(BlockReader *reader) {
     case TOKEN_TRY: reject(reader->checker, at->location, "device code cannot catch exceptions");
     case TOKEN_ELSE: reject(reader->checker, at->location, "this 'else' has no 'if'");
     case TOKEN_RIGHT_BRACE: reject(reader->checker, at->location, "expected a statement before '}'");
-    default: read_independent_statement(reader);
+    default: read_independent_statement(reader, take_statement(reader));
     }
 }
 
@@ -372,7 +418,7 @@ void check_body(Checker *checker, Routine *routine) {
     else if (routine->kind == ROUTINE_ORDINARY)
         append_statement(&reader, STATEMENT_RETURN, location)->value =
             rvalue(checker, object_expression(checker, routine->self, location));
-    check_gotos(checker);
+    if (!checker->context->error_count) check_gotos(checker);
     if (mentions_auto(routine->type->target))
         settle_result(checker, routine, basic_type(checker, CTYPE_VOID), location);
     routine->body = close_block(&reader);

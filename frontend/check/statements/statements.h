@@ -36,6 +36,16 @@ Object *read_simple_statement(BlockReader *reader, TokenRange tokens);
 /* The first semicolon outside brackets, or else the end. */
 const Token *find_semicolon(TokenRange tokens);
 
+/* Reads something whose errors do not keep what follows from being checked. Returns false if there was one. */
+bool read_independently(BlockReader *reader, TokenRange tokens,
+                        void (*read)(BlockReader *reader, TokenRange tokens, void *result), void *result);
+/* The token after a statement that is not checked. */
+const Token *skip_statement(Checker *checker, const Token *at);
+void read_independent_statement(BlockReader *reader, TokenRange tokens);
+
+/* Declares the names in `[a, b]` as the parts of `object`: bindings.c */
+void declare_bindings(BlockReader *reader, Object *object);
+
 /* control.c */
 void read_if(BlockReader *outer);
 void read_switch(BlockReader *outer);

@@ -123,12 +123,29 @@ static Arguments as_arguments(Checker *checker, CTypes types, uint32_t count) {
     return arguments;
 }
 
+/* An argument that is written takes no part in deduction, but it does tell which of several bases is meant. */
+static bool fits_written(Arguments patterns, Arguments arguments, const Arguments *deduced) {
+    for (uint32_t i = 0; i < patterns.count && i < arguments.count && !patterns.items[i].expands; i++) {
+        const Argument *pattern = &patterns.items[i];
+        bool is_type =
+            pattern->kind == ARGUMENT_TYPE && pattern->type->kind == CTYPE_PARAMETER && !pattern->type->qualifiers;
+        uint64_t index = is_type                               ? pattern->type->index
+                         : pattern->kind == ARGUMENT_PARAMETER ? pattern->value
+                                                               : UINT64_MAX;
+        if (index < deduced->count && deduced->items[index].is_written && !deduced->items[index].is_pack_slot &&
+            !agree(&deduced->items[index], &arguments.items[i]))
+            return false;
+    }
+    return true;
+}
+
 static bool deduce_from_instance(Checker *checker, const CType *pattern, const CType *type, Arguments *deduced) {
     const Record *record = type->record;
     if (type->kind == CTYPE_INSTANCE)
         return deduce_from_arguments(checker, *pattern->arguments, *type->arguments, deduced);
     if (!record || !record->generic) return false;
     Arguments patterns = {.items = pattern->arguments->items + 1, .count = pattern->arguments->count - 1};
+    if (!fits_written(patterns, record->arguments, deduced)) return false;
     return deduce_from_argument(checker, pattern->arguments->items[0],
                                 (Argument){.kind = ARGUMENT_TEMPLATE, .generic = record->generic}, deduced) &&
            deduce_from_arguments(checker, patterns, record->arguments, deduced);
@@ -158,8 +175,12 @@ bool deduce_from_type(Checker *checker, CType *pattern, CType *type, Arguments *
     if (pattern->kind != type->kind || !deduce_from_type(checker, pattern->target, type->target, deduced)) return false;
     if (pattern->kind == CTYPE_MEMBER_POINTER)
         return deduce_from_arguments(checker, *pattern->arguments, *type->arguments, deduced);
-    return !is_function(pattern) ||
-           deduce_from_arguments(checker, as_arguments(checker, pattern->prototype->parameters, UINT32_MAX),
+    if (!is_function(pattern)) return true;
+    Argument promise = {
+        .kind = ARGUMENT_VALUE, .type = basic_type(checker, CTYPE_BOOL), .value = type->prototype->is_noexcept};
+    if (pattern->prototype->promise_parameter && !settle(deduced, pattern->prototype->promise_parameter - 1, promise))
+        return false;
+    return deduce_from_arguments(checker, as_arguments(checker, pattern->prototype->parameters, UINT32_MAX),
                                  as_arguments(checker, type->prototype->parameters, UINT32_MAX), deduced);
 }
 
@@ -202,13 +223,35 @@ static bool can_deduce(const CType *pattern, const Arguments *deduced) {
     return pattern->target && can_deduce(pattern->target, deduced);
 }
 
+/* An overloaded function tells something only if just one of its overloads fits the pattern. */
+static bool deduce_from_overloads(Checker *checker, CType *pattern, const Expression *value, Arguments *deduced) {
+    Arguments chosen = {0};
+    CType *function = without_reference(pattern);
+    if (holds_address(function)) function = function->target;
+    FOR_EACH (Entity *, entity, &value->overloads->candidates) {
+        if (entity->kind == ENTITY_TEMPLATE || !is_function(function)) return true;
+        if (entity->kind != ENTITY_ROUTINE) continue;
+        Routine *routine = entity->routine;
+        Arguments trial = copy_arguments(checker, *deduced);
+        bool fits = routine->type->prototype->qualifiers == function->prototype->qualifiers &&
+                    (routine->has_self
+                         ? deduce_from_type(checker, pattern->bare,
+                                            member_pointer_to(checker, routine->type, routine->record->type), &trial)
+                         : deduce_from_type(checker, function, routine->type, &trial));
+        if (fits && chosen.count) return true;
+        if (fits) chosen = trial;
+    }
+    if (chosen.count) memcpy(deduced->items, chosen.items, chosen.count * sizeof(Argument));
+    return true;
+}
+
 static bool deduce_from_value(Checker *checker, CType *pattern, Expression *value, Arguments *deduced) {
     if (!can_deduce(pattern, deduced)) return true;
     CType *type = value->type;
     if (value->kind == EXPRESSION_OVERLOADS) {
         Routine *only = select_overload(checker, value, NULL);
-        if (!only) return true;
-        type = only->type;
+        if (!only) return deduce_from_overloads(checker, pattern, value, deduced);
+        type = full_type_of(checker, only);
     }
     if (value->kind == EXPRESSION_BRACES) {
         pattern = without_reference(pattern);

@@ -163,18 +163,13 @@ static void try_template(Checker *checker, void *data) {
     if (!search->owner->record) generic->argument_scope = search->pending->scope;
 }
 
-static bool may_be_alias_or_trait(const Name *name) {
-    const char *suffix = strrchr(name->text, '_');
-    return suffix &&
-           (strcmp(suffix, "_t") == 0 || strncmp(name->text, "is_", 3) == 0 || strncmp(name->text, "has_", 4) == 0);
-}
-
-bool attempt_specialization(Checker *checker, void (*work)(Checker *, void *), void *data, Location location) {
+bool attempt_specialization(Checker *checker, void (*work)(Checker *, void *), void *data, const Token *at) {
     checker->missing_name = NULL;
     if (attempt(checker, ATTEMPT_HOST_CODE, work, data)) return true;
     const Name *missing = checker->missing_name;
-    if (missing && may_be_alias_or_trait(missing))
-        refuse(checker, location, "a specialization that depends on '%s', which only the host knows", missing->text);
+    if (missing && !is_system_token(checker, at))
+        refuse(checker, at->location, "a specialization that depends on '%s', which only the host knows",
+               missing->text);
     return false;
 }
 
@@ -187,7 +182,7 @@ static void try_pending(Checker *checker, Search *search, const Pending *pending
         search->name--;
     if (search->name->role != role) return;
     if (declaration->flags & DECLARED_SPECIALIZATION && declaration->flags & (DECLARED_DEVICE | DECLARED_GLOBAL))
-        attempt_specialization(checker, trial, search, search->name->token->location);
+        attempt_specialization(checker, trial, search, search->name->token);
     else
         attempt(checker, ATTEMPT_HOST_CODE, trial, search);
 }

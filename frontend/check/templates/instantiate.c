@@ -138,7 +138,7 @@ static Arguments normalize_arguments(Checker *checker, const Template *generic, 
 
 static CType *instantiate_alias(Checker *checker, Template *generic, Arguments written, Location location) {
     if (!can_distribute(generic, written)) return basic_type(checker, CTYPE_DEPENDENT);
-    Body body = {0};
+    Body body = {.substitutes = checker->body->substitutes};
     Frame frame = {.instantiated = generic->entity->name->text, .arguments = written, .location = location};
     enter_frame(checker, &frame, &body);
     Arguments arguments;
@@ -202,8 +202,12 @@ static bool matches(Checker *checker, const Template *special, Arguments argumen
 
 static void try_specialization(Checker *checker, void *data) {
     Choice *choice = data;
+    Body body = {.substitutes = true};
+    Frame frame = {0};
+    enter_frame(checker, &frame, &body);
     Scope *scope = complete_arguments(checker, choice->generic, &choice->bound, choice->generic->less->location);
     if (arguments_equal(specialized_arguments(checker, choice, scope), choice->wanted)) choice->scope = scope;
+    leave_frame(checker);
 }
 
 static bool is_more_specialized(Checker *checker, const Template *left, const Template *right) {
@@ -218,8 +222,7 @@ static Choice choose_definition(Checker *checker, Template *primary, Arguments a
     Choice best = {0};
     FOR_EACH (Template *, special, &primary->specializations) {
         Choice choice = {.primary = primary, .generic = special, .wanted = arguments};
-        if (!special->is_read &&
-            !attempt_specialization(checker, read_specialization, &choice, special->less->location))
+        if (!special->is_read && !attempt_specialization(checker, read_specialization, &choice, special->less))
             continue;
         if (!matches(checker, special, arguments, &choice.bound) ||
             !attempt(checker, ATTEMPT_SUBSTITUTION, try_specialization, &choice) || !choice.scope)
@@ -278,7 +281,7 @@ typedef struct {
 static void substitute(Checker *checker, void *data) {
     Substitution *substitution = data;
     Template *generic = substitution->generic;
-    Body body = {0};
+    Body body = {.substitutes = true};
     Frame frame = {.instantiated = generic->entity->name->text, .location = substitution->location};
     enter_frame(checker, &frame, &body);
     Scope *scope = complete_arguments(checker, generic, &substitution->arguments, substitution->location);
@@ -288,7 +291,7 @@ static void substitute(Checker *checker, void *data) {
     if (!routine) {
         routine = read_template_routine(checker, generic, scope);
         routine->generic = generic;
-        routine->is_private = generic->pattern->is_private;
+
         routine->arguments = substitution->arguments;
         add_instance(checker, generic, routine->arguments, routine);
     }

@@ -87,6 +87,22 @@ bool mentions_template_parameter(Checker *checker, Scope *scope, TokenRange toke
     return false;
 }
 
+static bool has_fixed_type(Checker *checker, Scope *scope, const Entity *entity) {
+    if (entity->kind != ENTITY_OBJECT || entity->owner || range_is_empty(entity->object->written)) return false;
+    TokenRange written = entity->object->written;
+    for (const Token *at = written.begin; at < written.end; at++)
+        if (at->kind == TOKEN_AUTO || (at != entity->token && local_meaning(checker, scope, at))) return false;
+    return true;
+}
+
+bool has_fixed_meaning(Checker *checker, Scope *scope, TokenRange tokens) {
+    for (const Token *at = tokens.begin; at < tokens.end; at++) {
+        const Entity *entity = local_meaning(checker, scope, at);
+        if (at->kind == TOKEN_THIS || (entity && !has_fixed_type(checker, scope, entity))) return false;
+    }
+    return true;
+}
+
 bool has_unexpanded_pack(Checker *checker, Scope *scope, TokenRange tokens) {
     Entities packs = {0};
     collect_unexpanded(checker, scope, tokens, &packs);

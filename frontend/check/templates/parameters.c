@@ -121,6 +121,7 @@ static Argument bare_name_argument(Checker *checker, Scope *scope, TokenRange to
     if (!starts_name(tokens.begin) || tokens.end[-1].kind != TOKEN_IDENTIFIER) return (Argument){0};
     NameUse use = read_qualified_name(checker, scope, tokens, NAME_USED);
     const Entity *entity = use.end == tokens.end ? first_entity(use.found) : NULL;
+    if (entity && use.qualifier) require_access(checker, scope, use.qualifier->record, entity, use.token->location);
     if (entity && entity->kind == ENTITY_PLACEHOLDER) return *entity->placeholder;
     if (entity && entity->kind == ENTITY_TYPE) return (Argument){.kind = ARGUMENT_TYPE, .type = entity->type};
     if (entity && entity->kind == ENTITY_TEMPLATE && names_type(&use))
@@ -146,6 +147,22 @@ Argument read_argument(Checker *checker, Scope *scope, TokenRange tokens) {
     return argument;
 }
 
+/* g++'s `__integer_pack(n)...`, which is the numbers below n. */
+static void add_integers(Checker *checker, Scope *scope, TokenRange item, Arguments *arguments) {
+    enum { LONGEST_SEQUENCE = 1 << 16 };
+    TokenRange operand = inside_brackets(expect(checker, item.begin + 1, TOKEN_LEFT_PAREN) - 1);
+    if (tokens_are_dependent(checker, scope, operand)) {
+        vector_push(checker->arena, arguments, ((Argument){.kind = ARGUMENT_DEPENDENT, .expands = true}));
+        return;
+    }
+    const Expression *count =
+        require_integer(checker, read_expression(checker, scope, operand), "the length of a sequence");
+    if (count->bits > LONGEST_SEQUENCE)
+        refuse(checker, item.begin->location, "an integer sequence longer than the limit of %d", LONGEST_SEQUENCE);
+    for (uint64_t i = 0; i < count->bits; i++)
+        vector_push(checker->arena, arguments, ((Argument){.kind = ARGUMENT_VALUE, .type = count->type, .value = i}));
+}
+
 typedef struct {
     const Scope *scope;
     Arguments arguments;
@@ -159,6 +176,10 @@ Arguments read_arguments(Checker *checker, Scope *scope, const Token *less, cons
     Arguments arguments = {0};
     descend(checker, less->location);
     for (TokenRange list = {less + 1, greater}; !range_is_empty(list);) {
+        if (token_is(list.begin, "__integer_pack")) {
+            add_integers(checker, scope, take_item(checker, scope, &list), &arguments);
+            continue;
+        }
         ItemExpansion item = take_expansion(checker, scope, &list);
         for (uint32_t i = 0; i < item.expansion.count; i++) {
             Argument argument =
@@ -194,7 +215,7 @@ static void convert_value(Checker *checker, Scope *scope, const TemplateParamete
     if (from->kind == CTYPE_UNTYPED && !to->is_dependent) {
         /* An overloaded function, which only the parameter's type can choose from. */
         Expression *overloads = (Expression *)(uintptr_t)argument->value,
-                   *address = is_pointer(to) ? convert(checker, overloads, to) : rvalue(checker, overloads);
+                   *address = holds_address(to) ? convert(checker, overloads, to) : rvalue(checker, overloads);
         evaluate_scalar(checker, address, &argument->value);
         from = argument->type = address->type;
     }
@@ -203,7 +224,10 @@ static void convert_value(Checker *checker, Scope *scope, const TemplateParamete
     bool is_null = is_pointer(to) && !argument->value && !is_pointer(from);
     bool fits = is_integer(to) && is_integral(from) && normalize_bits(to, argument->value) == argument->value;
     bool is_truth = to->kind == CTYPE_BOOL && is_integral(from);
-    if (!is_null && !fits && !is_truth && !(is_pointer(to) && is_pointer(from) && converts_by_qualification(from, to)))
+    if (!is_null && !fits && !is_truth &&
+        !(holds_address(to) && holds_address(from) &&
+          classify_conversion(checker, constant(checker, from, 0, location), to, ALLOW_STANDARD).rank <=
+              (is_pointer(to) ? RANK_EXACT : RANK_CONVERSION)))
         reject(checker, location, "this template argument, of type '%s', does not fit a parameter of type '%s'",
                spell_type(checker, from), spell_type(checker, to));
     if (is_truth) argument->value = argument->value != 0;

@@ -32,6 +32,8 @@ Arguments flatten_arguments(Checker *checker, Arguments arguments);
 /* Whether the tokens mention a template parameter that has no argument, or a pack that is not being expanded. */
 bool tokens_are_dependent(Checker *checker, Scope *scope, TokenRange tokens);
 bool mentions_template_parameter(Checker *checker, Scope *scope, TokenRange tokens);
+/* Whether the tokens of an instance plainly mean the same in every other. */
+bool has_fixed_meaning(Checker *checker, Scope *scope, TokenRange tokens);
 bool has_unexpanded_pack(Checker *checker, Scope *scope, TokenRange tokens);
 
 typedef struct {
@@ -111,9 +113,9 @@ typedef struct {
 
 /* The qualified definition of a class or enumeration. Only an explicit specialization replaces one that it has. */
 TagDefinition find_tag_definition(Checker *checker, const Tag *tag, bool is_defined);
-/* Tries to read a specialization. One for a class that only the host knows is never wanted, so its errors are absorbed;
- * but it is refused if what is unknown looks like a typedef or a trait, which may stand for anything. */
-bool attempt_specialization(Checker *checker, void (*work)(Checker *, void *), void *data, Location location);
+/* Tries to read a specialization. One for a class that only the host can lay out is never wanted, so its errors are
+ * absorbed; but it is refused if it has an unknown name, which may stand for any type. */
+bool attempt_specialization(Checker *checker, void (*work)(Checker *, void *), void *data, const Token *at);
 /* Declares the specializations and the definition of a class or variable template, wherever in the file they stand. */
 void find_specializations(Checker *checker, Template *primary);
 

@@ -159,10 +159,12 @@ static CType *read_compound_type(Demangler *demangler) {
         if (!take(demangler, "_")) give_up(demangler, "this array");
         return array_of(checker, read_mangled_type(demangler), length);
     }
+    bool is_noexcept = take(demangler, "Do");
     if (!take(demangler, "F"))
         give_up(demangler, *demangler->at == 'Z' ? "a lambda or a type that is local to a host function" : "this type");
     CType *result = read_mangled_type(demangler);
     Prototype prototype = read_mangled_parameters(demangler);
+    prototype.is_noexcept = is_noexcept;
     take(demangler, "E");
     return function_returning(checker, result, prototype);
 }

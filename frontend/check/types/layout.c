@@ -93,6 +93,12 @@ static void place_field(Layout *layout, Field *field) {
         place_bit_field(layout, field, alignment);
         return;
     }
+    if (field->may_overlap && is_record(field->type) && !layout->record->is_union) { /* [[no_unique_address]] */
+        Base as_base = {.type = field->type};
+        place_base(layout, &as_base);
+        field->offset = as_base.offset;
+        return;
+    }
     field->offset = layout->record->is_union ? 0 : first_free_offset(layout, field->type, alignment);
     uint64_t end = field->offset + size_of(field->type);
     if (end > LARGEST_OBJECT) reject(layout->checker, field->location, "this member makes its class too large");

@@ -203,7 +203,8 @@ static void mangle_type(Mangler *mangler, const CType *type) {
     } else if (type->kind == CTYPE_INSTANCE) {
         mangle_dependent_instance(mangler, type->arguments);
     } else if (is_function(type)) {
-        buffer_char(out, 'F');
+        mangle_qualifiers(mangler, type->prototype->qualifiers);
+        buffer_text(out, type->prototype->is_noexcept ? "DoF" : "F");
         mangle_type(mangler, type->target);
         mangle_parameters(mangler, type->prototype);
         buffer_char(out, 'E');

@@ -72,7 +72,8 @@ const char *spell_type(Checker *checker, const CType *type) {
             inner = arena_format(arena, needs_parentheses ? "(%s%s%s)" : "%s%s%s", symbol, qualifiers[type->qualifiers],
                                  inner);
         } else if (is_function(type)) {
-            inner = arena_format(arena, "%s(%s)", inner, spell_parameters(checker, type->prototype));
+            inner = arena_format(arena, "%s(%s)%s", inner, spell_parameters(checker, type->prototype),
+                                 type->prototype->is_noexcept ? " noexcept" : "");
         } else if (type->length == UNKNOWN_LENGTH || type->arguments) {
             inner = arena_format(arena, "%s[]", inner);
         } else {

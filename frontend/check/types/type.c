@@ -42,7 +42,10 @@ bool prototypes_equal(const Prototype *left, const Prototype *right) {
 static bool matches(const CType *type, const CType *model) {
     if (type->kind != model->kind || type->qualifiers != model->qualifiers || type->target != model->target)
         return false;
-    if (is_function(type)) return prototypes_equal(type->prototype, model->prototype);
+    if (is_function(type))
+        return prototypes_equal(type->prototype, model->prototype) &&
+               type->prototype->is_noexcept == model->prototype->is_noexcept &&
+               type->prototype->promise_parameter == model->prototype->promise_parameter;
     if (type->length != model->length || !type->arguments != !model->arguments) return false;
     return !type->arguments || arguments_equal(*type->arguments, *model->arguments);
 }
@@ -118,11 +121,18 @@ CType *dependent_array_of(Checker *checker, CType *element, Argument length) {
 }
 
 CType *function_returning(Checker *checker, CType *result, Prototype prototype) {
-    bool is_dependent = result->is_dependent;
+    bool is_dependent = result->is_dependent || prototype.promise_parameter;
     FOR_EACH (CType *, parameter, &prototype.parameters) is_dependent |= parameter->is_dependent;
     return derive(
         checker, result,
         (CType){.kind = CTYPE_FUNCTION, .target = result, .prototype = &prototype, .is_dependent = is_dependent});
+}
+
+CType *with_promise(Checker *checker, CType *function, bool is_noexcept) {
+    if (function->prototype->is_noexcept == is_noexcept) return function;
+    Prototype prototype = *function->prototype;
+    prototype.is_noexcept = is_noexcept;
+    return function_returning(checker, function->target, prototype);
 }
 
 CType *parameter_type(Checker *checker, uint32_t index) {

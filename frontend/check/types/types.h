@@ -19,6 +19,8 @@ CType *member_pointer_to(Checker *checker, CType *target, CType *owner);
 CType *array_of(Checker *checker, CType *element, uint64_t length);
 CType *dependent_array_of(Checker *checker, CType *element, Argument length);
 CType *function_returning(Checker *checker, CType *result, Prototype prototype);
+/* The function type with or without `noexcept`. */
+CType *with_promise(Checker *checker, CType *function, bool is_noexcept);
 CType *parameter_type(Checker *checker, uint32_t index);
 CType *dependent_instance(Checker *checker, Argument generic, Arguments arguments);
 CType *expansion_of(Checker *checker, CType *pattern);
@@ -115,6 +117,7 @@ uint32_t alignment_of(const CType *type);
 /* The bytes that assignment may write. */
 uint64_t data_size_of(const CType *type);
 
+/* Whatever they promise about exceptions. */
 bool prototypes_equal(const Prototype *left, const Prototype *right);
 bool arguments_equal(Arguments left, Arguments right);
 bool arguments_are_dependent(Arguments arguments);

@@ -93,7 +93,20 @@ static void declare_intrinsic(Rewriter *rewriter, const Name *name, Buffer *out)
     }
 }
 
+/* These headers of the device library serve the host as they are. */
+static void write_libcu(const Library *library, Buffer *out) {
+    static const char headers[][20] = {"kcc/libcu/common.h", "cuda/atomic", "cuda/std/bit", "cuda/std/complex",
+                                       "cuda/std/span"};
+    if (!library_is_included(library, headers[0])) return;
+    buffer_text(out,
+                "#include <cmath>\n#include <cstddef>\n#include <cstdint>\n#include <type_traits>\n#include <utility>\n"
+                "namespace cuda { namespace std { using namespace ::std; } }\n");
+    for (size_t i = 0; i < COUNT_OF(headers); i++)
+        if (library_is_included(library, headers[i])) buffer_format(out, "%s\n", library_header_text(headers[i]));
+}
+
 void write_device_declarations(Rewriter *rewriter, Buffer *out) {
+    write_libcu(rewriter->unit->library, out);
     if (library_is_included(rewriter->unit->library, "cooperative_groups.h")) buffer_text(out, prelude_groups);
     if (library_is_included(rewriter->unit->library, "mma.h")) buffer_text(out, prelude_fragments);
     if (library_is_included(rewriter->unit->library, "cuda/barrier")) buffer_text(out, prelude_barrier);

@@ -95,11 +95,22 @@ __device__ unsigned __fns(unsigned mask, unsigned base, int offset) {
 }
 
 /* g++'s bit functions, for an unsigned type whose intrinsics end in WIDE. */
-#define KCC_BIT_BUILTINS(SUFFIX, T, WIDE)                                              \
-    __device__ int __builtin_popcount##SUFFIX(T x) { return __popc##WIDE(x); }         \
-    __device__ int __builtin_parity##SUFFIX(T x) { return __popc##WIDE(x) & 1; }       \
-    __device__ int __builtin_clz##SUFFIX(T x) { return __clz##WIDE(x); }               \
-    __device__ int __builtin_ctz##SUFFIX(T x) { return __clz##WIDE(__brev##WIDE(x)); } \
+#define KCC_BIT_BUILTINS(SUFFIX, T, WIDE)                                                                \
+    __device__ constexpr int __builtin_popcount##SUFFIX(T x) {                                           \
+        return !__builtin_is_constant_evaluated() ? __popc##WIDE(x)                                      \
+               : x                                ? 1 + __builtin_popcount##SUFFIX(x & (x - 1))          \
+                                                  : 0;                                                                                  \
+    }                                                                                                    \
+    __device__ constexpr int __builtin_clz##SUFFIX(T x) {                                                \
+        return !__builtin_is_constant_evaluated() ? __clz##WIDE(x)                                       \
+               : x                                ? __builtin_clz##SUFFIX(x >> 1) - 1                    \
+                                                  : 8 * (int)sizeof x;                                                                  \
+    }                                                                                                    \
+    __device__ constexpr int __builtin_ctz##SUFFIX(T x) {                                                \
+        return !__builtin_is_constant_evaluated() ? __clz##WIDE(__brev##WIDE(x))                         \
+                                                  : __builtin_popcount##SUFFIX(~x & (x - 1));            \
+    }                                                                                                    \
+    __device__ constexpr int __builtin_parity##SUFFIX(T x) { return __builtin_popcount##SUFFIX(x) & 1; } \
     __device__ int __builtin_ffs##SUFFIX(T x) { return __ffs##WIDE(x); }
 
 KCC_BIT_BUILTINS(, unsigned, )

@@ -47,6 +47,10 @@ bool library_is_included(const Library *library, const char *header) {
     return library_has_header(header) && library->included[find_header(header)];
 }
 
+const char *library_header_text(const char *header) {
+    return library_index.text + library_index.files[find_header(header)].text;
+}
+
 void library_include(Library *library, const char *name) {
     include_file(library, find_header(name));
 }
@@ -106,25 +110,51 @@ static void emit_declaration(Library *library, const LibraryEntry *entry) {
     emit_unexpanded(library->preprocessor, source_of(library, entry->file), entry->begin, entry->end);
 }
 
+static bool is_declared_by(const Library *library, const LibraryEntry *entry, const char *path) {
+    return entry->kind != ENTRY_MACRO && library->included[entry->file] &&
+           strcmp(library_index.text + entry->path, path) == 0;
+}
+
+bool library_declares(const Library *library, const char *path, const Name *name) {
+    Entries entries = find_entries(name);
+    for (const LibraryEntry *entry = entries.begin; entry != entries.end; entry++)
+        if (is_declared_by(library, entry, path)) return true;
+    return false;
+}
+
+static TokenRange take_output(Preprocessor *preprocessor) {
+    Tokens *output = &preprocessor->output;
+    if (!output->count) return (TokenRange){0};
+    finish_output(preprocessor, vector_last(output).location);
+    const Token *tokens = arena_copy(&preprocessor->context->arena, output->items, output->count * sizeof(Token));
+    TokenRange range = {tokens, tokens + output->count - 1};
+    output->count = 0;
+    return range;
+}
+
 LibraryFinding library_lookup(Library *library, const char *path, const Name *name) {
-    Preprocessor *preprocessor = library->preprocessor;
     LibraryFinding finding = {0};
     Entries entries = find_entries(name);
     for (const LibraryEntry *entry = entries.begin; entry != entries.end; entry++) {
-        if (entry->kind == ENTRY_MACRO || !library->included[entry->file]) continue;
-        if (strcmp(library_index.text + entry->path, path) != 0) continue;
+        if (!is_declared_by(library, entry, path)) continue;
         if (entry->kind == ENTRY_NAMESPACE)
             finding.is_namespace = true;
         else
             emit_declaration(library, entry);
     }
-    Tokens *output = &preprocessor->output;
-    if (!output->count) return finding;
-    finish_output(preprocessor, vector_last(output).location);
-    finding.tokens.begin = arena_copy(&preprocessor->context->arena, output->items, output->count * sizeof(Token));
-    finding.tokens.end = finding.tokens.begin + output->count - 1;
-    output->count = 0;
+    finding.tokens = take_output(library->preprocessor);
     return finding;
+}
+
+TokenRange library_system_declarations(Library *library) {
+    Preprocessor *preprocessor = library->preprocessor;
+    HostOracle *oracle = preprocessor->options->oracle;
+    if (!preprocessor->options->expand_system_macros || !oracle || !oracle->list_declarations) return (TokenRange){0};
+    const char *text = oracle->list_declarations(oracle, system_include_lines(preprocessor));
+    Source *source = source_add(preprocessor->context, "<system headers>", text, strlen(text));
+    source->built_in = true;
+    emit_unexpanded(preprocessor, source, 0, source->length);
+    return take_output(preprocessor);
 }
 
 /* A private file is known to users by a public one that includes it. */

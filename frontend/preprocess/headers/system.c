@@ -97,12 +97,21 @@ static void note_other_header(Preprocessor *preprocessor, const char *name, Loca
     system->has_unknown_header |= owner == HEADER_OF_SYSTEM;
 }
 
+/* Returns the standard header that does for one of libcu++, if the device library has none of its own; else `name`. */
+static const char *include_libcu_header(Preprocessor *preprocessor, const char *name) {
+    Library *library = preprocessor->unit.library;
+    library_include(library, "kcc/libcu/common.h");
+    library_include(library, name);
+    const char *standard = starts_with(name, "cuda/std/") ? name + strlen("cuda/std/") : name;
+    return !library_has_header(name) && is_standard_header(standard) ? standard : name;
+}
+
 void include_system_header(Preprocessor *preprocessor, const char *name, Location location) {
     const char *unsupported = unsupported_library_of(name);
     if (unsupported && (!preprocessor->unsupported_library || !starts_with(name, "cuda/")))
         preprocessor->unsupported_library = unsupported;
-    if (strcmp(name, "cuda/barrier") == 0) library_include(preprocessor->unit.library, name);
-    if (unsupported || is_runtime_header(name)) {
+    if (starts_with(name, "cuda/")) name = include_libcu_header(preprocessor, name);
+    if (unsupported_library_of(name) || is_runtime_header(name)) {
         host_drop_directive(preprocessor);
         return;
     }
@@ -157,13 +166,17 @@ static bool may_be_system_macro(Preprocessor *preprocessor, const Name *name) {
     return false;
 }
 
+const char *system_include_lines(Preprocessor *preprocessor) {
+    Buffer includes = {.arena = &preprocessor->context->arena};
+    FOR_EACH (SystemInclude, include, &preprocessor->unit.system_includes)
+        buffer_format(&includes, "#include <%s>\n", include.name);
+    return buffer_string(&includes);
+}
+
 static void ask_for_macros(Preprocessor *preprocessor) {
     Context *context = preprocessor->context;
     HostOracle *oracle = preprocessor->options->oracle;
-    Buffer includes = {.arena = &context->arena};
-    FOR_EACH (SystemInclude, include, &preprocessor->unit.system_includes)
-        buffer_format(&includes, "#include <%s>\n", include.name);
-    const char *line = oracle->list_macros(oracle, buffer_string(&includes));
+    const char *line = oracle->list_macros(oracle, system_include_lines(preprocessor));
     for (; starts_with(line, "#define "); line += strcspn(line, "\n") + 1) {
         line += strlen("#define ");
         map_put_pointer(&context->arena, &preprocessor->system.definitions,
@@ -183,13 +196,9 @@ Macro *import_system_macro(Preprocessor *preprocessor, Name *name) {
     return line ? parse_system_macro(preprocessor, line, strcspn(line, "\n")) : NULL;
 }
 
-/* Whether `token` starts one of the few names of libcu++ that the device library has. */
-static bool is_barrier_name(const Preprocessor *preprocessor, const Token *token) {
-    static const char names[][20] = {"barrier", "thread_scope", "thread_scope_block", "aligned_size_t", "memcpy_async"};
-    if (!token_is(token, "cuda") || token[1].kind != TOKEN_SCOPE) return false;
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (token_is(token + 2, names[i])) return library_is_included(preprocessor->unit.library, "cuda/barrier");
-    return false;
+static bool names_supported_member(const Preprocessor *preprocessor, const Token *token) {
+    if (token[1].kind != TOKEN_SCOPE || token[2].kind != TOKEN_IDENTIFIER) return token_is(token, "cuda");
+    return library_declares(preprocessor->unit.library, token->name->text, token[2].name);
 }
 
 /* Including one of them is harmless; naming its namespace is not. */
@@ -201,7 +210,7 @@ void refuse_unsupported_libraries(Preprocessor *preprocessor) {
         const char *library =
             unsupported_library_of(arena_format(&preprocessor->context->arena, "%s/", token->name->text));
         bool is_included = token_is(token, "cuda") || strcmp(preprocessor->unsupported_library, "libcu++") != 0;
-        if (library && is_included && !is_barrier_name(preprocessor, token))
+        if (library && is_included && !names_supported_member(preprocessor, token))
             fail_unsupported(preprocessor->context, token->location, "%s is not supported", library);
     }
 }

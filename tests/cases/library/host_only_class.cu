@@ -1,5 +1,5 @@
 // A standard container has a layout on the device, but cannot be made there.
-// error: 6 deleted
+// error: 6 host
 #include <vector>
 
 __global__ void kernel() {

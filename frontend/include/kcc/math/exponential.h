@@ -56,7 +56,7 @@ __device__ float coshf(float x) {
 }
 
 __device__ float tanhf(float x) {
-#if __KCC_FAST_MATH__
+#if __KCC_FAST_MATH__ && __CUDA_ARCH__ >= 750
     return __tanhf(x);
 #else
     float near = fmaf(fmaf(__kcc_fit_tanhf(x * x), x * x, 0.0f), fabsf(x), fabsf(x));
