@@ -1,14 +1,15 @@
 /* Speculation within a batch. Square roots and divisions take their fast path, rare branches are taken to go the usual
  * way, and one predicate collects all the conditions under which that is right. The batch commits only if it holds, so
  * until then it may do nothing but compute, and load what the loop would have loaded anyway. */
-
+#include "ir/expand/quick_floats.h"
+#include "ir/expand/shorthand.h"
 #include "passes/batch/batch.h"
-#include "support/bits.h"
+
+enum { MAX_FACTORS = 3, MAX_USES = 8 };
 
 bool has_fast_path(const Value *value) {
     return (value_is(value, OP_FSQRT) || value_is(value, OP_FRECIPROCAL) || value_is(value, OP_FDIV)) &&
-           value_type(value) == IR_F32 && value->operation.rounding == ROUND_NEAREST &&
-           !value_has_flag(value, FLAG_SATURATE);
+           value->operation.rounding == ROUND_NEAREST && !value_has_flag(value, FLAG_SATURATE);
 }
 
 /* The values that may be wrong in a batch that fails. */
@@ -81,72 +82,50 @@ void add_guard(Batch *batch, Value *condition) {
     ssa_write(&batch->emitted.ssa, batch->is_right, builder->block, build_binary(builder, OP_AND, so_far, condition));
 }
 
-static Value *number(Builder *builder, float value) {
-    return value_constant(builder->function, IR_F32, float_to_bits(value));
+static Value *is_zero(Builder *builder, Value *x) {
+    return BINARY(FEQ, x, number_like(builder, x, 0));
 }
 
-/* A NaN passes: the fast path makes a NaN of it too. */
-static void guard_range(Batch *batch, Value *value, float low, float high) {
-    Builder *builder = &batch->pass->builder;
-    add_guard(batch, build_binary(builder, OP_FLE_UNORDERED, number(builder, low), value));
-    add_guard(batch, build_binary(builder, OP_FLE_UNORDERED, value, number(builder, high)));
+/* Whether the loop divides by the value, or by a product of it. */
+static bool is_divisor(const Value *value, unsigned depth) {
+    const Use *use = value->uses;
+    for (unsigned i = 0; use && i < MAX_USES; use = use->next, i++) {
+        const Value *user = use->user;
+        if (value_is(user, OP_FRECIPROCAL) || (value_is(user, OP_FDIV) && use_index(use))) return true;
+        if (depth && value_is(user, OP_FMUL) && is_divisor(user, depth - 1)) return true;
+    }
+    return false;
 }
 
-static Value *fused(Builder *builder, Value *a, Value *b, Value *c) {
-    return build_operation(builder, (Operation){.opcode = OP_FMA}, a, b, c);
+/* A zero is common enough to let through, unless the loop would then divide by it. */
+static QuickForm build_root(Builder *builder, const Value *root, Value *x) {
+    QuickForm quick = quick_root(builder, x);
+    if (is_divisor(root, MAX_FACTORS)) return quick;
+    Value *is_trivial = is_zero(builder, x), *value = SELECT(is_trivial, x, quick.value);
+    return (QuickForm){value, BINARY(OR, quick.is_right, is_trivial)};
 }
 
-/* c - a * b, rounded once. */
-static Value *residual(Builder *builder, Value *a, Value *b, Value *c) {
-    return fused(builder, build_unary(builder, OP_FNEG, a), b, c);
+/* A zero dividend gives zero or, if the divisor is unfit, a NaN. The last step of a division would lose its sign. */
+static QuickForm build_quotient(Builder *builder, Value *a, Value *b) {
+    QuickForm inverse = quick_inverse(builder, b), quick = quick_quotient(builder, a, b, inverse);
+    Value *is_trivial = is_zero(builder, a);
+    is_trivial = BINARY(AND, is_trivial, is_zero(builder, quick.value));
+    Value *value = BINARY(COPY_SIGN, quick.value, BINARY(FMUL, a, inverse.value));
+    return (QuickForm){value, BINARY(OR, quick.is_right, is_trivial)};
 }
 
-static Value *refined_reciprocal(Builder *builder, Value *x) {
-    Value *estimate = build_flagged(builder, OP_RECIPROCAL_APPROX, FLAG_FLUSH, x, NULL);
-    return fused(builder, estimate, residual(builder, x, estimate, number(builder, 1)), estimate);
+/* The root of an f32 that has passed its own test lies between 2^-50 and 2^64, so its reciprocal needs none. */
+static bool is_tested_root(const Batch *batch, const Value *value) {
+    return value_is(value, OP_FSQRT) && value_type(value) == IR_F32 && has_fast_path(value) &&
+           !loop_is_invariant(batch->loop, value) && is_divisor(value, MAX_FACTORS);
 }
 
-/* Whether the value is a square root of this batch, which its guard keeps between 2^-50 and 2^50. */
-static bool is_guarded_root(const Batch *batch, const Value *value) {
-    return value_is(value, OP_FSQRT) && has_fast_path(value) && !loop_is_invariant(batch->loop, value);
-}
-
-static void guard_magnitude(Batch *batch, const Value *original, Value *copy, float low, float high) {
-    if (!is_guarded_root(batch, original))
-        guard_range(batch, build_unary(&batch->pass->builder, OP_FABS, copy), low, high);
-}
-
-/* Zeros are common enough to let through. Doubling the bits drops the sign, and subtracting from a zero's wraps round.
- */
-static void guard_dividend(Batch *batch, Value *value, float low, float high) {
-    Builder *builder = &batch->pass->builder;
-    Value *doubled = build_with_constant(builder, OP_SHL, build_bitcast(builder, IR_I32, value), 1);
-    add_guard(batch, build_binary(builder, OP_LE_U, build_i32(builder, 2 * float_to_bits(low) - 1),
-                                  build_with_constant(builder, OP_ADD, doubled, UINT64_MAX)));
-    add_guard(batch,
-              build_binary(builder, OP_FLE_UNORDERED, build_unary(builder, OP_FABS, value), number(builder, high)));
-}
-
-/* One Newton step from the hardware's estimate, with exact residuals, rounds correctly as long as nothing overflows or
- * becomes denormal (Markstein, "IA-64 and Elementary Functions"). The guards keep well inside that. */
 Value *build_fast_path(Batch *batch, const Value *value, Value *a, Value *b) {
     Builder *builder = &batch->pass->builder;
     builder->location = value->location;
-    if (value_is(value, OP_FSQRT)) {
-        guard_range(batch, a, 0x1p-100F, 0x1p100F);
-        Value *inverse = build_flagged(builder, OP_RSQRT_APPROX, FLAG_FLUSH, a, NULL);
-        Value *root = build_binary(builder, OP_FMUL, a, inverse);
-        return fused(builder, residual(builder, root, root, a),
-                     build_binary(builder, OP_FMUL, inverse, number(builder, 0.5F)), root);
-    }
-    if (value_is(value, OP_FRECIPROCAL)) {
-        guard_magnitude(batch, operand(value, 0), a, 0x1p-100F, 0x1p100F);
-        return refined_reciprocal(builder, a);
-    }
-    if (!is_guarded_root(batch, operand(value, 0))) guard_dividend(batch, a, 0x1p-60F, 0x1p60F);
-    guard_magnitude(batch, operand(value, 1), b, 0x1p-60F, 0x1p60F);
-    Value *inverse = refined_reciprocal(builder, b), *quotient = build_binary(builder, OP_FMUL, a, inverse);
-    /* The correction would lose the sign of a zero. */
-    return build_binary(builder, OP_COPY_SIGN, fused(builder, residual(builder, b, quotient, a), inverse, quotient),
-                        quotient);
+    QuickForm quick = value_is(value, OP_FSQRT)  ? build_root(builder, value, a)
+                      : value_is(value, OP_FDIV) ? build_quotient(builder, a, b)
+                                                 : quick_quotient(builder, NULL, a, quick_inverse(builder, a));
+    if (!value_is(value, OP_FRECIPROCAL) || !is_tested_root(batch, operand(value, 0))) add_guard(batch, quick.is_right);
+    return quick.value;
 }
