@@ -36,6 +36,8 @@ static Unit new_unit(Driver *driver, const char *path) {
         if (!file_read_descriptor(STDIN_FILENO, &text))
             fail(&driver->context, 0, "cannot read standard input: %s", strerror(errno));
         unit.text = buffer_string(&text);
+        if (strlen(unit.text) != text.count)
+            fail(&driver->context, 0, "standard input holds a zero byte; if it is in UTF-16, convert it to UTF-8");
     }
     return unit;
 }

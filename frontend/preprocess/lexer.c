@@ -2,6 +2,8 @@
  * cuts in two is copied. */
 #include "frontend/preprocess/lexer.h"
 
+#include <ctype.h>
+
 enum { LONGEST_SPLICED_TOKEN = 512, LONGEST_RAW_DELIMITER = 16 };
 
 __extension__ const bool word_characters[256] = {
@@ -102,21 +104,22 @@ static const char *scan_number(const char *at) {
     }
 }
 
-/* Returns what follows the closing quote, or NULL if the line has none. */
-static const char *scan_quoted(const Lexer *lexer, const char *quote) {
-    for (const char *at = skip_splices(quote + 1); at < lexer->end && *at != '\n'; at = skip_splices(at + 1)) {
-        if (*at == *quote) return at + 1;
-        if (*at == '\\' && (at = skip_splices(at + 1)) >= lexer->end) break;
-    }
-    return NULL;
+/* Returns the closing quote, or else the end of the line, which an unclosed literal takes up as in GCC. */
+static const char *find_closing_quote(const Lexer *lexer, const char *quote) {
+    const char *at = skip_splices(quote + 1);
+    for (; at < lexer->end && *at != '\n' && *at != *quote; at = skip_splices(at + 1))
+        if (*at == '\\' && ((at = skip_splices(at + 1)) >= lexer->end || *at == '\n')) break;
+    return at < lexer->end ? at : lexer->end;
 }
 
-static const char *scan_raw_string(const Lexer *lexer, const char *quote) {
-    size_t length = strcspn(quote + 1, "()\\ \t\n");
-    if (quote[1 + length] != '(' || length > LONGEST_RAW_DELIMITER) return NULL;
+/* The same for a raw string. One whose delimiter is ill-formed is read as a plain one. */
+static const char *find_raw_closing_quote(const Lexer *lexer, const char *quote) {
+    size_t length = 0;
+    while (length < LONGEST_RAW_DELIMITER && !strchr("()\\ \t\n", quote[1 + length])) length++;
+    if (quote[1 + length] != '(') return find_closing_quote(lexer, quote);
     for (const char *at = quote; (at = memchr(at, ')', (size_t)(lexer->end - at))); at++)
-        if (strncmp(at + 1, quote + 1, length) == 0 && at[1 + length] == '"') return at + length + 2;
-    return NULL;
+        if (strncmp(at + 1, quote + 1, length) == 0 && at[1 + length] == '"') return at + length + 1;
+    fail(lexer->context, lexer_location(lexer, quote), "this raw string is never closed");
 }
 
 static bool is_literal_prefix(const char *word, size_t length) {
@@ -135,10 +138,14 @@ static const char *skip_literal_suffix(const char *start) {
 /* An unclosed quote is a stray token: it is a mistake only in text that is compiled. */
 static const char *scan_literal(Lexer *lexer, const char *start, const char *quote, Token *token) {
     bool raw = quote > start && quote[-1] == 'R';
-    const char *end = raw ? scan_raw_string(lexer, quote) : scan_quoted(lexer, quote);
-    token->kind = !end ? TOKEN_STRAY : *quote == '"' ? TOKEN_STRING : TOKEN_CHARACTER;
-    if (!end) end = quote + 1;
-    if (token->kind != TOKEN_STRAY) end = skip_literal_suffix(end);
+    const char *end = raw ? find_raw_closing_quote(lexer, quote) : find_closing_quote(lexer, quote);
+    if (*end != *quote) {
+        token->kind = TOKEN_STRAY;
+        token->length = (uint32_t)(quote + 1 - start);
+        return end;
+    }
+    token->kind = *quote == '"' ? TOKEN_STRING : TOKEN_CHARACTER;
+    end = skip_literal_suffix(end + 1);
     token->length = (uint32_t)(end - start);
     if (!memchr(start, '\n', token->length)) return end;
 
@@ -256,6 +263,28 @@ void lexer_next(Lexer *lexer, Token *token) {
     lexer->cursor = end;
 }
 
+/* The character that starts here. A byte that starts no UTF-8 sequence is taken for Latin-1. */
+static uint32_t decode_character(const unsigned char *at) {
+    if (at[0] >> 5 == 6 && at[1] >> 6 == 2) return (at[0] & 0x1fU) << 6 | (at[1] & 0x3f);
+    if (at[0] >> 4 == 14 && at[1] >> 6 == 2 && at[2] >> 6 == 2)
+        return (at[0] & 0xfU) << 12 | (at[1] & 0x3fU) << 6 | (at[2] & 0x3f);
+    return at[0];
+}
+
+void lexer_check_word(Context *context, const Token *word) {
+    const unsigned char *text = (const unsigned char *)word->name->text;
+    for (uint32_t i = 0; text[i]; i++) {
+        bool continues = i && text[i - 1] >= 0x80 && text[i] >> 6 == 2;
+        if (text[i] < 0x80 || continues) continue;
+        uint32_t character = decode_character(text + i);
+        bool is_mark = character == 0xa0 || character == 0xd7 || (character >= 0x2000 && character <= 0x206f) ||
+                       character == 0x2212 || character == 0x3000 || character == 0xfeff;
+        if (is_mark)
+            fail(context, word->location,
+                 "stray character U+%04X in the program: it is invisible, or only looks like ASCII", character);
+    }
+}
+
 char lexer_peek(const Lexer *lexer) {
     Lexer ahead = *lexer;
     skip_space(&ahead);
@@ -283,9 +312,11 @@ static const char *skip_opaque(const Lexer *lexer, const char *at) {
     else if (*at == '\\')
         next = skip_splices(at);
     else if (*at == '"')
-        next = follows_word && at[-1] == 'R' ? scan_raw_string(lexer, at) : scan_quoted(lexer, at);
-    else if (*at == '\'' && !(follows_word && is_word_character(at[1]) && at[2] != '\''))
-        next = scan_quoted(lexer, at); /* or 1'000 */
+        next = follows_word && at[-1] == 'R' ? find_raw_closing_quote(lexer, at) : find_closing_quote(lexer, at);
+    else if (*at == '\'' &&
+             !(follows_word && isxdigit((unsigned char)at[-1]) && isxdigit((unsigned char)at[1]) && at[2] != '\''))
+        next = find_closing_quote(lexer, at); /* or 1'000 */
+    if (next && (*at == '"' || *at == '\'') && *next == *at) next++;
     return next && next > at ? next : at + 1;
 }
 

@@ -23,6 +23,9 @@ Lexer lexer_open_text(Context *context, const char *text, size_t length);
 
 void lexer_next(Lexer *lexer, Token *token);
 
+/* Fails if the word holds a blank or a mark that text from a web page or a word processor has in the place of ASCII. */
+void lexer_check_word(Context *context, const Token *word);
+
 /* The first character of the next token, or 0 at the end. Nothing is consumed. */
 char lexer_peek(const Lexer *lexer);
 

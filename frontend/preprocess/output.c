@@ -1,10 +1,24 @@
 /* The preprocessor's output: collects the expanded tokens and pairs their brackets. */
 #include "frontend/preprocess/preprocessor.h"
 
+enum { LONG_TOKEN = 64 };
+
 static _Noreturn void refuse_stray_token(Context *context, const Token *token) {
     char last = token->text[token->length - 1];
     if (last == '"' || last == '\'') fail(context, token->location, "expected a closing %c for this literal", last);
+    if (last == 0x7f) fail(context, token->location, "stray byte 0x7f in the program");
     fail(context, token->location, "stray '%c' in the program", last);
+}
+
+void count_expansion(Preprocessor *preprocessor, uint32_t tokens, Location use) {
+    preprocessor->expansion_size += tokens;
+    preprocessor->expansion_work += tokens;
+    if (preprocessor->expansion_size > EXPANSION_TOKEN_LIMIT)
+        fail(preprocessor->context, use, "this macro's expansion is over the limit of %d tokens",
+             EXPANSION_TOKEN_LIMIT);
+    if (preprocessor->expansion_work > EXPANSION_WORK_LIMIT)
+        fail(preprocessor->context, use, "macro expansion in this file is over the limit of %d tokens",
+             EXPANSION_WORK_LIMIT);
 }
 
 static void close_bracket(Preprocessor *preprocessor, Token *closer) {
@@ -76,6 +90,9 @@ void emit_token(Preprocessor *preprocessor, const Token *token) {
         size_t room = output->count < UNIT_TOKEN_LIMIT / 16 ? (size_t)output->count * 4 + 1 : UNIT_TOKEN_LIMIT;
         vector_reserve(&context->arena, output, room);
     }
+    /* Or a macro could make gigabytes of a few tokens. */
+    if (token->length > LONG_TOKEN && token->flags & TOKEN_FROM_MACRO)
+        count_expansion(preprocessor, token->length / 4, token->location);
     Token *copy = &output->items[output->count++];
     *copy = *token;
     if (preprocessor->options->for_host) record_span(preprocessor);

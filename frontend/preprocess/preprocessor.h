@@ -9,7 +9,10 @@ enum {
     INCLUDE_DEPTH_LIMIT = 200,
     INCLUDE_COUNT_LIMIT = 100000,
     MACRO_NESTING_LIMIT = 256,
+    MACRO_PARAMETER_LIMIT = 1024,
+    SAVED_MACRO_LIMIT = 4096,
     EXPANSION_TOKEN_LIMIT = 1 << 21, /* made by one use of a macro, intermediate ones included */
+    EXPANSION_WORK_LIMIT = 1 << 25,  /* the same, for all uses together */
     UNIT_TOKEN_LIMIT = 6000000,
 };
 
@@ -145,6 +148,8 @@ void emit_remaining_tokens(Preprocessor *preprocessor);
 
 /* output.c */
 void emit_token(Preprocessor *preprocessor, const Token *token);
+/* Counts tokens that macros make against the limits. */
+void count_expansion(Preprocessor *preprocessor, uint32_t tokens, Location use);
 /* Pairs the last brackets, and ends the output with TOKEN_END. */
 void finish_output(Preprocessor *preprocessor, Location end);
 
@@ -166,7 +171,6 @@ void next_unexpanded(Preprocessor *preprocessor, Token *token);
 void next_expanded(Preprocessor *preprocessor, Token *token);
 /* Expands the tokens by themselves, into the scratch arena. */
 Tokens expand_tokens(Preprocessor *preprocessor, const Token *tokens, uint32_t count);
-void count_expansion(Preprocessor *preprocessor, uint32_t tokens, Location use);
 
 /* substitute.c */
 Tokens substitute(Preprocessor *preprocessor, const Macro *macro, const Tokens *arguments, Location use);

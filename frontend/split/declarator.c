@@ -2,7 +2,8 @@
  * declared. Constructors, destructors and conversion functions, which have no type, show by their form. */
 #include "frontend/split/declarator.h"
 
-enum { DECLARATOR_DEPTH_LIMIT = 256 };
+/* The last two keep a long run of comparisons from being searched again for each of them. */
+enum { DECLARATOR_DEPTH_LIMIT = 256, DEEPEST_ANGLES = 512, LONGEST_AROUND_COMPARISON = 1024 };
 
 static bool is_type_keyword(TokenKind kind) {
     return kind >= TOKEN_VOID && kind <= TOKEN_INT128;
@@ -22,7 +23,8 @@ static const Token *match_angles(const Token *less, const Token *end, bool numbe
             depth++;
         if (at->kind == TOKEN_GREATER && --depth == 0) return at + 1;
         bool ends_function = at->kind == TOKEN_LEFT_BRACE && at[-1].kind == TOKEN_RIGHT_PAREN;
-        if (ends_function || at->kind == TOKEN_LAUNCH) break;
+        bool is_too_far = depth > DEEPEST_ANGLES || (!numbers_nest && at - less > LONGEST_AROUND_COMPARISON);
+        if (ends_function || is_too_far || at->kind == TOKEN_LAUNCH) break;
     }
     return NULL;
 }

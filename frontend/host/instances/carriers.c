@@ -1,7 +1,8 @@
 /* Which names are those of carriers. This goes by spelling, and so lists a name too many where one is hidden. */
 #include "frontend/host/instances/finder.h"
 
-enum { ROUND_LIMIT = 16 }; /* a round is added only by a template that uses one defined after it */
+/* These bound the time. A round is added only by a template that uses one defined after it. */
+enum { ROUND_LIMIT = 16, NAMESPACE_LIMIT = 4096 };
 
 void give_up(const Finder *finder, const Token *token) {
     refuse(finder->checker, token->location, "a use of a kernel template that only the host compiler can follow");
@@ -9,6 +10,7 @@ void give_up(const Finder *finder, const Token *token) {
 
 Scope *namespace_around(const Finder *finder, const Token *token) {
     Scope *scope = finder->checker->global;
+    if (finder->checker->namespace_bodies.count > NAMESPACE_LIMIT) give_up(finder, token);
     FOR_EACH (Deferred, body, &finder->checker->namespace_bodies)
         if (body.tokens.begin < token && token < body.tokens.end) scope = body.scope;
     return scope;

@@ -91,8 +91,10 @@ static const Token *lambda_body(const Token *open) {
     TokenKind before = open[-1].kind;
     bool follows_operand = before == TOKEN_IDENTIFIER || before == TOKEN_RIGHT_BRACKET || before == TOKEN_GREATER;
     if (open->kind != TOKEN_LEFT_BRACKET || follows_operand) return NULL;
-    const Token *at = open;
-    while (at->kind != TOKEN_LEFT_BRACE && at->kind != TOKEN_SEMICOLON && at->partner >= 0) at = token_skip(at);
+    const Token *at = token_skip(open);
+    while (at->kind != TOKEN_LEFT_BRACE && at->kind != TOKEN_LEFT_BRACKET && at->kind != TOKEN_SEMICOLON &&
+           at->partner >= 0)
+        at = token_skip_attribute(at) > at ? token_skip_attribute(at) : token_skip(at);
     return at->kind == TOKEN_LEFT_BRACE ? at : NULL;
 }
 

@@ -49,6 +49,8 @@ static void save_or_restore_macro(Preprocessor *preprocessor, Tokens operands, b
         fail(context, location, "expected the name of a macro, as a string in parentheses");
     Name *name = intern(context, operands.items[1].text + 1, operands.items[1].length - 2);
     if (saves) {
+        if (preprocessor->saved_macros.count == SAVED_MACRO_LIMIT)
+            fail(context, location, "more than the limit of %d macros are pushed at once", SAVED_MACRO_LIMIT);
         vector_push(&context->arena, &preprocessor->saved_macros, (SavedMacro){name, name->macro});
         return;
     }

@@ -23,8 +23,14 @@ static const char *mend_line_ends(Arena *arena, const char *text, size_t length)
     return copy ? copy : text;
 }
 
+/* Without a byte-order mark, it shows by the zero half of its first character. */
+static bool is_utf16(const char *text, size_t length) {
+    return length >= 2 &&
+           (!text[0] != !text[1] || memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0);
+}
+
 static void set_text(Preprocessor *preprocessor, File *file, const char *text, size_t length, Location location) {
-    if (length >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0))
+    if (is_utf16(text, length))
         fail(preprocessor->context, location, "'%s' is in UTF-16; save it as UTF-8", file->path);
     size_t mark_length = strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     file->text = mend_line_ends(&preprocessor->context->arena, text, length) + mark_length;

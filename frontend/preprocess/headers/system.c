@@ -131,8 +131,11 @@ void include_system_header(Preprocessor *preprocessor, const char *name, Locatio
     }
     bool can_move = (is_standard || is_independent_toolkit_header(name)) && !is_assert &&
                     !preprocessor->system.configured && !preprocessor->open_brackets.count;
-    vector_push(&preprocessor->context->arena, &preprocessor->unit.system_includes,
-                (SystemInclude){name, is_standard, can_move});
+    bool is_new = true;
+    FOR_EACH (SystemInclude, include, &preprocessor->unit.system_includes) is_new &= strcmp(include.name, name) != 0;
+    if (is_new)
+        vector_push(&preprocessor->context->arena, &preprocessor->unit.system_includes,
+                    (SystemInclude){name, is_standard, can_move});
     host_replace_with_system_include(preprocessor, name);
 }
 

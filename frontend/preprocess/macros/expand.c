@@ -4,8 +4,6 @@
 
 #include "frontend/preprocess/preprocessor.h"
 
-enum { EXPANSION_WORK_LIMIT = 1 << 25 };
-
 static void next_from_file(Preprocessor *preprocessor, Token *token) {
     if (preprocessor->expansion_size && !preprocessor->nesting) { /* the last use of a macro is over */
         arena_rewind(&preprocessor->context->scratch, preprocessor->scratch_mark);
@@ -48,17 +46,6 @@ static bool paren_follows(Preprocessor *preprocessor) {
     const Frame *frame = live_frame(preprocessor);
     if (frame) return frame->next->kind == TOKEN_LEFT_PAREN;
     return !preprocessor->reading_argument && lexer_peek(&preprocessor->current->lexer) == '(';
-}
-
-void count_expansion(Preprocessor *preprocessor, uint32_t tokens, Location use) {
-    preprocessor->expansion_size += tokens;
-    preprocessor->expansion_work += tokens;
-    if (preprocessor->expansion_size > EXPANSION_TOKEN_LIMIT)
-        fail(preprocessor->context, use, "this macro's expansion is over the limit of %d tokens",
-             EXPANSION_TOKEN_LIMIT);
-    if (preprocessor->expansion_work > EXPANSION_WORK_LIMIT)
-        fail(preprocessor->context, use, "macro expansion in this file is over the limit of %d tokens",
-             EXPANSION_WORK_LIMIT);
 }
 
 static void check_argument_count(Context *context, const Macro *macro, const Token *name, uint32_t given) {
@@ -199,6 +186,7 @@ void next_expanded(Preprocessor *preprocessor, Token *token) {
         token->flags |= preprocessor->pending_space;
         preprocessor->pending_space = 0;
         if ((token->flags & (TOKEN_IS_WORD | TOKEN_PAINTED)) != TOKEN_IS_WORD) return;
+        if (!token->name->macro) lexer_check_word(preprocessor->context, token);
         Macro *macro = find_macro(preprocessor, token->name);
         if (!macro && preprocessor->in_condition) macro = import_system_macro(preprocessor, token->name);
         if (!macro || macro->active || !begin_expansion(preprocessor, macro, token)) return;

@@ -54,6 +54,9 @@ static Names parse_parameters(Preprocessor *preprocessor, Lexer *lexer, Macro *m
             name = token.name;
             lexer_next(lexer, &token);
         }
+        if (parameters.count == MACRO_PARAMETER_LIMIT)
+            fail(context, macro->location, "this macro has more than the limit of %d parameters",
+                 MACRO_PARAMETER_LIMIT);
         vector_push(&context->arena, &parameters, name);
         macro->variadic = token.kind == TOKEN_ELLIPSIS;
         if (macro->variadic) lexer_next(lexer, &token);

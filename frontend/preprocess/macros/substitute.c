@@ -17,6 +17,7 @@ static Token stringize(Substitution *substitution, const Tokens *argument) {
     for (uint32_t i = 0; i < argument->count; i++) {
         const Token *token = &argument->items[i];
         bool escapes = token->kind == TOKEN_STRING || token->kind == TOKEN_CHARACTER;
+        count_expansion(substitution->preprocessor, 1 + token->length / sizeof(Token), substitution->use);
         if (i && token->flags & TOKEN_AFTER_SPACE) buffer_char(&text, ' ');
         for (const char *at = token_text(token), *end = at + token->length; at < end; at++) {
             if (*at == '"' || *at == '\n' || (escapes && *at == '\\')) buffer_char(&text, '\\');
@@ -24,7 +25,6 @@ static Token stringize(Substitution *substitution, const Tokens *argument) {
         }
     }
     buffer_char(&text, '"');
-    count_expansion(substitution->preprocessor, text.count / sizeof(Token), substitution->use);
     return make_token(TOKEN_STRING, buffer_string(&text), substitution->use);
 }
 
