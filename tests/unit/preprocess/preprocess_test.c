@@ -107,7 +107,7 @@ START_TEST(evaluates_conditions) {
         ck_assert_msg(strcmp(preprocess_with(source, NULL), "yes") == 0, "%s", truths[i]);
     }
     static const Case cases[] = {
-        {"#if 0\ndon't /*\n#endif */\n#if 1\n#else\n#endif\n#elif 1\na\n#elif 1/0\n#else\n#endif", "a"},
+        {"#if 0\ndon't /*\n/*\n#endif */\n#if 1\n#else\n#endif\n#elif 1\na\n#elif 1/0\n#else\n#endif", "a"},
         {"#include \"guarded.h\"\n#include <once.h>\n#define H1 \"guarded.h\"\n#include H1\n#include <once.h>",
          "guarded once"},
         {"#include \"half_guarded.h\"\n#include \"half_guarded.h\"", "first again"},
