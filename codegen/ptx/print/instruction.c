@@ -243,6 +243,14 @@ static void print_barrier(Printer *printer, const Value *value) {
 static bool print_idiom(Printer *printer, const Value *value) {
     ValueType type = value_type(value);
     bool is_not = value_is(value, OP_XOR) && value_is_constant(operand(value, 1), low_mask(value_type_bits(type)));
+    /* ptxas 13.0 drops the `not` of `x ^ ~t` where a branch has shown `t` to be a constant. In optimized code the
+     * constant has taken the place of `t`. */
+    if (is_not && type != IR_PREDICATE && !printer->module->simplifies) {
+        const char *input = operand_text(printer, operand(value, 0));
+        MNEMONIC(printer, "sub", typed('s', type));
+        OPERANDS(printer, register_of(printer, value), "-1", input);
+        return true;
+    }
     if (is_not || (value_is(value, OP_SUB) && value_is_constant(operand(value, 0), 0))) {
         const char *input = operand_text(printer, operand(value, !is_not));
         MNEMONIC(printer, is_not ? "not" : "neg", typed(is_not ? 'b' : 's', type));

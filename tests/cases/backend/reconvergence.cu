@@ -33,7 +33,6 @@ done:
 }
 
 // More joins inside one another than there are convergence barriers, once the assertion has claimed some.
-// Not many more: ptxas 13.0 gives wrong results for 20.
 #define DEEPER(body) if ((x = x * 69069 + 1) >> 28) { body; for (unsigned k = x >> 31; k < 2; k++) x += table[x >> 29]; }
 #define FOUR_DEEPER(body) DEEPER(DEEPER(DEEPER(DEEPER(body))))
 __host__ __device__ __forceinline__ unsigned deep(unsigned x, const unsigned *table) {
