@@ -121,6 +121,7 @@ Module *compile_module(Context *context, const CompileOptions *options, CompileI
     module->architecture_suffix = options->architecture.suffix;
     module->is_relocatable = options->relocatable;
     module->keeps_remarks = options->keep_remarks;
+    module->thread_limit = options->threads;
     module->simplifies = options->passes.level > 0;
     switch (input->language) {
     case INPUT_CUDA: read_cuda(module, options, input); break;

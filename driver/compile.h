@@ -17,6 +17,7 @@ typedef struct {
     const char *architecture_list; /* __CUDA_ARCH_LIST__; just the one architecture if NULL */
     uint32_t standard;             /* the value of __cplusplus */
     uint32_t ptx_version;          /* as in PtxPrintOptions */
+    uint32_t threads;              /* the most that may work on one file; 0 for one on each processor */
     bool contract, flush_denormals, precise_division, precise_square_root, fast_math;
     bool relocatable, restrict_parameters, extended_lambdas, relaxed_constexpr, device_by_default;
     bool debug, line_information, keep_remarks;

@@ -26,14 +26,8 @@ void driver_end_stages(Driver *driver) {
 }
 
 void driver_collect_diagnostics(Driver *driver, Context *stage) {
-    Context *context = &driver->context;
-    buffer_bytes(&context->diagnostics, stage->diagnostics.items, stage->diagnostics.count);
-    stage->diagnostics.count = 0;
-    context->unsupported |= stage->unsupported;
-    context->internal_error |= stage->internal_error;
-
-    context->error_count += stage->error_count;
-    if (stage->error_count) unwind(context);
+    context_take_diagnostics(&driver->context, stage);
+    if (stage->error_count) unwind(&driver->context);
 }
 
 void driver_run_stage(Driver *driver, Context *stage, void (*work)(void *argument), void *argument) {

@@ -14,6 +14,8 @@ typedef struct Module Module;
 
 typedef VECTOR(Value *) ValueList;
 typedef VECTOR(Block *) BlockList;
+typedef VECTOR(Function *) FunctionList;
+typedef VECTOR(Global *) GlobalList;
 
 /* A variable of the source program. Inlined copies share it. */
 typedef struct Variable {
@@ -30,6 +32,8 @@ typedef struct Slot {
     uint32_t size, alignment;
     Value *address;
 } Slot;
+
+enum { MOST_STATIC_SHARED = 48 * 1024 }; /* bytes of shared variables that one kernel may reach */
 
 typedef enum Linkage { LINKAGE_INTERNAL, LINKAGE_EXTERNAL, LINKAGE_WEAK } Linkage;
 
@@ -178,11 +182,13 @@ typedef struct Remark {
     bool leaves_no_value; /* it explains only a variable that has no value of its own */
 } Remark;
 
+typedef VECTOR(Remark) RemarkList;
+
 struct Module {
     Context *context;
     Arena *arena;
-    VECTOR(Function *) functions;
-    VECTOR(Global *) globals;
+    FunctionList functions;
+    GlobalList globals;
     Map functions_by_name, globals_by_name;
     uint32_t function_count, global_count; /* bounds of their indices */
     uint32_t architecture;                 /* 90 for sm_90 */
@@ -190,7 +196,8 @@ struct Module {
     bool simplifies;                       /* whether builders fold and merge values */
     bool is_relocatable;                   /* other modules may use its external names */
     bool keeps_remarks;
-    VECTOR(Remark) remarks;
+    RemarkList remarks;
+    uint32_t thread_limit; /* for ir/parallel.h; 0 for one on each processor */
 };
 
 /* Modules: module.c. Names are unique within a module. */
@@ -202,8 +209,8 @@ Function *module_find_function(const Module *module, const Name *name);
 Global *module_find_global(const Module *module, const Name *name);
 
 typedef struct Reach {
-    VECTOR(Function *) functions;
-    VECTOR(Global *) globals;
+    FunctionList functions;
+    GlobalList globals;
 } Reach;
 
 /* The function itself, and then the functions and globals that it names, directly or through others. */
@@ -211,6 +218,9 @@ Reach function_reach(Function *function, Arena *arena);
 
 /* Drops the functions and globals that no kernel, host-visible global or exported name reaches. */
 void module_remove_unused(Module *module);
+
+/* Whether a call made for one signature may go to a function with the other. */
+bool signatures_match(const Signature *a, const Signature *b);
 
 void signature_add_scalar(Arena *arena, Signature *signature, ValueType type, Narrowing narrowing);
 void signature_set_scalar_result(Arena *arena, Signature *signature, ValueType type, Narrowing narrowing);

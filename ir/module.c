@@ -149,6 +149,21 @@ void signature_set_scalar_result(Arena *arena, Signature *signature, ValueType t
     signature->result = scalar_parameter(type, narrowing);
 }
 
+static bool pieces_match(const PieceList *a, const PieceList *b) {
+    if (a->count != b->count) return false;
+    FOR_EACH (Piece, piece, a) {
+        const Piece *other = &b->items[piece_index];
+        if (piece.parameter != other->parameter || piece.offset != other->offset || piece.type != other->type ||
+            piece.narrowing != other->narrowing)
+            return false;
+    }
+    return true;
+}
+
+bool signatures_match(const Signature *a, const Signature *b) {
+    return pieces_match(&a->pieces, &b->pieces) && pieces_match(&a->result_pieces, &b->result_pieces);
+}
+
 ValueType signature_result_type(const Signature *signature) {
     const PieceList *pieces = &signature->result_pieces;
     return pieces->count == 0 ? IR_VOID : pieces->count == 1 ? pieces->items[0].type : IR_TUPLE;

@@ -1,11 +1,13 @@
 /* The table of passes, and the loop that runs it.
  *
  * Every function first goes through the early rows, callees before callers, so that what gets inlined is small already.
- * The functions that are still used then go through the rest. */
+ * The functions that are still used then go through the rest. In both stages the kernels come last, and side by side. */
 #include "ir/analysis/flow/dominance.h"
+#include "ir/parallel.h"
 #include "ir/text/text.h"
 #include "ir/verify.h"
 #include "passes/edit/edges.h"
+#include "passes/memory/shared_arrays.h"
 #include "passes/scalar/calls.h"
 
 typedef enum PassId {
@@ -59,12 +61,17 @@ static const uint8_t main_order[] = {
     PASS_ADDRESSES, PASS_HOIST, PASS_DIVIDE, PASS_VECTORIZE, PASS_EQUALITIES, PASS_SIMPLIFY, PASS_WIDEN, PASS_SWEEP,
     PASS_SINK, PASS_RESCALE, PASS_OCCUPANCY};
 
-typedef struct Pipeline {
-    Module *module;
+/* A run of rows, and what all the functions that go through it share. */
+typedef struct Stage {
+    const uint8_t *order;
+    size_t count;
     const PassOptions *options;
     Summary *summaries;
     bool is_enabled[PASS_COUNT], is_printed[PASS_COUNT];
+} Stage;
 
+typedef struct Pipeline {
+    const Stage *stage;
     Function *function;
     uint32_t version;               /* counts the changes to the function */
     uint32_t last_seen[PASS_COUNT]; /* the version that each pass left behind */
@@ -89,22 +96,22 @@ static bool has_cycle(Function *function) {
 
 static bool has_work(const Pipeline *pipeline, PassId id) {
     unsigned traits = pass_table[id].traits;
-    if (!(pipeline->is_enabled[id] || traits & REQUIRED) || pipeline->last_seen[id] == pipeline->version) return false;
+    if (!(pipeline->stage->is_enabled[id] || traits & REQUIRED) || pipeline->last_seen[id] == pipeline->version) return false;
     if (traits & ON_SLOTS && !pipeline->function->slots.count) return false;
     return !(traits & ON_LOOPS) || has_cycle(pipeline->function);
 }
 
 /* Returns whether it changed anything, and adds to `traits` what this run turned out to need. */
 static bool run_once(Pipeline *pipeline, PassId id, unsigned *traits) {
-    Context *context = pipeline->module->context;
     Function *function = pipeline->function;
+    Context *context = function->module->context;
     context->phase = pass_table[id].name;
     ArenaMark mark = arena_mark(&context->scratch);
     Pass pass = {.function = function,
-                 .options = pipeline->options,
-                 .summaries = pipeline->summaries,
+                 .options = pipeline->stage->options,
+                 .summaries = pipeline->stage->summaries,
                  .arena = &context->scratch,
-                 .is_enabled = pipeline->is_enabled[id]};
+                 .is_enabled = pipeline->stage->is_enabled[id]};
     builder_initialize(&pass.builder, function, pass.arena);
     function_order_blocks(function);
     uint32_t block_count = function->blocks.count;
@@ -117,11 +124,11 @@ static bool run_once(Pipeline *pipeline, PassId id, unsigned *traits) {
     pipeline->version += changed;
     pipeline->last_seen[id] = pipeline->version;
     if (id == PASS_SIMPLIFY) pipeline->last_seen[PASS_SWEEP] = pipeline->version;
-    if (pipeline->options->verify_each) verify_function(function);
-    if (pipeline->is_printed[id]) {
+    if (pipeline->stage->options->verify_each) verify_function(function);
+    if (pipeline->stage->is_printed[id]) {
         function_order_blocks(function);
-        buffer_format(pipeline->options->printed, "// after %s\n", pass_table[id].name);
-        ir_print_function(pipeline->options->printed, function);
+        buffer_format(pipeline->stage->options->printed, "// after %s\n", pass_table[id].name);
+        ir_print_function(pipeline->stage->options->printed, function);
     }
     return changed;
 }
@@ -137,31 +144,46 @@ static void run_pass(Pipeline *pipeline, PassId id) {
     }
 }
 
-static void run_passes(Pipeline *pipeline, Function *function, const uint8_t *order, size_t count) {
-    pipeline->function = function;
-    pipeline->version++;
-    for (size_t i = 0; i < count; i++) run_pass(pipeline, order[i]);
+static void run_stage(const Stage *stage, Function *function) {
+    Pipeline pipeline = {.stage = stage, .function = function, .version = 1};
+    for (size_t i = 0; i < stage->count; i++) run_pass(&pipeline, stage->order[i]);
     function_order_blocks(function);
-    summarize_function(pipeline->summaries, function);
+    summarize_function(stage->summaries, function);
+}
+
+static void run_stage_on_kernel(Function *kernel, uint32_t number, void *stage) {
+    (void)number;
+    run_stage(stage, kernel);
+}
+
+static void run_stage_on_module(Stage *stage, Module *module, const FunctionList *callees_first) {
+    FOR_EACH (Function *, function, callees_first) {
+        if (function->is_kernel || module_find_function(module, function->name) != function) continue;
+        run_stage(stage, function);
+        function_find_dominators(function); /* now, since those who inline it may only read it */
+    }
+    for_each_kernel(module, run_stage_on_kernel, stage);
+    module_remove_unused(module);
 }
 
 void passes_run(Module *module, const PassOptions *options) {
     const char *outer_phase = module->context->phase;
-    Pipeline pipeline = {.module = module, .options = options};
+    Stage stage = {.options = options, .order = early_order, .count = COUNT_OF(early_order)};
     for (PassId id = 0; id < PASS_COUNT; id++) {
         const PassInfo *info = &pass_table[id];
-        pipeline.is_enabled[id] = options->level >= info->level && !is_named(options->disabled, info->name);
-        pipeline.is_printed[id] = is_named(options->print_after, info->name) || is_named(options->print_after, "all");
+        stage.is_enabled[id] = options->level >= info->level && !is_named(options->disabled, info->name);
+        stage.is_printed[id] = is_named(options->print_after, info->name) || is_named(options->print_after, "all");
     }
+    if (options->print_after.count) module->thread_limit = 1;
 
     module_remove_unused(module);
-    pipeline.summaries = NEW_ARRAY(module->arena, Summary, module->function_count);
-    FunctionList order = order_by_calls(module, pipeline.summaries);
-    FOR_EACH (Function *, function, &order) run_passes(&pipeline, function, early_order, COUNT_OF(early_order));
-    module_remove_unused(module);
-    FOR_EACH (Function *, function, &order)
-        if (module_find_function(module, function->name) == function)
-            run_passes(&pipeline, function, main_order, COUNT_OF(main_order));
-    module_remove_unused(module);
+    stage.summaries = NEW_ARRAY(module->arena, Summary, module->function_count);
+    FunctionList callees_first = order_by_calls(module, stage.summaries);
+    run_stage_on_module(&stage, module, &callees_first);
+
+    if (stage.is_enabled[PASS_VECTORIZE]) align_shared_arrays(module);
+    stage.order = main_order;
+    stage.count = COUNT_OF(main_order);
+    run_stage_on_module(&stage, module, &callees_first);
     module->context->phase = outer_phase;
 }

@@ -1,12 +1,13 @@
 /* Arenas take pages straight from the kernel, already faulted in: in a process that lives for two
- * milliseconds, page faults taken one at a time would cost more than the compilation. */
+ * milliseconds, page faults taken one at a time would cost more than the compilation. A large arena asks for huge
+ * pages, which are cheaper by the byte both to get and to walk. */
 #include "support/arena.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { SMALLEST_CHUNK = 64 << 10, LARGEST_CHUNK = 4 << 20, PAGE = 4096 };
+enum { SMALLEST_CHUNK = 64 << 10, LARGE_ARENA = 1 << 20, PAGE = 4096, HUGE_PAGE = 2 << 20 };
 
 struct ArenaChunk {
     ArenaChunk *previous;
@@ -24,18 +25,24 @@ static ArenaChunk *take_spare(Arena *arena, size_t size) {
     return NULL;
 }
 
+static size_t usual_chunk_size(const Arena *arena) {
+    if (arena->reserved >= LARGE_ARENA) return HUGE_PAGE;
+    return arena->reserved / 4 > SMALLEST_CHUNK ? arena->reserved / 4 : SMALLEST_CHUNK;
+}
+
 static ArenaChunk *map_chunk(Arena *arena, size_t needed) {
-    size_t usual = arena->reserved / 4;
-    if (usual < SMALLEST_CHUNK) usual = SMALLEST_CHUNK;
-    if (usual > LARGEST_CHUNK) usual = LARGEST_CHUNK;
-    size_t size = align_up(needed > usual ? needed : usual, PAGE);
+    size_t usual = usual_chunk_size(arena), size = needed > usual ? needed : usual;
+    bool is_huge = size >= HUGE_PAGE;
+    size = align_up(size, is_huge ? HUGE_PAGE : PAGE);
     /* An outsized request is often a vector's spare capacity, which may never be touched. */
-    int populate = needed > usual ? 0 : MAP_POPULATE;
+    int populate = is_huge || needed > usual ? 0 : MAP_POPULATE;
     ArenaChunk *chunk = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | populate, -1, 0);
     if (chunk == MAP_FAILED) {
         if (!arena->recovery || !*arena->recovery) abort();
         longjmp(**arena->recovery, UNWIND_OUT_OF_MEMORY);
     }
+    if (is_huge) madvise(chunk, size, MADV_HUGEPAGE);
+    if (is_huge && needed <= usual) madvise(chunk, size, MADV_POPULATE_WRITE);
     chunk->size = size;
     arena->reserved += size;
     return chunk;

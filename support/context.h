@@ -10,11 +10,13 @@ struct Context {
     Arena scratch; /* for one step's temporaries: take a mark, and rewind to it when done */
     NameTable names;
     VECTOR(Source *) sources;
+    VECTOR(Context *) workers; /* those of other threads, which are released with this one */
 
     Buffer diagnostics; /* the rendered messages, for the caller to show */
     uint32_t error_count, warning_count;
     bool unsupported;    /* some error is about a valid program that kcc cannot compile */
     bool internal_error; /* some error is kcc's own fault */
+    bool out_of_memory;
     bool colour, hide_warnings, warnings_are_errors;
     bool hiding_notes; /* the latest message was a hidden warning */
     const char *phase; /* named in internal errors */
@@ -25,8 +27,12 @@ struct Context {
 void context_initialize(Context *context);
 void context_release(Context *context);
 
-/* Runs `work`, catching `fail` and exhausted memory. Returns whether it added no error. Calls may nest. */
+/* Runs `work` in the "C" locale and the default floating-point environment, catching `fail` and exhausted memory.
+ * Returns whether it added no error. Calls may nest. */
 bool context_run(Context *context, void (*work)(void *argument), void *argument);
+
+/* Moves the messages of another context to this one, with what they count for. */
+void context_take_diagnostics(Context *context, Context *from);
 
 static inline Name *intern(Context *context, const char *text, size_t length) {
     return name_intern(&context->arena, &context->names, text, length);

@@ -13,7 +13,7 @@
 #include "codegen/sm90/finish/finish.h"
 #include "codegen/sm90/schedule/hazards.h"
 
-enum { DYNAMIC_SHARED_ALIGNMENT = 16, MOST_STATIC_SHARED = 48 * 1024, MOST_STACK = 512 * 1024 };
+enum { DYNAMIC_SHARED_ALIGNMENT = 16, MOST_STACK = 512 * 1024 };
 
 typedef struct Backend {
     Module *module;

@@ -32,7 +32,6 @@ typedef struct SharedRegisters {
     const char *function, *registers;
 } SharedRegisters;
 
-typedef VECTOR(Remark) RemarkList;
 
 typedef struct KernelReport {
     Function *kernel;

@@ -90,8 +90,7 @@ static const kcc_result *pack_result(const Compilation *compilation, kcc_status 
 }
 
 static kcc_status failure_of(const Context *context, kcc_status usual) {
-    const Buffer *log = &context->diagnostics;
-    if (memmem(log->items, log->count, no_memory.log, strlen(no_memory.log))) return KCC_ERROR_MEMORY;
+    if (context->out_of_memory) return KCC_ERROR_MEMORY;
     if (context->internal_error) return KCC_ERROR_INTERNAL;
     return context->unsupported && usual == KCC_ERROR_SOURCE ? KCC_ERROR_UNSUPPORTED : usual;
 }

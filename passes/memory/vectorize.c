@@ -152,10 +152,6 @@ static void align_object(const Value *object) {
     if (value_is(object, OP_SLOT_ADDRESS) && object->slot->size % MAX_ACCESS_SIZE == 0 &&
         object->slot->alignment < MAX_ACCESS_SIZE)
         object->slot->alignment = MAX_ACCESS_SIZE;
-    Global *global = value_is(object, OP_GLOBAL_ADDRESS) ? object->global : NULL;
-    if (global && global->space == SPACE_SHARED && global->size % MAX_ACCESS_SIZE == 0 &&
-        global->alignment < MAX_ACCESS_SIZE)
-        global->alignment = MAX_ACCESS_SIZE;
 }
 
 static bool vectorize_from(Pass *pass, EntryList *entries, uint32_t start) {

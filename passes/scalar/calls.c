@@ -44,15 +44,20 @@ FunctionList order_by_calls(Module *module, Summary *summaries) {
 
 void summarize_function(Summary *summaries, Function *function) {
     const uint32_t seen_by_callers = READS_MEMORY | WRITES_MEMORY | ORDERS_MEMORY | HAS_EFFECT | IS_CONVERGENT;
-    uint32_t size = 0, properties = 0;
+    uint32_t size = 0, postponed_size = 0, properties = 0;
     FOR_EACH (Block *, block, &function->blocks)
         for (Value *value = block->first; value; value = value->next) {
             size++;
             if (opcode_has(value_opcode(value), IS_PURE)) continue;
+            if (value_is(value, OP_CALL) && summaries[value->function->index].is_postponed)
+                postponed_size += inlined_size(&summaries[value->function->index]);
             bool is_private =
                 is_plain_access(value) && (address_slot(operand(value, 0)) || access_place(value).is_read_only);
             if (!is_private) properties |= value_properties(value);
         }
-    summaries[function->index].size = size;
+    Summary *summary = &summaries[function->index];
+    summary->size = size;
+    summary->postponed_size = postponed_size;
+    summary->is_summarized = true;
     function->properties &= properties | ~seen_by_callers;
 }

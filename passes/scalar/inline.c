@@ -1,28 +1,37 @@
 /* Replaces calls by their callees' bodies. A call on a GPU pins registers and hides address spaces, so nearly
- * everything is inlined: only large functions with many callers, and recursive ones, stay. */
+ * everything is inlined: only large functions with many callers, and recursive ones, stay.
+ *
+ * Callees are inlined before their callers, which would copy the bottom of a long chain of calls once for every link.
+ * So a chain is cut into stretches: the call at the end of each is postponed until the top, which inlines them all. */
 #include "ir/analysis/flow/dominance.h"
 #include "passes/edit/copier.h"
 #include "passes/edit/edges.h"
+#include "passes/scalar/calls.h"
 
 enum {
     SMALL_CALLEE = 100, /* values; inlined however often it is called */
     MAX_GROWTH = 12000, /* values added by all the copies of one function */
     MAX_CALLER = 60000,
+    LONG_CHAIN = 12, /* nested calls */
     FORCED_LEEWAY = 8, /* __forceinline__ multiplies these limits, but still may not double at every level */
 };
 
-static bool pieces_match(const PieceList *a, const PieceList *b) {
-    return a->count == b->count && (!a->count || !memcmp(a->items, b->items, a->count * sizeof *a->items));
-}
+typedef struct Inliner {
+    Copier copier; /* first, so that its hook finds the rest */
+    Pass *pass;
+    Summary *summary; /* the caller's */
+    uint32_t size;    /* that the caller will have */
+    ValueList calls;  /* to inline, in this order */
+    Map resumed;      /* the postponed callees among them */
+    Map explained;    /* the callees that have a remark */
+} Inliner;
 
 /* A call through a pointer that has turned out to be constant. */
 static Value *make_direct(Pass *pass, Value *call) {
     const Value *address = operand(call, 0);
     if (!value_is(address, OP_FUNCTION_ADDRESS) || address->function->is_kernel) return NULL;
     Function *callee = address->function;
-    if (!pieces_match(&callee->signature.pieces, &call->signature->pieces) ||
-        !pieces_match(&callee->signature.result_pieces, &call->signature->result_pieces))
-        return NULL;
+    if (!signatures_match(&callee->signature, call->signature)) return NULL;
     Value **arguments = NEW_ARRAY(pass->arena, Value *, call->operand_count);
     for (uint32_t i = 1; i < call->operand_count; i++) arguments[i - 1] = operand(call, i);
     builder_move(&pass->builder, call->block, call);
@@ -38,10 +47,10 @@ static const char *obstacle(const Pass *pass, const Function *callee, uint32_t c
     if (callee->inlining == INLINE_NEVER) return "it is declared __noinline__";
     if (summary->is_recursive || callee == pass->function) return "it is recursive";
     uint32_t leeway = callee->inlining == INLINE_ALWAYS ? FORCED_LEEWAY : 1;
-    if (caller_size + summary->size > leeway * MAX_CALLER) return "its caller is too large";
-    if (summary->size <= leeway * SMALL_CALLEE || summary->call_count <= 1) return NULL;
-    return (uint64_t)summary->size * (summary->call_count - 1) > leeway * MAX_GROWTH ? "it is large and called often"
-                                                                                     : NULL;
+    uint64_t size = inlined_size(summary);
+    if (caller_size + size > leeway * MAX_CALLER) return "its caller is too large";
+    if (size <= leeway * SMALL_CALLEE || summary->call_count <= 1) return NULL;
+    return size * (summary->call_count - 1) > leeway * MAX_GROWTH ? "it is large and called often" : NULL;
 }
 
 static Value *merge_results(Pass *pass, Copier *copier, Block *rest, ValueType type, uint32_t piece) {
@@ -98,30 +107,69 @@ static void isolate_calls(Pass *pass, const ValueList *calls) {
     }
 }
 
+/* Whether the function will most likely be copied into its one caller, and then be of no more use. */
+static bool is_link_of_chain(const Inliner *inliner) {
+    const Function *function = inliner->pass->function;
+    const Summary *summary = inliner->summary;
+    return !function->is_kernel && !summary->is_summarized && summary->call_count == 1 && !summary->is_recursive &&
+           function->inlining != INLINE_NEVER;
+}
+
+/* The early passes' refusals are left out, since the main ones decide again. */
+static void explain_refusal(Inliner *inliner, const Value *call, const char *reason) {
+    const Function *callee = call->function;
+    if (!inliner->summary->is_summarized || callee->is_built_in || map_get_pointer(&inliner->explained, callee)) return;
+    map_put_pointer(inliner->pass->arena, &inliner->explained, callee, callee);
+    remark(inliner->pass->function, false, call->location, NULL, "'%s' is not inlined: %s", callee->source_name, reason);
+}
+
+static void consider_call(Inliner *inliner, Value *call) {
+    Pass *pass = inliner->pass;
+    Summary *callee = &pass->summaries[call->function->index];
+    const char *reason = obstacle(pass, call->function, inliner->size);
+    if (reason) {
+        explain_refusal(inliner, call, reason);
+        return;
+    }
+    inliner->size += inlined_size(callee);
+    if (is_link_of_chain(inliner) && callee->call_count == 1 && callee->depth >= LONG_CHAIN &&
+        callee->size > SMALL_CALLEE) {
+        callee->is_postponed = true;
+        return;
+    }
+    if (callee->depth >= inliner->summary->depth) inliner->summary->depth = callee->depth + 1;
+    vector_push(pass->arena, &inliner->calls, call);
+}
+
+/* The end of a chain inlines the postponed calls as it comes upon them. */
+static bool copy_postponed_call(Copier *copier, Value *value) {
+    Inliner *inliner = (Inliner *)copier;
+    if (!value_is(value, OP_CALL) || !inliner->pass->summaries[value->function->index].is_postponed) return false;
+    /* A call through a pointer may have closed a cycle that the call graph does not show. */
+    if (value->function == inliner->pass->function || map_get_pointer(&inliner->resumed, value->function)) return false;
+    map_put_pointer(inliner->pass->arena, &inliner->resumed, value->function, value->function);
+    Value *call = copy_value(copier, value);
+    copier_bind(copier, value, call);
+    vector_push(inliner->pass->arena, &inliner->calls, call);
+    return true;
+}
+
 bool inline_calls(Pass *pass) {
-    ValueList calls = {0};
-    uint32_t size = pass->function->value_count;
+    Inliner inliner = {.copier = {.builder = &pass->builder, .arena = pass->arena},
+                       .pass = pass,
+                       .summary = &pass->summaries[pass->function->index],
+                       .size = pass->function->value_count};
     bool changed = false;
     FOR_EACH (Block *, block, &pass->function->blocks)
         FOR_EACH_VALUE (value, block) {
             Value *call = pass->is_enabled && value_is(value, OP_CALL_INDIRECT) ? make_direct(pass, value) : value;
             changed |= call && call != value;
-            if (!call || !value_is(call, OP_CALL) || !is_candidate(pass, call)) continue;
-            Summary *summary = &pass->summaries[call->function->index];
-            const char *reason = obstacle(pass, call->function, size);
-            if (!reason) {
-                vector_push(pass->arena, &calls, call);
-                size += summary->size;
-            } else if (!summary->is_explained && !call->function->is_built_in) {
-                remark(pass->function, false, call->location, NULL, "'%s' is not inlined: %s",
-                       call->function->source_name, reason);
-                summary->is_explained = true;
-            }
+            if (call && value_is(call, OP_CALL) && is_candidate(pass, call)) consider_call(&inliner, call);
         }
 
     /* In program order, so that a constant result folds in the next callee. */
-    isolate_calls(pass, &calls);
-    Copier copier = {.builder = &pass->builder, .arena = pass->arena};
-    FOR_EACH (Value *, call, &calls) inline_call(pass, &copier, call);
-    return changed || calls.count;
+    isolate_calls(pass, &inliner.calls);
+    if (!is_link_of_chain(&inliner)) inliner.copier.intercept = copy_postponed_call;
+    FOR_EACH (Value *, call, &inliner.calls) inline_call(pass, &inliner.copier, call);
+    return changed || inliner.calls.count;
 }

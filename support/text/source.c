@@ -32,10 +32,15 @@ Source *source_at(const Context *context, Location location) {
 }
 
 static void find_line_starts(Arena *arena, Source *source) {
+    if (source->line_starts.count) return;
     const char *end = source->text + source->length;
     vector_push(arena, &source->line_starts, 0);
     for (const char *at = source->text; (at = memchr(at, '\n', (size_t)(end - at))); at++)
         vector_push(arena, &source->line_starts, (uint32_t)(at + 1 - source->text));
+}
+
+void source_find_all_lines(Context *context) {
+    FOR_EACH (Source *, source, &context->sources) find_line_starts(&context->arena, source);
 }
 
 /* How many of the `count` records at `offsets`, each starting with an ascending offset, are at or before `offset`. */
@@ -58,7 +63,7 @@ static uint32_t line_at(const Source *source, uint32_t offset) {
 Position source_position(Context *context, Location location) {
     Source *source = source_at(context, location);
     if (!source) return (Position){.path = ""};
-    if (!source->line_starts.count) find_line_starts(&context->arena, source);
+    find_line_starts(&context->arena, source);
     uint32_t offset = location - source->start, line = line_at(source, offset);
     uint32_t begin = source->line_starts.items[line - 1];
     uint32_t end = line < source->line_starts.count ? source->line_starts.items[line] - 1 : source->length;

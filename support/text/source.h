@@ -50,3 +50,6 @@ void source_mark_line(Context *context, Source *source, uint32_t offset, uint32_
 
 Source *source_at(const Context *context, Location location);
 Position source_position(Context *context, Location location);
+
+/* After this, source_position changes nothing, so that many threads may call it. */
+void source_find_all_lines(Context *context);
