@@ -10,6 +10,7 @@ struct Context {
     Arena scratch; /* for one step's temporaries: take a mark, and rewind to it when done */
     NameTable names;
     VECTOR(Source *) sources;
+    VECTOR(Location) source_starts; /* of each, side by side for searching */
     VECTOR(Context *) workers; /* those of other threads, which are released with this one */
 
     Buffer diagnostics; /* the rendered messages, for the caller to show */

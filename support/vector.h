@@ -33,3 +33,19 @@ void *vector_grow(Arena *arena, void *items, uint32_t count, uint32_t *capacity,
 #define FOR_EACH(Type, item, vector)                                                                                   \
     for (uint32_t item##_index = 0, item##_more = 1; item##_more && item##_index < (vector)->count; item##_index++)    \
         for (Type item = (item##_more = 0, (vector)->items[item##_index]); !item##_more; item##_more = 1)
+
+/* How many items have a `field` of at most `key`. They are in ascending order of it, and it is unsigned. */
+#define vector_rank(vector, field, key)                                                                                \
+    ((vector)->count ? rank_among(&(vector)->items->field, sizeof (vector)->items->field, sizeof *(vector)->items, (vector)->count, key) : 0)
+
+static inline uint32_t rank_among(const void *first, size_t size, size_t stride, uint32_t count, uint64_t key) {
+    uint32_t low = 0;
+    while (count) {
+        uint32_t half = count / 2;
+        const void *at = (const char *)first + (low + half) * stride;
+        bool is_before = (size == sizeof(uint64_t) ? *(const uint64_t *)at : *(const uint32_t *)at) <= key;
+        low += is_before ? count - half : 0;
+        count = half;
+    }
+    return low;
+}

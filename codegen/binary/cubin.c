@@ -81,16 +81,13 @@ uint32_t cubin_add_symbol(Context *context, Cubin *cubin, CubinSymbol symbol, Lo
     return cubin->symbols.count - 1;
 }
 
-uint32_t cubin_address_slot(Context *context, Cubin *cubin, uint32_t index, Location location) {
+void cubin_add_address(Context *context, Cubin *cubin, uint32_t index, Location location) {
     CubinSymbol *symbol = &cubin->symbols.items[index];
-    if (!symbol->slot) {
-        if (cubin->slots.count == CUBIN_BANK_SIZE / 8)
-            fail_unsupported(context, location, "the built-in backend can address at most %d variables",
-                             CUBIN_BANK_SIZE / 8);
-        vector_push(&context->arena, &cubin->slots, index);
-        symbol->slot = cubin->slots.count;
-    }
-    return 8 * (symbol->slot - 1);
+    if (symbol->slot) return;
+    if (cubin->slots.count == CUBIN_BANK_SIZE / 8)
+        fail_unsupported(context, location, "the built-in backend can address at most %d variables", CUBIN_BANK_SIZE / 8);
+    vector_push(&context->arena, &cubin->slots, index);
+    symbol->slot = cubin->slots.count;
 }
 
 uint32_t cubin_parameter_size(const CubinKernel *kernel) {

@@ -42,7 +42,7 @@ typedef struct CubinSymbol {
     VECTOR(CubinPointer) pointers;
 
     uint32_t bank_offset; /* of a constant in the data bank; see cubin_add_symbol */
-    uint32_t slot;        /* one more than its index in Cubin.slots, or 0; see cubin_address_slot */
+    uint32_t slot;        /* one more than its index in Cubin.slots, or 0; see cubin_add_address */
 } CubinSymbol;
 
 typedef struct CubinParameter {
@@ -86,8 +86,12 @@ typedef struct Cubin {
 /* Returns the symbol's index. A constant gets the next place in the data bank; one that does not fit is an error. */
 uint32_t cubin_add_symbol(Context *context, Cubin *cubin, CubinSymbol symbol, Location location);
 
-/* The offset in CUBIN_ADDRESS_BANK at which that symbol's generic address can be read. */
-uint32_t cubin_address_slot(Context *context, Cubin *cubin, uint32_t index, Location location);
+/* Gives the symbol a slot in CUBIN_ADDRESS_BANK, which the driver fills with its address, unless it has one. */
+void cubin_add_address(Context *context, Cubin *cubin, uint32_t index, Location location);
+
+static inline uint32_t cubin_address_offset(const CubinSymbol *symbol) {
+    return 8 * (symbol->slot - 1);
+}
 
 uint32_t cubin_parameter_size(const CubinKernel *kernel);
 

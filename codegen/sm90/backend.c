@@ -1,10 +1,13 @@
 /* The built-in backend's pipeline:
  *
  *   expand/   rewrites the operations that the machine lacks        once for the module
+ *   banks.h   places data, addresses and literals                   once for the module
  *   flow/     flattens branches and plans reconvergence             once for each function
  *   select/   chooses instructions                                  for each kernel, and again for each function
  *   finish/   orders them, allocates registers and lays them out    that it may call, callees first
  *   machine.h schedules, sets control codes and encodes             for each kernel
+ *
+ * The kernels are compiled side by side, so the last three steps only read the IR of the functions that they call.
  */
 #include "codegen/sm90/backend.h"
 
@@ -12,73 +15,33 @@
 #include "codegen/sm90/expand/expand.h"
 #include "codegen/sm90/finish/finish.h"
 #include "codegen/sm90/schedule/hazards.h"
+#include "ir/parallel.h"
 
 enum { DYNAMIC_SHARED_ALIGNMENT = 16, MOST_STACK = 512 * 1024 };
 
+/* What the kernels share. Each changes only its own entries. */
 typedef struct Backend {
-    Module *module;
-    Context *context;
     const BackendOptions *options;
     BackendOutput output;
+    Banks banks;
     Convergence *convergences; /* by function index */
-    Placement placement;
-
-    /* Of the kernel at hand. */
-    VECTOR(Routine *) routines; /* callees first */
-    VECTOR(const Global *) shared_globals;
 } Backend;
 
-static void set_data(Backend *backend, const Global *global) {
-    Arena *arena = &backend->context->arena;
-    CubinSymbol *symbol = &backend->output.machine->cubin.symbols.items[backend->placement.symbols[global->index]];
-    uint8_t *bytes = global->data ? arena_copy(arena, global->data, global->size) : arena_allocate(arena, global->size);
-    symbol->bytes = bytes;
-    FOR_EACH (DataAddress, address, &global->addresses) {
-        if (address.function)
-            memcpy(bytes + address.offset, &(uint64_t){function_number(address.function)}, sizeof(uint64_t));
-        else
-            vector_push(
-                arena, &symbol->pointers,
-                (CubinPointer){address.offset, backend->placement.symbols[address.global->index], address.addend});
-    }
-}
-
-static void add_globals(Backend *backend) {
-    uint32_t *symbols = NEW_ARRAY(&backend->context->scratch, uint32_t, backend->module->global_count);
-    backend->placement.symbols = symbols;
-    FOR_EACH (Global *, global, &backend->module->globals) {
-        if (global->space == SPACE_SHARED) continue;
-        bool is_constant = global->space == SPACE_CONSTANT;
-        CubinSymbol symbol = {.name = global->name->text,
-                              .kind = is_constant ? CUBIN_CONSTANT : CUBIN_GLOBAL,
-                              .size = global->size,
-                              .alignment = global->alignment,
-                              .managed = global->is_managed,
-                              .bytes = global->data};
-        symbols[global->index] =
-            cubin_add_symbol(backend->context, &backend->output.machine->cubin, symbol, global->location);
-        if (!is_constant) backend->output.global_size += global->size;
-    }
-    FOR_EACH (Global *, global, &backend->module->globals)
-        if (global->addresses.count) set_data(backend, global);
-}
-
-static void add_literals(Backend *backend) {
-    Cubin *cubin = &backend->output.machine->cubin;
-    CubinSymbol symbol = {.name = "__kcc_literals",
-                          .kind = CUBIN_CONSTANT,
-                          .size = backend->placement.literals.count * sizeof(uint64_t),
-                          .alignment = sizeof(uint64_t),
-                          .bytes = (const uint8_t *)backend->placement.literals.items};
-    if (symbol.size) cubin_add_symbol(backend->context, cubin, symbol, 0);
-    backend->output.constant_size = cubin->data_bank_size;
-}
+/* The kernel at hand, on its thread. */
+typedef struct KernelJob {
+    const Backend *backend;
+    Context *context;
+    Placement placement;
+    VECTOR(Routine *) routines; /* callees first */
+    VECTOR(const Global *) shared_globals;
+} KernelJob;
 
 /* Callees come first. One that is still being prepared closes a cycle of calls, and says so meanwhile. */
-static const Convergence *prepare_function(Backend *backend, Function *function) {
+static const Convergence *prepare_function(const Backend *backend, Function *function) {
+    static const Convergence of_driver = {.end_barrier = DRIVER_BARRIERS};
+    if (!function_is_defined(function)) return &of_driver;
     Convergence *convergence = &backend->convergences[function->index];
-    if (!function_is_defined(function)) convergence->end_barrier = DRIVER_BARRIERS;
-    if (!function_is_defined(function) || convergence->saves_barriers || convergence->order.count) return convergence;
+    if (convergence->saves_barriers || convergence->order.count) return convergence;
     convergence->saves_barriers = true;
     uint32_t first_barrier = 0;
     bool recurses = false;
@@ -89,43 +52,50 @@ static const Convergence *prepare_function(Backend *backend, Function *function)
             if (callee->end_barrier > first_barrier) first_barrier = callee->end_barrier;
             recurses |= callee->saves_barriers;
         }
-    Arena *arena = &backend->context->scratch;
+    Arena *arena = &function->module->context->scratch;
     shape_returns(function);
     flatten_branches(function);
     shape_edges(function, arena);
     *convergence = plan_convergence(function, first_barrier, arena);
     convergence->saves_barriers = recurses;
+    convergence->every_lane = value_constant(function, IR_I32, UINT32_MAX);
     return convergence;
 }
 
-static void note_shared_global(Backend *backend, const Value *value) {
-    if (!value_is(value, OP_GLOBAL_ADDRESS) || value->global->space != SPACE_SHARED) return;
-    uint32_t *address = &backend->placement.shared_addresses[value->global->index];
-    if (!*address) vector_push(&backend->context->scratch, &backend->shared_globals, value->global);
-    *address = CUBIN_SHARED_START;
+static void set_shared_address(KernelJob *job, const Global *global, uintptr_t address) {
+    map_put_pointer(&job->context->scratch, &job->placement.shared_addresses, global, (void *)address);
 }
 
-static void find_routines(Backend *backend, Function *function) {
-    if (!function_is_defined(function) || backend->placement.routines[function->index]) return;
-    Routine *routine = backend->placement.routines[function->index] = NEW(&backend->context->scratch, Routine);
+static void note_shared_global(KernelJob *job, const Value *value) {
+    if (!value_is(value, OP_GLOBAL_ADDRESS) || value->global->space != SPACE_SHARED) return;
+    if (shared_address(&job->placement, value->global)) return;
+    vector_push(&job->context->scratch, &job->shared_globals, value->global);
+    set_shared_address(job, value->global, CUBIN_SHARED_START);
+}
+
+static void find_routines(KernelJob *job, Function *function) {
+    if (!function_is_defined(function) || routine_of(&job->placement, function)) return;
+    Arena *scratch = &job->context->scratch;
+    Routine *routine = NEW(scratch, Routine);
     *routine = (Routine){.function = function,
-                         .convergence = &backend->convergences[function->index],
-                         .label = backend->placement.kernel->label_count++,
+                         .convergence = &job->backend->convergences[function->index],
+                         .label = job->placement.kernel->label_count++,
                          .clobbers = {CLOBBERS_ALL, PREDICATE_COUNT, UNIFORM_COUNT}};
+    map_put_pointer(scratch, &job->placement.routines, function, routine);
     FOR_EACH (Block *, block, &function->blocks)
         FOR_EACH_VALUE (value, block) {
-            if (value_is(value, OP_CALL)) find_routines(backend, value->function);
-            for (uint32_t i = 0; backend->module->globals.count && i < value->operand_count; i++)
-                note_shared_global(backend, operand(value, i));
+            if (value_is(value, OP_CALL)) find_routines(job, value->function);
+            for (uint32_t i = 0; function->module->globals.count && i < value->operand_count; i++)
+                note_shared_global(job, operand(value, i));
         }
-    vector_push(&backend->context->scratch, &backend->routines, routine);
+    vector_push(scratch, &job->routines, routine);
 }
 
 /* The dynamic shared memory follows the variables. */
-static void place_shared_globals(Backend *backend, const Function *kernel) {
-    CubinKernel *description = &backend->placement.kernel->description;
+static void place_shared_globals(KernelJob *job, const Function *kernel) {
+    CubinKernel *description = &job->placement.kernel->description;
     uint64_t size = 0, dynamic_alignment = 0;
-    FOR_EACH (const Global *, global, &backend->shared_globals) {
+    FOR_EACH (const Global *, global, &job->shared_globals) {
         if (global->alignment > description->shared_alignment) description->shared_alignment = global->alignment;
         if (!global->is_defined) {
             if (!dynamic_alignment) dynamic_alignment = DYNAMIC_SHARED_ALIGNMENT;
@@ -133,16 +103,16 @@ static void place_shared_globals(Backend *backend, const Function *kernel) {
             continue;
         }
         size = align_up(CUBIN_SHARED_START + size, global->alignment) - CUBIN_SHARED_START;
-        backend->placement.shared_addresses[global->index] = CUBIN_SHARED_START + size;
+        set_shared_address(job, global, CUBIN_SHARED_START + size);
         size += global->size;
     }
     if (size > MOST_STATIC_SHARED)
-        fail(backend->context, kernel->location, "'%s' has %llu bytes of shared variables; the limit is %d",
+        fail(job->context, kernel->location, "'%s' has %llu bytes of shared variables; the limit is %d",
              kernel->source_name, (unsigned long long)size, MOST_STATIC_SHARED);
     if (dynamic_alignment) size = align_up(CUBIN_SHARED_START + size, dynamic_alignment) - CUBIN_SHARED_START;
     description->shared_size = size;
-    FOR_EACH (const Global *, global, &backend->shared_globals)
-        if (!global->is_defined) backend->placement.shared_addresses[global->index] = CUBIN_SHARED_START + size;
+    FOR_EACH (const Global *, global, &job->shared_globals)
+        if (!global->is_defined) set_shared_address(job, global, CUBIN_SHARED_START + size);
 }
 
 static void raise_clobbers(uint8_t *clobbers, unsigned file, unsigned count) {
@@ -150,13 +120,13 @@ static void raise_clobbers(uint8_t *clobbers, unsigned file, unsigned count) {
 }
 
 /* What the routine's callers must know. */
-static void summarize(const Backend *backend, Routine *routine) {
+static void summarize(const KernelJob *job, Routine *routine) {
     uint8_t clobbers[FILE_COUNT] = {FIRST_ARGUMENT};
     uint32_t callee_stack = 0;
     FOR_EACH (Block *, block, &routine->function->blocks)
-        for (const Value *value = block->first; backend->routines.count > 1 && value; value = value->next) {
+        for (const Value *value = block->first; job->routines.count > 1 && value; value = value->next) {
             const Routine *callee =
-                value_is(value, OP_CALL) ? backend->placement.routines[value->function->index] : NULL;
+                value_is(value, OP_CALL) ? routine_of(&job->placement, value->function) : NULL;
             if (callee && callee->stack_size > callee_stack) callee_stack = callee->stack_size;
         }
     FOR_EACH (CodeBlock *, block, &routine->code.blocks)
@@ -172,59 +142,58 @@ static void summarize(const Backend *backend, Routine *routine) {
     memcpy(routine->clobbers, clobbers, sizeof clobbers);
     routine->stack_size = routine->frame_size + callee_stack;
     if (routine->stack_size > MOST_STACK)
-        fail(backend->context, routine->function->location, "'%s' needs %u bytes of local memory; the limit is %d",
+        fail(job->context, routine->function->location, "'%s' needs %u bytes of local memory; the limit is %d",
              routine->function->source_name, routine->stack_size, MOST_STACK);
 }
 
-static void describe_kernel(Backend *backend, const Function *function) {
-    CubinKernel *description = &backend->placement.kernel->description;
+static void describe_kernel(KernelJob *job, const Function *function) {
+    CubinKernel *description = &job->placement.kernel->description;
     uint32_t offset = 0;
     FOR_EACH (Parameter, parameter, &function->signature.parameters) {
         offset = align_up(offset, parameter.alignment);
-        vector_push(&backend->context->arena, &description->parameters, (CubinParameter){offset, parameter.size});
+        vector_push(&job->context->arena, &description->parameters, (CubinParameter){offset, parameter.size});
         offset += parameter.size;
     }
     if (function->max_threads)
         memcpy(description->max_threads, (uint32_t[]){function->max_threads, 1, 1}, sizeof description->max_threads);
 }
 
-static void compile_routine(Backend *backend, Routine *routine, uint32_t ceiling, Tracker *tracker) {
-    Context *context = backend->context;
+static void compile_routine(KernelJob *job, Routine *routine, uint32_t ceiling, Tracker *tracker) {
+    Context *context = job->context;
     context->phase = "instruction selection";
-    select_routine(routine, &backend->placement, &context->scratch);
+    select_routine(routine, &job->placement, context);
     context->phase = "register allocation";
     prepare_allocation(routine, ceiling);
-    if (backend->options->track_variables) record_lifetimes(routine, tracker);
+    if (job->backend->options->track_variables) record_lifetimes(routine, tracker);
     allocate_registers(&routine->code, &routine->registers);
-    if (backend->options->check) check_allocation(&routine->code, &routine->registers);
-    if (backend->options->track_variables) record_places(routine, tracker);
+    if (job->backend->options->check) check_allocation(&routine->code, &routine->registers);
+    if (job->backend->options->track_variables) record_places(routine, tracker);
     routine->variable_size = align_up(routine->variable_size, 4);
     routine->frame_size = align_up(routine->variable_size + 4 * routine->code.stack_slot_count, STACK_ALIGNMENT);
-    summarize(backend, routine);
+    summarize(job, routine);
 }
 
-static void compile_kernel(Backend *backend, Function *function) {
-    Context *context = backend->context;
+static void compile_kernel(Function *function, uint32_t number, void *argument) {
+    const Backend *backend = argument;
+    Context *context = function->module->context;
     ArenaMark mark = arena_mark(&context->scratch);
-    MachineKernel *kernel = backend->placement.kernel =
-        machine_add_kernel(context, backend->output.machine, function->name->text);
-    memset(&backend->routines, 0, sizeof backend->routines);
-    memset(&backend->shared_globals, 0, sizeof backend->shared_globals);
-    describe_kernel(backend, function);
-    find_routines(backend, function);
-    place_shared_globals(backend, function);
+    MachineKernel *kernel = backend->output.machine->kernels.items[number];
+    KernelJob job = {.backend = backend, .context = context, .placement = {.banks = &backend->banks, .kernel = kernel}};
+    context->phase = "reconvergence";
+    prepare_function(backend, function);
+    describe_kernel(&job, function);
+    find_routines(&job, function);
+    place_shared_globals(&job, function);
 
     KernelUsage usage = {.kernel = function};
     Tracker tracker = {.usage = &usage};
-    FOR_EACH (Routine *, routine, &backend->routines)
-        compile_routine(backend, routine, register_ceiling(function, backend->options), &tracker);
-    kernel->description.stack_size = vector_last(&backend->routines)->stack_size;
+    FOR_EACH (Routine *, routine, &job.routines)
+        compile_routine(&job, routine, register_ceiling(function, backend->options), &tracker);
+    kernel->description.stack_size = vector_last(&job.routines)->stack_size;
     uint32_t length = 0;
-    FOR_EACH (Routine *, routine, &backend->routines) length += estimate_length(routine);
+    FOR_EACH (Routine *, routine, &job.routines) length += estimate_length(routine);
     vector_reserve(&context->arena, &kernel->code, length);
-    for (uint32_t i = backend->routines.count; i--;) lay_out_routine(backend->routines.items[i], kernel, &usage);
-    FOR_EACH (Routine *, routine, &backend->routines) backend->placement.routines[routine->function->index] = NULL;
-    FOR_EACH (const Global *, global, &backend->shared_globals) backend->placement.shared_addresses[global->index] = 0;
+    for (uint32_t i = job.routines.count; i--;) lay_out_routine(job.routines.items[i], kernel, &usage);
     arena_rewind(&context->scratch, mark);
 
     context->phase = "scheduling";
@@ -238,7 +207,21 @@ static void compile_kernel(Backend *backend, Function *function) {
     usage.shared_size = description->shared_size;
     usage.parameter_bank_size = CUBIN_PARAMETERS + cubin_parameter_size(description);
     usage.code_size = description->code_size;
-    vector_push(&context->arena, &backend->output.kernels, usage);
+    backend->output.kernels.items[number] = usage;
+}
+
+/* The kernels' entries are still to be filled in. */
+static BackendOutput begin_output(const Module *module, const BackendOptions *options) {
+    BackendOutput output = {.machine = NEW(module->arena, MachineModule)};
+    output.machine->cubin = (Cubin){.specific = module->architecture_suffix == 'a', .line_table = options->line_table};
+    FOR_EACH (Function *, function, &module->functions) {
+        if (!function->is_kernel || !function_is_defined(function)) continue;
+        machine_add_kernel(module->context, output.machine, function->name->text);
+        vector_push(module->arena, &output.kernels, (KernelUsage){0});
+    }
+    FOR_EACH (Global *, global, &module->globals)
+        if (global->space == SPACE_GLOBAL) output.global_size += global->size;
+    return output;
 }
 
 BackendOutput backend_compile(Module *module, const BackendOptions *options) {
@@ -252,24 +235,15 @@ BackendOutput backend_compile(Module *module, const BackendOptions *options) {
     FOR_EACH (Function *, function, &module->functions)
         if (function_is_defined(function)) guard_collectives(function, &context->scratch);
 
-    MachineModule *machine = NEW(&context->arena, MachineModule);
-    machine->cubin = (Cubin){.specific = module->architecture_suffix == 'a', .line_table = options->line_table};
-    Backend backend = {.module = module,
-                       .context = context,
-                       .options = options,
-                       .output.machine = machine,
-                       .convergences = NEW_ARRAY(&context->scratch, Convergence, module->function_count),
-                       .placement = {.module = machine,
-                                     .driver_symbols = NEW_ARRAY(&context->scratch, uint32_t, module->function_count),
-                                     .shared_addresses = NEW_ARRAY(&context->scratch, uint32_t, module->global_count),
-                                     .routines = NEW_ARRAY(&context->scratch, Routine *, module->function_count)}};
-    add_globals(&backend);
+    Backend backend = {.options = options,
+                       .output = begin_output(module, options),
+                       .convergences = NEW_ARRAY(&context->scratch, Convergence, module->function_count)};
+    backend.banks = lay_out_banks(module, &backend.output.machine->cubin);
+    backend.output.constant_size = backend.output.machine->cubin.data_bank_size;
     context->phase = "reconvergence";
     FOR_EACH (Function *, function, &module->functions)
-        if (function->is_kernel) prepare_function(&backend, function);
-    FOR_EACH (Function *, function, &module->functions)
-        if (function->is_kernel && function_is_defined(function)) compile_kernel(&backend, function);
-    add_literals(&backend);
+        if (!function->is_kernel) prepare_function(&backend, function);
+    for_each_kernel(module, compile_kernel, &backend);
     arena_rewind(&context->scratch, mark);
     return backend.output;
 }

@@ -44,6 +44,7 @@ static Context *worker_context(Context *parent, uint32_t index) {
     }
     Context *context = parent->workers.items[index];
     context->sources = parent->sources;
+    context->source_starts = parent->source_starts;
     context->colour = parent->colour;
     context->phase = parent->phase;
     return context;

@@ -10,6 +10,7 @@ Source *source_add(Context *context, const char *path, const char *text, size_t 
     Source *source = NEW(&context->arena, Source);
     *source = (Source){.path = path, .text = text, .length = (uint32_t)length, .start = (Location)start};
     vector_push(&context->arena, &context->sources, source);
+    vector_push(&context->arena, &context->source_starts, source->start);
     return source;
 }
 
@@ -19,16 +20,8 @@ void source_mark_line(Context *context, Source *source, uint32_t offset, uint32_
 }
 
 Source *source_at(const Context *context, Location location) {
-    if (!location || !context->sources.count) return NULL;
-    uint32_t low = 0, high = context->sources.count;
-    while (high - low > 1) {
-        uint32_t middle = (low + high) / 2;
-        if (context->sources.items[middle]->start <= location)
-            low = middle;
-        else
-            high = middle;
-    }
-    return context->sources.items[low];
+    uint32_t rank = rank_among(context->source_starts.items, sizeof location, sizeof location, context->source_starts.count, location);
+    return rank ? context->sources.items[rank - 1] : NULL;
 }
 
 static void find_line_starts(Arena *arena, Source *source) {
@@ -43,21 +36,8 @@ void source_find_all_lines(Context *context) {
     FOR_EACH (Source *, source, &context->sources) find_line_starts(&context->arena, source);
 }
 
-/* How many of the `count` records at `offsets`, each starting with an ascending offset, are at or before `offset`. */
-static uint32_t count_up_to(const void *offsets, size_t stride, uint32_t count, uint32_t offset) {
-    uint32_t low = 0, high = count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (*(const uint32_t *)((const char *)offsets + middle * stride) <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static uint32_t line_at(const Source *source, uint32_t offset) {
-    return count_up_to(source->line_starts.items, sizeof(uint32_t), source->line_starts.count, offset);
+    return rank_among(source->line_starts.items, sizeof offset, sizeof offset, source->line_starts.count, offset);
 }
 
 Position source_position(Context *context, Location location) {
@@ -70,7 +50,7 @@ Position source_position(Context *context, Location location) {
     if (begin == 0 && offset >= 3 && memcmp(source->text, "\xef\xbb\xbf", 3) == 0) begin = 3;
     if (end > begin && source->text[end - 1] == '\r') end--;
     Position position = {source, source->path, line, offset - begin + 1, source->text + begin, end - begin, line};
-    uint32_t marks = count_up_to(source->marks.items, sizeof(LineMark), source->marks.count, offset);
+    uint32_t marks = vector_rank(&source->marks, offset, offset);
     if (marks) {
         const LineMark *mark = &source->marks.items[marks - 1];
         position.path = mark->path;

@@ -131,15 +131,7 @@ static Group *group_for(Coalescing *coalescing, const Value *value) {
 
 /* How many of the group's spans end at or before the position. */
 static uint32_t spans_before(const Group *group, uint32_t position) {
-    uint32_t low = 0, high = group->spans.count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (group->spans.items[middle].end <= position)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return vector_rank(&group->spans, end, position);
 }
 
 static bool overlaps(const Group *group, Span span) {

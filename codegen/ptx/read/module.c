@@ -52,24 +52,13 @@ static void read_body(Reader *reader, Function *function, const Formals *results
     function_order_blocks(function);
 }
 
-static bool same_pieces(const PieceList *a, const PieceList *b) {
-    if (a->count != b->count) return false;
-    FOR_EACH (Piece, piece, a) {
-        if (piece.type != b->items[piece_index].type || piece.parameter != b->items[piece_index].parameter)
-            return false;
-    }
-    return true;
-}
-
 static void read_function(Reader *reader, Linkage linkage, bool is_kernel) {
     Formals results = is_kernel ? (Formals){0} : read_formals(reader);
     const Name *name = read_name(reader, "the function's name");
     Formals parameters = read_formals(reader);
     Signature signature = signature_from_formals(reader, &results, &parameters, is_kernel);
     Function *function = module_find_function(reader->module, name);
-    bool conflicts =
-        function && (function->is_kernel != is_kernel || !same_pieces(&function->signature.pieces, &signature.pieces) ||
-                     !same_pieces(&function->signature.result_pieces, &signature.result_pieces));
+    bool conflicts = function && (function->is_kernel != is_kernel || !signatures_match(&function->signature, &signature));
     if (conflicts || module_find_global(reader->module, name))
         refuse(reader, "'%s' was declared differently before", name->text);
     if (!function) function = module_add_function(reader->module, name);

@@ -43,6 +43,7 @@ typedef struct Convergence {
     BlockList order;          /* block order, with each loop in one piece */
     BlockConvergence *blocks; /* by block index */
     Uniformity uniformity;
+    Value *every_lane; /* the mask of them; selection may not add a constant to a function that kernels share */
     uint32_t first_barrier, end_barrier; /* its own; those of its callees come before them */
     bool saves_barriers;                 /* it may be running already when it is called */
     bool may_stay_apart; /* lanes may pass a join without the others, and so be in different rounds of a loop */

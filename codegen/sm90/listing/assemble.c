@@ -120,7 +120,7 @@ static void read_address(Assembler *assembler) {
     uint32_t symbol = find_symbol(assembler, listing_read_name(&assembler->scanner, "a name"), location);
     if (assembler->module->cubin.symbols.items[symbol].slot)
         fail(assembler->context, location, "this address has a slot already");
-    cubin_address_slot(assembler->context, &assembler->module->cubin, symbol, location);
+    cubin_add_address(assembler->context, &assembler->module->cubin, symbol, location);
 }
 
 static void finish_kernel(Assembler *assembler) {

@@ -90,18 +90,11 @@ static Instruction *receive(Selector *selector, unsigned opcode, ReferenceList r
 }
 
 static MachineOperand driver_function(Selector *selector, const Function *callee) {
-    Context *context = selector->code->context;
-    Cubin *cubin = &selector->placement->module->cubin;
-    uint32_t *symbol = &selector->placement->driver_symbols[callee->index];
-    if (!*symbol)
-        *symbol = 1 + cubin_add_symbol(context, cubin,
-                                       (CubinSymbol){.name = callee->name->text, .kind = CUBIN_DRIVER_FUNCTION},
-                                       selector->location);
-    return sm_constant(CUBIN_ADDRESS_BANK, cubin_address_slot(context, cubin, *symbol - 1, selector->location));
+    return sm_constant(CUBIN_ADDRESS_BANK, cubin_address_offset(symbol_in_driver(selector->placement->banks, callee)));
 }
 
 Words select_call(Selector *selector, Value *value) {
-    const Routine *callee = selector->placement->routines[value->function->index];
+    const Routine *callee = routine_of(selector->placement, value->function);
     const PieceList *pieces = &value->function->signature.result_pieces;
     Words *results = NEW_ARRAY(selector->arena, Words, pieces->count + 1);
     ReferenceList uses = send(selector, value, false);

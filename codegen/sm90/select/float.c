@@ -12,17 +12,9 @@ static MachineOperand negative(MachineOperand source) {
 
 /* In the data bank if there is room, where an instruction can read it without two moves. */
 static Words literal_words(Selector *selector, Value *constant) {
-    Placement *placement = selector->placement;
-    uint64_t key = ~constant->bits; /* a map reserves all ones, and zero is never a literal */
-    uintptr_t end = (uintptr_t)map_get(&placement->literal_offsets, key);
-    if (!end) {
-        end = align_up(placement->module->cubin.data_bank_size, sizeof key) +
-              (placement->literals.count + 1) * sizeof key;
-        if (end > CUBIN_BANK_SIZE) return words_of(selector, constant);
-        vector_push(&selector->code->context->arena, &placement->literals, constant->bits);
-        map_put(&selector->code->context->arena, &placement->literal_offsets, key, (void *)end);
-    }
-    return constant_words(CUBIN_DATA_BANK, end - sizeof key);
+    uint32_t offset;
+    return find_literal(selector->placement->banks, constant->bits, &offset) ? constant_words(CUBIN_DATA_BANK, offset)
+                                                                             : words_of(selector, constant);
 }
 
 /* A double whose low word is zero can be an immediate. Minus zero is the negated zero register. */

@@ -235,13 +235,10 @@ static Words address_words(Selector *selector, const Value *value) {
     const Placement *placement = selector->placement;
     const Global *global = value->global;
     if (global->space == SPACE_SHARED)
-        return number_words(placement->shared_addresses[global->index] + value->immediate, false);
-    Cubin *cubin = &placement->module->cubin;
-    uint32_t symbol = placement->symbols[global->index];
-    if (global->space == SPACE_CONSTANT)
-        return number_words(cubin->symbols.items[symbol].bank_offset + value->immediate, false);
-    Words base = constant_words(CUBIN_ADDRESS_BANK,
-                                cubin_address_slot(selector->code->context, cubin, symbol, global->location));
+        return number_words(shared_address(placement, global) + value->immediate, false);
+    const CubinSymbol *symbol = symbol_of_global(placement->banks, global);
+    if (global->space == SPACE_CONSTANT) return number_words(symbol->bank_offset + value->immediate, false);
+    Words base = constant_words(CUBIN_ADDRESS_BANK, cubin_address_offset(symbol));
     return add_pairs(selector, base, number_words(value->immediate, true));
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codegen/regalloc/regalloc.h"
+#include "codegen/sm90/banks.h"
 #include "codegen/sm90/flow/flow.h"
 #include "codegen/sm90/machine.h"
 
@@ -57,21 +58,19 @@ typedef struct Routine {
 
 /* What selection must know about the kernel that a routine is compiled for. */
 typedef struct Placement {
-    MachineModule *module;
+    const Banks *banks;
     MachineKernel *kernel;
-    const uint32_t *symbols;    /* by global index: its symbol in the cubin */
-    uint32_t *driver_symbols;   /* by function index: one more than its symbol, once it has one */
-    uint32_t *shared_addresses; /* by global index */
-    Routine **routines;         /* by function index */
-
-    /* Doubles that fit no immediate. They will follow the module's constants in the data bank. */
-    VECTOR(uint64_t) literals;
-    Map literal_offsets;
+    Map shared_addresses, routines;
 } Placement;
 
-/* A function's address is only ever compared. */
-static inline uint64_t function_number(const Function *function) {
-    return 16 * ((uint64_t)function->index + 1);
+/* 0 if the kernel does not reach it. */
+static inline uint32_t shared_address(const Placement *placement, const Global *global) {
+    return (uint32_t)(uintptr_t)map_get_pointer(&placement->shared_addresses, global);
+}
+
+/* NULL for a function of the driver. */
+static inline Routine *routine_of(const Placement *placement, const Function *function) {
+    return map_get_pointer(&placement->routines, function);
 }
 
 /* Such assembly only held the optimizer back. */
@@ -83,8 +82,8 @@ static inline Instruction *instruction_of(const Node *node) {
     return (Instruction *)node;
 }
 
-/* select.c: fills in the routine's code. Its callees must have been compiled, unless they recurse. */
-void select_routine(Routine *routine, Placement *placement, Arena *arena);
+/* select.c: fills in the routine's code, in the scratch arena. Its callees must have been compiled, unless they recurse. */
+void select_routine(Routine *routine, const Placement *placement, Context *context);
 
 /* Makes a node of a legal instruction whose virtual operands are one register wide, or index `members`. */
 Instruction *instruction_new(Code *code, const MachineInstruction *model, const Virtual *members, Virtual tied);

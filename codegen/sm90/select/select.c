@@ -166,9 +166,10 @@ static void select_block(Selector *selector, const Block *block, uint32_t *label
     select_terminator(selector, block->last);
 }
 
-void select_routine(Routine *routine, Placement *placement, Arena *arena) {
+void select_routine(Routine *routine, const Placement *placement, Context *context) {
+    Arena *arena = &context->scratch;
     Function *function = routine->function;
-    code_initialize(&routine->code, function->module->context, arena);
+    code_initialize(&routine->code, context, arena);
     Selector selector = {.routine = routine,
                          .placement = placement,
                          .function = function,

@@ -15,7 +15,7 @@ typedef struct Words {
 
 typedef struct Selector {
     Routine *routine;
-    Placement *placement;
+    const Placement *placement;
     Function *function;
     Code *code;
     Arena *arena;

@@ -144,7 +144,7 @@ static void select_named_barrier(Selector *selector, const Value *value) {
 
 static Words select_barrier(Selector *selector, const Value *value) {
     Opcode opcode = value_opcode(value);
-    gather_lanes(selector, value_constant(selector->function, IR_I32, UINT32_MAX));
+    gather_lanes(selector, selector->routine->convergence->every_lane);
     if (opcode == OP_BARRIER) PERFORM(selector, SM_BAR, .sources = {sm_immediate(0)});
     if (opcode >= OP_NAMED_BARRIER) select_named_barrier(selector, value);
     if (!value_type(value)) return (Words){0};
