@@ -10,7 +10,7 @@ typedef struct Summary {
     uint32_t postponed_size; /* of the calls that it leaves for its own caller to inline */
     uint32_t depth;          /* how many levels of calls have been inlined into it */
     uint32_t plain_pressure; /* before its loops were optimized; 0 if it has none */
-    bool is_started, is_finished, is_recursive;
+    bool is_recursive;
     bool is_postponed;  /* its one call is certain to be inlined, but later */
     bool is_summarized; /* it has been through the early passes */
 } Summary;

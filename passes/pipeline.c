@@ -1,7 +1,8 @@
 /* The table of passes, and the loop that runs it.
  *
  * Every function first goes through the early rows, callees before callers, so that what gets inlined is small already.
- * The functions that are still used then go through the rest. In both stages the kernels come last, and side by side. */
+ * The functions that are still used then go through the rest. In both stages the kernels come last, and side by side.
+ */
 #include "ir/analysis/flow/dominance.h"
 #include "ir/parallel.h"
 #include "ir/text/text.h"
@@ -96,7 +97,8 @@ static bool has_cycle(Function *function) {
 
 static bool has_work(const Pipeline *pipeline, PassId id) {
     unsigned traits = pass_table[id].traits;
-    if (!(pipeline->stage->is_enabled[id] || traits & REQUIRED) || pipeline->last_seen[id] == pipeline->version) return false;
+    if (!(pipeline->stage->is_enabled[id] || traits & REQUIRED) || pipeline->last_seen[id] == pipeline->version)
+        return false;
     if (traits & ON_SLOTS && !pipeline->function->slots.count) return false;
     return !(traits & ON_LOOPS) || has_cycle(pipeline->function);
 }
@@ -156,8 +158,8 @@ static void run_stage_on_kernel(Function *kernel, uint32_t number, void *stage) 
     run_stage(stage, kernel);
 }
 
-static void run_stage_on_module(Stage *stage, Module *module, const FunctionList *callees_first) {
-    FOR_EACH (Function *, function, callees_first) {
+static void run_stage_on_module(Stage *stage, Module *module, const CallGraph *calls) {
+    FOR_EACH (Function *, function, &calls->order) {
         if (function->is_kernel || module_find_function(module, function->name) != function) continue;
         run_stage(stage, function);
         function_find_dominators(function); /* now, since those who inline it may only read it */
@@ -177,13 +179,13 @@ void passes_run(Module *module, const PassOptions *options) {
     if (options->print_after.count) module->thread_limit = 1;
 
     module_remove_unused(module);
-    stage.summaries = NEW_ARRAY(module->arena, Summary, module->function_count);
-    FunctionList callees_first = order_by_calls(module, stage.summaries);
-    run_stage_on_module(&stage, module, &callees_first);
+    CallGraph calls = module_find_calls(module, module->arena);
+    stage.summaries = begin_summaries(module, &calls);
+    run_stage_on_module(&stage, module, &calls);
 
     if (stage.is_enabled[PASS_VECTORIZE]) align_shared_arrays(module);
     stage.order = main_order;
     stage.count = COUNT_OF(main_order);
-    run_stage_on_module(&stage, module, &callees_first);
+    run_stage_on_module(&stage, module, &calls);
     module->context->phase = outer_phase;
 }

@@ -11,7 +11,7 @@ struct Context {
     NameTable names;
     VECTOR(Source *) sources;
     VECTOR(Location) source_starts; /* of each, side by side for searching */
-    VECTOR(Context *) workers; /* those of other threads, which are released with this one */
+    VECTOR(Context *) workers;      /* those of other threads, which are released with this one */
 
     Buffer diagnostics; /* the rendered messages, for the caller to show */
     uint32_t error_count, warning_count;

@@ -36,7 +36,9 @@ void *vector_grow(Arena *arena, void *items, uint32_t count, uint32_t *capacity,
 
 /* How many items have a `field` of at most `key`. They are in ascending order of it, and it is unsigned. */
 #define vector_rank(vector, field, key)                                                                                \
-    ((vector)->count ? rank_among(&(vector)->items->field, sizeof (vector)->items->field, sizeof *(vector)->items, (vector)->count, key) : 0)
+    ((vector)->count ? rank_among(&(vector)->items->field, sizeof(vector)->items->field, sizeof *(vector)->items,      \
+                                  (vector)->count, key)                                                                \
+                     : 0)
 
 static inline uint32_t rank_among(const void *first, size_t size, size_t stride, uint32_t count, uint64_t key) {
     uint32_t low = 0;

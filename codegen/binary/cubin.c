@@ -85,7 +85,8 @@ void cubin_add_address(Context *context, Cubin *cubin, uint32_t index, Location 
     CubinSymbol *symbol = &cubin->symbols.items[index];
     if (symbol->slot) return;
     if (cubin->slots.count == CUBIN_BANK_SIZE / 8)
-        fail_unsupported(context, location, "the built-in backend can address at most %d variables", CUBIN_BANK_SIZE / 8);
+        fail_unsupported(context, location, "the built-in backend can address at most %d variables",
+                         CUBIN_BANK_SIZE / 8);
     vector_push(&context->arena, &cubin->slots, index);
     symbol->slot = cubin->slots.count;
 }

@@ -125,8 +125,7 @@ static void summarize(const KernelJob *job, Routine *routine) {
     uint32_t callee_stack = 0;
     FOR_EACH (Block *, block, &routine->function->blocks)
         for (const Value *value = block->first; job->routines.count > 1 && value; value = value->next) {
-            const Routine *callee =
-                value_is(value, OP_CALL) ? routine_of(&job->placement, value->function) : NULL;
+            const Routine *callee = value_is(value, OP_CALL) ? routine_of(&job->placement, value->function) : NULL;
             if (callee && callee->stack_size > callee_stack) callee_stack = callee->stack_size;
         }
     FOR_EACH (CodeBlock *, block, &routine->code.blocks)

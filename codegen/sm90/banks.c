@@ -23,7 +23,8 @@ static void add_globals(Banks *banks, const Module *module) {
                               .alignment = global->alignment,
                               .managed = global->is_managed,
                               .bytes = global->data};
-        banks->global_symbols[global->index] = cubin_add_symbol(module->context, banks->cubin, symbol, global->location);
+        banks->global_symbols[global->index] =
+            cubin_add_symbol(module->context, banks->cubin, symbol, global->location);
     }
     FOR_EACH (Global *, global, &module->globals)
         if (global->addresses.count) set_data(banks, module->arena, global);
@@ -67,7 +68,8 @@ static void add_needs(Banks *banks, Context *context, const Value *value) {
         const Value *input = operand(value, i);
         if (is_literal(value, input)) add_literal(banks, context, input->bits);
         if (value_is(input, OP_GLOBAL_ADDRESS) && input->global->space == SPACE_GLOBAL)
-            cubin_add_address(context, banks->cubin, banks->global_symbols[input->global->index], input->global->location);
+            cubin_add_address(context, banks->cubin, banks->global_symbols[input->global->index],
+                              input->global->location);
     }
 }
 

@@ -7,9 +7,9 @@
 
 typedef struct Banks {
     Cubin *cubin;
-    uint32_t *global_symbols;   /* by global index: its symbol in the cubin */
-    uint32_t *driver_symbols;   /* by function index: one more than its symbol, if it is called and not defined */
-    VECTOR(uint64_t) literals;  /* doubles that fit no immediate; they follow the module's constants */
+    uint32_t *global_symbols;  /* by global index: its symbol in the cubin */
+    uint32_t *driver_symbols;  /* by function index: one more than its symbol, if it is called and not defined */
+    VECTOR(uint64_t) literals; /* doubles that fit no immediate; they follow the module's constants */
     Map literal_ends;
 } Banks;
 

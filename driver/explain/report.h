@@ -32,7 +32,6 @@ typedef struct SharedRegisters {
     const char *function, *registers;
 } SharedRegisters;
 
-
 typedef struct KernelReport {
     Function *kernel;
     Reach as_written;

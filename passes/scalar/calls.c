@@ -1,45 +1,13 @@
-/* A depth-first walk of the call graph, on a stack of its own. */
+/* Summaries start from the call graph, and are completed by a walk over the function after each stage. */
 #include "passes/scalar/calls.h"
 
 #include "ir/analysis/values/alias.h"
 
-typedef struct Visit {
-    Function *function;
-    bool is_leaving;
-} Visit;
-
-typedef VECTOR(Visit) VisitList;
-
-static void push_callees(Arena *arena, VisitList *stack, Summary *summaries, const Function *caller) {
-    FOR_EACH (Block *, block, &caller->blocks)
-        for (const Value *value = block->first; value; value = value->next) {
-            if (!value_is(value, OP_CALL) || !function_is_defined(value->function)) continue;
-            Summary *callee = &summaries[value->function->index];
-            callee->call_count++;
-            if (!callee->is_started) vector_push(arena, stack, (Visit){value->function, false});
-            if (callee->is_started && !callee->is_finished) callee->is_recursive = true;
-        }
-}
-
-FunctionList order_by_calls(Module *module, Summary *summaries) {
-    FunctionList order = {0};
-    VisitList stack = {0};
-    FOR_EACH (Function *, root, &module->functions) {
-        if (function_is_defined(root)) vector_push(module->arena, &stack, (Visit){root, false});
-        while (stack.count) {
-            Visit visit = vector_pop(&stack);
-            Summary *summary = &summaries[visit.function->index];
-            if (visit.is_leaving) {
-                summary->is_finished = true;
-                vector_push(module->arena, &order, visit.function);
-            } else if (!summary->is_started) {
-                summary->is_started = true;
-                vector_push(module->arena, &stack, (Visit){visit.function, true});
-                push_callees(module->arena, &stack, summaries, visit.function);
-            }
-        }
-    }
-    return order;
+Summary *begin_summaries(const Module *module, const CallGraph *graph) {
+    Summary *summaries = NEW_ARRAY(module->arena, Summary, module->function_count);
+    for (uint32_t i = 0; i < module->function_count; i++)
+        summaries[i] = (Summary){.call_count = graph->call_counts[i], .is_recursive = graph->closes_cycle[i]};
+    return summaries;
 }
 
 void summarize_function(Summary *summaries, Function *function) {

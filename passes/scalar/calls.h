@@ -1,10 +1,11 @@
-/* The call graph, and what is known of each function in it. */
+/* What callers know of each function. */
 #pragma once
 
+#include "ir/analysis/flow/call_graph.h"
 #include "passes/pass.h"
 
-/* Lists the defined functions, callees before their callers; counts their calls and marks those that close a cycle. */
-FunctionList order_by_calls(Module *module, Summary *summaries);
+/* One for each function, by index. */
+Summary *begin_summaries(const Module *module, const CallGraph *graph);
 
 /* What inlining the function adds to its caller in the end. */
 static inline uint32_t inlined_size(const Summary *summary) {

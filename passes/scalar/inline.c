@@ -12,7 +12,7 @@ enum {
     SMALL_CALLEE = 100, /* values; inlined however often it is called */
     MAX_GROWTH = 12000, /* values added by all the copies of one function */
     MAX_CALLER = 60000,
-    LONG_CHAIN = 12, /* nested calls */
+    LONG_CHAIN = 12,   /* nested calls */
     FORCED_LEEWAY = 8, /* __forceinline__ multiplies these limits, but still may not double at every level */
 };
 
@@ -120,7 +120,8 @@ static void explain_refusal(Inliner *inliner, const Value *call, const char *rea
     const Function *callee = call->function;
     if (!inliner->summary->is_summarized || callee->is_built_in || map_get_pointer(&inliner->explained, callee)) return;
     map_put_pointer(inliner->pass->arena, &inliner->explained, callee, callee);
-    remark(inliner->pass->function, false, call->location, NULL, "'%s' is not inlined: %s", callee->source_name, reason);
+    remark(inliner->pass->function, false, call->location, NULL, "'%s' is not inlined: %s", callee->source_name,
+           reason);
 }
 
 static void consider_call(Inliner *inliner, Value *call) {

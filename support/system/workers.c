@@ -68,7 +68,8 @@ void run_tasks(Context *context, uint32_t count, uint32_t thread_count, Task *ta
     source_find_all_lines(context);
     Queue queue = {task, argument, count, 0};
     Worker *workers = NEW_ARRAY(&context->arena, Worker, thread_count);
-    for (uint32_t i = 0; i < thread_count; i++) workers[i] = (Worker){.queue = &queue, .context = worker_context(context, i)};
+    for (uint32_t i = 0; i < thread_count; i++)
+        workers[i] = (Worker){.queue = &queue, .context = worker_context(context, i)};
 
     /* If the system refuses a thread, the others do its share. */
     uint32_t started = 1;

@@ -20,7 +20,8 @@ void source_mark_line(Context *context, Source *source, uint32_t offset, uint32_
 }
 
 Source *source_at(const Context *context, Location location) {
-    uint32_t rank = rank_among(context->source_starts.items, sizeof location, sizeof location, context->source_starts.count, location);
+    uint32_t rank = rank_among(context->source_starts.items, sizeof location, sizeof location,
+                               context->source_starts.count, location);
     return rank ? context->sources.items[rank - 1] : NULL;
 }
 

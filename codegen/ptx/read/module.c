@@ -58,7 +58,8 @@ static void read_function(Reader *reader, Linkage linkage, bool is_kernel) {
     Formals parameters = read_formals(reader);
     Signature signature = signature_from_formals(reader, &results, &parameters, is_kernel);
     Function *function = module_find_function(reader->module, name);
-    bool conflicts = function && (function->is_kernel != is_kernel || !signatures_match(&function->signature, &signature));
+    bool conflicts =
+        function && (function->is_kernel != is_kernel || !signatures_match(&function->signature, &signature));
     if (conflicts || module_find_global(reader->module, name))
         refuse(reader, "'%s' was declared differently before", name->text);
     if (!function) function = module_add_function(reader->module, name);

@@ -234,8 +234,7 @@ static Words number_words(uint64_t bits, bool is_pair) {
 static Words address_words(Selector *selector, const Value *value) {
     const Placement *placement = selector->placement;
     const Global *global = value->global;
-    if (global->space == SPACE_SHARED)
-        return number_words(shared_address(placement, global) + value->immediate, false);
+    if (global->space == SPACE_SHARED) return number_words(shared_address(placement, global) + value->immediate, false);
     const CubinSymbol *symbol = symbol_of_global(placement->banks, global);
     if (global->space == SPACE_CONSTANT) return number_words(symbol->bank_offset + value->immediate, false);
     Words base = constant_words(CUBIN_ADDRESS_BANK, cubin_address_offset(symbol));

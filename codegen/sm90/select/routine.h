@@ -82,7 +82,8 @@ static inline Instruction *instruction_of(const Node *node) {
     return (Instruction *)node;
 }
 
-/* select.c: fills in the routine's code, in the scratch arena. Its callees must have been compiled, unless they recurse. */
+/* select.c: fills in the routine's code, in the scratch arena. Its callees must have been compiled, unless they
+ * recurse. */
 void select_routine(Routine *routine, const Placement *placement, Context *context);
 
 /* Makes a node of a legal instruction whose virtual operands are one register wide, or index `members`. */

@@ -63,7 +63,8 @@ END_TEST
 
 static void check_environment(Context *context, uint32_t index, void *batch) {
     (void)index, (void)batch;
-    if (fegetround() != FE_TONEAREST || uselocale((locale_t)0) == LC_GLOBAL_LOCALE) fail(context, 0, "it is the host's");
+    if (fegetround() != FE_TONEAREST || uselocale((locale_t)0) == LC_GLOBAL_LOCALE)
+        fail(context, 0, "it is the host's");
 }
 
 START_TEST(the_hosts_rounding_and_locale_are_set_aside) {
@@ -75,5 +76,5 @@ START_TEST(the_hosts_rounding_and_locale_are_set_aside) {
 }
 END_TEST
 
-TEST_SUITE("workers", what_tasks_allocate_outlives_them, only_the_first_failure_is_reported, exhausted_memory_comes_back,
-           the_hosts_rounding_and_locale_are_set_aside)
+TEST_SUITE("workers", what_tasks_allocate_outlives_them, only_the_first_failure_is_reported,
+           exhausted_memory_comes_back, the_hosts_rounding_and_locale_are_set_aside)
