@@ -133,10 +133,24 @@ START_TEST(what_is_not_covered_is_named) {
     ck_assert_ptr_null(backend_find_unsupported(module, &location));
     module->architecture = 80;
     assert_contains(backend_find_unsupported(module, &location), "sm_80");
+
+    module = kernel_module("", "assembly \"{ .reg .b32 t; brkpt; }\" \"\" \"\" volatile\nreturn\n");
+    assert_contains(backend_find_unsupported(module, &location), "the inline PTX that starts with 'brkpt'");
+    module = module_from_text("function @elsewhere()\nkernel @k() { entry: call @elsewhere\nreturn }");
+    assert_contains(backend_find_unsupported(module, &location), "the external function 'elsewhere'");
+}
+END_TEST
+
+START_TEST(usage_is_printed_as_ptxas_prints_it) {
+    BackendOutput output = backend_compile(crowded_module("", 100), &(BackendOptions){.max_registers = 40});
+    Buffer text = {.arena = &test_context()->arena};
+    backend_print_usage(&output, &text);
+    assert_contains(buffer_string(&text), "ptxas info    : Compiling entry function 'k' for 'sm_90'\n");
+    assert_contains(buffer_string(&text), "ptxas info    : Used 40 registers, used 1 barriers, ");
 }
 END_TEST
 
 TEST_SUITE("backend", three_inputs_take_one_instruction, a_short_branch_becomes_a_guard,
            a_uniform_loop_needs_no_barrier, lanes_meet_after_a_divergent_loop, a_loop_that_may_spin_yields,
            a_loop_reads_a_uniform_invariant_from_a_uniform_register, register_limits_are_kept,
-           a_register_variable_is_spilled_last, what_is_not_covered_is_named)
+           a_register_variable_is_spilled_last, what_is_not_covered_is_named, usage_is_printed_as_ptxas_prints_it)
