@@ -21,7 +21,7 @@ void order_instructions(Code *code, uint32_t least, uint32_t most, uint32_t step
  * Unless it is thorough, it may leave too many in rare cases. */
 void demote_predicates(Code *code, bool is_thorough);
 
-/* banks.c: marks the uses that the allocator should put in different banks. */
+/* register_banks.c: marks the uses that the allocator should put in different banks. */
 void mark_bank_readers(const Code *code, const CodeBlock *block);
 
 /* layout.c: appends an allocated routine to the kernel. */

@@ -1,64 +1,12 @@
 /* Loads, stores and fences, and the windows through which generic addresses see each space. */
 #include "codegen/sm90/select/selector.h"
 
-enum { OFFSET_BITS = 24, MOST_INDEXED_OFFSET = 0x7fff };
-
-typedef struct Address {
-    Words base; /* absent for none */
-    int64_t offset;
-} Address;
-
-static bool is_number(Selector *selector, Value *value) {
-    return value_is_floating(value) && !is_wide(value) && word_of(selector, value).kind == SM_IMMEDIATE;
-}
-
-static Address find_address(Selector *selector, const Value *access) {
-    Value *base = operand(access, 0);
-    int64_t offset = access->immediate;
-    if (value_is(base, OP_POINTER_ADD) && is_number(selector, operand(base, 0))) {
-        offset += (int32_t)operand_word(selector, base, 0).value;
-        base = operand(base, 1);
-    }
-    if (value_is(base, OP_SLOT_ADDRESS) && base->slot->alignment <= STACK_ALIGNMENT)
-        return (Address){one_word(sm_register(STACK_POINTER, 1)), offset + selector->slot_offsets[base->id]};
-    if (value_is(base, OP_GLOBAL_ADDRESS) && base->immediate) {
-        offset += base->immediate;
-        base = value_global_address(selector->function, base->global, 0);
-    }
-    Words words = words_of(selector, base);
-    if (!is_wide(base) && words.low.kind == SM_IMMEDIATE)
-        return (Address){.offset = (int32_t)(offset + words.low.value)};
-    return (Address){words, offset};
-}
-
-static Address add_offset_to_base(Selector *selector, Address address) {
-    Words offset = {sm_immediate((uint32_t)address.offset), sm_immediate((uint64_t)address.offset >> 32)};
-    if (address.base.high.kind) return (Address){add_pairs(selector, address.base, offset), 0};
-    return (Address){one_word(address.base.low.kind ? add_words(selector, address.base.low, offset.low) : offset.low),
-                     0};
-}
-
-MachineInstruction addressed(Selector *selector, const Value *access, MachineOpcode opcode) {
-    Address address = find_address(selector, access);
-    if (sign_extend(address.offset, OFFSET_BITS) != address.offset) address = add_offset_to_base(selector, address);
-    MachineInstruction model = {.opcode = opcode,
-                                .sources = {address.base.low, sm_immediate((uint32_t)address.offset)}};
-    if (address.base.high.kind)
-        model.sources[0] = register_vector(selector, (MachineOperand[]){address.base.low, address.base.high}, 2);
-    if (access_guard(access)) model.guard = word_of(selector, access_guard(access));
-    return model;
-}
+enum { MOST_INDEXED_OFFSET = 0x7fff };
 
 static MachineType sized_type(unsigned size, Narrowing narrowing) {
     bool is_signed = narrowing == NARROW_S8 || narrowing == NARROW_S16;
     if (size < 4) return size == 1 ? (is_signed ? DATA_S8 : DATA_U8) : is_signed ? DATA_S16 : DATA_U16;
     return size == 4 ? DATA_U32 : size == 8 ? DATA_U64 : DATA_128;
-}
-
-MachineOrder scope_order(MemoryScope scope) {
-    return scope == MEMORY_SCOPE_BLOCK    ? SM_SCOPE_BLOCK
-           : scope == MEMORY_SCOPE_SYSTEM ? SM_SCOPE_SYSTEM
-                                          : SM_SCOPE_DEVICE;
 }
 
 static MachineModifiers access_modifiers(const Operation *access) {
@@ -135,12 +83,6 @@ static MachineOperand pack(Selector *selector, MachineOperand word, MachineOpera
     unsigned selection = 0;
     for (unsigned i = 0; i < 4; i++) selection |= (i >= first && i < first + size ? 4 + i - first : i) << 4 * i;
     return COMPUTE(selector, SM_PRMT, .sources = {word, sm_immediate(selection), element});
-}
-
-MachineOperand data_operand(Selector *selector, const MachineOperand *words, unsigned count) {
-    bool is_zero = count <= 2;
-    for (unsigned i = 0; i < count; i++) is_zero &= is_immediate(words[i], 0);
-    return is_zero ? sm_register(SM_RZ, count) : register_vector(selector, words, count);
 }
 
 static void select_store(Selector *selector, const Value *store) {

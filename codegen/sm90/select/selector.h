@@ -34,9 +34,9 @@ typedef struct Selector {
     const Value *synchronized_mask; /* the lanes known to be together since some point in this block */
 } Selector;
 
-/* operands.c */
-
+/* values.c */
 Words words_of(Selector *selector, Value *value);
+void define_extracts(Selector *selector, const Value *tuple, const Words *elements);
 static inline MachineOperand word_of(Selector *selector, Value *value) {
     return words_of(selector, value).low;
 }
@@ -72,6 +72,7 @@ static inline bool has_constant_count(const Value *shift, unsigned limit) {
     return value_is(operand(shift, 1), OP_CONSTANT) && operand(shift, 1)->bits < limit;
 }
 
+/* words/operands.c */
 MachineOperand fresh_register(Selector *selector, unsigned width);
 MachineOperand fresh_predicate(Selector *selector);
 
@@ -110,8 +111,50 @@ Instruction *perform(Selector *selector, MachineInstruction *model);
 bool put_register_first(MachineOperand *a, MachineOperand *b);
 
 void append_instruction(Selector *selector, Instruction *instruction);
-void define_extracts(Selector *selector, const Value *tuple, const Words *elements);
 uint32_t fresh_label(Selector *selector);
+
+/* words/arithmetic.c */
+MachineOperand add_three(Selector *selector, MachineOperand a, MachineOperand b, MachineOperand c);
+MachineOperand multiply_add(Selector *selector, MachineOperand a, MachineOperand b, MachineOperand c);
+MachineOperand add_words(Selector *selector, MachineOperand a, MachineOperand b);
+Words add_pairs(Selector *selector, Words a, Words b);
+Words multiply_pairs(Selector *selector, Words a, Words b, Words addend);
+Words subtract_pairs(Selector *selector, Words a, Words b);
+Words multiply_wide(Selector *selector, bool is_signed, MachineOperand a, MachineOperand b, Words addend);
+
+/* words/logic.c */
+enum { INPUTS = 3, ALL_ROWS = 0xff };
+
+static const uint8_t input_tables[INPUTS] = {TABLE_A, TABLE_B, TABLE_C};
+
+/* The predicate that an outcome is combined with; none by default. */
+typedef struct Combination {
+    MachineCombine operation;
+    MachineOperand other;
+} Combination;
+
+unsigned arrange_inputs(unsigned table, MachineOperand inputs[INPUTS]);
+MachineOperand compare_and_combine(Selector *selector, MachineFunction condition, bool is_signed, Words a, Words b,
+                                   Combination with);
+MachineOperand combine_bits(Selector *selector, unsigned table, MachineOperand a, MachineOperand b, MachineOperand c);
+MachineOperand combine_predicates(Selector *selector, unsigned table, MachineOperand a, MachineOperand b,
+                                  MachineOperand c);
+MachineOperand mask_bits(Selector *selector, MachineOperand word, MachineOperand mask);
+MachineOperand compare_integers(Selector *selector, MachineFunction condition, bool is_signed, Words a, Words b);
+Words choose(Selector *selector, MachineOperand condition, Words if_true, Words if_false);
+
+/* addresses.c */
+typedef struct Address {
+    Words base; /* absent for none */
+    int64_t offset;
+} Address;
+
+Address find_address(Selector *selector, const Value *access);
+Address add_offset_to_base(Selector *selector, Address address);
+/* An instruction with the access's address and guard, and the operand for data that it is to write. */
+MachineInstruction addressed(Selector *selector, const Value *access, MachineOpcode opcode);
+MachineOperand data_operand(Selector *selector, const MachineOperand *words, unsigned count);
+MachineOrder scope_order(MemoryScope scope);
 
 /* Each of these selects one family of operations. */
 
@@ -136,9 +179,6 @@ void select_fence(Selector *selector, MachineFunction kind, MemoryScope scope, b
 
 /* Pieces that several families use. */
 
-MachineOperand add_words(Selector *selector, MachineOperand a, MachineOperand b);
-Words add_pairs(Selector *selector, Words a, Words b);
-Words multiply_pairs(Selector *selector, Words a, Words b, Words addend);
 MachineOperand sign_word(Selector *selector, MachineOperand word);
 
 /* 64 bits out of two values side by side: a rotation, for instance. */
@@ -151,20 +191,8 @@ MachineOperand extract_bytes(Selector *selector, MachineOperand word, unsigned f
 unsigned bytes_shifted_out(const Value *value, unsigned size);
 Words select_narrowing(Selector *selector, const Value *value, Narrowing narrowing);
 
-MachineOperand combine_bits(Selector *selector, unsigned table, MachineOperand a, MachineOperand b, MachineOperand c);
-MachineOperand combine_predicates(Selector *selector, unsigned table, MachineOperand a, MachineOperand b,
-                                  MachineOperand c);
-MachineOperand mask_bits(Selector *selector, MachineOperand word, MachineOperand mask);
-MachineOperand compare_integers(Selector *selector, MachineFunction condition, bool is_signed, Words a, Words b);
-Words choose(Selector *selector, MachineOperand condition, Words if_true, Words if_false);
-
 /* A float source of either size, with the negations and absolute values around it folded in. */
 MachineOperand float_source(Selector *selector, const Value *user, uint32_t index);
-
-/* An instruction with the access's address and guard, and the operand for data that it is to write. */
-MachineInstruction addressed(Selector *selector, const Value *access, MachineOpcode opcode);
-MachineOperand data_operand(Selector *selector, const MachineOperand *words, unsigned count);
-MachineOrder scope_order(MemoryScope scope);
 
 MachineOperand read_special(Selector *selector, MachineSpecialRegister number); /* one that never changes */
 
