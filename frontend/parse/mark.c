@@ -271,11 +271,11 @@ static void mark_arrow(Marker *marker) {
 /* noexcept and throw, after a parameter list or as operators. */
 static void mark_exception_word(Marker *marker) {
     const Token *at = marker->at, *end = kind_at(marker, at + 1) == TOKEN_LEFT_PAREN ? token_skip(at + 1) : at + 1;
-    bool is_suffix = marker->previous == TERMINAL_RIGHT_PAREN || is_modifier(marker->previous) ||
-                     (may_hold_function_suffix(marker) && !marker->depth);
+    bool is_suffix = (at->kind == TOKEN_NOEXCEPT && end == at + 1) || marker->previous == TERMINAL_RIGHT_PAREN ||
+                     is_modifier(marker->previous) || (may_hold_function_suffix(marker) && !marker->depth);
     if (!is_suffix && at->kind == TOKEN_THROW)
         reject(marker->checker, at->location, "device code cannot throw exceptions");
-    emit(marker, is_suffix ? TERMINAL_ATTRIBUTE : TERMINAL_INTRINSIC, end);
+    emit(marker, is_suffix ? TERMINAL_QUALIFIER : TERMINAL_INTRINSIC, end);
 }
 
 static void mark_scope_operator(Marker *marker) {

@@ -68,8 +68,7 @@ static void read_attribute(Checker *checker, Scope *scope, const Token *token, A
     case TOKEN_LAUNCH_BOUNDS: attributes->launch_bounds = inside_brackets(token + 1); break;
     case TOKEN_MAXNREG: attributes->register_limit = inside_brackets(token + 1); break;
     case TOKEN_CLUSTER_DIMS: attributes->cluster_size = inside_brackets(token + 1); break;
-    case TOKEN_NOEXCEPT:
-    case TOKEN_THROW: attributes->exceptions = token; break;
+
     case TOKEN_OPERATION: attributes->operation = token + 1; break;
     case TOKEN_LEFT_BRACKET: read_attribute_list(checker, scope, inside_brackets(token + 1), attributes); break;
     case TOKEN_ATTRIBUTE:
@@ -95,6 +94,7 @@ unsigned read_modifier(Checker *checker, Scope *scope, const Syntax *syntax, uin
     TokenKind kind = syntax->begin->kind;
     if (kind == TOKEN_THREAD_LOCAL)
         reject(checker, syntax->begin->location, "device code has no thread_local variables");
+    if (kind == TOKEN_NOEXCEPT || kind == TOKEN_THROW) attributes->exceptions = syntax->begin;
     if (syntax->kind == SYNTAX_ATTRIBUTE_SPECIFIER) read_attribute(checker, scope, syntax->begin, attributes);
     *flags |= storage_flag(kind);
     attributes->is_noinline |= kind == TOKEN_NOINLINE;

@@ -1,5 +1,4 @@
 /* Numbers, characters and strings. */
-#include <locale.h>
 #include <stdlib.h>
 
 #include "frontend/check/constants/constants.h"
@@ -19,11 +18,10 @@ static _Noreturn void reject_number(Checker *checker, const Token *token) {
 static Expression *floating_literal(Checker *checker, const Token *token) {
     char *text = arena_string(checker->arena, token->text, token->length), *suffix = text;
     for (const char *at = text; (*suffix = *at); at++) suffix += *at != '\'';
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL); /* a program that embeds kcc may have set another */
+
     bool is_single = (text[strlen(text) - 1] | ('a' - 'A')) == 'f';
-    uint64_t bits =
-        is_single ? float_to_bits(strtof_l(text, &suffix, plain)) : double_to_bits(strtod_l(text, &suffix, plain));
-    freelocale(plain);
+    uint64_t bits = is_single ? float_to_bits(strtof(text, &suffix)) : double_to_bits(strtod(text, &suffix));
+
     if (*suffix && (suffix[1] || !strchr("fFlL", *suffix))) reject_number(checker, token);
     return constant(checker, basic_type(checker, is_single ? CTYPE_FLOAT : CTYPE_DOUBLE), bits, token->location);
 }

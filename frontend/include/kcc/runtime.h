@@ -53,6 +53,12 @@ struct cudaPitchedPtr {
 
 extern "C" __device__ void cudaGraphSetConditional(cudaGraphConditionalHandle handle, unsigned value);
 
+/* Programmatic dependent launch. */
+__device__ void cudaGridDependencySynchronize() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+__device__ void cudaTriggerProgrammaticLaunchCompletion() {
+    asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
+}
+
 __device__ long long clock64() __kcc_operation("clock");
 __device__ void __nanosleep(unsigned) __kcc_operation("sleep");
 __device__ void __trap() __kcc_operation("trap");

@@ -45,6 +45,7 @@ BOTH int through(int (*f)(int)) { return 10 * f(1); }
 BOTH int through(int (*f)(int) noexcept) { return 100 * f(1); }
 template <class F> struct promises { static const int value = -1; };
 template <class R, class A, bool B> struct promises<R(A) noexcept(B)> { static const int value = B; };
+struct Suffixes { BOTH auto get() const & noexcept -> int { return 4; } };
 struct Throwing { BOTH Throwing() {} };
 struct Around { Throwing t; };
 
@@ -66,4 +67,5 @@ BOTH void probe(long long *rows, int one) {
   int (*plain)(int) = pointer;
   NOTE(through(safe)), NOTE(through(risky)), NOTE(through(plain)), NOTE(noexcept(pointer(one))), NOTE(noexcept(plain(one)));
   NOTE(promises<decltype(safe)>::value), NOTE(promises<decltype(risky)>::value), NOTE(noexcept(Around())), NOTE(noexcept(Open()));
+  NOTE(noexcept(Suffixes().get())), NOTE(Suffixes().get());
 }
