@@ -20,9 +20,13 @@ void driver_abandon_tools(Driver *driver) {
     while (driver->running.count) process_wait(vector_pop(&driver->running));
 }
 
+void driver_release_stages(Driver *driver) {
+    while (driver->stages.count) context_release(vector_pop(&driver->stages));
+}
+
 void driver_end_stages(Driver *driver) {
     driver_abandon_tools(driver);
-    while (driver->stages.count) context_release(vector_pop(&driver->stages));
+    driver_release_stages(driver);
 }
 
 void driver_collect_diagnostics(Driver *driver, Context *stage) {

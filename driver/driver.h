@@ -63,8 +63,11 @@ static inline bool given(const Driver *driver, OptionId id) {
 /* settings.c: fills in the phase, the targets and the options for compiling. */
 void driver_settle(Driver *driver);
 
-/* A context for one run of the preprocessor and all that follows from it. It lives until driver_end_stages. */
+/* A context for one run of the preprocessor and all that follows from it. It lives until the stages are released. */
 Context *driver_new_stage(Driver *driver);
+void driver_release_stages(Driver *driver);
+
+/* Also abandons the tools. */
 void driver_end_stages(Driver *driver);
 
 /* Waits for the tools that a failed step left running, whose results nobody wants. */

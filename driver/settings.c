@@ -191,6 +191,8 @@ void driver_settle(Driver *driver) {
     driver->oracle = host_oracle();
     driver->phase = choose_phase(driver);
     driver->compile = compile_default_options();
+    if (given(driver, OPTION_THREADS))
+        driver->compile.threads = parse_number(driver, option_value(&driver->options, OPTION_THREADS), "--threads");
     settle_language(driver);
     settle_optimization(driver);
     settle_targets(driver);

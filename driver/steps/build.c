@@ -1,4 +1,4 @@
-/* Takes the inputs through the build one after another. */
+/* Takes the inputs through the build one after another, while the host compiler already works on the next ones. */
 #include "driver/steps/build.h"
 
 #include <errno.h>
@@ -8,6 +8,7 @@
 #include "driver/files/rules.h"
 #include "driver/steps/unit.h"
 #include "support/system/file.h"
+#include "support/system/workers.h"
 
 static FileKind kind_of(Driver *driver, const char *path) {
     static const struct {
@@ -39,6 +40,7 @@ static Unit new_unit(Driver *driver, const char *path) {
         if (strlen(unit.text) != text.count)
             fail(&driver->context, 0, "standard input holds a zero byte; if it is in UTF-16, convert it to UTF-8");
     }
+    add_dependencies(&unit, (Strings){&unit.path, 1, 1});
     return unit;
 }
 
@@ -129,7 +131,6 @@ static void fall_back(Product *product) {
 static const char *compile_source(Driver *driver, Unit unit) {
     Context *context = &driver->context;
     Product product = {.unit = unit};
-    add_dependencies(&product.unit, (Strings){&unit.path, 1, 1});
     driver_flush(driver);
     if (!context_run(context, make_product, &product)) {
         if (!context->unsupported || unit.kind != FILE_CUDA || !falls_back(driver)) unwind(context);
@@ -195,22 +196,52 @@ static void combine(Driver *driver, Strings objects) {
     }
 }
 
+static void start_unit(void *unit) {
+    start_object(unit);
+}
+
+/* A failure here is forgotten. It comes again when the unit has its turn. */
+static void start_ahead(Unit *unit) {
+    Context *context = &unit->driver->context;
+    Unit started = *unit;
+    driver_flush(unit->driver);
+    if (context_run(context, start_unit, &started)) {
+        *unit = started;
+        return;
+    }
+    context->diagnostics.count = context->error_count = 0;
+    context->unsupported = false;
+}
+
+/* Returns what there is to link. */
+static Strings compile_inputs(Driver *driver, bool looks_ahead) {
+    Arena *arena = driver_arena(driver);
+    VECTOR(Unit) units = {0};
+    FOR_EACH (const char *, path, &driver->options.inputs) vector_push(arena, &units, new_unit(driver, path));
+    uint32_t width = !looks_ahead ? 0 : driver->compile.threads ? driver->compile.threads : processor_count();
+    Strings objects = {0};
+    for (uint32_t i = 0, ahead = 0; i < units.count; i++) {
+        for (; ahead < units.count && ahead < i + width; ahead++)
+            if (units.items[ahead].kind != FILE_LINKABLE) start_ahead(&units.items[ahead]);
+        Unit unit = units.items[i];
+        strings_add(arena, &objects, unit.kind == FILE_LINKABLE ? unit.path : compile_source(driver, unit));
+        if (i + 1 < units.count) driver_release_stages(driver);
+    }
+    return objects;
+}
+
 void build_inputs(Driver *driver) {
     if (driver->phase <= PHASE_DEPENDENCIES) {
         preprocess_sources(driver);
         return;
     }
-    Strings inputs = driver->options.inputs, objects = {0};
+    Strings inputs = driver->options.inputs;
     uint32_t source_count = 0;
     FOR_EACH (const char *, path, &inputs) source_count += kind_of(driver, path) != FILE_LINKABLE;
     if (driver->phase <= PHASE_OBJECT && source_count > 1 && given(driver, OPTION_OUTPUT))
         fail(&driver->context, 0, "-o names one file, but there are %u sources to compile", source_count);
     if (driver->phase <= PHASE_OBJECT && !source_count)
         fail(&driver->context, 0, "none of the inputs is a source to compile");
-    FOR_EACH (const char *, path, &inputs) {
-        Unit unit = new_unit(driver, path);
-        strings_add(driver_arena(driver), &objects, unit.kind == FILE_LINKABLE ? path : compile_source(driver, unit));
-        if (path_index + 1 < inputs.count) driver_end_stages(driver);
-    }
+    Strings objects = compile_inputs(driver, driver->phase >= PHASE_OBJECT && source_count > 1);
     if (driver->phase > PHASE_OBJECT) combine(driver, objects);
 }

@@ -11,6 +11,7 @@
 
 typedef struct {
     Unit *unit;
+    Context *stage;
     TranslationUnit tokens;
     HostSource source;
 } Rewriting;
@@ -29,14 +30,14 @@ static void preprocess_for_host(void *argument) {
     Rewriting *rewriting = argument;
     Unit *unit = rewriting->unit;
     Driver *driver = unit->driver;
-    unit->host.stage->hide_warnings = true; /* the device side and the host compiler give them */
-    unit->host.stage->phase = "the host rewriting";
+    rewriting->stage->hide_warnings = true; /* the device side and the host compiler give them */
+    rewriting->stage->phase = "the host rewriting";
     PreprocessOptions source = {.path = unit->path,
                                 .text = unit->text,
                                 .oracle = &driver->oracle,
                                 .for_host = true,
                                 .plain_line_marks = is_pedantic(driver)};
-    rewriting->tokens = compile_preprocess(unit->host.stage, &driver->compile, source);
+    rewriting->tokens = compile_preprocess(rewriting->stage, &driver->compile, source);
 }
 
 static void rewrite(void *argument) {
@@ -47,13 +48,12 @@ static void rewrite(void *argument) {
                            .plain_line_marks = is_pedantic(driver),
                            .has_deduced_returns = driver->compile.standard > 201103};
     preprocess_for_host(rewriting);
-    rewriting->source = host_rewrite(rewriting->unit->host.stage, &rewriting->tokens, &options);
+    rewriting->source = host_rewrite(rewriting->stage, &rewriting->tokens, &options);
 }
 
 bool defines_main(Unit *unit) {
-    Rewriting rewriting = {.unit = unit};
-    unit->host.stage = driver_new_stage(unit->driver);
-    driver_run_stage(unit->driver, unit->host.stage, preprocess_for_host, &rewriting);
+    Rewriting rewriting = {.unit = unit, .stage = driver_new_stage(unit->driver)};
+    driver_run_stage(unit->driver, rewriting.stage, preprocess_for_host, &rewriting);
     for (const Token *token = rewriting.tokens.tokens.begin; token->kind != TOKEN_END; token = token_skip(token))
         if (token_is(token, "main")) return true;
     return false;
@@ -86,10 +86,9 @@ static void prepare(Unit *unit) {
     Driver *driver = unit->driver;
     Arena *arena = driver_arena(driver);
     HostSide *host = &unit->host;
-    Rewriting rewriting = {.unit = unit};
+    Rewriting rewriting = {.unit = unit, .stage = driver_new_stage(driver)};
     refuse_other_layouts(driver);
-    host->stage = driver_new_stage(driver);
-    driver_run_stage(driver, host->stage, rewrite, &rewriting);
+    driver_run_stage(driver, rewriting.stage, rewrite, &rewriting);
     add_dependencies(unit, rewriting.tokens.files);
 
     /* The emulator's headers exist only during the build, so they cannot be precompiled. */
@@ -188,6 +187,7 @@ void host_side_finish(Unit *unit) {
     }
     tool_finish(driver, host->compiler);
     host->is_finished = true;
+    host->stage = driver_new_stage(driver);
     driver_run_stage(driver, host->stage, read_assembly, host);
     header_cache_fill(driver, &host->prelude);
     const char *rule = host->rule_path ? file_read(driver_arena(driver), host->rule_path, NULL) : NULL;

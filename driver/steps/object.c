@@ -34,7 +34,6 @@ static const char *wrap_in_source(Driver *driver, const Buffer *assembly) {
 
 static const char *make_cuda_object(Unit *unit, const char *name) {
     Driver *driver = unit->driver;
-    host_side_start(unit);
     /* The emulator links device code when the program runs. */
     if (driver->compile.relocatable && !given(driver, OPTION_EMULATE)) unit->module_id = make_module_id(unit);
     Buffer fat_binary = device_side_make(unit, PHASE_FATBIN);
@@ -63,24 +62,35 @@ static Tool *start_plain(Unit *unit, Strings actions) {
     return tool_start(driver, command, unit->text ? &input : NULL);
 }
 
-const char *make_object(Unit *unit) {
+void start_object(Unit *unit) {
     Driver *driver = unit->driver;
     Arena *arena = driver_arena(driver);
-    const char *name = derive_name(arena, unit->path, ".o");
-    if (unit->kind == FILE_CUDA) return make_cuda_object(unit, name);
+    HostSide *host = &unit->host;
+    if (host->compiler) return;
+    if (unit->kind == FILE_CUDA) {
+        host_side_start(unit);
+        return;
+    }
     if (unit->kind != FILE_C && unit->kind != FILE_CXX)
         fail(&driver->context, 0, "'%s' has no host code to make an object file from; use -cubin or -fatbin",
              unit->path);
-
-    const char *object = temporary_path(driver, name), *rule_path = temporary_path(driver, "rule");
+    host->object_path = temporary_path(driver, derive_name(arena, unit->path, ".o"));
+    host->rule_path = temporary_path(driver, "rule");
     Strings actions = {0};
     if (given(driver, OPTION_MD) || given(driver, OPTION_MMD))
-        strings_add(arena, &actions, given(driver, OPTION_MD) ? "-MD" : "-MMD", "-MT", "rule", "-MF", rule_path);
-    strings_add(arena, &actions, "-c", "-o", object);
-    tool_finish(driver, start_plain(unit, actions));
-    const char *rule = file_read(arena, rule_path, NULL);
+        strings_add(arena, &actions, given(driver, OPTION_MD) ? "-MD" : "-MMD", "-MT", "rule", "-MF", host->rule_path);
+    strings_add(arena, &actions, "-c", "-o", host->object_path);
+    host->compiler = start_plain(unit, actions);
+}
+
+const char *make_object(Unit *unit) {
+    Arena *arena = driver_arena(unit->driver);
+    start_object(unit);
+    if (unit->kind == FILE_CUDA) return make_cuda_object(unit, derive_name(arena, unit->path, ".o"));
+    tool_finish(unit->driver, unit->host.compiler);
+    const char *rule = file_read(arena, unit->host.rule_path, NULL);
     if (rule) add_dependencies(unit, read_prerequisites(arena, rule));
-    return object;
+    return unit->host.object_path;
 }
 
 static Buffer run_plain(Unit *unit, const char *action) {

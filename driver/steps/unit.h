@@ -8,13 +8,13 @@
 typedef enum { FILE_CUDA, FILE_C, FILE_CXX, FILE_PTX, FILE_IR, FILE_SASS, FILE_LINKABLE } FileKind;
 
 typedef struct {
-    Context *stage;
     Buffer text; /* all that the compiler is given, but for a precompiled prelude */
     Strings command;
     CachedPrelude prelude;
-    Tool *compiler; /* NULL until it is started */
-    const char *rule_path;
+    Tool *compiler;                      /* NULL until it is started */
+    const char *rule_path, *object_path; /* the latter only for a C or C++ file */
     bool is_finished;
+    Context *stage; /* that holds the assembly */
     HostAssembly assembly;
 } HostSide;
 
@@ -48,7 +48,10 @@ bool defines_main(Unit *unit);
 /* device_side.c: the result of a phase from PHASE_CHECK to PHASE_FATBIN */
 Buffer device_side_make(Unit *unit, Phase phase);
 
-/* object.c: returns the object's path in the workspace */
+/* object.c */
+/* Starts the host compiler, unless that is done. What it leaves in the unit outlives the stages. */
+void start_object(Unit *unit);
+/* Returns the object's path in the workspace. */
 const char *make_object(Unit *unit);
 Buffer preprocess_only(Unit *unit);
 void list_headers(Unit *unit);

@@ -71,6 +71,9 @@ typedef struct {
 
 TranslationUnit preprocess(Context *context, const PreprocessOptions *options);
 
+/* Whether it is a header of C, C++ or POSIX, which kcc need not look for. */
+bool is_standard_header(const char *name);
+
 /* Whether system headers test a macro of this name, so that it must be defined before them. */
 bool configures_system_headers(const char *name);
 

@@ -197,7 +197,6 @@ bool has_include(Preprocessor *preprocessor, bool is_next);
 void mark_once_only(Preprocessor *preprocessor);
 
 /* system.c */
-bool is_standard_header(const char *name);
 bool system_header_exists(Preprocessor *preprocessor, const char *name);
 void include_system_header(Preprocessor *preprocessor, const char *name, Location location);
 void choose_assert(Preprocessor *preprocessor);

@@ -51,6 +51,21 @@ class Outputs(DriverTest):
             process.send_signal(signal.SIGTERM)
         self.assertEqual((process.returncode, self.files()), (-signal.SIGTERM, ["k.cu", "slow", "started"]))
 
+    def test_sources_are_compiled_side_by_side(self) -> None:
+        # Each run of this compiler waits for the other to have begun.
+        meeting = 'touch "began$$"; while [ "$(ls began* | wc -l)" -lt 2 ]; do sleep 0.01; done'
+        self.write("compiler", f'#!/bin/sh\n{meeting}\nexec g++ "$@"\n').chmod(0o755)
+        self.write("a.cu", 'extern "C" int b(); int main() { printf("%d", b()); }')
+        self.write("b.c", "int b(void) { return 7; }")
+        self.execute("timeout", "60", KCC, "--emulate", "-t2", "-ccbin", "./compiler", "a.cu", "b.c")
+        self.assertEqual(self.execute("./a.out").stdout, "7")
+
+    def test_a_later_mistake_is_reported_once_and_in_its_turn(self) -> None:
+        self.write("a.cu", KERNEL)
+        self.write("b.cu", "#error stop")
+        self.assertEqual(self.refusal("--emulate", "-t2", "-c", "a.cu", "b.cu").count("error:"), 1)
+        self.assertEqual(self.files(), ["a.cu", "a.o", "b.cu"])
+
     def test_missing_host_compiler(self) -> None:
         self.write("k.cu", PROGRAM)
         self.assertIn("install g++", self.refusal("--emulate", "-ccbin", "no-such-compiler", "k.cu"))
@@ -100,10 +115,10 @@ class WithToolkit(DriverTest):
 
     @unittest.skipUnless(shutil.which("nvcc"), "nvcc is not on PATH")
     def test_fallback(self) -> None:
-        self.write("k.cu", "#include <cuda/std/cstdint>\n__global__ void k(cuda::std::int32_t *p) { *p = 1; }\n")
+        self.write("k.cu", "#include <cub/version.cuh>\nnamespace cub { struct S; } __global__ void k(cub::S *) {}\n")
         self.assertIn("k.cu:2:", self.refusal("-ptx", "k.cu"))
         note = self.kcc("--fallback", "-ptx", "k.cu").stderr
-        self.assertEqual(note, "kcc: note: nvcc compiles k.cu: libcu++ is not supported\n")
+        self.assertEqual(note, "kcc: note: nvcc compiles k.cu: CUB is not supported\n")
         self.assertIn("NVIDIA", (self.folder / "k.ptx").read_text())
         self.write("wrong.cu", "__global__ void k() { undeclared(); }\n")
         self.assertNotIn("nvcc", self.refusal("--fallback", "-ptx", "wrong.cu"))

@@ -1,4 +1,6 @@
 /* What the host compiler reads before the user's text. The fixed parts are the files of prelude/. */
+#include <stdlib.h>
+
 #include "frontend/host/rewrite/rewriter.h"
 #include "support/system/embed.h"
 
@@ -41,12 +43,26 @@ void mark_as_system_header(const Rewriter *rewriter, Buffer *out) {
     if (!rewriter->options->plain_line_marks) buffer_text(out, "# 1 \"<kcc>\" 3\n");
 }
 
+/* Those of C, under either name. */
+static bool is_quick_to_read(Arena *arena, const char *standard_header) {
+    return strchr(standard_header, '.') ||
+           (standard_header[0] == 'c' && is_standard_header(arena_format(arena, "%s.h", standard_header + 1)));
+}
+
+static int compare_names(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* Only the slow headers, and the standard ones sorted, so that many files share one precompiled prelude. */
 static void write_movable_includes(Rewriter *rewriter, bool standard, Buffer *out) {
-    FOR_EACH (SystemInclude, include, &rewriter->unit->system_includes) {
-        const char *line = arena_format(&rewriter->context->arena, "#include <%s>\n", include.name);
-        if (include.can_move_first && include.is_standard == standard && !strstr(buffer_string(out), line))
-            buffer_text(out, line);
-    }
+    Arena *arena = &rewriter->context->arena;
+    Strings names = {0};
+    FOR_EACH (SystemInclude, include, &rewriter->unit->system_includes)
+        if (include.can_move_first && include.is_standard == standard &&
+            !(standard && is_quick_to_read(arena, include.name)))
+            vector_push(arena, &names, include.name);
+    if (standard && names.count) qsort(names.items, names.count, sizeof *names.items, compare_names);
+    FOR_EACH (const char *, name, &names) buffer_format(out, "#include <%s>\n", name);
 }
 
 void write_standard_headers(Rewriter *rewriter, Buffer *out) {

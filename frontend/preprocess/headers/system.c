@@ -86,6 +86,20 @@ static bool is_independent_toolkit_header(const char *name) {
     return false;
 }
 
+/* Helper headers test these to learn which libraries a file uses. */
+static void define_guard(Preprocessor *preprocessor, const char *header) {
+    static const struct {
+        char header[12], guard[16];
+    } guards[] = {{"cuda.h", "__cuda_cuda_h__"},
+                  {"cublas_v2.h", "CUBLAS_API_H_"},
+                  {"cufft.h", "_CUFFT_H_"},
+                  {"cufftXt.h", "_CUFFT_H_"},
+                  {"curand.h", "CURAND_H_"}};
+    for (size_t i = 0; i < COUNT_OF(guards); i++)
+        if (strcmp(header, guards[i].header) == 0)
+            parse_system_macro(preprocessor, guards[i].guard, strlen(guards[i].guard));
+}
+
 static void note_other_header(Preprocessor *preprocessor, const char *name, Location location) {
     SystemMacros *system = &preprocessor->system;
     bool is_whole = starts_with(name, "cuda_") || is_device_only_header(name) || strcmp(name, "math_constants.h") == 0;
@@ -94,6 +108,7 @@ static void note_other_header(Preprocessor *preprocessor, const char *name, Loca
     if (owner == HEADER_MISSING && !library_has_header(name))
         fail(preprocessor->context, location, "cannot find the header '%s'", name);
     if (owner == HEADER_OF_TOOLKIT) vector_push(&preprocessor->context->arena, &system->toolkit_headers, name);
+    if (owner == HEADER_OF_TOOLKIT) define_guard(preprocessor, name);
     system->has_unknown_header |= owner == HEADER_OF_SYSTEM;
 }
 
