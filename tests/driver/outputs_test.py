@@ -120,5 +120,5 @@ class WithToolkit(DriverTest):
         note = self.kcc("--fallback", "-ptx", "k.cu").stderr
         self.assertEqual(note, "kcc: note: nvcc compiles k.cu: CUB is not supported\n")
         self.assertIn("NVIDIA", (self.folder / "k.ptx").read_text())
-        self.write("wrong.cu", "__global__ void k() { undeclared(); }\n")
+        self.write("wrong.cu", "__global__ void k() { 1 = 2; }\n")
         self.assertNotIn("nvcc", self.refusal("--fallback", "-ptx", "wrong.cu"))
