@@ -105,13 +105,18 @@ static void emit_single_trips(Batch *batch, const char *label, uint32_t count, B
     continue_in(builder, header);
     Value *next = build_with_constant(builder, OP_ADD, read_here(stages, trips), UINT64_MAX);
     read_carried(stages);
-    stages->copier->choose = batch->counter.other ? NULL : choose_in_replay;
+    stages->copier->choose = choose_in_replay;
     stages->copier->intercept = NULL;
     copy_body(batch);
     write_carried(stages);
     ssa_write(&stages->ssa, trips, builder->block, next);
-    build_branch(builder, build_with_constant(builder, OP_NE, next, 0), header, done);
+    const Counter *counter = &batch->counter;
+    Value *stays = counter->other ? with_sense(builder, copy_of(stages->copier, counter->other), counter->stays_if)
+                                  : build_predicate(builder, true);
+    build_branch(builder, build_binary(builder, OP_AND, build_with_constant(builder, OP_NE, next, 0), stays), header,
+                 done);
     builder_advance(builder, done, NULL);
+    if (counter->other) leave_unless(stages, stays, block_new(builder->function, NULL));
 }
 
 /* The batch that meets an exit is wasted, so a loop that may leave early first has to show that it is long. */

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "passes/batch/stages.h"
-#include "passes/versions/alignment.h"
-#include "passes/versions/streams.h"
+#include "passes/checks/alignment.h"
+#include "passes/checks/streams.h"
 
-enum { MAX_STAGES = 4 };
+enum { MAX_STAGES = 5 };
 
 /* An element in a register, at an offset from the window's address or, if the step is not constant, from a trip's. */
 typedef struct WindowCell {

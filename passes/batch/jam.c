@@ -9,8 +9,8 @@
 #include "ir/analysis/flow/pressure.h"
 #include "passes/batch/repeat.h"
 #include "passes/batch/stages.h"
+#include "passes/checks/streams.h"
 #include "passes/versions/registers.h"
-#include "passes/versions/streams.h"
 
 enum { MAX_NEST_SIZE = 80, MAX_PRESSURE = 24, MAX_STREAMS = 8 };
 

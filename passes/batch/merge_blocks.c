@@ -14,7 +14,7 @@
 #include "passes/batch/repeat.h"
 #include "passes/edit/copier.h"
 #include "passes/edit/edges.h"
-#include "passes/loops/shape.h"
+#include "passes/loops/bounds.h"
 #include "passes/versions/registers.h"
 
 enum {
@@ -26,12 +26,15 @@ enum {
     /* The threads that each multiprocessor must still have afterwards. */
     STRAIGHT_THREADS = 2048,
     LOOPING_THREADS = 384,
+    MANY_ROUNDS_THREADS = 4096, /* enough for the multiprocessors to even out their loads */
+    FEW_TRIPS = 4,
 };
 
 typedef struct Merger {
     Pass *pass;
     Opcode index; /* OP_BLOCK_X or OP_BLOCK_Y */
     bool has_loops;
+    Bound bound;   /* of the first innermost loop */
     Block *body;   /* the first block after the guards */
     Value *member; /* stands for the block index in the copy */
     Value *passes; /* whether that block's thread passes the guards */
@@ -87,7 +90,9 @@ static bool choose_direction(Merger *merger) {
     if (!function->is_kernel || function->slots.count || function->max_threads || function->cluster_size[0])
         return false;
     if (function->blocks.count > MAX_STRAIGHT_SIZE || register_limit(merger->pass) < FULL_BLOCK_REGISTERS) return false;
-    merger->has_loops = function_find_loops(function, merger->pass->arena).count;
+    LoopList loops = prepare_loops(merger->pass);
+    merger->has_loops = loops.count;
+    if (loops.count) merger->bound = find_bound(loops.items[0]);
     if (blocks_size(&function->blocks) > (merger->has_loops ? MAX_LOOPING_SIZE : MAX_STRAIGHT_SIZE)) return false;
     uint32_t loads = 0;
     FOR_EACH (Block *, block, &function->blocks)
@@ -104,31 +109,54 @@ static bool choose_direction(Merger *merger) {
     return function_pressure(function, merger->pass->arena).peak <= MAX_PRESSURE;
 }
 
-static Value *build_is_large_grid(const Merger *merger) {
-    Builder *builder = &merger->pass->builder;
-    uint32_t least = GROUP_SIZE * MULTIPROCESSORS * (merger->has_loops ? LOOPING_THREADS : STRAIGHT_THREADS);
-    return build_binary(builder, OP_LE_U, build_i32(builder, least), build_thread_count(builder));
+static Value *build_leaves_threads(Builder *builder, Value *threads, uint32_t each) {
+    return build_binary(builder, OP_LE_U, build_i32(builder, GROUP_SIZE * MULTIPROCESSORS * each), threads);
 }
 
-/* Sets the block indices of this block's group, and returns whether they are all in the grid. Long-running groups start
- * together, which spreads them evenly. Short ones alternate with the blocks that return, which hides the cost of those.
- */
+/* A group's blocks have the indices first + i * distance. */
+typedef struct Group {
+    Value *first, *distance;
+} Group;
+
+/* Neighbours put the blocks that return between those that work, which hides the cost of starting them. But in a grid
+ * of a few rounds, that leaves some multiprocessors with more work than others. So if the work is long, the groups
+ * there take a block from each quarter, and all start together. */
+static Group spread_if_long(const Merger *merger, Group close, Value *threads, Value *index, Value *count) {
+    Builder *builder = &merger->pass->builder;
+    Value *stays_close = build_leaves_threads(builder, threads, MANY_ROUNDS_THREADS), *bound = merger->bound.value;
+    if (bound && value_is_floating(bound)) {
+        uint64_t long_from = (uint64_t)bound_for_trips(&merger->bound, FEW_TRIPS + 1);
+        stays_close =
+            build_binary(builder, OP_OR, stays_close, build_with_constant(builder, OP_LT_S, bound, long_from));
+    }
+    Block *join = block_new(builder->function, NULL);
+    continue_if(builder, build_not(builder, stays_close), join);
+    builder->block->is_cold = true; /* out of the way of short work */
+    Group spread = {index, build_with_constant(builder, OP_DIV_U, count, GROUP_SIZE)};
+    for (unsigned part = GROUP_SIZE / 2; part; part /= 2) {
+        Value *earlier =
+            build_binary(builder, OP_SUB, spread.first, build_with_constant(builder, OP_MUL, spread.distance, part));
+        spread.first = build_binary(builder, OP_MIN_U, spread.first, earlier);
+    }
+    continue_in(builder, join);
+    Value *first = join_values(join, close.first, spread.first);
+    return (Group){first, join_values(join, close.distance, spread.distance)};
+}
+
+/* Leaves a small grid to the kernel as written. Sets the block indices of this block's group, and returns whether they
+ * are all in the grid. */
 static Value *build_group(Merger *merger, Value **members) {
     Builder *builder = &merger->pass->builder;
-    Value *index = build_nullary(builder, merger->index), *first = index, *distance = build_i32(builder, 1);
+    Value *threads = build_thread_count(builder);
+    continue_if(builder, build_leaves_threads(builder, threads, merger->has_loops ? LOOPING_THREADS : STRAIGHT_THREADS),
+                merger->as_written);
+    Value *index = build_nullary(builder, merger->index);
     Value *count = build_nullary(builder, merger->index == OP_BLOCK_X ? OP_GRID_SIZE_X : OP_GRID_SIZE_Y);
-    if (merger->has_loops) {
-        distance = build_with_constant(builder, OP_DIV_U, count, GROUP_SIZE);
-        for (unsigned part = GROUP_SIZE / 2; part; part /= 2)
-            first = build_binary(
-                builder, OP_MIN_U, first,
-                build_binary(builder, OP_SUB, first, build_with_constant(builder, OP_MUL, distance, part)));
-    } else {
-        first = build_with_constant(builder, OP_AND, index, -(uint64_t)GROUP_SIZE);
-    }
+    Group group = {build_with_constant(builder, OP_AND, index, -(uint64_t)GROUP_SIZE), build_i32(builder, 1)};
+    if (merger->has_loops) group = spread_if_long(merger, group, threads, index, count);
     for (unsigned i = 0; i < GROUP_SIZE; i++)
-        members[i] = i ? build_binary(builder, OP_ADD, members[i - 1], distance) : first;
-    merger->is_first = build_binary(builder, OP_EQ, index, first);
+        members[i] = i ? build_binary(builder, OP_ADD, members[i - 1], group.distance) : group.first;
+    merger->is_first = build_binary(builder, OP_EQ, index, group.first);
     return build_binary(builder, OP_LT_U, index, build_with_constant(builder, OP_AND, count, -(uint64_t)GROUP_SIZE));
 }
 
@@ -178,14 +206,11 @@ bool merge_blocks(Pass *pass) {
 
     Instances members;
     Value *is_whole = build_group(&merger, members.of);
-    Block *group = block_new(function, "group");
-    build_branch(builder, build_binary(builder, OP_AND, build_is_large_grid(&merger), is_whole), group,
-                 merger.as_written);
-    builder_move(builder, group, NULL);
+    continue_in(builder, block_new(function, "group"));
     Map instances = {0};
     ValueList seeds = {0};
     merger.member = add_seed(pass, &instances, &seeds, &members);
-    merger.passes = build_predicate(builder, true);
+    merger.passes = is_whole;
     if (!merger.body) branch_on_verdict(&merger);
 
     Copier copier = {

@@ -171,6 +171,10 @@ static uint32_t held_bytes(const Batch *batch, bool is_wide) {
     FOR_EACH (Window *, window, &batch->windows) {
         uint32_t bytes = stream_bytes(window), element_size = window->stream->element_size;
         if (element_size && element_size < 4 && !(is_wide && window->alignment.stray_bits)) bytes *= 4 / element_size;
+        /* Where the elements are written back, so that their addresses have to be kept too. */
+        if (window->is_buffered && window->stream->loads && window->stream->stores &&
+            !value_is(window->step, OP_CONSTANT))
+            bytes += value_type_bits(value_type(window->step)) / 8;
         /* A gathered element replaces the index that found it. */
         if (window->is_buffered || window->stream->motion == MOTION_UNKNOWN)
             total += window->is_buffered ? bytes : bytes / 2;
@@ -235,11 +239,15 @@ static void add_stage(Batch *batch, uint32_t trips, unsigned width) {
     if (trips > 1) batch->stages[batch->stage_count++] = (Stage){trips, width};
 }
 
-/* An inner loop along a row, as over a filter's taps, is often short, and long batches would only cost registers. */
+/* An inner loop along a row, as over a filter's taps, is often short, and long batches would only cost registers. One
+ * over a local array waits for that memory all the time. */
 static bool is_likely_short(const Batch *batch) {
-    FOR_EACH (Window *, window, &batch->windows)
-        if (window->stream->motion != MOTION_FIXED && (!window->step || is_dense(window))) return batch->loop->parent;
-    return false;
+    bool has_row = false;
+    FOR_EACH (Window *, window, &batch->windows) {
+        if (window->is_buffered && window->stream->place.space == SPACE_LOCAL) return false;
+        has_row |= window->stream->motion != MOTION_FIXED && (!window->step || is_dense(window));
+    }
+    return has_row && batch->loop->parent;
 }
 
 /* Threads that take turns at an array, as in a grid-stride loop, are many and often run few trips each. Full occupancy
@@ -247,6 +255,12 @@ static bool is_likely_short(const Batch *batch) {
 static bool is_shared_out(const Batch *batch) {
     const Value *step = build_step(&batch->pass->builder, batch->loop, batch->counter.tested);
     return !value_is(step, OP_CONSTANT) || llabs(constant_signed(step)) >= WARP_STEP;
+}
+
+static bool loads_global_first(const Batch *batch) {
+    FOR_EACH (Window *, window, &batch->windows)
+        if (window->is_buffered && window->stream->loads && window->stream->place.space <= SPACE_GLOBAL) return true;
+    return false;
 }
 
 static void plan_asked_stages(Batch *batch, uint32_t room, uint32_t least_wide) {
@@ -283,6 +297,10 @@ static void plan_stages(Batch *batch, uint32_t room) {
     while (widest > 1 && trips * batch->size > MAX_MISALIGNED_SIZE) trips /= 2;
     add_stage(batch, trips, 0);
     if (trips > 2 * SHORT_TRIPS) add_stage(batch, SHORT_TRIPS, 0);
+    /* Long batches cost occupancy, which a loop of a few trips makes up for by overlapping two of them. */
+    if (!loop->parent && trips > 2 && batch->stages[0].trips > SHORT_TRIPS && !batch->speculates &&
+        loads_global_first(batch))
+        add_stage(batch, 2, 0);
 }
 
 const char *plan_batch(Batch *batch, uint32_t room) {

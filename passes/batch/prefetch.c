@@ -2,6 +2,7 @@
  * each batch asks L2 for what a later batch will load. It asks only for bytes that the loop is going to load. */
 #include "passes/batch/batch.h"
 #include "passes/edit/edges.h"
+#include "passes/loops/bounds.h"
 #include "passes/versions/registers.h"
 
 #include <stdlib.h>

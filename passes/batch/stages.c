@@ -51,6 +51,16 @@ Block *stay_at_latch(const Loop *loop, const Block *block) {
     return block == loop_latch(loop) ? loop->header : NULL;
 }
 
+void leave_unless(Stages *stages, Value *condition, Block *next) {
+    Builder *builder = &stages->pass->builder;
+    FOR_EACH_PHI (phi, stages->exit) {
+        SsaVariable *variable = variable_carrying(stages, phi_operand_from(phi, loop_latch(stages->loop)));
+        value_append_operand(builder->function, phi, read_here(stages, variable));
+    }
+    build_branch(builder, condition, next, stages->exit);
+    builder_advance(builder, next, NULL);
+}
+
 void open_stage(Stages *stages, const char *label, uint32_t trips, Value *condition) {
     Builder *builder = &stages->pass->builder;
     commit_checks(&stages->checks);
@@ -74,13 +84,7 @@ void close_stage(Stages *stages) {
     if (value_is(stages->left_before, OP_CONSTANT))
         left = build_binary(builder, OP_REM_U, stages->left_before, stages->trips);
     ssa_write(&stages->ssa, stages->trips_left, builder->block, left);
-
-    FOR_EACH_PHI (phi, stages->exit) {
-        SsaVariable *variable = variable_carrying(stages, phi_operand_from(phi, loop_latch(stages->loop)));
-        value_append_operand(builder->function, phi, read_here(stages, variable));
-    }
-    build_branch(builder, build_with_constant(builder, OP_NE, left, 0), stages->next, stages->exit);
-    builder_advance(builder, stages->next, NULL);
+    leave_unless(stages, build_with_constant(builder, OP_NE, left, 0), stages->next);
 }
 
 void end_stages(Stages *stages) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ir/ssa.h"
-#include "passes/versions/checks.h"
+#include "passes/checks/checks.h"
 
 /* A value that passes from stage to stage: what a header's phi gets next, or what the loop leaves behind. */
 typedef struct Carried {
@@ -41,6 +41,9 @@ void read_carried(Stages *stages);
 
 /* Records the outcome of the trip that was copied last. */
 void write_carried(Stages *stages);
+
+/* Goes on in `next` if the condition holds, and otherwise where the loop's own last trip would. */
+void leave_unless(Stages *stages, Value *condition, Block *next);
 
 Value *read_here(Stages *stages, SsaVariable *variable);
 

@@ -112,3 +112,10 @@ void continue_if(Builder *builder, Value *condition, Block *otherwise) {
     build_branch(builder, condition, next, otherwise);
     builder_advance(builder, next, NULL);
 }
+
+Value *join_values(Block *block, Value *first, Value *second) {
+    Value *phi = block_add_phi(block, value_type(first));
+    value_append_operand(block->function, phi, first);
+    value_append_operand(block->function, phi, second);
+    return phi;
+}

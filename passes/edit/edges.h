@@ -19,6 +19,9 @@ Block *split_before(Pass *pass, Value *value);
 void continue_in(Builder *builder, Block *next);
 void continue_if(Builder *builder, Value *condition, Block *otherwise);
 
+/* A phi in a block with two predecessors, which gets these from the first and the second. */
+Value *join_values(Block *block, Value *first, Value *second);
+
 static inline uint32_t successor_index(const Block *from, const Block *to) {
     return from->successors[0] != to;
 }

@@ -11,15 +11,16 @@
  * memory, so every launch that fits the plain kernel still fits. */
 #include "ir/analysis/values/range.h"
 #include "ir/ssa.h"
+#include "passes/checks/streams.h"
 #include "passes/edit/edges.h"
 #include "passes/versions/registers.h"
-#include "passes/versions/streams.h"
 
 enum {
     LANE_BITS = 5,
     MAX_INDEX_BITS = 8,
     MAX_COUNTERS = 1 << (MAX_INDEX_BITS - LANE_BITS),
     LEAST_TRIPS = 4,
+    LEAST_TABLE_TRIPS = 8, /* sending a table takes as many atomics as these would */
     MAX_VERSIONED_SIZE = 300,
 };
 
@@ -63,9 +64,9 @@ static uint64_t identity_of(Opcode opcode, ValueType type) {
     return opcode == OP_MIN_U || opcode == OP_AND ? UINT64_MAX : 0;
 }
 
-static Checks check_target(Gatherer *gatherer) {
+static Checks check_target(Gatherer *gatherer, uint32_t least_trips) {
     close_loop(gatherer->pass, gatherer->loop);
-    Checks checks = begin_checks(gatherer->pass, gatherer->loop, &gatherer->counter, LEAST_TRIPS);
+    Checks checks = begin_checks(gatherer->pass, gatherer->loop, &gatherer->counter, least_trips);
     FOR_EACH (const Stream *, other, &gatherer->streams.list)
         if (streams_conflict(gatherer->pass->function, gatherer->target, other))
             require(&checks, build_are_apart(&checks, &gatherer->delayed, other));
@@ -88,7 +89,7 @@ static void gather_in_thread(Gatherer *gatherer) {
     Pass *pass = gatherer->pass;
     Builder *builder = &pass->builder;
     Value *atomic = gatherer->atomic;
-    Checks checks = check_target(gatherer);
+    Checks checks = check_target(gatherer, LEAST_TRIPS);
     add_fallback(&checks, gatherer->copier);
 
     Opcode opcode = combining_opcode(atomic);
@@ -215,9 +216,8 @@ static void rejoin_loop(Gatherer *gatherer, Block *as_written) {
     FOR_EACH_PHI (phi, exit)
         value_append_operand(builder->function, phi, copy_of(copier, phi_operand_from(phi, latch)));
     FOR_EACH_PHI (phi, loop->header) {
-        Value *merged = block_add_phi(entrance, value_type(phi));
-        value_append_operand(builder->function, merged, phi_operand_from(phi, entrance));
-        value_append_operand(builder->function, merged, copy_of(copier, phi_operand_from(phi, latch)));
+        Value *merged =
+            join_values(entrance, phi_operand_from(phi, entrance), copy_of(copier, phi_operand_from(phi, latch)));
         value_set_operand(phi, block_predecessor_index(loop->header, entrance), merged);
     }
     build_branch(builder, gatherer->goes_on, entrance, exit);
@@ -228,7 +228,7 @@ static void gather_in_warp(Gatherer *gatherer) {
     Copier *copier = gatherer->copier;
     const Loop *loop = gatherer->loop;
     SsaBuilder *ssa = &gatherer->ssa;
-    Checks checks = check_target(gatherer);
+    Checks checks = check_target(gatherer, LEAST_TABLE_TRIPS);
     require_warp_in_step(&checks, operand(operand(gatherer->atomic, 0), 0));
 
     unsigned count = 1U << (gatherer->index_bits - LANE_BITS);

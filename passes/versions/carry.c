@@ -1,12 +1,17 @@
-/* Hands what one trip stores to the next in a register, where the next would load it back, as in a recurrence down a
- * column: x[i * n + j] += x[(i - 1) * n + j]. No other store of the loop may hit those bytes, which is checked
- * beforehand. */
+/* Hands what one trip stores or loads to the next in a register, where the next would load it again. The first trip's
+ * load moves before the loop.
+ *
+ * Along one stream, as in v[k] = v[k] + v[k + 1], the offsets tell which access that is, and nothing is checked: no
+ * other store of the loop may reach the stream at all. Between two streams, as in a recurrence down a column,
+ * x[i * n + j] += x[(i - 1) * n + j], a check before the loop shows that the addresses match and that no other store
+ * hits them. */
 #include "ir/analysis/values/linear.h"
+#include "passes/checks/streams.h"
 #include "passes/edit/access.h"
 
-#include "passes/versions/streams.h"
+#include <stdlib.h>
 
-enum { MAX_VERSIONED_SIZE = 300, MAX_STREAMS = 12 };
+enum { MAX_VERSIONED_SIZE = 300, MAX_STREAMS = 12, MAX_CARRIED = 4 };
 
 typedef struct Recurrence {
     const Stream *reader, *writer;
@@ -101,20 +106,76 @@ static void check_recurrence(Checks *checks, const StreamList *all, const Recurr
             require(checks, build_are_apart(checks, recurrence->reader, other));
 }
 
-static void carry_in_register(Builder *builder, const Loop *loop, const Recurrence *recurrence) {
-    Value *load = recurrence->load, *store = recurrence->store;
-    Block *preheader = loop_preheader(loop);
-    remark(builder->function, true, load->location, NULL,
-           "this value comes from the previous trip in a register, after a check for overlap");
+/* `source` is the access whose data the load finds in the next trip. */
+static void carry_in_register(Builder *builder, const Loop *loop, Value *load, Value *source) {
+    Block *preheader = loop_preheader(loop), *latch = loop_latch(loop);
     builder_move(builder, preheader, preheader->last);
     builder->location = load->location;
     Value *first = build_load(builder, load->operation, build_first(builder, loop, operand(load, 0)), load->immediate);
-    builder_move(builder, store->block, store);
-    Value *next = build_bytes_as(builder, &load->operation, operand(store, 1), 0),
+    builder_move(builder, latch, latch->last);
+    Value *next =
+              build_bytes_as(builder, &load->operation, value_is(source, OP_STORE) ? operand(source, 1) : source, 0),
           *phi = block_add_phi(loop->header, value_type(load));
     FOR_EACH (Block *, predecessor, &loop->header->predecessors)
         value_append_operand(builder->function, phi, predecessor == preheader ? first : next);
     value_replace(load, phi);
+}
+
+static bool has_stream_to_itself(const Function *function, const Loop *loop, const Streams *streams,
+                                 const Stream *stream) {
+    if (stream->motion != MOTION_AFFINE || !stream->always_runs || !stream->is_regular || !stream->element_size)
+        return false;
+    FOR_EACH (const Stream *, other, &streams->list)
+        if (other->stores && streams_conflict(function, stream, other)) return false;
+    FOR_EACH (const Value *, access, &stream->accesses)
+        if (access->operation.lanes) return false;
+    return !stream_is_disturbed(function, streams, stream) && cannot_wrap(loop, stream->place.address);
+}
+
+/* The last access of a trip to the bytes that this load reads in the next, unless its own trip stores them first. */
+static Value *earlier_access(const Stream *stream, const Value *load, int64_t step) {
+    Value *source = NULL;
+    bool is_past = false;
+    FOR_EACH (Value *, access, &stream->accesses) {
+        is_past |= access == load;
+        if (!is_past && access->immediate == load->immediate) return NULL;
+        if (access->immediate == load->immediate + step) source = access;
+    }
+    return source;
+}
+
+/* Loads go in the order of the walk, so that each is handed on before it is replaced itself. */
+static bool carry_along_stream(Builder *builder, const Loop *loop, const Stream *stream) {
+    builder_move(builder, loop_preheader(loop), loop_preheader(loop)->last);
+    const Value *step = build_step(builder, loop, stream->place.address);
+    if (!value_is(step, OP_CONSTANT) || !step->bits || llabs(constant_signed(step)) >= stream->place.size) return false;
+    for (unsigned carried = 0;; carried++) {
+        Value *load = NULL;
+        FOR_EACH (Value *, access, &stream->accesses)
+            if (access->block && value_is(access, OP_LOAD) && earlier_access(stream, access, constant_signed(step)) &&
+                (!load || (access->immediate < load->immediate) == (constant_signed(step) > 0)))
+                load = access;
+        if (!load || carried == MAX_CARRIED) return carried;
+        remark(builder->function, true, load->location, NULL, "this value comes from the previous trip in a register");
+        carry_in_register(builder, loop, load, earlier_access(stream, load, constant_signed(step)));
+    }
+}
+
+static bool carry_between_streams(Pass *pass, Copier *copier, const Loop *loop, const Counter *counter,
+                                  const Streams *streams) {
+    RecurrenceList found = find_recurrences(pass, loop, streams);
+    if (!found.count) return false;
+    close_loop(pass, loop);
+    Checks checks = begin_checks(pass, loop, counter, LEAST_COUNTED_TRIPS);
+    FOR_EACH (Recurrence, recurrence, &found) check_recurrence(&checks, &streams->list, &recurrence);
+    add_fallback(&checks, copier);
+    FOR_EACH (Recurrence, recurrence, &found) {
+        if (!recurrence.load->block) continue;
+        remark(pass->function, true, recurrence.load->location, NULL,
+               "this value comes from the previous trip in a register, after a check for overlap");
+        carry_in_register(&pass->builder, loop, recurrence.load, recurrence.store);
+    }
+    return true;
 }
 
 static bool carry_stores_in(Pass *pass, Copier *copier, const Loop *loop) {
@@ -125,15 +186,12 @@ static bool carry_stores_in(Pass *pass, Copier *copier, const Loop *loop) {
     if (counter.other || loop_contents(loop).exit_count != 1 || !streams.is_complete ||
         streams.list.count > MAX_STREAMS)
         return false;
-    RecurrenceList found = find_recurrences(pass, loop, &streams);
-    if (!found.count) return false;
-    close_loop(pass, loop);
-    Checks checks = begin_checks(pass, loop, &counter, LEAST_COUNTED_TRIPS);
-    FOR_EACH (Recurrence, recurrence, &found) check_recurrence(&checks, &streams.list, &recurrence);
-    add_fallback(&checks, copier);
-    FOR_EACH (Recurrence, recurrence, &found)
-        if (recurrence.load->block) carry_in_register(&pass->builder, loop, &recurrence);
-    return true;
+    if (carry_between_streams(pass, copier, loop, &counter, &streams)) return true;
+    bool changed = false;
+    FOR_EACH (const Stream *, stream, &streams.list)
+        if (stream->accesses.count > 1 && has_stream_to_itself(pass->function, loop, &streams, stream))
+            changed |= carry_along_stream(&pass->builder, loop, stream);
+    return changed;
 }
 
 bool carry_stores(Pass *pass) {

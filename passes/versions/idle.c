@@ -1,7 +1,7 @@
 /* Removes a counted loop that has no effect. If its results are used, they must be affine, and are then computed
  * directly whenever the trips can be counted. */
+#include "passes/checks/checks.h"
 #include "passes/edit/edges.h"
-#include "passes/versions/checks.h"
 
 static bool has_no_effect(const Loop *loop) {
     LoopContents contents = loop_contents(loop);

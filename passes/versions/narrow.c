@@ -1,5 +1,5 @@
 /* Gives a loop that divides 64-bit indices a version that divides in 32 bits, for when its counter and divisors fit. */
-#include "passes/versions/checks.h"
+#include "passes/checks/checks.h"
 
 enum { MAX_VERSIONED_SIZE = 400, MAX_DEPTH = 8 };
 

@@ -6,11 +6,10 @@
  * stores stay and only the loads go. */
 #include "ir/analysis/flow/dominance.h"
 #include "ir/ssa.h"
+#include "passes/checks/streams.h"
 #include "passes/edit/access.h"
-
 #include "passes/edit/edges.h"
 #include "passes/versions/registers.h"
-#include "passes/versions/streams.h"
 
 enum { MAX_CHECKS = 40, MAX_REGISTERS = 24, MAX_VERSIONED_SIZE = 600, MAX_USES_SEARCHED = 32 };
 
@@ -95,7 +94,6 @@ static bool is_paired(const Promoter *promoter, const Stream *a, const Stream *b
 }
 
 static bool can_check_against(const Promoter *promoter, const Stream *stream, const Stream *other) {
-
     /* A copy of a whole nest is not worth saving an access that runs between its inner loops. */
     bool is_hot = false;
     FOR_EACH (Value *, access, &stream->accesses) is_hot |= access->block->loop->is_innermost;
@@ -124,7 +122,6 @@ static const char *examine(Promoter *promoter, Candidate *candidate) {
 }
 
 static void choose_candidates(Promoter *promoter) {
-
     FOR_EACH (const Stream *, stream, &promoter->streams.list) {
         if (stream->motion != MOTION_FIXED || stream->place.is_read_only) continue;
         Candidate candidate = {.stream = stream};

@@ -1,10 +1,11 @@
-/* Hoists the pointers and limits that a loop loads again in every trip, as in `for (i = 0; i < v->size; i++) v->data[i]
- * = 0`.
+/* Hoists the pointers and limits that a loop loads again in every trip:
+ *
+ *     for (i = 0; i < v->size; i++) v->data[i] = 0;
  *
  * Whether the loop's stores miss them depends on their own values. So they are assumed not to change, which makes the
  * stores' spans known, and those are checked against them. If they miss, no trip is the first to change one. */
 
-#include "passes/versions/streams.h"
+#include "passes/checks/streams.h"
 
 enum { MAX_VERSIONED_SIZE = 400, MAX_LOADS = 12, MAX_CHECKS = 24 };
 
@@ -19,7 +20,6 @@ typedef struct Assumption {
     VECTOR(Move) moves;
     StreamList loads;
     Map is_moved;
-
 } Assumption;
 
 static bool depends_on_moved(const Assumption *assumption, const Value *value) {

@@ -3,9 +3,10 @@
  * accesses. */
 #include "ir/analysis/flow/loops.h"
 #include "ir/analysis/values/alias.h"
+#include "passes/checks/alignment.h"
 #include "passes/edit/access.h"
 #include "passes/edit/edges.h"
-#include "passes/versions/alignment.h"
+#include "passes/loops/bounds.h"
 #include "passes/versions/registers.h"
 
 enum {

@@ -100,6 +100,14 @@ void linear_form(const Value *value, Linear *form) {
     form->addends[0] = (Addend){value, 1, EXTENSION_NONE};
 }
 
+bool linear_difference(const Value *a, const Value *b, Linear *form) {
+    Expansion expansion = {.form = form, .steps_left = MAX_STEPS};
+    form->constant = form->count = 0;
+    expand(&expansion, a, 1, EXTENSION_NONE);
+    expand(&expansion, b, UINT64_MAX, EXTENSION_NONE);
+    return !expansion.is_full;
+}
+
 bool linear_is_parallel(const Linear *a, const Linear *b) {
     if (a->count != b->count) return false;
     for (uint32_t i = 0; i < a->count; i++) {

@@ -22,6 +22,9 @@ typedef struct Linear {
 
 void linear_form(const Value *value, Linear *form);
 
+/* The form of a - b. Returns false if it would have too many addends. */
+bool linear_difference(const Value *a, const Value *b, Linear *form);
+
 /* Whether the forms differ by a constant at most. Forms that do have the same hash. */
 bool linear_is_parallel(const Linear *a, const Linear *b);
 uint64_t linear_hash(const Linear *form);

@@ -63,7 +63,8 @@ bool value_never_wraps(const Value *value, bool is_signed) {
 
 static Range fit_range(const Value *value, WideRange exact) {
     Range limits = type_range(value_type(value));
-    bool under = exact.low<limits.low, over = exact.high> limits.high;
+    bool under = exact.low < limits.low;
+    bool over = exact.high > limits.high;
     if ((under || over) && !value_has_flag(value, FLAG_NO_SIGNED_WRAP)) return limits;
     if (exact.low > limits.high || exact.high < limits.low) return limits;
     return (Range){under ? limits.low : (int64_t)exact.low, over ? limits.high : (int64_t)exact.high};

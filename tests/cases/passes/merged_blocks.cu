@@ -24,13 +24,16 @@ int main() {
 
   for (int i = 0; i < COUNT(a); i++) a[i] = i % 13 - 6;
   for (int i = 0; i < COUNT(b); i++) b[i] = i % 17;
-  int *device_c = ZEROS(int, COUNT(c));
-  product<<<dim3(WIDTH / 32 + 1, HEIGHT / 8 + 1), dim3(32, 8)>>>(UPLOAD(int, a), UPLOAD(int, b), device_c, HEIGHT, WIDTH, DEPTH);
-  DOWNLOAD(c, device_c);
-  for (int i = 0; i < COUNT(c); i++) {
-    int want = 0;
-    for (int k = 0; k < DEPTH; k++) want += a[i / WIDTH * DEPTH + k] * b[k * WIDTH + i % WIDTH];
-    EQ_AT(i, c[i], want);
+  // Short work is merged with its neighbours', and long work with that of blocks a quarter of the grid away.
+  for (int depth = DEPTH - 2; depth <= DEPTH; depth += 2) {
+    int *device_c = ZEROS(int, COUNT(c));
+    product<<<dim3(WIDTH / 32 + 1, HEIGHT / 8 + 1), dim3(32, 8)>>>(UPLOAD(int, a), UPLOAD(int, b), device_c, HEIGHT, WIDTH, depth);
+    DOWNLOAD(c, device_c);
+    for (int i = 0; i < COUNT(c); i++) {
+      int want = 0;
+      for (int k = 0; k < depth; k++) want += a[i / WIDTH * depth + k] * b[k * WIDTH + i % WIDTH];
+      EQ_AT(i, c[i], want);
+    }
   }
   return done();
 }

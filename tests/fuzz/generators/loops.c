@@ -128,6 +128,7 @@ static void write_special(Writer *writer, char symbol) {
     case 'q': write_array(generator, B, "4 * i"); break;
     case 'r': write_array(generator, OUT, "g * m + i"); break;
     case 'i': write_array(generator, A, "m - 1 - i"); break;
+    case 'p': write_array(generator, B, "i + 1"); break;
     case 'c': write_array(generator, OUT, "(i + 1) * n"); break;
     case '2': write_array(generator, B, "`0 1`"); break;
     case 'Q': write_array(generator, MORE, "4 * g"); break;
@@ -159,7 +160,8 @@ static void write_loop(Generator *generator, uint16_t loop) {
         "for (int j = 0; j < k; j++) {",
         "for (int j = 0; j < k; j++) {",
         "for (`unsigned size_t` j = 0; j < k; j++) {",
-        "for (int j = k - 1; j >= 0; j--) {",
+        "for (int j = k - 1; j >= 0; `j-- j-- j-=2`) {",
+        "for (int radius = k / 2, at = g - radius, j = 0; at < g + radius; at++, j++) {",
     };
     if (one_in(RANDOM, 10)) LINE("#pragma unroll`~ ~1 ~2 ~4`");
     const char *outer_header = outer_headers[one_in(RANDOM, 3) ? 0 : random_below(RANDOM, COUNT_OF(outer_headers))];

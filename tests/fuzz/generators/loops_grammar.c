@@ -16,6 +16,8 @@ static const Rule values[] = {
     {2, FLOATS, "($v / $v)"},
     {1, FLOATS, "((V)1 / sqrt($v * $v + (V)17))"},
     {2, FLOATS, "sqrt(fabs($v))"},
+    {1, FLOATS, "sqrt(fmax($v, (V)0))"},
+    {1, FLOATS, "(fmin($v, (V)0) / $v)"},
     {1, FLOATS, "((V)1 / $v)"},
     {2, INTEGERS | IN_I, "(V)((const `unsigned signed` char *)@i)[i]"},
     {1, FLOATS, "($v / (V)d)"},
@@ -63,6 +65,9 @@ static const Rule statements[] = {
     {2, IN_I,
      "{ unsigned sum = `0 w`; int s; for (s = `0 1 i`; s `< <=` `k m`; s += `1 2 d`) sum += `3 d`; x += (V)(sum + s); "
      "}"},
+    {1, 0, "for (int s = 1; s < k - 1; s++) best[s`~ -1 +1`] = best[s - 1] * (V)3 + best[s`~ +1`] + `x (V)s`;"},
+    {1, 0, "for (int s = k - 2; s > 0; s--) x += best[s + 1], best[s`~ -1`] -= best[s`~ -1 +1`];"},
+    {3, IN_I, "x += (V)@p[i + 1] - (V)b[i];"},
     {4, IN_J, "best[j] `= +=` $v;"},
     {1, IN_I, "if ($c) `break continue`;"},
 };

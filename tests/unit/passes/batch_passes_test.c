@@ -71,6 +71,23 @@ START_TEST(does_not_jam_trips_that_feed_each_other) {
 }
 END_TEST
 
-TEST_SUITE("batch passes", merges_blocks_with_all_their_loads_first,
-           does_not_merge_threads_that_may_communicate_or_disagree, widens_a_structure_behind_a_check,
-           jams_four_trips_around_one_shared_load, does_not_jam_trips_that_feed_each_other)
+START_TEST(copies_a_nest_for_each_small_bound) {
+    const char *text = after_passes("specialize unroll simplify", nest("0.0f"));
+    assert_contains(text, "straight code when its trips are at most 3");
+    assert_count(text, "= fma ", 1 + 1 + 2 * 2 + 3 * 3);
+}
+END_TEST
+
+START_TEST(does_not_copy_a_nest_whose_bound_differs_between_threads) {
+    char *text = arena_format(&test_context()->arena, "%s", nest("0.0f"));
+    const char *entry = strstr(text, "entry:\n") + strlen("entry:\n");
+    strstr(text, "%n: i32")[1] = 'm';
+    text = arena_format(&test_context()->arena, "%.*s %%n: i32 = thread_x\n%s", (int)(entry - text), text, entry);
+    assert_count(after_passes("specialize unroll simplify", text), "= fma ", 1);
+}
+END_TEST
+
+TEST_SUITE("batch passes", copies_a_nest_for_each_small_bound, does_not_copy_a_nest_whose_bound_differs_between_threads,
+           merges_blocks_with_all_their_loads_first, does_not_merge_threads_that_may_communicate_or_disagree,
+           widens_a_structure_behind_a_check, jams_four_trips_around_one_shared_load,
+           does_not_jam_trips_that_feed_each_other)

@@ -91,6 +91,29 @@ START_TEST(tests_a_batch_of_square_roots_at_once) {
 }
 END_TEST
 
+START_TEST(tests_a_batch_of_double_divisions_at_once) {
+    const char *text = optimized(3, counted("", "%n",
+                                            "%x: f64 = load.global %at\n %q: f64 = fdiv 3.0, %x\n"
+                                            "%r: f32 = float_convert %q\n %new: f32 = fadd %sum, %r"));
+    assert_contains(text, "f64 = reciprocal_approx");
+    assert_contains(text, "replay");
+}
+END_TEST
+
+static const char *const neighbours = "%x: f32 = load.global %at\n %y: f32 = load.global %at + 4\n"
+                                      "%z: f32 = fmul %x, %y\n %new: f32 = fadd %sum, %z\n";
+
+START_TEST(carries_a_load_along_a_stream_that_nothing_else_stores) {
+    const char *text = after_passes("simplify rotate carry", counted("", "%n", neighbours));
+    assert_count(strstr(text, "phi"), "load.global", 1);
+    assert_lacks(text, "as_written");
+
+    const char *storing = arena_format(&test_context()->arena, "%s store.global %%out, %%z", neighbours);
+    text = after_passes("simplify rotate carry", counted("", "%n", storing));
+    assert_count(strstr(text, "phi"), "load.global", 2);
+}
+END_TEST
+
 START_TEST(does_not_speculate_towards_an_address) {
     const char *text = optimized(
         3, counted("", "%n",
@@ -206,7 +229,8 @@ START_TEST(divides_wide_indices_in_32_bits) {
 }
 END_TEST
 
-TEST_SUITE("loop passes", batches_a_local_array_without_widening_it,
+TEST_SUITE("loop passes", tests_a_batch_of_double_divisions_at_once,
+           carries_a_load_along_a_stream_that_nothing_else_stores, batches_a_local_array_without_widening_it,
            binds_a_kernel_that_hoisting_takes_past_a_full_block, removes_a_loop_only_if_it_does_nothing,
            batches_a_loop_that_leaves_out_one_trip, loads_a_pointer_once_if_the_stores_through_it_miss_it,
            unrolls_a_loop_with_a_barrier_when_asked, carries_a_store_into_the_next_trip,

@@ -1,6 +1,6 @@
 /* An affine value is exact in modular arithmetic. Only an extension needs more: its operand must not wrap, which
  * overflow flags prove or a check of its last value confirms. */
-#include "passes/versions/checks.h"
+#include "passes/checks/checks.h"
 
 #include "ir/analysis/values/range.h"
 #include "passes/edit/edges.h"
@@ -67,8 +67,9 @@ static Value *count_to_limit(Checks *checks, const Counter *counter, Value *firs
         distance = build_with_constant(builder, OP_ADD, distance, UINT64_MAX);
     if (!value_is(stride, OP_CONSTANT)) {
         /* A short loop should not pay for the division. */
+        uint32_t halvings = 31 - (uint32_t)__builtin_clz(least - 2);
         require(checks,
-                build_binary(builder, OP_LE_U, stride, build_with_constant(builder, OP_SHR_U, distance, least > 3)));
+                build_binary(builder, OP_LE_U, stride, build_with_constant(builder, OP_SHR_U, distance, halvings)));
         commit_checks(checks);
     }
     require_clean_exit(checks, counter, stride);
@@ -89,13 +90,27 @@ static Value *count_to_equality(Checks *checks, const Counter *counter, Value *f
     return build_binary(builder, OP_DIV_U, distance, stride);
 }
 
+/* For a counter that goes up by ones from a constant, one test of the limit says it all. */
+static bool require_trips_by_limit(Checks *checks, const Counter *counter, Value *first, Value *step, uint32_t least) {
+    Builder *builder = checks->builder;
+    if (counter->relation != OP_LT_S || counter->limit_is_first || value_type(first) != IR_I32 ||
+        !value_is_constant(step, 1) || !value_is(first, OP_CONSTANT) || first->bits > INT16_MAX)
+        return false;
+    checks->last_trip = build_binary(builder, OP_SUB, counter->limit, first);
+    require(checks,
+            build_binary(builder, OP_LT_S, build_i32(builder, (uint32_t)first->bits + least - 2), counter->limit));
+    return true;
+}
+
 static void count_trips(Checks *checks, const Counter *counter, uint32_t least) {
     Builder *builder = checks->builder;
     Value *first = build_first(builder, checks->loop, counter->tested),
           *step = build_step(builder, checks->loop, counter->tested);
-    checks->last_trip = counter->relation == OP_NE ? count_to_equality(checks, counter, first, step)
-                                                   : count_to_limit(checks, counter, first, step, least);
-    require(checks, build_binary(builder, OP_LE_S, build_i32(builder, least - 1), checks->last_trip));
+    if (!require_trips_by_limit(checks, counter, first, step, least)) {
+        checks->last_trip = counter->relation == OP_NE ? count_to_equality(checks, counter, first, step)
+                                                       : count_to_limit(checks, counter, first, step, least);
+        require(checks, build_binary(builder, OP_LE_S, build_i32(builder, least - 1), checks->last_trip));
+    }
     checks->has_one_exit = !counter->other && loop_contents(checks->loop).exit_count == 1;
 }
 
@@ -148,6 +163,25 @@ static void require_in_range(Checks *checks, const Loop *innermost, Value *index
     require(checks, build_with_constant(builder, OP_LE_U, last, UINT32_MAX));
 }
 
+static bool extends_index(const Value *value) {
+    return value_type(value) == IR_I64 && value->operation.source == IR_I32;
+}
+
+static bool is_exactly_extended(const Loop *loop, const Value *extension, const Value *index) {
+    return is_exact(loop, index) && (extends_signed(extension) || value_is_non_negative(index));
+}
+
+bool cannot_wrap(const Loop *loop, const Value *value) {
+    if (loop_is_invariant(loop, value) || value_is(value, OP_PHI)) return true;
+    for (uint32_t i = 0; i < value->operand_count; i++) {
+        const Value *input = operand(value, i);
+        if (loop_is_invariant(loop, input)) continue;
+        if (!cannot_wrap(loop, input) || (extends_index(value) && !is_exactly_extended(loop, value, input)))
+            return false;
+    }
+    return true;
+}
+
 void require_no_wrap_in_nest(Checks *checks, const Loop *innermost, Value *value, bool is_always_used) {
     const Loop *loop = checks->loop;
     if (loop_is_invariant(loop, value)) return;
@@ -156,14 +190,12 @@ void require_no_wrap_in_nest(Checks *checks, const Loop *innermost, Value *value
                                 is_always_used);
         return;
     }
-    bool extends = value_type(value) == IR_I64 && value->operation.source == IR_I32;
     for (uint32_t i = 0; i < value->operand_count; i++) {
         Value *input = operand(value, i);
         require_no_wrap_in_nest(checks, innermost, input, is_always_used);
-        if (!extends || loop_is_invariant(loop, input)) continue;
-        bool is_proved =
-            is_always_used && is_exact(loop, input) && (extends_signed(value) || value_is_non_negative(input));
-        if (!is_proved) require_in_range(checks, innermost, input, extends_signed(value));
+        if (!extends_index(value) || loop_is_invariant(loop, input)) continue;
+        if (!is_always_used || !is_exactly_extended(loop, value, input))
+            require_in_range(checks, innermost, input, extends_signed(value));
     }
 }
 

@@ -2,10 +2,11 @@
  *
  * The test is not of the address but of its ingredients: `a + 4 * (row * n)` is aligned for every row if `a` and `4 *
  * n` are. So a warp never splits over it, and it can be hoisted out of a nest. */
-#include "passes/versions/alignment.h"
+#include "passes/checks/alignment.h"
 
 #include "ir/analysis/values/range.h"
 #include "passes/edit/access.h"
+#include "passes/loops/bounds.h"
 
 enum { MAX_STEPS = 64 };
 
@@ -16,21 +17,6 @@ typedef struct Ingredients {
     uint64_t constant;
     int steps_left;
 } Ingredients;
-
-static bool is_steady_within(const Value *value, int *steps_left) {
-    Opcode opcode = value_opcode(value);
-    if (value_is_floating(value)) return true;
-    if (--*steps_left < 0 || opcode_has(opcode, IS_PER_THREAD) || (opcode >= OP_BLOCK_X && opcode <= OP_BLOCK_Z))
-        return false;
-    if (!opcode_has(opcode, IS_PURE) && opcode != OP_LOAD && opcode != OP_EXTRACT) return false;
-    for (uint32_t i = 0; i < value->operand_count; i++)
-        if (!is_steady_within(operand(value, i), steps_left)) return false;
-    return true;
-}
-
-bool is_steady(const Value *value) {
-    return is_steady_within(value, &(int){MAX_STEPS});
-}
 
 static bool add_tested(Ingredients *ingredients, Value *value, uint64_t factor) {
     Builder *builder = ingredients->builder;

@@ -1,5 +1,5 @@
 /* A stream's span runs from its address in the first trip to that in the last, whichever way it moves. */
-#include "passes/versions/streams.h"
+#include "passes/checks/streams.h"
 
 #include "ir/analysis/flow/dominance.h"
 #include "ir/analysis/values/range.h"

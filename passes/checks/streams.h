@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ir/analysis/values/alias.h"
-#include "passes/versions/checks.h"
+#include "passes/checks/checks.h"
 
 typedef enum Motion {
     MOTION_FIXED, /* the address is invariant */

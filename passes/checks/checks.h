@@ -31,6 +31,9 @@ static inline void require_no_wrap(Checks *checks, Value *value, bool is_always_
     require_no_wrap_in_nest(checks, checks->loop, value, is_always_used);
 }
 
+/* Whether an affine value that every trip relies on is exact without a check. */
+bool cannot_wrap(const Loop *loop, const Value *value);
+
 /* How far a value that is affine in a nest moves over all of it, as an i64. Requires that it never moves down. */
 Value *build_nest_travel(Checks *checks, const Loop *innermost, Value *value);
 

@@ -3,9 +3,6 @@
 
 #include "passes/pass.h"
 
-/* Whether the value is computed from the kernel's parameters and the launch's shape alone. */
-bool is_steady(const Value *value);
-
 typedef struct Alignment {
     Value *stray_bits; /* an i32; if it is zero, the address is `offset` past a multiple of the width */
     uint64_t offset;
