@@ -140,6 +140,8 @@ static void settle_language(Driver *driver) {
     compile->preincludes = options->values[OPTION_PREINCLUDE];
     if (option_is(options, OPTION_DEFAULT_STREAM, "per-thread"))
         vector_push(arena, &compile->definitions, "CUDA_API_PER_THREAD_DEFAULT_STREAM");
+    /* CCCL would include the toolkit's cuda_fp8.h, which does not fit the emulator's cuda_fp16.h. */
+    if (given(driver, OPTION_EMULATE)) vector_push(arena, &compile->definitions, "CCCL_DISABLE_NVFP8_SUPPORT");
     strings_append(arena, &compile->definitions, options->values[OPTION_DEFINE]);
     strings_append(arena, &compile->undefinitions, options->values[OPTION_UNDEFINE]);
     strings_append(arena, &compile->directories, options->values[OPTION_INCLUDE_PATH]);

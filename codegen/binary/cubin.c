@@ -14,7 +14,7 @@ enum {
     /* The layout of CUDA 12, whose drivers know no other for sm_90. */
     OLD_OSABI = 0x33,
     OLD_ABI_VERSION = 7,
-    OLD_SM_90_FLAGS = 0x5a055a,
+    OLD_SM_90_FLAGS = 0x55a, /* the next byte holds the virtual architecture */
     OLD_FLAG_SPECIFIC = 0x800,
     OLD_TOOLKIT_VERSION = 120,
     SECTION_ATTRIBUTES = 0x70000000,
@@ -140,6 +140,10 @@ static Elf64_Shdr header_of(uint32_t type, uint64_t flags, uint64_t alignment, u
         .sh_type = type, .sh_flags = flags, .sh_addralign = alignment, .sh_link = link, .sh_info = info};
 }
 
+static uint32_t virtual_architecture(const Writer *writer) {
+    return writer->cubin->virtual_architecture ? writer->cubin->virtual_architecture : 90;
+}
+
 static void write_notes(Writer *writer) {
     static const struct {
         Elf64_Nhdr header;
@@ -147,12 +151,12 @@ static void write_notes(Writer *writer) {
         uint32_t words[6]; /* a version, and the offsets of the tool's strings */
         char strings[8];
     } tool = {{12, 32, 2000}, "NVIDIA Corp", {2, 0, 1}, "\0kcc"};
-    static const struct {
+    const struct {
         Elf64_Nhdr header;
         char owner[12];
         uint16_t version, architecture;
         uint32_t toolkit;
-    } cuda = {{12, 8, 1000}, "NVIDIA Corp", 2, 90, TOOLKIT_VERSION};
+    } cuda = {{12, 8, 1000}, "NVIDIA Corp", 2, virtual_architecture(writer), TOOLKIT_VERSION};
     const uint8_t compatibility[] = {FORMAT_BYTE, 9, writer->cubin->specific, 0, FORMAT_BYTE, 2, 1, 0};
     write_section_at(writer, TOOL_NOTE, ".note.nv.tkinfo", header_of(SHT_NOTE, FLAG_TOOL_NOTE, 4, 0, 0), &tool,
                      sizeof tool);
@@ -377,7 +381,8 @@ static void write_tables(Writer *writer) {
         header.e_ident[EI_OSABI] = OLD_OSABI;
         header.e_ident[EI_ABIVERSION] = OLD_ABI_VERSION;
         header.e_version = OLD_TOOLKIT_VERSION;
-        header.e_flags = OLD_SM_90_FLAGS | (writer->cubin->specific ? OLD_FLAG_SPECIFIC : 0);
+        header.e_flags =
+            OLD_SM_90_FLAGS | virtual_architecture(writer) << 16 | (writer->cubin->specific ? OLD_FLAG_SPECIFIC : 0);
     }
     memcpy(writer->out->items + writer->start, &header, sizeof header);
 }

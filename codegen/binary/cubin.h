@@ -81,6 +81,7 @@ typedef struct Cubin {
     bool specific;   /* for sm_90a */
     bool line_table; /* -lineinfo */
     bool is_for_cuda_12;
+    uint32_t virtual_architecture; /* that the code was compiled for, which the runtime reports; 0 for 90 */
 } Cubin;
 
 /* Returns the symbol's index. A constant gets the next place in the data bank; one that does not fit is an error. */

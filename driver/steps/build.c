@@ -133,6 +133,7 @@ static const char *compile_source(Driver *driver, Unit unit) {
     Product product = {.unit = unit};
     driver_flush(driver);
     if (!context_run(context, make_product, &product)) {
+        context->unsupported |= product.unit.reads_cccl; /* kcc compiles only part of those libraries */
         if (!context->unsupported || unit.kind != FILE_CUDA || !falls_back(driver)) unwind(context);
         fall_back(&product);
     }

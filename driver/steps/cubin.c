@@ -6,6 +6,7 @@
 /* Where the toolkit is CUDA 12, the driver may be too. */
 static void write_cubin(Job *job, Cubin *cubin) {
     cubin->is_for_cuda_12 = toolkit_runtime_version(job->unit->driver) < 13000;
+    cubin->virtual_architecture = job->target.architecture.number;
     cubin_write(job->stage, cubin, &job->result);
 }
 

@@ -52,8 +52,9 @@ static void rewrite(void *argument) {
 }
 
 bool defines_main(Unit *unit) {
-    Rewriting rewriting = {.unit = unit, .stage = driver_new_stage(unit->driver)};
-    driver_run_stage(unit->driver, rewriting.stage, preprocess_for_host, &rewriting);
+    Rewriting rewriting = {.unit = unit};
+    run_reading(unit, &rewriting.stage, preprocess_for_host, &rewriting);
+    driver_collect_diagnostics(unit->driver, rewriting.stage);
     for (const Token *token = rewriting.tokens.tokens.begin; token->kind != TOKEN_END; token = token_skip(token))
         if (token_is(token, "main")) return true;
     return false;
@@ -86,9 +87,10 @@ static void prepare(Unit *unit) {
     Driver *driver = unit->driver;
     Arena *arena = driver_arena(driver);
     HostSide *host = &unit->host;
-    Rewriting rewriting = {.unit = unit, .stage = driver_new_stage(driver)};
+    Rewriting rewriting = {.unit = unit};
     refuse_other_layouts(driver);
-    driver_run_stage(driver, rewriting.stage, rewrite, &rewriting);
+    run_reading(unit, &rewriting.stage, rewrite, &rewriting);
+    driver_collect_diagnostics(driver, rewriting.stage);
     add_dependencies(unit, rewriting.tokens.files);
 
     /* The emulator's headers exist only during the build, so they cannot be precompiled. */
@@ -105,6 +107,9 @@ static void prepare(Unit *unit) {
     /* Link-time optimization would leave no assembly to read. */
     host->command = host_compile_command(driver, false);
     vector_push(arena, &host->command, "-fno-lto");
+    /* CUB has `using Scan = Scan<T>` in classes, which nvcc allows. */
+    if (unit->reads_cccl && !strstr(host->command.items[0], "clang"))
+        vector_push(arena, &host->command, "-fpermissive");
 }
 
 static Tool *start_compiler(Unit *unit, Strings actions) {

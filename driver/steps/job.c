@@ -52,14 +52,13 @@ static void list_symbols(Job *job) {
 
 static void run_compiler(void *argument) {
     Job *job = argument;
+    job->stage->hide_warnings |= !job->gives_warnings;
     job->ptx.module = compile_module(job->stage, &job->options, &job->input);
     if (job->unit->driver->phase >= PHASE_FATBIN) list_symbols(job);
 }
 
-static void try_compiling(Job *job, bool is_first) {
-    job->stage = driver_new_stage(job->unit->driver);
-    job->stage->hide_warnings |= !is_first;
-    context_run(job->stage, run_compiler, job);
+static void try_compiling(Job *job) {
+    run_reading(job->unit, &job->stage, run_compiler, job);
 }
 
 /* Whether the front end failed, in a way that a more thorough preprocessing could mend. */
@@ -70,18 +69,18 @@ static bool may_retry(const Job *job) {
 
 /* The first try takes shortcuts. The last asks the host compiler for all of the system's macros, one of which may
  * be the name that nothing declares. */
-static void compile(Job *job, bool is_first) {
+static void compile(Job *job) {
     Driver *driver = job->unit->driver;
     Arena *arena = driver_arena(driver);
     show_step(driver, "(built in) compile -arch %s %s", architecture_name(arena, "compute_", job->target.architecture),
               job->unit->path);
     job->input.takes_shortcuts = true;
     job->input.has_instances_anyway = job->unit->host.compiler;
-    try_compiling(job, is_first);
+    try_compiling(job);
     job->input.takes_shortcuts = false;
-    if (may_retry(job)) try_compiling(job, is_first);
+    if (may_retry(job)) try_compiling(job);
     job->input.expand_system_macros = true;
-    if (may_retry(job) && has_host_compiler(driver)) try_compiling(job, is_first);
+    if (may_retry(job) && has_host_compiler(driver)) try_compiling(job);
     driver_collect_diagnostics(driver, job->stage);
     add_dependencies(job->unit, job->input.unit.files);
 }
@@ -117,11 +116,12 @@ static Job *new_job(Unit *unit, Target target) {
 /* PTX that goes to ptxas goes as it was written. */
 Job *job_compile(Unit *unit, Target target, bool is_first) {
     Job *job = new_job(unit, target);
+    job->gives_warnings = is_first;
     if (unit->kind == FILE_PTX && unit->driver->phase >= PHASE_CUBIN && !unit->driver->compile.explains &&
         !given(unit->driver, OPTION_BACKEND))
         job->ptx.text = read_input(unit);
     else
-        compile(job, is_first);
+        compile(job);
     return job;
 }
 

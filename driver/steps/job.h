@@ -10,7 +10,7 @@ typedef struct {
     CompileOptions options;
     Context *stage;
     Ptx ptx; /* with the module */
-    bool used_builtin;
+    bool gives_warnings, used_builtin;
     Buffer result; /* of the step that ran last */
 } Job;
 

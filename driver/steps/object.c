@@ -124,9 +124,10 @@ void list_headers(Unit *unit) {
         return;
     }
     FOR_EACH (Target, target, &driver->targets) {
-        Listing listing = {unit, driver_new_stage(driver), driver->compile};
+        Listing listing = {.unit = unit, .options = driver->compile};
         listing.options.architecture = target.architecture;
-        driver_run_stage(driver, listing.stage, list_device_headers, &listing);
+        run_reading(unit, &listing.stage, list_device_headers, &listing);
+        driver_collect_diagnostics(driver, listing.stage);
     }
     host_side_list_headers(unit);
 }

@@ -20,3 +20,13 @@ void add_dependencies(Unit *unit, Strings paths) {
         if (!strings_contain(unit->dependencies, path))
             vector_push(arena, &unit->dependencies, arena_string(arena, path, strlen(path)));
 }
+
+void run_reading(Unit *unit, Context **stage, void (*work)(void *argument), void *argument) {
+    HostOracle *oracle = &unit->driver->oracle;
+    oracle->reads_cccl = unit->reads_cccl;
+    do {
+        unit->reads_cccl = oracle->reads_cccl;
+        *stage = driver_new_stage(unit->driver);
+        context_run(*stage, work, argument);
+    } while (oracle->reads_cccl != unit->reads_cccl);
+}

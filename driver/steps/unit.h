@@ -24,6 +24,7 @@ typedef struct {
     const char *text; /* if it is not to be read from the path */
     FileKind kind;
     Strings dependencies;
+    bool reads_cccl;
     const char *module_id; /* for relocatable device code */
     DeviceSymbols symbols;
     HostSide host;
@@ -36,6 +37,9 @@ typedef struct {
 
 /* unit.c */
 Buffer read_input(Unit *unit);
+/* Runs work that preprocesses the input in a new stage, and in another if it finds that it needs Thrust, CUB or
+ * libcu++. The diagnostics stay in the stage. */
+void run_reading(Unit *unit, Context **stage, void (*work)(void *argument), void *argument);
 void add_dependencies(Unit *unit, Strings paths);
 
 /* host_side.c */

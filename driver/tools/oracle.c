@@ -33,6 +33,11 @@ static bool folder_holds(Driver *driver, const char *folder, const char *name) {
     return folder && access(arena_format(driver_arena(driver), "%s/%s", folder, name), F_OK) == 0;
 }
 
+static bool has_cccl(HostOracle *oracle) {
+    const char *folder = toolkit_headers(oracle);
+    return folder_holds((Driver *)oracle, folder, "cccl/cub") || folder_holds((Driver *)oracle, folder, "cub");
+}
+
 static HeaderOwner find_header(HostOracle *oracle, const char *name) {
     static const char *const usual_folders[] = {"/usr/include", "/usr/include/x86_64-linux-gnu", "/usr/local/include"};
     Driver *driver = (Driver *)oracle;
@@ -77,5 +82,6 @@ HostOracle host_oracle(void) {
                         .list_macros = list_macros,
                         .list_declarations = list_declarations,
                         .toolkit_headers = toolkit_headers,
+                        .has_cccl = has_cccl,
                         .runtime_version = runtime_version};
 }

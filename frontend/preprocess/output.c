@@ -36,11 +36,6 @@ static void close_bracket(Preprocessor *preprocessor, Token *closer) {
     closer->partner = -opener->partner;
 }
 
-static void record_span(Preprocessor *preprocessor) {
-    Span span = {preprocessor->use_begin, host_offset(preprocessor, preprocessor->current->lexer.cursor)};
-    vector_push(&preprocessor->context->arena, &preprocessor->unit.host.spans, span);
-}
-
 /* `operator<<<T>` names a specialization of operator<<. */
 static void split_launch_bracket(Preprocessor *preprocessor, const Token *token) {
     Token shift = make_token(TOKEN_SHIFT_LEFT, "<<", token->location),
@@ -51,7 +46,7 @@ static void split_launch_bracket(Preprocessor *preprocessor, const Token *token)
 
 /* Editors that do not know CUDA write `<< <`, and nvcc accepts it. */
 static bool join_launch_bracket(Preprocessor *preprocessor) {
-    if (preprocessor->output.count < 2) return false;
+    if (preprocessor->output.count < 2 || preprocessor->current->host_form != TEXT_AS_WRITTEN) return false;
     Token *last = &vector_last(&preprocessor->output);
     if (last->kind != TOKEN_SHIFT_LEFT || last[-1].kind == TOKEN_OPERATOR) return false;
     *last = (Token){.text = "<<<", .length = 3, .location = last->location, .kind = TOKEN_LAUNCH, .flags = last->flags};
@@ -95,7 +90,7 @@ void emit_token(Preprocessor *preprocessor, const Token *token) {
         count_expansion(preprocessor, token->length / 4, token->location);
     Token *copy = &output->items[output->count++];
     *copy = *token;
-    if (preprocessor->options->for_host) record_span(preprocessor);
+    if (preprocessor->options->for_host) host_place_token(preprocessor, token);
     switch (token->kind) {
     case TOKEN_LEFT_BRACE: copy->pack = preprocessor->pack; /* fall through */
     case TOKEN_LEFT_PAREN:

@@ -25,9 +25,12 @@ typedef struct HostOracle {
     const char *(*list_declarations)(struct HostOracle *oracle, const char *includes);
     /* The folder of the toolkit's headers, or NULL. */
     const char *(*toolkit_headers)(struct HostOracle *oracle);
+    bool (*has_cccl)(struct HostOracle *oracle);
     /* The toolkit's CUDART_VERSION. */
     uint32_t (*runtime_version)(struct HostOracle *oracle);
     bool has_target_flags; /* such as -march, which define macros of their own */
+    /* Thrust, CUB and libcu++ are read from the toolkit. A run that finds that it needs them sets this, and fails. */
+    bool reads_cccl;
 } HostOracle;
 
 typedef struct {

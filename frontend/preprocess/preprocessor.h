@@ -54,12 +54,20 @@ typedef struct {
     Location use; /* replaces the tokens' locations, unless 0 */
 } Frame;
 
+/* How a file's text goes to the host compiler. */
+typedef enum {
+    TEXT_AS_WRITTEN,
+    TEXT_EXPANDED, /* its tokens and definitions only: CCCL's macros and conditions are meant for nvcc */
+    TEXT_WITHHELD, /* the host compiler reads the file itself */
+} HostForm;
+
 typedef struct {
     const char *path, *text; /* no text: there is no such file */
     uint32_t length;
     uint64_t identity;
     Name *guard; /* if this is defined, the file holds nothing */
     bool was_read, of_toolkit;
+    HostForm host_form;
 } File;
 
 /* A file that is being read. */
@@ -70,7 +78,8 @@ typedef struct {
     uint32_t next_directory;  /* where #include_next resumes */
     uint32_t condition_floor; /* how many conditionals were open on entry */
     const char *first_token;
-    Name *guard;        /* tested by an #ifndef that comes first, and that has no #else so far */
+    Name *guard; /* tested by an #ifndef that comes first, and that has no #else so far */
+    HostForm host_form;
     const char *copied; /* the host text has all before this */
 } Inclusion;
 
@@ -166,6 +175,11 @@ static inline Macro *find_macro(Preprocessor *preprocessor, Name *name) {
     return macro->kind == MACRO_NONE ? NULL : macro;
 }
 
+/* `#define UNROLL #pragma unroll` works with nvcc, which reads the preprocessor's output again. */
+static inline bool stands_for_pragma(const Macro *macro) {
+    return macro->body_count > 2 && macro->body->kind == TOKEN_HASH && token_is(macro->body + 1, "pragma");
+}
+
 /* expand.c */
 void next_unexpanded(Preprocessor *preprocessor, Token *token);
 void next_expanded(Preprocessor *preprocessor, Token *token);
@@ -197,6 +211,7 @@ bool has_include(Preprocessor *preprocessor, bool is_next);
 void mark_once_only(Preprocessor *preprocessor);
 
 /* system.c */
+bool is_cccl_header(const char *name);
 bool system_header_exists(Preprocessor *preprocessor, const char *name);
 void include_system_header(Preprocessor *preprocessor, const char *name, Location location);
 void choose_assert(Preprocessor *preprocessor);
@@ -208,7 +223,13 @@ void refuse_unsupported_libraries(Preprocessor *preprocessor);
 /* host_text.c: each does nothing unless the options ask for the host text */
 uint32_t host_offset(const Preprocessor *preprocessor, const char *at);
 void host_copy_up_to(Preprocessor *preprocessor, const char *end);
+/* Notes where the token that has just been emitted lies in the text. */
+void host_place_token(Preprocessor *preprocessor, const Token *token);
 void host_drop_directive(Preprocessor *preprocessor);
+/* Call this at the end of a #define or #undef line. */
+void host_pass_definition(Preprocessor *preprocessor, const Macro *macro);
+/* Blanks out the use of a macro that has just ended, unless it has made tokens. */
+void host_drop_use(Preprocessor *preprocessor);
 void host_replace_with_system_include(Preprocessor *preprocessor, const char *name);
 typedef enum { MARK_PLAIN, MARK_ENTER, MARK_RETURN } LineMarkKind;
 void host_mark_line(Preprocessor *preprocessor, LineMarkKind kind);

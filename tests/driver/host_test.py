@@ -3,7 +3,7 @@
 import shutil
 import unittest
 
-from harness import DriverTest
+from harness import DriverTest, needs_toolkit
 
 HEADER = """
 __device__ int counter = START;
@@ -106,6 +106,35 @@ class Host(DriverTest):
             }""",
         )
         self.assertEqual(self.emulate("--extended-lambda", "-Xcompiler=-Wall,-Werror", "k.cu"), "2.5 3.5 2.5 7")
+
+    def test_loop_hints_from_macros(self) -> None:
+        self.write(
+            "k.cu",
+            """#define UNROLL #pragma unroll 3
+            #define HINT _Pragma("GCC unroll 4")
+            __device__ int one(int n) { HINT for (; n > 1; n--); return n; }
+            __host__ __device__ int sum(int *p, int n) { int s = 0; UNROLL for (int i = 0; i < n; i++) s += p[i]; return s; }
+            __global__ void k(int *p, int n) { *p = one(n) + sum(p, n); }
+            int main() { int p[] = {3, 4}; printf("%d", sum(p, 2)); }""",
+        )
+        self.assertEqual(self.emulate("-Xcompiler=-Wall,-Werror", "k.cu"), "7")
+        self.assertIn("line 4: loop runs 3 trips at a time", self.kcc("--explain", "k.cu").stdout)
+
+    @needs_toolkit
+    def test_cub_from_the_toolkit(self) -> None:
+        self.write(
+            "k.cu",
+            """#include <cub/block/block_scan.cuh>
+            __global__ void k() {
+                using Scan = cub::BlockScan<int, 128>;
+                __shared__ Scan::TempStorage storage;
+                int x = threadIdx.x;
+                Scan(storage).ExclusiveSum(x, x);
+                if (threadIdx.x == 100) printf("%d", x);
+            }
+            int main() { k<<<1, 128>>>(); return cudaDeviceSynchronize(); }""",
+        )
+        self.assertEqual(self.emulate("k.cu"), "4950")
 
     def test_host_math(self) -> None:
         self.write(

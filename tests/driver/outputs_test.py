@@ -106,19 +106,12 @@ class WithToolkit(DriverTest):
         self.environment["KCC_CACHE_DIR"] = os.devnull
         self.kcc("-c", "-DLIMIT=1", "k.cu")
 
-    def test_barrier_header_admits_only_its_own_names(self) -> None:
-        source = "#include <cuda/barrier>\n__global__ void k(cuda::%s<cuda::thread_scope_block> *p) {}\n"
-        self.write("k.cu", source % "barrier")
-        self.kcc("-ptx", "k.cu")
-        self.write("k.cu", source % "pipeline")
-        self.assertIn("libcu++ is not supported", self.refusal("-ptx", "k.cu"))
-
     @unittest.skipUnless(shutil.which("nvcc"), "nvcc is not on PATH")
     def test_fallback(self) -> None:
-        self.write("k.cu", "#include <cub/version.cuh>\nnamespace cub { struct S; } __global__ void k(cub::S *) {}\n")
+        self.write("k.cu", "\ntypedef int loose __attribute__((aligned(1))); __global__ void k(loose *) {}\n")
         self.assertIn("k.cu:2:", self.refusal("-ptx", "k.cu"))
         note = self.kcc("--fallback", "-ptx", "k.cu").stderr
-        self.assertEqual(note, "kcc: note: nvcc compiles k.cu: CUB is not supported\n")
+        self.assertRegex(note, r"\Akcc: note: nvcc compiles k\.cu: not supported .*alignment\n\Z")
         self.assertIn("NVIDIA", (self.folder / "k.ptx").read_text())
         self.write("wrong.cu", "__global__ void k() { 1 = 2; }\n")
         self.assertNotIn("nvcc", self.refusal("--fallback", "-ptx", "wrong.cu"))

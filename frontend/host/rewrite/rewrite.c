@@ -38,8 +38,17 @@ static void note_mentions_in(Rewriter *rewriter, ListedDeclaration listed) {
     note_mentions(rewriter, tokens, use);
 }
 
+static bool is_deduction_guide(const Declaration *declaration) {
+    const Token *token =
+        declaration->template_header.end ? declaration->template_header.end : declaration->tokens.begin;
+    while (token->kind == TOKEN_HOST || token->kind == TOKEN_DEVICE || token->kind == TOKEN_EXPLICIT) token++;
+    return token->kind == TOKEN_IDENTIFIER && token[1].kind == TOKEN_LEFT_PAREN &&
+           token_skip(token + 1)->kind == TOKEN_ARROW;
+}
+
 static void rewrite_declaration(Rewriter *rewriter, ListedDeclaration listed) {
     const Declaration *declaration = listed.declaration;
+    if (is_deduction_guide(declaration)) return;
     if (declaration->flags & DECLARED_GLOBAL) {
         if (declaration->kind == DECLARATION_FUNCTION && declared_function(declaration))
             write_kernel_stub(rewriter, declaration);
@@ -53,9 +62,21 @@ static void rewrite_declaration(Rewriter *rewriter, ListedDeclaration listed) {
     }
 }
 
+/* nvcc lets a class have attributes of both syntaxes, and g++ before version 13 does not. */
+static void drop_mixed_deprecations(Rewriter *rewriter) {
+    for (const Token *token = rewriter->unit->tokens.begin + 1; token < rewriter->unit->tokens.end; token++) {
+        if (token->kind != TOKEN_LEFT_BRACKET || token[1].kind != TOKEN_LEFT_BRACKET ||
+            !token_is(token + 2, "deprecated"))
+            continue;
+        if (token[-1].kind == TOKEN_RIGHT_PAREN || token_skip(token)->kind == TOKEN_ATTRIBUTE)
+            delete_tokens(&rewriter->edits, (TokenRange){token, token_skip(token)});
+    }
+}
+
 HostSource host_rewrite(Context *context, const TranslationUnit *unit, const HostOptions *options) {
     Rewriter rewriter = {.context = context, .unit = unit, .options = options, .edits = edits_new(context, unit)};
     rewriter.declarations = list_declarations(context, unit->tokens);
+    drop_mixed_deprecations(&rewriter);
     FOR_EACH (ListedDeclaration, listed, &rewriter.declarations) note_declared_names(&rewriter, listed.declaration);
     FOR_EACH (ListedDeclaration, listed, &rewriter.declarations) note_mentions_in(&rewriter, listed);
     FOR_EACH (ListedDeclaration, listed, &rewriter.declarations) rewrite_declaration(&rewriter, listed);

@@ -192,10 +192,12 @@ static void run_definition(Preprocessor *preprocessor, Directive directive) {
         name->macro = NEW(&preprocessor->context->arena, Macro); /* unlike `no_macro`, this hides a system macro */
     }
     /* The host compiler gets those of the command line from the driver, ahead of every header. */
-    if (preprocessor->current->file)
+    if (preprocessor->current->file) {
         preprocessor->system.configured |= configures_system_headers(name->text);
-    else
+        host_pass_definition(preprocessor, name->macro);
+    } else {
         host_drop_directive(preprocessor);
+    }
 }
 
 void run_directive(Preprocessor *preprocessor, const Token *hash) {

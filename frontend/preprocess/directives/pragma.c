@@ -81,6 +81,8 @@ bool run_pragma(Preprocessor *preprocessor, Lexer *lexer, Location location) {
     } else if (token_is(&word, "push_macro") || token_is(&word, "pop_macro")) {
         save_or_restore_macro(preprocessor, operands, token_is(&word, "push_macro"), location);
         return true;
+    } else if (token_is(&word, "GCC")) { /* a hint may not outlive its loop, which may be device code */
+        return !operands.count || !(token_is(operands.items, "unroll") || token_is(operands.items, "ivdep"));
     } else {
         const char *text = word.name->text;
         return strncmp(text, "nv_", 3) != 0 && strncmp(text, "diag_", 5) != 0 && !token_is(&word, "hd_warning_disable");

@@ -89,20 +89,39 @@ static bool in_toolkit_header(const Preprocessor *preprocessor) {
     return preprocessor->current->file && preprocessor->current->file->of_toolkit;
 }
 
+static bool wants_cccl(const Preprocessor *preprocessor, const char *name) {
+    const HostOracle *oracle = preprocessor->options->oracle;
+    return oracle && oracle->reads_cccl && (is_cccl_header(name) || starts_with(name, "nv/"));
+}
+
+/* CUDA 13 has them in a folder of their own. */
+static File *find_cccl_header(Preprocessor *preprocessor, const char *name) {
+    HostOracle *oracle = preprocessor->options->oracle;
+    const char *folder = oracle->toolkit_headers(oracle);
+    File *file =
+        find_file(preprocessor, folder, strlen(folder), arena_format(&preprocessor->context->arena, "cccl/%s", name));
+    return file ? file : find_file(preprocessor, folder, strlen(folder), name);
+}
+
 static File *find_user_header(Preprocessor *preprocessor, Header *header, bool is_next) {
     File *file = find_memory_header(preprocessor, header);
     bool looks_beside = header->quoted && !preprocessor->indexing && !in_toolkit_header(preprocessor);
     if (!file && !is_next && (looks_beside || header->name[0] == '/')) {
         const char *includer = preprocessor->current->source->path, *slash = strrchr(includer, '/');
         file = find_file(preprocessor, includer, slash ? (size_t)(slash + 1 - includer) : 0, header->name);
+        if (file && !file->was_read) file->host_form = preprocessor->current->host_form;
     }
+    bool is_cccl = !file && wants_cccl(preprocessor, header->name);
     const Strings *directories = &preprocessor->options->directories;
     for (uint32_t i = is_next ? preprocessor->current->next_directory : 0; !file && i < directories->count; i++) {
         const char *directory = directories->items[i];
         file = find_file(preprocessor, directory, strlen(directory), header->name);
-        if (file && is_system_directory(preprocessor, directory)) file = NULL;
+        if (file && !is_cccl && is_system_directory(preprocessor, directory)) file = NULL;
         header->next_directory = i + 1;
     }
+    if (!file && is_cccl) file = find_cccl_header(preprocessor, header->name);
+    /* The toolkit's other headers include <nv/target> too. */
+    if (file && is_cccl) file->host_form = starts_with(header->name, "nv/") ? TEXT_WITHHELD : TEXT_EXPANDED;
     return file;
 }
 
@@ -164,13 +183,15 @@ static void enter_file(Preprocessor *preprocessor, File *file, Location from) {
     if (++preprocessor->include_count > INCLUDE_COUNT_LIMIT)
         fail(context, from, "more than the limit of %d files are included", INCLUDE_COUNT_LIMIT);
     if (!file->text) read_file(preprocessor, file, from);
-    if (!file->was_read && !file->of_toolkit) vector_push(&context->arena, &preprocessor->unit.files, file->path);
+    if (!file->was_read && !file->of_toolkit && file->host_form == TEXT_AS_WRITTEN)
+        vector_push(&context->arena, &preprocessor->unit.files, file->path);
     Source *source = source_add(context, file->path, file->text, file->length);
     source->included_from = file->was_read ? 0 : from;
     source->built_in = file->of_toolkit;
     file->was_read = true;
     enter_source(preprocessor, source, 0, file->length);
     preprocessor->current->file = file;
+    preprocessor->current->host_form = file->host_form;
     if (preprocessor->indexing) {
         mark_once_only(preprocessor);
         return;
@@ -232,7 +253,10 @@ void run_include(Preprocessor *preprocessor, bool is_next) {
     if (preprocessor->indexing)
         vector_push(&preprocessor->context->arena, &preprocessor->indexing->edges,
                     (IncludeEdge){preprocessor->current->file, file});
-    host_drop_directive(preprocessor);
+    if (file->host_form == TEXT_WITHHELD && !file->was_read && preprocessor->current->host_form != TEXT_WITHHELD)
+        host_replace_with_system_include(preprocessor, header.name);
+    else
+        host_drop_directive(preprocessor);
     if (file->guard && find_macro(preprocessor, file->guard)) return;
     const Source *earlier = map_get(&preprocessor->once_only, file->identity);
     if (earlier) {

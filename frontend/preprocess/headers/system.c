@@ -48,6 +48,10 @@ static const char *unsupported_library_of(const char *name) {
                                         : NULL;
 }
 
+bool is_cccl_header(const char *name) {
+    return unsupported_library_of(name);
+}
+
 static HeaderOwner ask_owner(Preprocessor *preprocessor, const char *name) {
     HostOracle *oracle = preprocessor->options->oracle;
     return oracle ? oracle->find_header(oracle, name) : HEADER_MISSING;
@@ -123,6 +127,9 @@ static const char *include_libcu_header(Preprocessor *preprocessor, const char *
 
 void include_system_header(Preprocessor *preprocessor, const char *name, Location location) {
     const char *unsupported = unsupported_library_of(name);
+    HostOracle *oracle = preprocessor->options->oracle;
+    if (unsupported && oracle && oracle->reads_cccl)
+        fail(preprocessor->context, location, "cannot find the header '%s'", name);
     if (unsupported && (!preprocessor->unsupported_library || !starts_with(name, "cuda/")))
         preprocessor->unsupported_library = unsupported;
     if (starts_with(name, "cuda/")) name = include_libcu_header(preprocessor, name);
@@ -172,7 +179,9 @@ static bool may_be_system_macro(Preprocessor *preprocessor, const Name *name) {
     const File *file = preprocessor->current->file;
     if ((file && file->of_toolkit) || starts_with(name->text, "__CUDA_ARCH") || starts_with(name->text, "__CUDACC"))
         return false;
-    if (preprocessor->options->expand_system_macros || system->has_unknown_header || is_standard_name(name->hash))
+    bool is_in_cccl = preprocessor->current->host_form != TEXT_AS_WRITTEN; /* which tests no other library's macros */
+    if ((!is_in_cccl && (preprocessor->options->expand_system_macros || system->has_unknown_header)) ||
+        is_standard_name(name->hash))
         return true;
     if (starts_with(name->text, "__cpp_") || starts_with(name->text, "_GLIBCXX") ||
         starts_with(name->text, "__GLIBCXX"))
@@ -208,9 +217,14 @@ Macro *import_system_macro(Preprocessor *preprocessor, Name *name) {
     if (!preprocessor->options->oracle || preprocessor->in_library || user_undefined || name->keyword ||
         name == preprocessor->defined || !may_be_system_macro(preprocessor, name))
         return NULL;
-    if (preprocessor->system.answered_includes <= preprocessor->unit.system_includes.count)
+    /* A later header may add macros, but not those that tell the features of the language. */
+    const SystemMacros *system = &preprocessor->system;
+    bool is_settled =
+        map_get_pointer(&system->definitions, name) ||
+        (system->answered_includes && starts_with(name->text, "__cpp_") && !starts_with(name->text, "__cpp_lib"));
+    if (!is_settled && system->answered_includes <= preprocessor->unit.system_includes.count)
         ask_for_macros(preprocessor);
-    const char *line = map_get_pointer(&preprocessor->system.definitions, name);
+    const char *line = map_get_pointer(&system->definitions, name);
     return line ? parse_system_macro(preprocessor, line, strcspn(line, "\n")) : NULL;
 }
 
@@ -228,7 +242,9 @@ void refuse_unsupported_libraries(Preprocessor *preprocessor) {
         const char *library =
             unsupported_library_of(arena_format(&preprocessor->context->arena, "%s/", token->name->text));
         bool is_included = token_is(token, "cuda") || strcmp(preprocessor->unsupported_library, "libcu++") != 0;
-        if (library && is_included && !names_supported_member(preprocessor, token))
-            fail_unsupported(preprocessor->context, token->location, "%s is not supported", library);
+        if (!library || !is_included || names_supported_member(preprocessor, token)) continue;
+        HostOracle *oracle = preprocessor->options->oracle;
+        if (oracle) oracle->reads_cccl = oracle->has_cccl(oracle);
+        fail_unsupported(preprocessor->context, token->location, "%s needs the headers of a CUDA toolkit", library);
     }
 }

@@ -114,6 +114,12 @@ static void push_expansion(Preprocessor *preprocessor, Macro *macro, const Token
     preprocessor->pending_space |= name->flags & TOKEN_AFTER_SPACE;
 }
 
+static void run_pragma_text(Preprocessor *preprocessor, const char *text, Location location) {
+    Lexer lexer = lexer_open_text(preprocessor->context, text, strlen(text));
+    lexer.in_directive = true;
+    if (!run_pragma(preprocessor, &lexer, location) && !live_frame(preprocessor)) host_drop_use(preprocessor);
+}
+
 static void run_pragma_operator(Preprocessor *preprocessor, const Token *name) {
     Context *context = preprocessor->context;
     Macro shape = {.name = name->name, .parameter_count = 1};
@@ -127,10 +133,7 @@ static void run_pragma_operator(Preprocessor *preprocessor, const Token *name) {
         if (at[0] == '\\' && (at[1] == '\\' || at[1] == '"')) at++;
         buffer_char(&text, *at);
     }
-    const char *string = buffer_string(&text);
-    Lexer lexer = lexer_open_text(context, string, text.count);
-    lexer.in_directive = true;
-    run_pragma(preprocessor, &lexer, name->location);
+    run_pragma_text(preprocessor, buffer_string(&text), name->location);
 }
 
 static const char *format_now(Arena *arena, const char *format) {
@@ -164,6 +167,12 @@ static bool begin_expansion(Preprocessor *preprocessor, Macro *macro, Token *nam
     bool stays = preprocessor->in_library ? !name_is(macro->name, "__CUDA_ARCH__")
                                           : macro->of_system && preprocessor->options->for_host;
     if (stays && !preprocessor->in_condition) return false;
+    if (stands_for_pragma(macro)) {
+        if (preprocessor->reading_argument) return false;
+        TokenRange operands = {macro->body + 2, macro->body + macro->body_count};
+        run_pragma_text(preprocessor, spell_tokens(preprocessor->context, operands), name->location);
+        return true;
+    }
     switch (macro->kind) {
     case MACRO_FUNCTION:
         if (!paren_follows(preprocessor)) return false;

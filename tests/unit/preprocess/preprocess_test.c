@@ -130,7 +130,7 @@ START_TEST(reports_mistakes_where_they_are) {
         {"\xff\xfe"
          "a",
          "UTF-16"},
-        {"#include <thrust/sort.h>\nthrust::sort", "t.cu:2:1: error: Thrust is not supported"},
+        {"#include <thrust/sort.h>\nthrust::sort", "t.cu:2:1: error: Thrust needs the headers of a CUDA toolkit"},
         {"#define A(x) x x x x x x x x\nA(A(A(A(A(A(A(A(A(A(1))))))))))", "over the limit"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
