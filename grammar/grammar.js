@@ -10,10 +10,10 @@ const C = require('tree-sitter-c/grammar');
 const fs = require('fs');
 const path = require('path');
 
-// The numbers are tree-sitter-c's, whose cast, sizeof, call and subscript rules are inherited.
+// The numbers are tree-sitter-c's, whose cast, sizeof and call rules are inherited.
 const PREC = {
   ASSIGNMENT: -2, CONDITIONAL: -1, OR: 1, AND: 2, BAR: 3, CARET: 4, AMPERSAND: 5, EQUALITY: 6,
-  RELATION: 7, SHIFT: 8, ADD: 9, MULTIPLY: 10, MEMBER_SELECT: 11, PREFIX: 12, POSTFIX: 15,
+  RELATION: 7, SHIFT: 8, ADD: 9, MULTIPLY: 10, MEMBER_SELECT: 11, PREFIX: 12, POSTFIX: 15, SUBSCRIPT: 17,
 };
 
 const BINARY = [
@@ -155,6 +155,8 @@ const cuda = grammar(C, {
     argument_list: $ => seq('(', commaSep($._argument), ')'),
     _argument: $ => choice($._initializer_clause, $.pack_expansion),
     pack_expansion: $ => seq($._initializer_clause, '...'),
+    subscript_expression: $ => prec(PREC.SUBSCRIPT,
+      seq($.expression, '[', choice($._full_expression, $.braces), ']')),
     field_expression: $ => prec(PREC.POSTFIX, seq($.expression, choice('.', '->'), $.identifier)),
     update_expression: $ => prec(PREC.POSTFIX, seq($.expression, '++')),
     construct_expression: $ => seq(

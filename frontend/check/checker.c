@@ -211,6 +211,10 @@ void leave_frame(Checker *checker) {
     checker->nesting -= FRAME_NESTING;
 }
 
+void refuse_skipped_body(Checker *checker, const Token *brace) {
+    if (token_is(brace + 1, "__kcc_host_code")) refuse(checker, brace->location, "the body of a host function");
+}
+
 const char *spell_range(Checker *checker, TokenRange tokens) {
     Buffer text = {.arena = checker->arena};
     for (const Token *token = tokens.begin; token < tokens.end && text.count < SHOWN_TEXT; token++) {

@@ -129,6 +129,9 @@ static inline bool implies_device(const Checker *checker, const Scope *scope, co
     return scope->kind == SCOPE_BLOCK || checker->device_by_default || is_library_token(checker, token);
 }
 
+/* The preprocessor may have taken the braces for a host function's and emptied them. The driver then tries again. */
+void refuse_skipped_body(Checker *checker, const Token *brace);
+
 /* The tokens' text, for messages. */
 const char *spell_range(Checker *checker, TokenRange tokens);
 

@@ -151,6 +151,7 @@ typedef struct {
     const Token *body;
     Routine *as_function;
     bool is_generic, may_capture;
+    bool is_extended; /* written in a host function */
 } Closure;
 
 typedef struct {
@@ -229,7 +230,7 @@ struct Object {
 typedef struct {
     uint32_t alignment;
     bool is_packed, is_noinline, is_always_inline, may_overlap;
-    TokenRange launch_bounds, register_limit, cluster_size;
+    TokenRange launch_bounds, register_limit, cluster_size, constraint;
     const Token *exceptions; /* noexcept or throw */
     const Token *operation;  /* the string in __kcc_operation */
 } Attributes;
@@ -284,17 +285,19 @@ typedef struct {
     ArgumentKind kind; /* type, value or template */
     bool is_pack;
     const Syntax *declaration; /* of a value parameter */
+    TokenRange constraint;     /* the concept that stands for `class` */
     TokenRange default_argument;
     const Template *default_owner; /* the declaration that gives it, and whose names it uses */
 } TemplateParameter;
 
-typedef enum { TEMPLATE_CLASS, TEMPLATE_ALIAS, TEMPLATE_VARIABLE, TEMPLATE_FUNCTION } TemplateKind;
+typedef enum { TEMPLATE_CLASS, TEMPLATE_ALIAS, TEMPLATE_VARIABLE, TEMPLATE_CONCEPT, TEMPLATE_FUNCTION } TemplateKind;
 
 struct Template {
     TemplateKind kind;
     Entity *entity;
     Scope *scope; /* around its parameters */
     VECTOR(TemplateParameter) parameters;
+    TokenRange constraint; /* its requires-clause, or a concept's definition */
     const Syntax *syntax;
     Routine *pattern;            /* a function's declaration, in terms of placeholders */
     Arguments specialized_for;   /* a specialization's arguments, in terms of placeholders */
@@ -305,7 +308,8 @@ struct Template {
     VECTOR(Template *) specializations;
     bool has_searched; /* for declarations that stand apart */
     bool is_guide;
-    Record *closure; /* whose call operator it is */
+    Outline class_members; /* whose types a constructor's guide may name */
+    Record *closure;       /* whose call operator it is */
     Map instances;
 };
 
@@ -328,7 +332,7 @@ typedef enum {
 struct Entity {
     EntityKind kind;
     bool is_tag, is_library, is_template_parameter;
-    bool is_placeholder_pack;
+    bool is_placeholder_pack, stands_for_many;
     bool is_type_pack;  /* a pack of types, or the placeholder for a template: either way, it starts a type */
     uint32_t alignment; /* that a typedef asks for */
     Name *name;

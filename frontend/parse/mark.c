@@ -3,6 +3,7 @@
 #include "frontend/parse/mark.h"
 
 #include "frontend/check/expressions/expressions.h"
+#include "frontend/check/templates/templates.h"
 
 typedef struct {
     Checker *checker;
@@ -100,9 +101,17 @@ static TokenRange preceding_object(const Marker *marker) {
     return (TokenRange){starts[first], starts[last]};
 }
 
+static bool names_class_template(const Marker *marker) {
+    NameUse use =
+        read_qualified_name(marker->checker, marker->scope, (TokenRange){marker->at, marker->at + 1}, NAME_USED);
+    return use.found.count && names_type(&use) && names_template(use.found);
+}
+
 static void mark_member_name(Marker *marker) {
     const Token *end = marker->at + 1;
-    if (marker->at->kind != TOKEN_IDENTIFIER || kind_at(marker, end) == TOKEN_SCOPE) {
+    const Token *after = kind_at(marker, end) == TOKEN_LESS ? skip_template_brackets(end, marker->limit) : end;
+    if (marker->at->kind != TOKEN_IDENTIFIER ||
+        (after && kind_at(marker, after) == TOKEN_SCOPE && (after == end || names_class_template(marker)))) {
         end = read_qualified_name(marker->checker, marker->scope, rest(marker), NAME_DECLARED).end;
     } else if (kind_at(marker, end) == TOKEN_LESS && looks_like_template_call(end, marker->limit) &&
                is_member_template(marker->checker, marker->scope, preceding_object(marker), marker->at)) {
@@ -132,8 +141,7 @@ static bool is_virtual_specifier(const Marker *marker, const Token *token) {
 
 static void note_undeclared(Marker *marker, const NameUse *use) {
     TokenKind next = kind_at(marker, use->end);
-    if (name_is(use->name, "concept") || name_is(use->name, "requires"))
-        refuse(marker->checker, use->token->location, "concepts and requires-clauses");
+
     bool is_parameter_type = marker->reading == READ_DECLARATION && (next == TOKEN_STAR || next == TOKEN_AMPERSAND);
     if ((use->qualifier && use->qualifier->parent) || next == TOKEN_IDENTIFIER || is_parameter_type)
         reject_undeclared(marker->checker, use);
@@ -145,6 +153,21 @@ static void emit_name(Marker *marker, Terminal terminal, const Token *end) {
     bool points_to_member = kind_at(marker, end) == TOKEN_SCOPE;
     emit(marker, points_to_member ? TERMINAL_MEMBER_POINTER : terminal, points_to_member ? end + 2 : end);
     marker->awaits_declarator |= points_to_member;
+}
+
+static bool may_hold_function_suffix(const Marker *marker) {
+    return marker->reading == READ_LAMBDA || marker->reading == READ_DECLARATION;
+}
+
+/* Marks a requires-clause or a requires-expression. Before C++20 the word may be any name. */
+static bool mark_requires(Marker *marker) {
+    const Token *at = marker->at;
+    if (!token_is(at, "requires") || marker->awaits_declarator) return false;
+    bool is_clause = may_hold_function_suffix(marker) && !marker->depth;
+    const Token *end = is_clause ? skip_requires_clause(at, marker->limit) : skip_requires_expression(at);
+    if (end == at + 1) return false;
+    emit(marker, is_clause ? TERMINAL_QUALIFIER : TERMINAL_INTRINSIC, end);
+    return true;
 }
 
 static void mark_name(Marker *marker) {
@@ -159,10 +182,13 @@ static void mark_name(Marker *marker) {
     } else if (marker->awaits_declarator && (marker->reading == READ_DECLARATION || next != TOKEN_LESS)) {
         emit_name(marker, TERMINAL_IDENTIFIER,
                   read_qualified_name(marker->checker, marker->scope, rest(marker), NAME_DECLARED).end);
-    } else if (!mark_special_name(marker)) {
+    } else if (!mark_special_name(marker) && !mark_requires(marker)) {
         NameUse use = read_qualified_name(marker->checker, marker->scope, rest(marker), NAME_USED);
         if (use.name && !use.found.count && !use.is_dependent) note_undeclared(marker, &use);
-        emit_name(marker, names_type(&use) ? TERMINAL_TYPE_NAME : TERMINAL_IDENTIFIER, use.end);
+        if (named_concept(&use) && use.end->kind == TOKEN_AUTO)
+            emit(marker, TERMINAL_ATTRIBUTE, use.end);
+        else
+            emit_name(marker, names_type(&use) ? TERMINAL_TYPE_NAME : TERMINAL_IDENTIFIER, use.end);
     }
 }
 
@@ -252,10 +278,6 @@ static void mark_colon(Marker *marker) {
         emit(marker, TERMINAL_MEMBER_INITIALIZERS, marker->limit - 1 + marker->limit[-1].partner);
 }
 
-static bool may_hold_function_suffix(const Marker *marker) {
-    return marker->reading == READ_LAMBDA || marker->reading == READ_DECLARATION;
-}
-
 static void mark_arrow(Marker *marker) {
     const Token *end = marker->at + 1;
     if (!may_hold_function_suffix(marker) || marker->depth) {
@@ -263,7 +285,8 @@ static void mark_arrow(Marker *marker) {
         return;
     }
     while (end < marker->limit && end->kind != TOKEN_ASSIGN && token_skip(end) <= marker->limit &&
-           !(end->kind == TOKEN_LEFT_BRACE && token_skip(end) == marker->limit) && !is_virtual_specifier(marker, end))
+           !(end->kind == TOKEN_LEFT_BRACE && token_skip(end) == marker->limit) && !is_virtual_specifier(marker, end) &&
+           !token_is(end, "requires"))
         end = token_skip(end);
     emit(marker, TERMINAL_TRAILING_RETURN, end);
 }
@@ -362,6 +385,27 @@ static Terminal plain_terminal(TokenKind kind) {
     return terminals[kind] ? terminals[kind] : TERMINAL_STRAY;
 }
 
+/* Whether this is the `(x)` of `T *name(x)`, which the grammar would take for parameters. */
+static bool initializes_pointer(Marker *marker) {
+    uint32_t count = marker->marking.terminals.count;
+    if (!marker->is_declaration || marker->depth || marker->previous != TERMINAL_IDENTIFIER || count < 3) return false;
+    uint32_t before = count - 2;
+    while (is_modifier(terminal_number(marker, before))) before--;
+    Terminal pointer = terminal_number(marker, before);
+    if (pointer != TERMINAL_STAR && pointer != TERMINAL_AMPERSAND && pointer != TERMINAL_AND) return false;
+    const Token *first = marker->at + 1;
+    if (marker->limit[-1].kind == TOKEN_RIGHT_BRACE && marker->reading == READ_DECLARATION) return false;
+    if (!starts_name(first)) {
+        Terminal terminal = plain_terminal(first->kind);
+        bool starts_tag = first->kind == TOKEN_STRUCT || first->kind == TOKEN_CLASS || first->kind == TOKEN_UNION ||
+                          first->kind == TOKEN_ENUM;
+        return !starts_tag && !is_modifier(terminal) && terminal != TERMINAL_PRIMITIVE &&
+               terminal != TERMINAL_RIGHT_PAREN && terminal != TERMINAL_ELLIPSIS && skip_attribute(first) == first;
+    }
+    NameUse use = read_qualified_name(marker->checker, marker->scope, inside_brackets(marker->at), NAME_USED);
+    return !names_type(&use) && !named_concept(&use) && (use.found.count || marker->reading == READ_STATEMENT);
+}
+
 static void mark_plain(Marker *marker) {
     const Token *at = marker->at;
     bool nests_declarator = at->kind == TOKEN_LEFT_PAREN && marker->is_declaration && marker->awaits_declarator &&
@@ -431,6 +475,12 @@ static void mark_next(Marker *marker) {
     case TOKEN_DELETE: mark_delete(marker); break;
     case TOKEN_EXTENSION: marker->at++; break;
     case TOKEN_LEFT_BRACE: emit(marker, TERMINAL_BRACES, token_skip(at)); break;
+    case TOKEN_LEFT_PAREN:
+        if (marker->has_type && marker->at->partner > 1 && initializes_pointer(marker))
+            emit(marker, TERMINAL_BRACES, token_skip(at));
+        else
+            mark_plain(marker);
+        break;
     case TOKEN_LEFT_BRACKET: mark_bracket(marker); break;
     case TOKEN_COLON: mark_colon(marker); break;
     case TOKEN_ARROW: mark_arrow(marker); break;

@@ -123,6 +123,27 @@ DeclaredName scan_name(Scanner *scanner) {
     return found;
 }
 
+const Token *skip_requires_expression(const Token *keyword) {
+    const Token *brace = keyword[1].kind == TOKEN_LEFT_PAREN ? token_skip(keyword + 1) : keyword + 1;
+    return brace->kind == TOKEN_LEFT_BRACE ? token_skip(brace) : keyword + 1;
+}
+
+const Token *skip_requires_clause(const Token *keyword, const Token *end) {
+    Scanner scanner = {.at = keyword + 1, .end = end};
+    do {
+        if (scanner_kind(&scanner) && token_is(scanner.at, "requires")) {
+            scanner.at = skip_requires_expression(scanner.at);
+        } else if (!accept(&scanner, TOKEN_LEFT_PAREN) && !accept(&scanner, TOKEN_TRUE) &&
+                   !accept(&scanner, TOKEN_FALSE)) {
+            do {
+                accept(&scanner, TOKEN_TEMPLATE);
+                if (accept(&scanner, TOKEN_IDENTIFIER)) skip_template_arguments(&scanner);
+            } while (accept(&scanner, TOKEN_SCOPE));
+        }
+    } while (accept(&scanner, TOKEN_AND) || accept(&scanner, TOKEN_OR));
+    return scanner.at;
+}
+
 static void add_name(Scanner *scanner, DeclaredName name, NameRole role) {
     name.role = role;
     vector_push(&scanner->context->arena, &scanner->names, name);

@@ -102,6 +102,7 @@ static void scan_template_headers(Scanner *scanner, Declaration *declaration) {
             return;
         }
         scanner->flags |= after == less + 2 ? DECLARED_SPECIALIZATION : DECLARED_TEMPLATE;
+        if (token_is(after, "requires")) after = skip_requires_clause(after, scanner->end);
         scanner->at = after;
         declaration->template_header = (TokenRange){start, after};
     }
@@ -169,6 +170,8 @@ static bool scan_declarator_tail(Scanner *scanner, Declaration *declaration, Dec
             name->initializer = (TokenRange){start, scanner->at};
         } else if (start > declaration->tokens.begin && starts_next_declaration(start)) {
             return false;
+        } else if (token_is(start, "requires")) {
+            scanner->at = skip_requires_clause(start, scanner->end);
         } else if (kind == TOKEN_IDENTIFIER) {
             scan_name(scanner);
         } else {

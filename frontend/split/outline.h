@@ -87,5 +87,9 @@ Outline outline_namespace(Context *context, TokenRange tokens);
 /* Splits a class body, given with its braces. `class_name` tells constructors, and may be NULL. */
 Outline outline_class(Context *context, TokenRange body, const Name *class_name);
 
+/* The token after the clause or the expression that `requires` begins. */
+const Token *skip_requires_clause(const Token *keyword, const Token *end);
+const Token *skip_requires_expression(const Token *keyword);
+
 /* The token after the `>` that closes the template bracket at `less`, or NULL if none does before `end`. */
 const Token *skip_template_brackets(const Token *less, const Token *end);

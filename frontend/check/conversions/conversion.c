@@ -65,6 +65,7 @@ static Conversion classify_pointer(Checker *checker, const Expression *value, CT
         if (base != derived && !find_base(checker, derived, base, &offset)) return impossible;
         if (offset)
             refuse(checker, value->location, "converting a pointer to a member of a base that does not come first");
+        if (base == derived) conversion = (Conversion){.rank = RANK_EXACT, .target = to, .adds_qualifiers = true};
         return conversion;
     }
     if (!is_pointer(from) || !is_pointer(to)) return impossible;
@@ -363,9 +364,18 @@ static Expression *bind_reference(Checker *checker, Expression *from, CType *to,
     return pointer;
 }
 
+static uint32_t count_subobjects(const Record *whole, const Record *base) {
+    uint32_t count = whole == base;
+    FOR_EACH (Base, direct, &whole->bases) count += count_subobjects(direct.type->record, base);
+    return count;
+}
+
 static void require_accessible_base(Checker *checker, const Expression *from, CType *to) {
     const Record *derived = innermost_pointee(from->type)->record,
                  *base = innermost_pointee(without_reference(to))->record;
+    if (derived && base && count_subobjects(derived, base) > 1)
+        reject(checker, from->location, "'%s' is an ambiguous base of '%s'", spell_type(checker, base->type),
+               spell_type(checker, derived->type));
     if (derived && base && !is_accessible_base(checker, checker->body->scope, derived, base))
         reject(checker, from->location, "'%s' is a private base of '%s'", spell_type(checker, base->type),
                spell_type(checker, derived->type));

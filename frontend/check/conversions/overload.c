@@ -45,8 +45,12 @@ static bool deduce_candidate(Checker *checker, const Call *call, const Template 
 }
 
 static Routine *candidate_routine(Checker *checker, const Call *call, const Entity *entity) {
-    if (entity->kind == ENTITY_ROUTINE)
-        return call->overloads && call->overloads->has_arguments ? NULL : entity->routine;
+    if (entity->kind == ENTITY_ROUTINE) {
+        Routine *routine = entity->routine;
+        bool fits = !(call->overloads && call->overloads->has_arguments) &&
+                    is_satisfied(checker, routine->parameter_scope, routine->attributes.constraint);
+        return fits ? routine : NULL;
+    }
     Arguments deduced;
     if (entity->kind != ENTITY_TEMPLATE || !deduce_candidate(checker, call, entity->generic, &deduced)) return NULL;
     return instantiate_routine(checker, entity->generic, deduced, call->location);
@@ -102,6 +106,9 @@ static bool wins_tie(Checker *checker, const Call *call, Routine *left, Routine 
     uint32_t count = call->arguments.count;
     if (left->generic && is_more_specialized_function(checker, left->generic, right->generic, count)) return true;
     if (left->generic && is_more_specialized_function(checker, right->generic, left->generic, count)) return false;
+    Constrained one = {left->generic, left}, other = {right->generic, right};
+    if (is_more_constrained(checker, one, other)) return true;
+    if (is_more_constrained(checker, other, one)) return false;
     if (left->record && right->record && left->record != right->record)
         return find_base(checker, left->record->type, right->record->type, NULL);
     if (!are_redeclarations(left, right)) return authority(checker, left) > authority(checker, right);
@@ -158,11 +165,16 @@ void reject_host_call(Checker *checker, const Token *declared, const char *name,
            is_system_token(checker, declared) ? "" : "; declare it __device__ or __host__ __device__");
 }
 
+static const char *spell_argument(Checker *checker, const Expression *argument) {
+    if (argument->kind == EXPRESSION_OVERLOADS) return argument->overloads->name->text;
+    return argument->kind == EXPRESSION_BRACES ? "{...}" : spell_type(checker, argument->type);
+}
+
 static const char *spell_call(Checker *checker, const Call *call, const char *name) {
     Buffer text = {.arena = checker->arena};
     buffer_format(&text, "%s(", name);
     FOR_EACH (Expression *, argument, &call->arguments)
-        buffer_format(&text, "%s%s", argument_index ? ", " : "", spell_type(checker, argument->type));
+        buffer_format(&text, "%s%s", argument_index ? ", " : "", spell_argument(checker, argument));
     buffer_char(&text, ')');
     return buffer_string(&text);
 }

@@ -208,7 +208,7 @@ void declare_by_keyword(Checker *checker, Scope *scope, TokenRange tokens) {
 static void elaborate_fully(Checker *checker, void *data) {
     Pending *pending = data;
     const Declaration *declaration = pending->declaration;
-    if (declaration->flags & (DECLARED_TEMPLATE | DECLARED_SPECIALIZATION))
+    if (declaration->flags & (DECLARED_TEMPLATE | DECLARED_SPECIALIZATION) || has_auto_parameters(declaration))
         declare_template(checker, pending->scope, declaration, declaration->tokens.begin);
     else if (declaration->kind <= DECLARATION_FUNCTION)
         elaborate_simple(checker, pending);

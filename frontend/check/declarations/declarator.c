@@ -109,7 +109,7 @@ static Entity *add_parameter(Checker *checker, Scope *scope, Declarator *functio
         if (syntax->begin[-1].partner == syntax->end - syntax->begin + 1 && !parameter.name) return NULL;
         reject(checker, token->location, "a parameter cannot have the type 'void'");
     }
-    if (mentions_auto(parameter.type)) refuse(checker, token->location, "an 'auto' parameter outside a lambda");
+    if (mentions_auto(parameter.type)) refuse(checker, token->location, "an 'auto' parameter here");
     Object *object = new_object(checker, parameter.name ? token->name : NULL, parameter.type, token->location);
     object->is_parameter = true;
     object->written = syntax_tokens(syntax);
@@ -133,7 +133,7 @@ static void add_parameter_pack(Checker *checker, Declarator *function, const Syn
             add_parameter(checker, expansion_scope(checker, scope, &expansion, i), function, syntax, prototype, true);
         if (!element) reject(checker, syntax->begin->location, "a parameter cannot have the type 'void'");
         vector_push(checker->arena, elements, element);
-        if (expansion.is_dependent)
+        if ((element->stands_for_many = stands_for_many(&expansion, i)))
             vector_last(&prototype->parameters) = expansion_of(checker, vector_last(&prototype->parameters));
     }
     const Syntax *name = declarator_name(parameter_declarator(syntax));

@@ -64,7 +64,7 @@ static void read_ending(Checker *checker, Routine *routine, const Syntax *item) 
 }
 
 /* For a function that is declared through a typedef. */
-static void invent_parameters(Checker *checker, Scope *scope, Declarator *declarator, Location location) {
+static void add_unnamed_parameters(Checker *checker, Scope *scope, Declarator *declarator, Location location) {
     declarator->parameter_scope = new_scope(checker, SCOPE_BLOCK, scope);
     FOR_EACH (CType *, type, &declarator->type->prototype->parameters)
         vector_push(checker->arena, &declarator->parameters, new_object(checker, NULL, type, location));
@@ -87,7 +87,7 @@ Routine *read_routine(Checker *checker, Scope *scope, const Specifiers *specifie
         of_routine.flags |= DECLARED_ROUTINE;
         declarator = read_declarator(checker, scope, &of_routine, item->child);
         declarator.type = with_promise(checker, declarator.type, false);
-        if (!declarator.parameter_scope) invent_parameters(checker, scope, &declarator, use.token->location);
+        if (!declarator.parameter_scope) add_unnamed_parameters(checker, scope, &declarator, use.token->location);
     }
 
     Scope *owner = owning_scope(scope);
@@ -158,7 +158,8 @@ Routine *declare_routine(Checker *checker, Routine *routine) {
             entity->is_library != is_library_token(checker, token))
             continue;
         bool is_literal_operator = token[1].kind == TOKEN_STRING; /* these share a name, whatever their suffixes */
-        if (!have_same_signature(routine, earlier) || is_literal_operator) continue;
+        bool is_constrained = routine->attributes.constraint.begin || earlier->attributes.constraint.begin;
+        if (!have_same_signature(routine, earlier) || is_literal_operator || is_constrained) continue;
         if (!entity->is_library && token < entity->token) entity->token = token;
         merge_declarations(checker, earlier, routine);
         return earlier;

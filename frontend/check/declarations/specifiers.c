@@ -95,6 +95,7 @@ unsigned read_modifier(Checker *checker, Scope *scope, const Syntax *syntax, uin
     if (kind == TOKEN_THREAD_LOCAL)
         reject(checker, syntax->begin->location, "device code has no thread_local variables");
     if (kind == TOKEN_NOEXCEPT || kind == TOKEN_THROW) attributes->exceptions = syntax->begin;
+    if (token_is(syntax->begin, "requires")) attributes->constraint = (TokenRange){syntax->begin + 1, syntax->end};
     if (syntax->kind == SYNTAX_ATTRIBUTE_SPECIFIER) read_attribute(checker, scope, syntax->begin, attributes);
     *flags |= storage_flag(kind);
     attributes->is_noinline |= kind == TOKEN_NOINLINE;

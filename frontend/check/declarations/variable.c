@@ -199,8 +199,10 @@ void initialize_with(Checker *checker, Object *object, Expression *value) {
 
 static void check_direct_initializer(Checker *checker, Object *object, const Syntax *syntax) {
     Scope *scope = object->initializer_scope;
-    Expression *braces = syntax->kind == SYNTAX_BRACES ? check_expression(checker, scope, syntax) : NULL;
-    Expressions arguments = braces ? braces->braces->items : check_arguments(checker, scope, syntax);
+    Expression *braces = syntax->begin->kind == TOKEN_LEFT_BRACE ? check_expression(checker, scope, syntax) : NULL;
+    Expressions arguments = braces                          ? braces->braces->items
+                            : syntax->kind == SYNTAX_BRACES ? read_items(checker, scope, syntax->begin)
+                                                            : check_arguments(checker, scope, syntax);
     if (is_class_placeholder(object->type))
         object->type = deduce_class(checker, object->type, arguments, object->location);
     if (mentions_auto(object->type)) {

@@ -2,6 +2,7 @@
 #include "frontend/check/constants/constants.h"
 #include "frontend/check/declarations/declarations.h"
 #include "frontend/check/expressions/expressions.h"
+#include "frontend/check/templates/templates.h"
 
 static uint64_t header_size(CType *element) {
     const Record *record = innermost_element(element)->record;
@@ -84,11 +85,23 @@ static Expression *unless_null(Checker *checker, Expression *pointer, Expression
                        value_initialize(checker, nothing, pointer->location));
 }
 
+static CType *deduce_allocated_type(Checker *checker, Scope *scope, CType *type, const Syntax *initializer,
+                                    Location location) {
+    checker->body->unevaluated++;
+    Expressions items = initializer ? read_items(checker, scope, initializer->begin) : (Expressions){0};
+    checker->body->unevaluated--;
+    if (is_class_placeholder(type)) return deduce_class(checker, type, items, location);
+    if (items.count != 1) reject(checker, location, "'auto' needs exactly one initializer");
+    return deduce_auto(checker, type, items.items[0]);
+}
+
 Expression *check_new(Checker *checker, Scope *scope, const Syntax *syntax) {
     const Syntax *name = find_child(syntax, SYNTAX_DEFERRED), *placement = name == syntax->child ? NULL : syntax->child;
     Location location = syntax->begin->location;
     Expression *count = NULL, *steps = NULL;
     CType *type = read_allocated_type(checker, scope, syntax_tokens(name), &count), *size = size_type(checker);
+    if (mentions_auto(type) || is_class_placeholder(type))
+        type = deduce_allocated_type(checker, scope, type, name->next, location);
     require_concrete(checker, type, location);
     Expression *bytes = constant(checker, size, size_of(type), location);
     Expression *header = constant(checker, size, count && !placement ? header_size(type) : 0, location);

@@ -29,6 +29,7 @@ static CType *make_closure(Checker *checker, const DeviceLambda *lambda, const A
         declare_entity(checker, scope, ENTITY_OBJECT, capture.name, open, object);
         add_capture(checker, record, object, object->type, false);
     }
+    record->closure->is_extended = true;
     finish_closure(checker, record, lambda->tokens);
     return record->type;
 }

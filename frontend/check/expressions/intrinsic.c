@@ -58,6 +58,7 @@ Expression *check_intrinsic(Checker *checker, Scope *scope, const Token *token) 
         if (!pack) reject(checker, token[3].location, "'sizeof...' needs the name of a pack");
         return constant(checker, size_type(checker), pack->elements->count, token->location);
     }
+    if (token_is(token, "requires")) return check_requires(checker, scope, token);
     if (is_trait(token->name)) return check_trait(checker, scope, token);
     TokenRange list = inside_brackets(token + 1);
     CType *type = read_type(checker, scope, take_item(checker, scope, &list));

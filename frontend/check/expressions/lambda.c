@@ -36,6 +36,7 @@ static void capture(Lambda *lambda, Object *object, bool by_reference, bool copi
         if (known.object == object) return;
     Expression *source = use_object(checker, object, location);
     if (copies_pointee) source = dereference(checker, rvalue(checker, source));
+    by_reference |= is_function(source->type);
     CType *type = by_reference ? reference_to(checker, source->type, CTYPE_REFERENCE) : source->type;
     add_capture(checker, lambda->record, object, type, copies_pointee);
     vector_push(checker->arena, &lambda->values,
@@ -204,18 +205,6 @@ Routine *lambda_as_function(Checker *checker, Record *record) {
         closure->as_function = read_call_operator(checker, record->tag.scope, record, DECLARED_STATIC);
     if (mentions_auto(closure->as_function->type->target)) define_routine(checker, closure->as_function);
     return closure->as_function;
-}
-
-static void invent_parameters(Checker *checker, Template *generic, TokenRange list) {
-    uint32_t known = generic->parameters.count;
-    for (const Token *at = list.begin; at < list.end; at = token_skip(at)) {
-        if (at->kind == TOKEN_AUTO)
-            vector_push(checker->arena, &generic->parameters,
-                        ((TemplateParameter){.token = at, .name = invented_name(checker, at), .kind = ARGUMENT_TYPE}));
-        if (at->kind == TOKEN_COMMA) known = generic->parameters.count;
-        if (at->kind == TOKEN_ELLIPSIS && generic->parameters.count > known)
-            vector_last(&generic->parameters).is_pack = true;
-    }
 }
 
 /* What lies between the captures and the body, less the execution spaces that may lead it. */

@@ -3,6 +3,7 @@
 
 #include "frontend/check/constants/constants.h"
 #include "frontend/check/expressions/expressions.h"
+#include "frontend/check/templates/templates.h"
 #include "support/bits.h"
 
 static unsigned digit_value(char character) {
@@ -123,7 +124,7 @@ static const char *append_escape(Text *text, const char *at, const char *end) {
 
 static void append_quoted(Checker *checker, Text *text, const Token *token) {
     const char *at = token->text, *end = at + token->length - 1;
-    if (*end != '"' && *end != '\'') refuse(checker, token->location, "a user-defined literal that is not a number");
+    if (*end != '"' && *end != '\'') refuse(checker, token->location, "a user-defined literal of several strings");
     while (*at != *end) at++;
     bool is_raw = at > token->text && at[-1] == 'R';
     size_t opening = is_raw ? (const char *)memchr(at, '(', end - at) - at + 1 : 1;
@@ -183,36 +184,76 @@ Expression *string_expression(Checker *checker, const char *text, Location locat
 }
 
 /* Whether the literal operator is the one for this suffix, whether or not a space comes before that. */
-static bool has_suffix(const Entity *entity, const char *suffix, size_t length) {
-    const Token *quotes = entity->kind == ENTITY_ROUTINE ? entity->routine->token + 1 : NULL;
-    if (!quotes) return false;
+static bool has_suffix(const Routine *routine, const char *suffix, size_t length) {
+    const Token *quotes = routine->token + 1;
     bool is_apart = quotes->length == 2;
     return (is_apart ? quotes[1].length : quotes->length - 2) == length &&
            memcmp(is_apart ? token_text(quotes + 1) : quotes->text + 2, suffix, length) == 0;
 }
 
-static Expression *user_literal(Checker *checker, Scope *scope, const Token *token, const char *suffix) {
-    Token plain = *token;
-    plain.length = suffix - token->text;
-    Expression *value = number_literal(checker, &plain);
-    CType *type = basic_type(checker, is_floating(value->type) ? CTYPE_LONG_DOUBLE : CTYPE_UNSIGNED_LONG_LONG);
+/* The operator for the token's suffix that has this many parameters, of which the first has this type; or NULL. */
+static const Entity *find_literal_operator(Checker *checker, Scope *scope, const Token *token, const char *suffix,
+                                           uint32_t count, const CType *first) {
     Entities found =
         look_up(checker, scope, (Query){.name = intern_string(checker->context, "operator\"\""), .from = token});
     FOR_EACH (Entity *, entity, &found) {
-        if (!has_suffix(entity, suffix, token->length - plain.length)) continue;
-        const CTypes *parameters = &entity->routine->type->prototype->parameters;
-        if (parameters->count == 1 && parameters->items[0] == type)
-            return call_routine(checker, entity->routine, NULL, one_expression(checker, value), token->location);
+        const Routine *routine = declared_routine(entity);
+        if (!routine || !has_suffix(routine, suffix, token->text + token->length - suffix)) continue;
+        const CTypes *parameters = &routine->type->prototype->parameters;
+        if (parameters->count == count && (!count || parameters->items[0] == first)) return entity;
     }
-    refuse(checker, token->location, "a user-defined literal without an operator that takes '%s'",
-           spell_type(checker, type));
+    return NULL;
+}
+
+static Expression *call_literal_template(Checker *checker, Template *generic, const Token *digits) {
+    Arguments arguments = undeduced_arguments(checker, 1);
+    arguments.items[0].kind = ARGUMENT_PACK;
+    for (uint32_t i = 0; i < digits->length; i++)
+        vector_push(checker->arena, &arguments.items[0].pack,
+                    ((Argument){.kind = ARGUMENT_VALUE,
+                                .type = basic_type(checker, CTYPE_CHAR),
+                                .value = (uint8_t)digits->text[i]}));
+    Routine *routine =
+        generic->parameters.count == 1 ? instantiate_routine(checker, generic, arguments, digits->location) : NULL;
+    if (!routine) reject(checker, digits->location, "the literal operator does not take these characters");
+    return call_routine(checker, routine, NULL, (Expressions){0}, digits->location);
+}
+
+static Expression *user_literal(Checker *checker, Scope *scope, const Token *token, const char *suffix) {
+    Token plain = *token;
+    plain.length = suffix - token->text;
+    Expression *operands[2] = {check_literal(checker, scope, (TokenRange){&plain, &plain + 1})};
+    CType *type = decayed(checker, operands[0]->type);
+    uint32_t count = token->kind == TOKEN_STRING ? 2 : 1;
+    if (count == 2) operands[1] = constant(checker, size_type(checker), operands[0]->type->length - 1, token->location);
+    if (token->kind == TOKEN_NUMBER)
+        type = basic_type(checker, is_floating(type) ? CTYPE_LONG_DOUBLE : CTYPE_UNSIGNED_LONG_LONG);
+    const Entity *entity = find_literal_operator(checker, scope, token, suffix, count, type);
+    if (entity && entity->kind == ENTITY_ROUTINE)
+        return call_routine(checker, entity->routine, NULL, (Expressions){.items = operands, .count = count},
+                            token->location);
+    entity = token->kind == TOKEN_NUMBER ? find_literal_operator(checker, scope, token, suffix, 0, NULL) : NULL;
+    if (!entity || entity->kind != ENTITY_TEMPLATE)
+        refuse(checker, token->location, "a user-defined literal without an operator that takes '%s'",
+               spell_type(checker, type));
+    return call_literal_template(checker, entity->generic, &plain);
+}
+
+/* NULL if the token has none. */
+static const char *user_suffix(const Token *token) {
+    if (token->kind == TOKEN_NUMBER) return memchr(token->text, '_', token->length);
+    if (token->kind != TOKEN_STRING && token->kind != TOKEN_CHARACTER) return NULL;
+    const char *end = token->text + token->length, *suffix = end;
+    while (suffix[-1] != '"' && suffix[-1] != '\'') suffix--;
+    return suffix < end ? suffix : NULL;
 }
 
 Expression *check_literal(Checker *checker, Scope *scope, TokenRange tokens) {
     const Token *token = tokens.begin;
-    const char *suffix = token->kind == TOKEN_NUMBER ? memchr(token->text, '_', token->length) : NULL;
+    const char *suffix = tokens.end == token + 1 ? user_suffix(token) : NULL;
+    if (suffix) return user_literal(checker, scope, token, suffix);
     switch (token->kind) {
-    case TOKEN_NUMBER: return suffix ? user_literal(checker, scope, token, suffix) : number_literal(checker, token);
+    case TOKEN_NUMBER: return number_literal(checker, token);
     case TOKEN_CHARACTER: return character_literal(checker, tokens);
     case TOKEN_STRING:
         return string_of(checker, character_type(checker, tokens),

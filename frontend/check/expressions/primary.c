@@ -140,6 +140,10 @@ static Expression *entity_expression(Checker *checker, Scope *scope, const NameU
         result = use_object(checker, entity->object, location);
     } else if (entity->kind == ENTITY_VALUE) {
         result = value_entity(checker, entity, location);
+    } else if (named_concept(use) && use->less) {
+        Arguments arguments = read_arguments(checker, scope, use->less, use->end - 1);
+        result = constant(checker, basic_type(checker, CTYPE_BOOL),
+                          instantiate_concept(checker, entity->generic, arguments, location), location);
     } else if (entity->kind == ENTITY_TEMPLATE && entity->generic->kind == TEMPLATE_VARIABLE && use->less) {
         result = use_object(checker,
                             instantiate_variable(checker, entity->generic,

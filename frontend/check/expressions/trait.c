@@ -14,12 +14,15 @@ typedef enum {
 } Trait;
 
 static Trait trait_named(const Name *name) {
-    static const char names[][32] = {
+    static const char names[][60] = {
 #define TRAIT(kind, name) name,
 #include "frontend/check/expressions/traits.def"
 #undef TRAIT
     };
-    Trait trait = starts_with(name->text, "__is_") || starts_with(name->text, "__has_") ? 0 : TRAIT_COUNT;
+    Trait trait =
+        starts_with(name->text, "__is_") || starts_with(name->text, "__has_") || starts_with(name->text, "__nv_is_")
+            ? 0
+            : TRAIT_COUNT;
     while (trait < TRAIT_COUNT && !name_is(name, names[trait])) trait++;
     return trait;
 }
@@ -180,10 +183,22 @@ static bool is_final(const Record *record) {
     return name && name->end > name->begin + 1 && token_is(name->end - 1, "final");
 }
 
+/* Whether a host function passed the lambda, and its head has this token. */
+static bool is_extended_with(const Record *record, TokenKind kind) {
+    if (!record->closure || !record->closure->is_extended) return false;
+    for (const Token *at = record->tag.token; at < record->closure->body; at = token_skip(at))
+        if (at->kind == kind) return true;
+    return false;
+}
+
 static bool has_class_trait(Checker *checker, Trait trait, Record *record) {
     bool is_copyable =
         record->copies_trivially && record->assigns_trivially && record->destroys_trivially && !record->host_parts;
     switch (trait) {
+    case IS_DEVICE_LAMBDA: return is_extended_with(record, TOKEN_DEVICE) && !is_extended_with(record, TOKEN_HOST);
+    case IS_HOST_DEVICE_LAMBDA: return is_extended_with(record, TOKEN_HOST);
+    case IS_DEVICE_LAMBDA_WITH_RESULT:
+        return is_extended_with(record, TOKEN_ARROW) && !is_extended_with(record, TOKEN_HOST);
     case IS_UNION: return record->is_union;
     case IS_EMPTY: return record->is_empty && !record->is_union;
     case IS_FINAL: return is_final(record);

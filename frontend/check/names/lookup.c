@@ -12,7 +12,7 @@ bool is_callable_entity(const Entity *entity) {
 
 static bool is_type_like(const Entity *entity) {
     return entity->kind >= ENTITY_TYPE && !is_callable_entity(entity) &&
-           !(entity->kind == ENTITY_TEMPLATE && entity->generic->kind == TEMPLATE_VARIABLE);
+           !(entity->kind == ENTITY_TEMPLATE && entity->generic->kind >= TEMPLATE_VARIABLE);
 }
 
 static bool is_in_sight(const Checker *checker, const Scope *scope, const Token *declared, Query query) {
@@ -93,6 +93,7 @@ static void merge(Checker *checker, Entities *found, Entities more, Query query)
     FOR_EACH (Entity *, entity, &more) {
         if (contains_meaning(found, entity)) continue;
         const Entity *held = found->items[0];
+        if (template_of(entity) && template_of(entity) == template_of(held) && !is_callable_entity(entity)) continue;
         if (is_callable_entity(entity) && is_callable_entity(held))
             vector_push(checker->arena, found, entity);
         else if (held->is_library && !entity->is_library)

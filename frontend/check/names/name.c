@@ -192,12 +192,6 @@ CType *named_type(Checker *checker, Scope *scope, const NameUse *use) {
     return instantiate_type(checker, template_of(entity), arguments, location);
 }
 
-static const char *foreign_library(const Name *name) {
-    if (name_is(name, "thrust")) return "Thrust";
-    if (name_is(name, "cub")) return "CUB";
-    return name_is(name, "cuda") ? "libcu++" : NULL;
-}
-
 /* One character added, dropped or changed, two swapped, or only the case different. */
 static bool is_near(const Name *one, const Name *other) {
     const char *left = one->text, *right = other->text;
@@ -248,10 +242,7 @@ void reject_undeclared(Checker *checker, const NameUse *use) {
     Location location = use->token->location;
     const char *text = spell_range(checker, (TokenRange){use->begin, use->end});
     const char *header = library_missing_header(checker->unit->library, use->name);
-    const Token *first = use->begin + (use->begin->kind != TOKEN_IDENTIFIER);
-    const char *library =
-        first->kind == TOKEN_IDENTIFIER && first[1].kind == TOKEN_SCOPE ? foreign_library(first->name) : NULL;
-    if (library) refuse(checker, location, "%s ('%s')", library, text);
+
     if (is_member)
         reject(checker, location, "'%s' has no member named '%s'", spell_type(checker, use->qualifier->record->type),
                use->name->text);

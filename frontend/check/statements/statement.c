@@ -401,6 +401,7 @@ static void prepare_signature(Checker *checker, Routine *routine) {
 
 void check_body(Checker *checker, Routine *routine) {
     Location location = routine->token->location;
+    if (routine->body_brace) refuse_skipped_body(checker, routine->body_brace);
     prepare_signature(checker, routine);
     BlockReader reader =
         open_block(checker, routine->parameter_scope, routine->body_brace ? routine->body_brace : routine->token);

@@ -14,7 +14,24 @@ const Token *guide_name(const Declaration *declaration) {
                : NULL;
 }
 
+static void elaborate_member_type(Checker *checker, void *pending) {
+    elaborate(checker, pending);
+}
+
+/* The class is not instantiated yet, so its typedefs are declared anew, in a scope of their own. */
+static Scope *with_member_types(Checker *checker, const Template *guide, Scope *scope) {
+    const Outline *members = &guide->class_members;
+    scope = new_scope(checker, SCOPE_BLOCK, scope);
+    for (const Declaration *member = members->items; member < members->items + members->count; member++)
+        if (member->flags == DECLARED_TYPEDEF ? range_is_empty(member->class_body)
+                                              : !member->flags && member->kind == DECLARATION_ALIAS)
+            attempt(checker, ATTEMPT_HOST_CODE, elaborate_member_type,
+                    &(Pending){.declaration = member, .scope = scope});
+    return scope;
+}
+
 Routine *read_guide(Checker *checker, const Template *guide, Scope *scope) {
+    scope = with_member_types(checker, guide, scope);
     Declarator declarator = {.type = basic_type(checker, CTYPE_VOID), .flags = DECLARED_DEVICE};
     apply_parameters(checker, scope, &declarator, guide->syntax->child);
     return new_routine(checker, enclosing_namespace(scope), guide->entity->name, guide->syntax->begin, &declarator);
@@ -25,7 +42,25 @@ typedef struct {
     const Declaration *declaration;
     Scope *scope; /* of a deduction guide; NULL for a constructor */
     Entities *guides;
+    Outline members;
 } GuideSource;
+
+/* The class's parameters, and then the constructor's own. */
+static void add_constructor_parameters(Checker *checker, Template *guide, const Template *class,
+                                       const Declaration *constructor) {
+    FOR_EACH (TemplateParameter, parameter, &class->parameters)
+        vector_push(checker->arena, &guide->parameters, parameter);
+    const Token *cursor = constructor->tokens.begin;
+    if (cursor->kind != TOKEN_TEMPLATE) return;
+    const Template *own =
+        read_template_header(checker, with_member_types(checker, guide, bind_placeholders(checker, guide)), &cursor,
+                             constructor->tokens.end);
+    guide->constraint = own->constraint;
+    FOR_EACH (TemplateParameter, parameter, &own->parameters) {
+        parameter.default_owner = guide;
+        vector_push(checker->arena, &guide->parameters, parameter);
+    }
+}
 
 static void add_guide(Checker *checker, void *data) {
     const GuideSource *source = data;
@@ -36,8 +71,9 @@ static void add_guide(Checker *checker, void *data) {
                                       : declaration->names[0].parameters;
     Template *guide = NEW(checker->arena, Template);
     guide->scope = source->scope ? source->scope : definition->scope;
+    guide->class_members = source->members;
     if (!source->scope)
-        guide->parameters = definition->parameters;
+        add_constructor_parameters(checker, guide, definition, declaration);
     else if (cursor->kind == TOKEN_TEMPLATE)
         guide = read_template_header(checker, source->scope, &cursor, declaration->tokens.end);
 
@@ -45,7 +81,7 @@ static void add_guide(Checker *checker, void *data) {
     guide->kind = TEMPLATE_FUNCTION;
     guide->is_guide = true;
     guide->entity = declare_entity(checker, NULL, ENTITY_TEMPLATE, source->primary->entity->name, tokens.begin, guide);
-    guide->syntax = parse(checker, scope, tokens, READ_LAMBDA);
+    guide->syntax = parse(checker, with_member_types(checker, guide, scope), tokens, READ_LAMBDA);
     guide->pattern = read_guide(checker, guide, scope);
     vector_push(checker->arena, source->guides, guide->entity);
 }
@@ -55,11 +91,10 @@ static Entities written_guides(Checker *checker, Template *primary) {
     FOR_EACH (Pending *, pending, &checker->guides)
         if (pending->scope == primary->scope && guide_name(pending->declaration)->name == primary->entity->name)
             attempt(checker, ATTEMPT_HOST_CODE, add_guide,
-                    &(GuideSource){primary, pending->declaration, pending->scope, &guides});
+                    &(GuideSource){primary, pending->declaration, pending->scope, &guides, {0}});
     return guides;
 }
 
-/* Those that are no templates themselves, and whose parameters name no member of the class. */
 static Entities constructor_guides(Checker *checker, Template *primary) {
     Entities guides = {0};
     if (!primary->definition) return guides;
@@ -67,9 +102,8 @@ static Entities constructor_guides(Checker *checker, Template *primary) {
     Outline members =
         outline_class(checker->context, syntax_tokens(find_child(primary->definition->syntax, SYNTAX_BRACES)), name);
     for (const Declaration *member = members.items; member < members.items + members.count; member++)
-        if (member->name_count == 1 && member->names[0].name == name && member->names[0].role == ROLE_FUNCTION &&
-            !(member->flags & DECLARED_TEMPLATE))
-            attempt(checker, ATTEMPT_HOST_CODE, add_guide, &(GuideSource){primary, member, NULL, &guides});
+        if (member->name_count == 1 && member->names[0].name == name && member->names[0].role == ROLE_FUNCTION)
+            attempt(checker, ATTEMPT_HOST_CODE, add_guide, &(GuideSource){primary, member, NULL, &guides, members});
     return guides;
 }
 
@@ -83,10 +117,12 @@ CType *deduce_class(Checker *checker, CType *placeholder, Expressions arguments,
     FOR_EACH (Entity *, guide, &implicit) vector_push(checker->arena, &call.candidates, guide);
     /* Of two that fit equally well, the earlier is taken, so a written guide wins. */
     const Routine *best = resolve(checker, &call).best;
-    if (!best)
+    if (!best && arguments.count)
         refuse(checker, location, "deducing the arguments of '%s' from this initializer", primary->entity->name->text);
-    CType *type = is_void(best->type->target)
-                      ? instantiate_type(checker, primary, flatten_arguments(checker, best->arguments), location)
-                      : best->type->target;
+    Arguments deduced =
+        best ? (Arguments){.items = best->arguments.items, .count = primary->parameters.count} : (Arguments){0};
+    CType *type = best && !is_void(best->type->target)
+                      ? best->type->target
+                      : instantiate_type(checker, primary, flatten_arguments(checker, deduced), location);
     return qualified(checker, type, placeholder->qualifiers);
 }

@@ -79,9 +79,33 @@ static void declare_specializable(Checker *checker, Template *generic, Scope *sc
     }
 }
 
+bool has_auto_parameters(const Declaration *declaration) {
+    if (declaration->name_count != 1 || declaration->names[0].role != ROLE_FUNCTION ||
+        declaration->flags & DECLARED_GLOBAL)
+        return false;
+    TokenRange list = inside_brackets(declaration->names[0].parameters.begin);
+    for (const Token *at = list.begin; at < list.end; at = token_skip(at))
+        if (at->kind == TOKEN_AUTO) return true;
+    return false;
+}
+
+static Template *declare_concept(Checker *checker, Template *generic, TokenRange tokens) {
+    const Token *name = tokens.begin + 1;
+    generic->kind = TEMPLATE_CONCEPT;
+    generic->constraint =
+        (TokenRange){expect(checker, expect(checker, name, TOKEN_IDENTIFIER), TOKEN_ASSIGN), tokens.end};
+    generic->entity = declare_entity(checker, generic->scope, ENTITY_TEMPLATE, name->name, name, generic);
+    return generic;
+}
+
 Template *declare_template(Checker *checker, Scope *outer, const Declaration *declaration, const Token *header) {
     TokenRange tokens = declaration_proper(declaration);
-    Template *generic = read_template_header(checker, outer, &header, tokens.end);
+    Template *generic = header->kind == TOKEN_TEMPLATE ? read_template_header(checker, outer, &header, tokens.end)
+                                                       : NEW(checker->arena, Template);
+    generic->scope = outer;
+    if (has_auto_parameters(declaration))
+        invent_parameters(checker, generic, inside_brackets(declaration->names[0].parameters.begin));
+    if (token_is(tokens.begin, "concept")) return declare_concept(checker, generic, tokens);
     Scope *scope = bind_placeholders(checker, generic);
     if (declaration->kind == DECLARATION_ALIAS) {
         const Token *name = tokens.begin + 1;
@@ -122,10 +146,9 @@ static Scope *bind_written(Checker *checker, const Template *generic, Arguments 
 
 /* Which parameter an argument is for cannot be told once a pack of unknown length comes before it. */
 static bool can_distribute(const Template *generic, Arguments written) {
+    bool has_pack = generic->parameters.count && vector_last(&generic->parameters).is_pack;
     FOR_EACH (Argument, argument, &written)
-        if (argument.expands &&
-            (argument_index >= generic->parameters.count || !generic->parameters.items[argument_index].is_pack))
-            return false;
+        if (argument.expands && (!has_pack || argument_index + 1 < generic->parameters.count)) return false;
     return true;
 }
 
@@ -212,8 +235,10 @@ static void try_specialization(Checker *checker, void *data) {
 
 static bool is_more_specialized(Checker *checker, const Template *left, const Template *right) {
     Arguments deduced;
-    return !left->parameters.count || (matches(checker, right, left->specialized_for, &deduced) &&
-                                       !matches(checker, left, right->specialized_for, &deduced));
+    if (!left->parameters.count) return true;
+    return matches(checker, right, left->specialized_for, &deduced) &&
+           (!matches(checker, left, right->specialized_for, &deduced) ||
+            is_more_constrained(checker, (Constrained){.generic = left}, (Constrained){.generic = right}));
 }
 
 static Choice choose_definition(Checker *checker, Template *primary, Arguments arguments, Location location) {
@@ -271,6 +296,15 @@ Object *instantiate_variable(Checker *checker, Template *generic, Arguments writ
     return add_instance(checker, generic, arguments, object);
 }
 
+bool instantiate_concept(Checker *checker, Template *generic, Arguments written, Location location) {
+    const Instance *instance = find_instance(generic, written);
+    if (instance) return instance->meaning;
+    Arguments arguments;
+    bool holds =
+        is_satisfied(checker, bind_written(checker, generic, written, &arguments, location), generic->constraint);
+    return add_instance(checker, generic, written, holds ? generic : NULL);
+}
+
 typedef struct {
     Template *generic;
     Arguments arguments;
@@ -290,6 +324,9 @@ static void substitute(Checker *checker, void *data) {
     Routine *routine = instance ? instance->meaning : NULL;
     if (!routine) {
         routine = read_template_routine(checker, generic, scope);
+        if (!is_satisfied(checker, routine->parameter_scope, routine->attributes.constraint))
+            reject(checker, substitution->location, "the constraint '%s' is not satisfied",
+                   spell_range(checker, routine->attributes.constraint));
         routine->generic = generic;
 
         routine->arguments = substitution->arguments;

@@ -22,7 +22,7 @@ Entity *find_pack(Checker *checker, Scope *scope, const Token *token) {
     return !entity ? NULL : entity->kind == ENTITY_PACK ? entity : entity->pack;
 }
 
-static bool is_fold(const Token *open) {
+bool is_fold(const Token *open) {
     for (const Token *at = open + 1; open->kind == TOKEN_LEFT_PAREN && at < open + open->partner; at = token_skip(at)) {
         TokenKind before = at[-1].kind;
         bool follows_operator = before == TOKEN_LEFT_PAREN || before == TOKEN_COMMA ||
@@ -118,11 +118,19 @@ Expansion begin_expansion(Checker *checker, Scope *scope, TokenRange pattern) {
         if ((*pack)->kind != ENTITY_PACK) *pack = (*pack)->pack;
         expansion.is_dependent |= (*pack)->is_placeholder_pack;
     }
-    expansion.count = expansion.is_dependent ? 1 : expansion.packs.items[0]->elements->count;
+    expansion.count = expansion.packs.items[0]->elements->count;
+    bool is_uniform = true;
     FOR_EACH (Entity *, pack, &expansion.packs)
-        if (!expansion.is_dependent && pack->elements->count != expansion.count)
-            reject(checker, pattern.begin->location, "packs that are expanded together must have the same length");
+        is_uniform &= pack->elements->count == expansion.count && pack->is_placeholder_pack == expansion.is_dependent;
+    if (!is_uniform && !expansion.is_dependent)
+        reject(checker, pattern.begin->location, "packs that are expanded together must have the same length");
+    if (!is_uniform) expansion.count = 1;
     return expansion;
+}
+
+bool stands_for_many(const Expansion *expansion, uint32_t index) {
+    return expansion->is_dependent &&
+           (expansion->count == 1 || expansion->packs.items[0]->elements->items[index]->stands_for_many);
 }
 
 ItemExpansion take_expansion(Checker *checker, Scope *scope, TokenRange *list) {

@@ -10,6 +10,22 @@ Name *invented_name(Checker *checker, const Token *token) {
     return intern(checker->context, text, sizeof text - 1);
 }
 
+void invent_parameters(Checker *checker, Template *generic, TokenRange list) {
+    uint32_t known = generic->parameters.count;
+    const Token *start = list.begin; /* of what may be a concept's name */
+    for (const Token *at = list.begin; at < list.end; at = token_skip(at)) {
+        if (at->kind == TOKEN_AUTO) {
+            TemplateParameter parameter = {.token = at, .name = invented_name(checker, at), .kind = ARGUMENT_TYPE};
+            if (starts_name(start)) parameter.constraint = (TokenRange){start, at};
+            vector_push(checker->arena, &generic->parameters, parameter);
+        }
+        if (at->kind == TOKEN_COMMA) known = generic->parameters.count;
+        if (at->kind == TOKEN_COMMA || (at == start && !starts_name(at))) start = at + 1;
+        if (at->kind == TOKEN_ELLIPSIS && generic->parameters.count > known)
+            vector_last(&generic->parameters).is_pack = true;
+    }
+}
+
 static Entity *argument_entity(Checker *checker, Scope *scope, const TemplateParameter *parameter, Argument argument) {
     Entity entity = {.is_template_parameter = true};
     if (argument.kind == ARGUMENT_TYPE) {
@@ -17,7 +33,8 @@ static Entity *argument_entity(Checker *checker, Scope *scope, const TemplatePar
         entity.type = argument.type;
     } else if (argument.kind == ARGUMENT_VALUE) {
         entity.kind = ENTITY_VALUE;
-        entity.value = constant(checker, argument.type, argument.value, parameter->token->location);
+        entity.value = constant(checker, held_as(checker, argument.type), argument.value, parameter->token->location);
+        if (is_reference(argument.type)) entity.value = dereference(checker, entity.value);
     } else if (argument.kind == ARGUMENT_TEMPLATE) {
         entity.kind = ENTITY_TEMPLATE;
         entity.generic = argument.generic;
@@ -28,6 +45,7 @@ static Entity *argument_entity(Checker *checker, Scope *scope, const TemplatePar
         FOR_EACH (Argument, element, &argument.pack) {
             vector_push(checker->arena, entity.elements, argument_entity(checker, NULL, parameter, element));
             entity.is_placeholder_pack |= element.expands;
+            vector_last(entity.elements)->stands_for_many = element.expands;
         }
     } else {
         argument.expands = false;
@@ -76,8 +94,12 @@ static TemplateParameter read_template_parameter(Checker *checker, Scope *scope,
         read_template_header(checker, scope, &at, limit);
         parameter.kind = ARGUMENT_TEMPLATE;
     }
-    if (is_type_parameter(at)) {
-        parameter.is_pack = (++at)->kind == TOKEN_ELLIPSIS;
+    NameUse use = at->kind == TOKEN_IDENTIFIER ? read_qualified_name(checker, scope, (TokenRange){at, limit}, NAME_USED)
+                                               : (NameUse){0};
+    if (named_concept(&use) && use.end->kind != TOKEN_AUTO) parameter.constraint = (TokenRange){at, use.end};
+    if (is_type_parameter(at) || parameter.constraint.end) {
+        at = parameter.constraint.end ? parameter.constraint.end : at + 1;
+        parameter.is_pack = at->kind == TOKEN_ELLIPSIS;
         at += parameter.is_pack;
         if (at->kind == TOKEN_IDENTIFIER) parameter.name = at++->name;
     } else {
@@ -111,7 +133,9 @@ Template *read_template_header(Checker *checker, Scope *scope, const Token **cur
         bind_placeholder(checker, scope, &parameter, generic->parameters.count);
         vector_push(checker->arena, &generic->parameters, parameter);
     }
-    ++*cursor;
+    const Token *after = *cursor + 1;
+    *cursor = token_is(after, "requires") ? skip_requires_clause(after, limit) : after;
+    if (*cursor > after) generic->constraint = (TokenRange){after + 1, *cursor};
     ascend(checker);
     return generic;
 }
@@ -129,22 +153,33 @@ static Argument bare_name_argument(Checker *checker, Scope *scope, TokenRange to
     return (Argument){0};
 }
 
-Argument read_argument(Checker *checker, Scope *scope, TokenRange tokens) {
+/* An object without a constant scalar value can only be for a parameter of reference type. */
+static Argument value_argument(Checker *checker, Expression *written) {
+    if (written->kind == EXPRESSION_OVERLOADS && !select_overload(checker, written, NULL))
+        return (Argument){.kind = ARGUMENT_VALUE, .type = written->type, .value = (uintptr_t)written};
+    Expression *value = convert_to_scalar(checker, written, NULL);
+    Argument argument = {.kind = ARGUMENT_VALUE, .type = value->type->bare};
+    if (is_scalar(value->type) && evaluate_scalar(checker, value, &argument.value)) return argument;
+    const Object *object = written->kind == EXPRESSION_OBJECT ? written->object : NULL;
+    if (!object || object->storage == STORAGE_AUTOMATIC ||
+        !evaluate_scalar(checker, address_of(checker, written), &argument.value))
+        reject_not_constant(checker, written->location, "a template argument that is not a type");
+    argument.type = reference_to(checker, written->type, CTYPE_REFERENCE);
+    return argument;
+}
+
+static Argument read_argument_as(Checker *checker, Scope *scope, TokenRange tokens, Reading reading) {
     Argument argument = bare_name_argument(checker, scope, tokens);
     if (argument.kind) return argument;
-    const Syntax *syntax = parse(checker, scope, tokens, READ_ARGUMENT);
+    const Syntax *syntax = parse(checker, scope, tokens, reading);
     if (syntax->kind == SYNTAX_TYPE_DESCRIPTOR)
         return (Argument){.kind = ARGUMENT_TYPE, .type = read_type_descriptor(checker, scope, syntax)};
     if (tokens_are_dependent(checker, scope, tokens)) return (Argument){.kind = ARGUMENT_DEPENDENT};
+    return value_argument(checker, check_unevaluated(checker, scope, syntax));
+}
 
-    Expression *value = check_unevaluated(checker, scope, syntax);
-    if (value->kind == EXPRESSION_OVERLOADS && !select_overload(checker, value, NULL))
-        return (Argument){.kind = ARGUMENT_VALUE, .type = value->type, .value = (uintptr_t)value};
-    value = convert_to_scalar(checker, value, NULL);
-    argument = (Argument){.kind = ARGUMENT_VALUE, .type = value->type->bare};
-    if (!is_scalar(value->type) || !evaluate_scalar(checker, value, &argument.value))
-        reject_not_constant(checker, tokens.begin->location, "a template argument that is not a type");
-    return argument;
+Argument read_argument(Checker *checker, Scope *scope, TokenRange tokens) {
+    return read_argument_as(checker, scope, tokens, READ_ARGUMENT);
 }
 
 /* g++'s `__integer_pack(n)...`, which is the numbers below n. */
@@ -184,7 +219,7 @@ Arguments read_arguments(Checker *checker, Scope *scope, const Token *less, cons
         for (uint32_t i = 0; i < item.expansion.count; i++) {
             Argument argument =
                 read_argument(checker, expansion_scope(checker, scope, &item.expansion, i), item.pattern);
-            argument.expands = item.expansion.is_dependent;
+            argument.expands = stands_for_many(&item.expansion, i);
             vector_push(checker->arena, &arguments, argument);
         }
     }
@@ -219,15 +254,24 @@ static void convert_value(Checker *checker, Scope *scope, const TemplateParamete
         evaluate_scalar(checker, address, &argument->value);
         from = argument->type = address->type;
     }
-    if (to->is_dependent || mentions_auto(to) || to == from) return;
-    if (is_reference(to)) refuse(checker, location, "a template parameter of reference type");
+    if (is_reference(from) && !is_reference(to) && !to->is_dependent) {
+        if (is_record(from->target)) refuse(checker, location, "a template parameter of class type");
+        reject_not_constant(checker, location, "a template argument that is not a type");
+    }
+    if (to->is_dependent || (mentions_auto(to) && is_reference(to) == is_reference(from)) || to == from) return;
+    if (is_reference(to)) {
+        bool has_decayed = is_pointer(from) && (is_array(to->target) || is_function(to->target));
+        if (!has_decayed && (!is_reference(from) || from->target->bare != to->target->bare))
+            refuse(checker, location, "this argument for a template parameter of reference type");
+        argument->type = to;
+        return;
+    }
     bool is_null = is_pointer(to) && !argument->value && !is_pointer(from);
     bool fits = is_integer(to) && is_integral(from) && normalize_bits(to, argument->value) == argument->value;
     bool is_truth = to->kind == CTYPE_BOOL && is_integral(from);
     if (!is_null && !fits && !is_truth &&
         !(holds_address(to) && holds_address(from) &&
-          classify_conversion(checker, constant(checker, from, 0, location), to, ALLOW_STANDARD).rank <=
-              (is_pointer(to) ? RANK_EXACT : RANK_CONVERSION)))
+          classify_conversion(checker, constant(checker, from, 0, location), to, ALLOW_STANDARD).rank == RANK_EXACT))
         reject(checker, location, "this template argument, of type '%s', does not fit a parameter of type '%s'",
                spell_type(checker, from), spell_type(checker, to));
     if (is_truth) argument->value = argument->value != 0;
@@ -266,13 +310,15 @@ Scope *complete_arguments(Checker *checker, const Template *generic, Arguments *
             const Template *owner = parameter->default_owner;
             if (range_is_empty(parameter->default_argument))
                 reject(checker, location, "the template's parameter number %u is neither given nor deduced", i + 1);
-            argument = read_argument(checker,
-                                     owner == generic ? scope : bind_arguments(checker, owner, owner->scope, complete),
-                                     parameter->default_argument);
+            argument = read_argument_as(
+                checker, owner == generic ? scope : bind_arguments(checker, owner, owner->scope, complete),
+                parameter->default_argument, parameter->kind == ARGUMENT_VALUE ? READ_EXPRESSION : READ_ARGUMENT);
         }
         complete.items[i] = fit_argument(checker, scope, parameter, argument, location);
         argument_entity(checker, scope, parameter, complete.items[i]);
     }
+    if (generic->kind != TEMPLATE_CONCEPT && !arguments_are_dependent(complete))
+        require_constraints(checker, generic, scope, complete, location);
     *arguments = complete;
     return scope;
 }

@@ -17,6 +17,8 @@ Scope *bind_arguments(Checker *checker, const Template *generic, Scope *parent, 
 /* The name of the parameter that this `auto` in a lambda's parameters stands for. */
 Name *invented_name(Checker *checker, const Token *token);
 
+/* Adds a parameter for each `auto` among a function's. */
+void invent_parameters(Checker *checker, Template *generic, TokenRange list);
 /* The arguments between `less` and `greater`, with packs expanded. */
 Arguments read_arguments(Checker *checker, Scope *scope, const Token *less, const Token *greater);
 Argument read_argument(Checker *checker, Scope *scope, TokenRange tokens);
@@ -39,10 +41,13 @@ bool has_unexpanded_pack(Checker *checker, Scope *scope, TokenRange tokens);
 typedef struct {
     Entities packs;
     uint32_t count;
-    bool is_dependent; /* the packs are placeholders, and the one element stands for all */
+    bool is_dependent; /* the packs hold placeholders */
 } Expansion;
 
 Expansion begin_expansion(Checker *checker, Scope *scope, TokenRange pattern);
+/* Whether this element is itself the placeholder for a pack, as the second of `<First, Rest...>` is. */
+bool stands_for_many(const Expansion *expansion, uint32_t index);
+
 /* An item of a comma-separated list. Unless `...` follows it, it expands to itself. */
 typedef struct {
     TokenRange pattern;
@@ -52,6 +57,7 @@ typedef struct {
 ItemExpansion take_expansion(Checker *checker, Scope *scope, TokenRange *list);
 /* A scope in which each pack's name means its element number `index`. */
 Scope *expansion_scope(Checker *checker, Scope *scope, const Expansion *expansion, uint32_t index);
+bool is_fold(const Token *open);
 /* The pack that the token names, even while it is being expanded, or NULL. */
 Entity *find_pack(Checker *checker, Scope *scope, const Token *token);
 
@@ -70,12 +76,15 @@ bool is_more_specialized_function(Checker *checker, const Template *left, const 
 
 /* Instantiation: instantiate.c */
 
+/* Whether it is a function template by the `auto` among its parameters. */
+bool has_auto_parameters(const Declaration *declaration);
 /* `header` is the last of the declaration's template headers; `outer` binds those before it. */
 Template *declare_template(Checker *checker, Scope *outer, const Declaration *declaration, const Token *header);
 
 /* The type that a class or alias template gives for these written arguments. */
 CType *instantiate_type(Checker *checker, Template *generic, Arguments written, Location location);
 Object *instantiate_variable(Checker *checker, Template *generic, Arguments written, Location location);
+bool instantiate_concept(Checker *checker, Template *generic, Arguments written, Location location);
 /* Chooses among the primary template and its specializations, if the instance has no definition yet. */
 void choose_class_definition(Checker *checker, Record *record);
 
@@ -85,6 +94,24 @@ Routine *instantiate_routine(Checker *checker, Template *generic, Arguments argu
 void explain_substitution(Checker *checker, Template *generic, Arguments arguments, Location location);
 /* The instance of this type, which may be NULL for any, given the written arguments; NULL if there is none. */
 Routine *instantiate_routine_as(Checker *checker, Template *generic, Arguments written, CType *type, Location location);
+
+/* Constraints: constraint.c */
+
+/* A template, or else a function that is none. */
+typedef struct {
+    const Template *generic;
+    const Routine *routine;
+} Constrained;
+
+/* NULL unless the name is a concept's. */
+Template *named_concept(const NameUse *use);
+/* An empty constraint is satisfied. */
+bool is_satisfied(Checker *checker, Scope *scope, TokenRange constraint);
+/* Rejects arguments, which `scope` binds, that fail the constraints in the template's header. */
+void require_constraints(Checker *checker, const Template *generic, Scope *scope, Arguments arguments,
+                         Location location);
+bool is_more_constrained(Checker *checker, Constrained left, Constrained right);
+Expression *check_requires(Checker *checker, Scope *scope, const Token *keyword);
 
 /* Class template argument deduction: guide.c */
 

@@ -93,7 +93,7 @@ static void mangle_argument(Mangler *mangler, const Argument *argument) {
         mangle_template_name(mangler, argument->generic);
     } else {
         bool is_negative = is_signed(argument->type) && (int64_t)argument->value < 0;
-        mangler->is_file_local |= is_pointer(argument->type);
+        mangler->is_file_local |= is_pointer(argument->type) || is_reference(argument->type);
         buffer_char(&mangler->out, 'L');
         mangle_type(mangler, argument->type);
         if (is_negative) buffer_char(&mangler->out, 'n');

@@ -18,7 +18,7 @@ static void spell_argument_list(Checker *checker, Buffer *out, Arguments argumen
             buffer_text(out, spell_type(checker, argument.type));
         else if (argument.kind == ARGUMENT_TEMPLATE)
             buffer_text(out, argument.generic->entity->name->text);
-        else if (argument.kind != ARGUMENT_VALUE || is_pointer(argument.type))
+        else if (argument.kind != ARGUMENT_VALUE || is_pointer(held_as(checker, argument.type)))
             buffer_text(out, "...");
         else if (argument.type->kind == CTYPE_BOOL)
             buffer_text(out, argument.value ? "true" : "false");

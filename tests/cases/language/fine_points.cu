@@ -31,6 +31,18 @@ template <class T> T twice(T x) { return x + x; }
 template <> BOTH int twice(int x) { return 2 * x + 1; }
 BOTH constexpr int when() { return __builtin_is_constant_evaluated() ? 1 : 2; }
 
+template <class T, T... Values> struct Sequence {};
+template <int... Values> using Numbers = Sequence<int, Values...>;
+template <int First, int... Rest> BOTH int head(Numbers<First, Rest...>) { return First * 10 + sizeof...(Rest); }
+template <class T = int, T Zero = T()> BOTH T zero() { return Zero; }
+constexpr Interval unit = {2, 9};
+template <const Interval &Range> BOTH int width() { return Range.high - Range.low; }
+template <class T> struct Part { BOTH int id() { return sizeof(T); } BOTH int operator[](Interval i) { return i.high; } };
+struct Whole : Part<char>, Part<long> {};
+template <class T> struct Range { using value = T; T last; template <class U> BOTH Range(T *, value last, U) : last(last) {} };
+BOTH constexpr size_t operator""_length(const char *, size_t length) { return length; }
+template <char... Digits> BOTH constexpr int operator""_digits() { return sizeof...(Digits); }
+
 BOTH void probe(long long *rows, int one) {
   int ends = 0;
   NOTE(always(one, &ends).v), NOTE(always(0, &ends).v);
@@ -57,6 +69,14 @@ BOTH void probe(long long *rows, int one) {
   auto [first, second] = std::pair<int &, char>(left, 'a');
   first += 10;
   NOTE(start * 100 + length), NOTE(pair[0]), NOTE([=] { return right; }()), NOTE(sizeof(decltype(second)));
+
+  int *const pointer(&left), &reference(*pointer), *none(0);
+  Part<short> part;
+  NOTE(reference + !none), NOTE(head(Numbers<4, 5, 6>())), NOTE(zero()), NOTE(width<unit>()), NOTE(Whole().Part<long>::id()), NOTE(part[{1, 2}]);
+  NOTE(Range(pointer, 2, 'a').last * 2), NOTE("four"_length + 123456_digits);
+  auto *made = new auto(one + 1L);
+  NOTE(sizeof *made + *made);
+  delete made;
 
   constexpr int early = when(), counts = __builtin_popcount(0xf1) + 10 * __builtin_clz(5) + 1000 * __builtin_ctzll(64);
   NOTE(early), NOTE(when() * one), NOTE(counts);

@@ -109,6 +109,8 @@ START_TEST(errors_state_the_rule) {
         {"__device__ void f(int = 1, int);", "f();", "too few arguments"},
         {"struct S { __global__ void f() {} };", "S().f();", "a kernel cannot be a non-static member function"},
         {"", "*p = rand();", "cannot call the functions of the host's libraries"},
+        {"template <class T> concept C = sizeof(T) > 4; template <C T> __device__ void f(T) {}", "f(1);",
+         "'int' does not satisfy 'C'"},
         {"enum class E { A };", "*p = E::A;", "'E' does not convert to 'int'"},
     };
     check_mistakes(mistakes, COUNT_OF(mistakes), false);
@@ -116,7 +118,7 @@ START_TEST(errors_state_the_rule) {
 
 START_TEST(what_is_not_supported_is_named) {
     static const Mistake mistakes[] = {
-        {"template <class T> concept C = true; template <C T> __device__ void f(T);", "f(1);", "concepts"},
+
         {"__attribute__((device)) int f() { return 1; }", "*p = f();", "the attribute 'device'"},
         {"", "__attribute__((shared)) int s; *p = s;", "the attribute 'shared'"},
         {"", "static int x asm(\"y\"); *p = x;", "an asm label"},
