@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/options/targets.h"
+#include "support/map.h"
 
 typedef enum {
     PHASE_PREPROCESS,
@@ -28,10 +29,6 @@ typedef struct {
     uint32_t runtime_version;
 } Toolkit;
 
-typedef struct {
-    const char *includes, *macros;
-} MacroAnswer;
-
 typedef struct Driver {
     HostOracle oracle; /* first, so that its functions find the driver */
     Context context;   /* its diagnostics collect those of every step and tool */
@@ -49,8 +46,8 @@ typedef struct Driver {
     uint32_t temporary_count;
     VECTOR(Context *) stages;
     VECTOR(struct Process *) running;
-    VECTOR(MacroAnswer) macro_answers;
-    int exit_status; /* of the program that -run runs */
+    Map host_answers; /* for the oracle */
+    int exit_status;  /* of the program that -run runs */
 } Driver;
 
 static inline Arena *driver_arena(Driver *driver) {

@@ -24,8 +24,7 @@ typedef struct Output {
 
 /* The kernels that one macro defines may all lie at its use. */
 static bool is_made_of(const Function *kernel, const DeclaredName *name) {
-    return kernel->is_kernel && function_is_defined(kernel) && kernel->location == name->token->location &&
-           strcspn(kernel->source_name, "<") == name->name->length &&
+    return strcspn(kernel->source_name, "<") == name->name->length &&
            starts_with(kernel->source_name, name->name->text);
 }
 
@@ -49,35 +48,57 @@ static const char *add_kernel(Output *output, Definition *definition, Function *
     return NULL;
 }
 
-static bool has_namesake(const DeclarationList *all, const Declaration *declaration) {
-    const DeclaredName *name = declared_function(declaration);
-    FOR_EACH (ListedDeclaration, listed, all) {
-        const DeclaredName *other =
-            listed.declaration->kind == DECLARATION_FUNCTION ? declared_function(listed.declaration) : NULL;
-        if (other && other != name && other->name == name->name && other->token->location == name->token->location)
-            return true;
-    }
+/* What lies at one location: one thing, unless a macro made them. */
+typedef struct {
+    KernelList kernels;
+    VECTOR(const DeclaredName *) names; /* of function definitions */
+} Site;
+
+static Site *site_at(Arena *arena, Map *sites, Location location) {
+    Site *site = map_get(sites, location);
+    if (!site) map_put(arena, sites, location, site = NEW(arena, Site));
+    return site;
+}
+
+static bool has_namesake(const Site *site, const DeclaredName *name) {
+    FOR_EACH (const DeclaredName *, other, &site->names)
+        if (other != name && other->name == name->name) return true;
     return false;
 }
 
-static void find_definitions(Output *output, const TranslationUnit *unit) {
+static void add_definition(Output *output, const Site *site, Definition definition) {
     Context *context = output->module->context;
-    DeclarationList all = list_declarations(context, unit->tokens);
-    FOR_EACH (ListedDeclaration, listed, &all) {
-        Definition definition = {.declaration = listed.declaration, .name = declared_function(listed.declaration)};
-        if (!(listed.declaration->flags & DECLARED_GLOBAL) || listed.declaration->kind != DECLARATION_FUNCTION ||
-            !definition.name)
-            continue;
-        FOR_EACH (Function *, kernel, &output->module->functions) {
-            if (!is_made_of(kernel, definition.name)) continue;
-            const char *obstacle = has_namesake(&all, listed.declaration) ? "its macro defines another of that name"
-                                                                          : add_kernel(output, &definition, kernel);
-            if (obstacle)
-                report(context, SEVERITY_WARNING, kernel->location, "'%s' stays as it was written, because %s",
-                       kernel->source_name, obstacle);
-        }
-        if (definition.kernels.count) vector_push(&context->arena, &output->definitions, definition);
+    FOR_EACH (Function *, kernel, &site->kernels) {
+        if (!is_made_of(kernel, definition.name)) continue;
+        const char *obstacle = has_namesake(site, definition.name) ? "its macro defines another of that name"
+                                                                   : add_kernel(output, &definition, kernel);
+        if (obstacle)
+            report(context, SEVERITY_WARNING, kernel->location, "'%s' stays as it was written, because %s",
+                   kernel->source_name, obstacle);
     }
+    if (definition.kernels.count) vector_push(&context->arena, &output->definitions, definition);
+}
+
+static void find_definitions(Output *output, const TranslationUnit *unit) {
+    Arena *arena = output->module->arena;
+    DeclarationList all = list_declarations(output->module->context, unit->tokens);
+    VECTOR(Definition) written = {0};
+    Map sites = {0};
+    FOR_EACH (Function *, function, &output->module->functions) {
+        if (!function->is_kernel || !function_is_defined(function)) continue;
+        Site *site = site_at(arena, &sites, function->location);
+        vector_push(arena, &site->kernels, function);
+    }
+    FOR_EACH (ListedDeclaration, listed, &all) {
+        const DeclaredName *name = declared_function(listed.declaration);
+        if (listed.declaration->kind != DECLARATION_FUNCTION || !name) continue;
+        Site *site = site_at(arena, &sites, name->token->location);
+        vector_push(arena, &site->names, name);
+        if (listed.declaration->flags & DECLARED_GLOBAL)
+            vector_push(arena, &written, ((Definition){.declaration = listed.declaration, .name = name}));
+    }
+    FOR_EACH (Definition, definition, &written)
+        add_definition(output, site_at(arena, &sites, definition.name->token->location), definition);
 }
 
 static const char *indented(Arena *arena, const char *text) {

@@ -68,19 +68,22 @@ static bool may_retry(const Job *job) {
 }
 
 /* The first try takes shortcuts. The last asks the host compiler for all of the system's macros, one of which may
- * be the name that nothing declares. */
+ * be the name that nothing declares. CCCL always needs that. */
 static void compile(Job *job) {
     Driver *driver = job->unit->driver;
     Arena *arena = driver_arena(driver);
     show_step(driver, "(built in) compile -arch %s %s", architecture_name(arena, "compute_", job->target.architecture),
               job->unit->path);
-    job->input.takes_shortcuts = true;
+    job->input.takes_shortcuts = !job->unit->reads_cccl;
+    job->input.expand_system_macros = job->unit->reads_cccl;
     job->input.has_instances_anyway = job->unit->host.compiler;
     try_compiling(job);
     job->input.takes_shortcuts = false;
-    if (may_retry(job)) try_compiling(job);
-    job->input.expand_system_macros = true;
-    if (may_retry(job) && has_host_compiler(driver)) try_compiling(job);
+    if (may_retry(job) && !job->unit->reads_cccl) try_compiling(job);
+    if (may_retry(job) && !job->input.expand_system_macros && has_host_compiler(driver)) {
+        job->input.expand_system_macros = true;
+        try_compiling(job);
+    }
     driver_collect_diagnostics(driver, job->stage);
     add_dependencies(job->unit, job->input.unit.files);
 }

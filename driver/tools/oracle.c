@@ -8,17 +8,30 @@
 #include "driver/tools/tool.h"
 #include "driver/tools/toolkit.h"
 
-/* The text is preprocessed with the user's folders and macros. Headers that cannot be read leave what came before. */
-static Tool *preprocess_on_host(Driver *driver, const char *text, const char *option) {
+typedef struct {
+    bool succeeded;
+    const char *text;
+} HostAnswer;
+
+/* The text is preprocessed with the user's folders and macros. Headers that cannot be read leave what came before.
+ * Every try at every architecture asks the same, so the answers are kept. */
+static const HostAnswer *preprocess_on_host(Driver *driver, const char *text, const char *option) {
     Arena *arena = driver_arena(driver);
+    const Name *question = intern_string(&driver->context, arena_format(arena, "%s %s", option, text));
+    HostAnswer *answer = map_get_pointer(&driver->host_answers, question);
+    if (answer) return answer;
     Strings command = host_compile_command(driver, false);
     add_user_folders(driver, &command);
-    if (toolkit_find(driver)->root) strings_add(arena, &command, "-I", driver->toolkit.headers);
+    if (toolkit_find(driver)->root)
+        strings_add(arena, &command, "-I", driver->toolkit.headers, "-isystem",
+                    arena_format(arena, "%s/cccl", driver->toolkit.headers));
     add_each(driver, &command, "-D", driver->options.values[OPTION_DEFINE]);
     strings_add(arena, &command, "-E", "-P", option, "-x", "c++", "-");
     Tool *tool = tool_start(driver, command, &(Buffer){.items = (char *)text, .count = (uint32_t)strlen(text)});
-    tool_wait(driver, tool);
-    return tool;
+    map_put_pointer(arena, &driver->host_answers, question, answer = NEW(arena, HostAnswer));
+    answer->succeeded = tool_wait(driver, tool);
+    answer->text = buffer_string(&tool->output);
+    return answer;
 }
 
 static const char *toolkit_headers(HostOracle *oracle) {
@@ -48,21 +61,16 @@ static HeaderOwner find_header(HostOracle *oracle, const char *name) {
     if (uses_emulator_headers(driver) && emulator_has_header(name)) return HEADER_OF_TOOLKIT;
     if (strpbrk(name, ">\n") || !has_host_compiler(driver)) return HEADER_MISSING;
     const char *test = arena_format(driver_arena(driver), "#if !__has_include(<%s>)\n#error\n#endif\n", name);
-    return preprocess_on_host(driver, test, "-w")->status == 0 ? HEADER_OF_SYSTEM : HEADER_MISSING;
+    return preprocess_on_host(driver, test, "-w")->succeeded ? HEADER_OF_SYSTEM : HEADER_MISSING;
 }
 
 static const char *list_macros(HostOracle *oracle, const char *includes) {
     Driver *driver = (Driver *)oracle;
     Arena *arena = driver_arena(driver);
     if (!has_host_compiler(driver)) return "";
-    FOR_EACH (MacroAnswer, answer, &driver->macro_answers)
-        if (strcmp(answer.includes, includes) == 0) return answer.macros;
     const char *text = arena_format(
         arena, "#include <limits.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <time.h>\n%s", includes);
-    MacroAnswer answer = {arena_string(arena, includes, strlen(includes)),
-                          buffer_string(&preprocess_on_host(driver, text, "-dM")->output)};
-    vector_push(arena, &driver->macro_answers, answer);
-    return answer.macros;
+    return preprocess_on_host(driver, text, "-dM")->text;
 }
 
 /* With what every CUDA file gets. The headers are read as C++17, whose library needs no concepts. */
@@ -74,7 +82,7 @@ static const char *list_declarations(HostOracle *oracle, const char *includes) {
                                     "#include <limits>\n#include <utility>\n#if "
                                     "__has_include(<cuda_runtime_api.h>)\n#include <cuda_runtime_api.h>\n#endif\n%s",
                                     includes);
-    return buffer_string(&preprocess_on_host(driver, text, "-std=gnu++17")->output);
+    return preprocess_on_host(driver, text, "-std=gnu++17")->text;
 }
 
 HostOracle host_oracle(void) {

@@ -10,7 +10,7 @@ static bool opens_host_function(const Token *brace, const Token *first) {
     const Token *token = brace - 1;
     if (token > first && token->kind == TOKEN_CONST) token--;
     if (token <= first || token->kind != TOKEN_RIGHT_PAREN || (token += token->partner - 1) < first) return false;
-    if (token->kind != TOKEN_IDENTIFIER) return false;
+    if (token->kind != TOKEN_IDENTIFIER || token_is(token, "requires")) return false;
     for (; token >= first; token += token->partner - 1) {
         switch (token->kind) {
         case TOKEN_SEMICOLON:

@@ -11,6 +11,7 @@ Preprocessor *preprocessor_new(Context *context, const PreprocessOptions *option
     preprocessor->unit.library = library_new(preprocessor);
     lexer_intern_keywords(context);
     define_builtin_macros(preprocessor);
+    if (options->oracle && options->oracle->reads_cccl) define_cccl_macros(preprocessor);
     return preprocessor;
 }
 

@@ -105,7 +105,7 @@ typedef struct {
 } SavedMacro;
 
 typedef struct {
-    bool has_unknown_header;
+    bool has_unknown_header, knows_library_features;
     Strings toolkit_headers;
     const char *driver_header;  /* the text of cuda.h, once it is needed */
     uint32_t answered_includes; /* 1 plus the number of system includes that `definitions` covers */
@@ -164,6 +164,7 @@ void finish_output(Preprocessor *preprocessor, Location end);
 
 /* macro.c */
 void define_builtin_macros(Preprocessor *preprocessor);
+void define_cccl_macros(Preprocessor *preprocessor);
 /* Reads a definition, from the name to the end of the line. The macro is not yet in force. */
 Macro *parse_macro(Preprocessor *preprocessor, Lexer *lexer);
 Macro *parse_system_macro(Preprocessor *preprocessor, const char *text, size_t length);

@@ -28,7 +28,7 @@ static void note_mentions_in(Rewriter *rewriter, ListedDeclaration listed) {
     uint32_t use = NAME_ON_HOST | (is_dual ? NAME_IN_DUAL_CODE : 0);
     TokenRange tokens = declaration->tokens;
     if (function && (declaration->flags & DECLARED_GLOBAL || is_device_only(declaration))) {
-        tokens.begin = function->token + 1;
+        tokens.begin = function->token + range_is_empty(function->qualifier); /* or it names an earlier declaration */
         if (declaration->kind == DECLARATION_FUNCTION && !keeps_body(declaration)) tokens.end = declaration->body.begin;
         note_mentions(rewriter, (TokenRange){declaration->tokens.begin, function->token}, use);
     } else if (!range_is_empty(declaration->class_body)) { /* its members are declarations of their own */

@@ -209,6 +209,8 @@ static void ask_for_macros(Preprocessor *preprocessor) {
         map_put_pointer(&context->arena, &preprocessor->system.definitions,
                         intern(context, line, strcspn(line, " (\n")), line);
     }
+    FOR_EACH (SystemInclude, include, &preprocessor->unit.system_includes)
+        preprocessor->system.knows_library_features |= strcmp(include.name, "version") == 0;
     preprocessor->system.answered_includes = preprocessor->unit.system_includes.count + 1;
 }
 
@@ -217,11 +219,12 @@ Macro *import_system_macro(Preprocessor *preprocessor, Name *name) {
     if (!preprocessor->options->oracle || preprocessor->in_library || user_undefined || name->keyword ||
         name == preprocessor->defined || !may_be_system_macro(preprocessor, name))
         return NULL;
-    /* A later header may add macros, but not those that tell the features of the language. */
+    /* A later header may add macros, but not those that tell the features of the language; nor, after <version>, those
+     * of the library. */
     const SystemMacros *system = &preprocessor->system;
-    bool is_settled =
-        map_get_pointer(&system->definitions, name) ||
-        (system->answered_includes && starts_with(name->text, "__cpp_") && !starts_with(name->text, "__cpp_lib"));
+    bool is_settled = map_get_pointer(&system->definitions, name) ||
+                      (system->answered_includes && starts_with(name->text, "__cpp_") &&
+                       (!starts_with(name->text, "__cpp_lib") || system->knows_library_features));
     if (!is_settled && system->answered_includes <= preprocessor->unit.system_includes.count)
         ask_for_macros(preprocessor);
     const char *line = map_get_pointer(&system->definitions, name);

@@ -67,6 +67,7 @@
 #include <any>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <bitset>
 #include <cassert>
 #include <cctype>
@@ -79,7 +80,10 @@
 #include <climits>
 #include <clocale>
 #include <cmath>
+#include <codecvt>
+#include <compare>
 #include <complex>
+#include <concepts>
 #include <condition_variable>
 #include <csignal>
 #include <cstdarg>
@@ -89,9 +93,12 @@
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
+#include <cuchar>
 #include <cwchar>
+#include <cwctype>
 #include <deque>
 #include <exception>
+#include <execution>
 #include <filesystem>
 #include <forward_list>
 #include <fstream>
@@ -109,16 +116,22 @@
 #include <locale>
 #include <map>
 #include <memory>
+#include <memory_resource>
 #include <mutex>
 #include <new>
+#include <numbers>
 #include <numeric>
 #include <optional>
 #include <ostream>
 #include <queue>
 #include <random>
+#include <ranges>
 #include <ratio>
 #include <regex>
+#include <scoped_allocator>
 #include <set>
+#include <shared_mutex>
+#include <span>
 #include <sstream>
 #include <stack>
 #include <stdexcept>
@@ -129,6 +142,7 @@
 #include <thread>
 #include <tuple>
 #include <type_traits>
+#include <typeindex>
 #include <typeinfo>
 #include <unordered_map>
 #include <unordered_set>
@@ -136,4 +150,5 @@
 #include <valarray>
 #include <variant>
 #include <vector>
+#include <version>
 #endif
