@@ -22,7 +22,7 @@ static bool is_in_sight(const Checker *checker, const Scope *scope, const Token 
 
 static bool is_visible(const Checker *checker, const Scope *scope, const Entity *entity, Query query) {
     if (query.types_only && !is_type_like(entity)) return false;
-    return entity->kind == ENTITY_NAMESPACE || is_in_sight(checker, scope, entity->token, query);
+    return is_in_sight(checker, scope, entity->token, query);
 }
 
 static bool may_declare_type(const Declaration *declaration, const Name *name) {

@@ -110,8 +110,11 @@ bool name_repeats_qualifier(const DeclaredName *name) {
 /* `name` is NULL for the unnamed namespace. */
 static Scope *open_namespace(Checker *checker, Scope *parent, Name *name, const Token *token, bool is_inline) {
     Entities known = declared_in(parent, name);
-    FOR_EACH (Entity *, entity, &known)
-        if (entity->kind == ENTITY_NAMESPACE) return entity->members;
+    FOR_EACH (Entity *, entity, &known) {
+        if (entity->kind != ENTITY_NAMESPACE) continue;
+        if (!token) entity->token = NULL; /* the device headers come before everything */
+        return entity->members;
+    }
     FOR_EACH (Directive, directive, &parent->directives)
         if (!name && !directive.members->name && directive.is_inline) return directive.members;
 
@@ -122,7 +125,8 @@ static Scope *open_namespace(Checker *checker, Scope *parent, Name *name, const 
             parent->parent ? arena_format(checker->arena, "%s::%s", parent->library_path, name->text) : name->text;
     declare_entity(checker, parent, ENTITY_NAMESPACE, name, token, scope);
     if (is_inline || !name) vector_push(checker->arena, &parent->directives, ((Directive){scope, token, true}));
-    if (scope->library_path && strcmp(scope->library_path, "cuda::std") == 0)
+    if (scope->library_path && strcmp(scope->library_path, "cuda::std") == 0 &&
+        library_declares(checker->unit->library, "cuda", name))
         vector_push(checker->arena, &scope->directives,
                     ((Directive){open_namespace(checker, checker->global, name, NULL, false), NULL, false}));
     return scope;
