@@ -148,6 +148,11 @@ def erf_tail(name: str, base: Real, high: float) -> Fit:
     return Fit(name, lambda t: mp.log(mp.erfc(t + 1), base), 0, high - 1, lambda t: mp.erfc(t + 1), 0.2)
 
 
+def gamma_factor(r: Real) -> Real:
+    """gamma(x) = x^(x - 1/2) exp(-x) p(1 / x)"""
+    return mp.sqrt(2 * mp.pi) * mp.exp(r * stirling(r * r))
+
+
 def stirling(t: Real) -> Real:
     """lgamma(x) = (x - 1/2) log(x) - x + log(2 pi) / 2 + p(1 / x^2) / x"""
     x = 1 / mp.sqrt(t)
@@ -171,6 +176,7 @@ def common_fits(f: str, bits: int) -> Iterator[Fit]:
     yield Fit("lgamma_near_1" + f, lambda t: mp.loggamma(1 + t) / t, -0.5, 0.5, tolerance=0.3)
     yield Fit("lgamma_near_2" + f, lambda t: mp.loggamma(2 + t) / t, -0.5, 1, tolerance=0.3)
     yield Fit("stirling" + f, stirling, 0, 1 / 64, mp.sqrt)
+    yield remainder("reciprocal_gamma" + f, lambda t: mp.rgamma(1 + t), one, 1, (-0.5, 0.5))
 
 
 def float_fits() -> Iterator[Fit]:
@@ -180,6 +186,9 @@ def float_fits() -> Iterator[Fit]:
     yield remainder("log2f", lambda x: mp.log(1 + x, 2), times(1 / mp.ln2, 24), 1, mantissa, tolerance=0.2)
     yield remainder("log10f", lambda x: mp.log10(1 + x), times(1 / mp.ln10, 24), 1, mantissa, tolerance=0.6)
     yield symmetric("powf", lambda s: 2 * mp.atanh(s) / mp.ln2, times(2 / mp.ln2, 300), 3, 0.1716, tolerance=0.002)
+    root = mp.mpf(float.fromhex("0x1.40d932p+1"))  # of 2 pi
+    yield remainder("gammaf", gamma_factor, lambda _: root, 1, (1 / 45, 2 / 3), tolerance=0.4)
+    yield remainder("reflected_gammaf", lambda r: mp.pi / gamma_factor(r), lambda _: root / 2, 1, (1 / 45, 2 / 3))
     yield erf_tail("erff_tail", 2, 4)
     yield erfcx_fit("erfcxf", 2, 0.4)
     yield erfinv_center("erfinvf", 2, 3, -4, 3)
@@ -200,7 +209,6 @@ def double_fits() -> Iterator[Fit]:
     yield erfinv_center("erfinv", 1 / mp.e, 0, 0, 6.25)
     yield erfinv_tail("erfinv_tail", 6.25, 30)
     yield erfinv_tail("erfinv_far", 30, 745)
-    yield remainder("reciprocal_gamma", lambda t: mp.rgamma(1 + t), one, 1, (-0.5, 0.5))
 
 
 def hankel(order: int, part: int, t: Real) -> Real:

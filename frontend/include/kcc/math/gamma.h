@@ -1,5 +1,5 @@
 /* The gamma function: a recurrence brings a small argument to a polynomial, Stirling's series serves from 8 up,
- * and reflection covers the negative side. tgammaf rounds tgamma. */
+ * and reflection covers the negative side. tgammaf uses Stirling's form from 1.5 up. */
 
 /* Stirling's rest is lgamma(x) - (x - 1/2) * (log(x) - 1). */
 #define KCC_LOG_GAMMA(T, F, logarithm)                                                                       \
@@ -47,4 +47,21 @@ __device__ double tgamma(double x) {
     return above / (below * fma(__kcc_fit_reciprocal_gamma(t), t, 1.0));
 }
 
-__device__ float tgammaf(float x) { return (float)tgamma((double)x); }
+/* gamma(x), or for a negative x its reflection, from 2^((a - 1/2) log2(a) - a log2(e)), where a = |x| >= 1.5. */
+__device__ float __kcc_stirling_gammaf(float x) {
+    float a = fminf(fabsf(x), 45.0f), y = a - 0.5f, r = __kcc_rcpf_unit(a);
+    __kcc_pairf l = __kcc_log2f_extended(a);
+    float power = y * l.high, loss = a * KCC_LOG2E_F, high = power - loss, back = high - power;
+    float low = fmaf(y, l.low, fmaf(y, l.high, -power)) - fmaf(a, KCC_LOG2E_REST_F, fmaf(a, KCC_LOG2E_F, -loss));
+    low += (power - (high - back)) - (loss + back);
+    if (x > 0) return __kcc_exp2f_extended(high, low, fmaf(__kcc_fit_gammaf(r), r, 0x1.40d932p+1f));
+    float sine = sinpif(x), factor = fmaf(__kcc_fit_reflected_gammaf(r), r, 0x1.40d932p+0f);
+    return __kcc_exp2f_extended(-high, -low, factor / (a * sine));
+}
+
+__device__ float tgammaf(float x) {
+    if (x != x || (x < 0 && x == truncf(x))) return KCC_NAN;
+    if (fabsf(x) >= 1.5f) return __kcc_stirling_gammaf(x);
+    float t = x - rintf(x), below = x < -0.5f ? fmaf(x, x, x) : x <= 0.5f ? x : 1;
+    return 1 / fmaf(__kcc_fit_reciprocal_gammaf(t) * t, below, below);
+}

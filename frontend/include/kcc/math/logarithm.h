@@ -60,15 +60,24 @@ __device__ float log1pf(float x) {
     return __float_as_uint(1 + x) - 1 < 0x7f7fffff ? result : __kcc_log2f_unit(1 + x);
 }
 
-/* x^y for a positive finite x. log2(1 + f) = 2 atanh(s) / ln 2, with s = f / (2 + f), is carried in two words. */
-__device__ float __kcc_powf_positive(float x, float y) {
+struct __kcc_pairf {
+    float high, low;
+};
+
+/* For a positive finite x. log2(1 + f) = 2 atanh(s) / ln 2, with s = f / (2 + f), is carried in two words. */
+__device__ __kcc_pairf __kcc_log2f_extended(float x) {
     __kcc_splitf split = __kcc_split_exponentf(x);
     float f = split.f, r = __kcc_rcpf_unit(2 + f), s = f * r, s_low = fmaf(s, -f, fmaf(s, -2.0f, f)) * r;
     float series = __kcc_fit_powf(s * s) * (s * s), head = fmaf(s, 2 * KCC_LOG2E_F, split.n);
     float tail = fmaf(s, 2 * KCC_LOG2E_REST_F, fmaf(s, 2 * KCC_LOG2E_F, split.n - head));
     tail = fmaf(series, s, fmaf(s_low, fmaf(series, 3.0f, 2 * KCC_LOG2E_F), tail));
-    float high = head + tail, low = head - high + tail;
-    return __kcc_exp2f_extended(y * high, fmaf(y, low, fmaf(y, high, -(y * high))), 1.0f);
+    float high = head + tail;
+    return {high, head - high + tail};
+}
+
+__device__ float __kcc_powf_positive(float x, float y) {
+    __kcc_pairf l = __kcc_log2f_extended(x);
+    return __kcc_exp2f_extended(y * l.high, fmaf(y, l.low, fmaf(y, l.high, -(y * l.high))), 1.0f);
 }
 
 struct __kcc_logarithm {

@@ -132,6 +132,17 @@ __device__ float __kcc_fit_stirlingf(float t) {
         0x1.555546p-4f);
 }
 
+__device__ float __kcc_fit_reciprocal_gammaf(float t) {
+    return fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(-0x1.11cdcap-10f, t,
+        0x1.d16d8p-8f), t,
+        -0x1.3c851ep-7f), t,
+        -0x1.598598p-5f), t,
+        0x1.551492p-3f), t,
+        -0x1.58182ap-5f), t,
+        -0x1.4fcf46p-1f), t,
+        0x1.2788dp-1f);
+}
+
 __device__ float __kcc_fit_logf(float t) {
     return fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(fmaf(-0x1.325544p-4f, t,
         0x1.06ba7ap-3f), t,
@@ -174,6 +185,23 @@ __device__ float __kcc_fit_powf(float t) {
         0x1.a5cad6p-2f), t,
         0x1.2776e8p-1f), t,
         0x1.ec709ep-1f);
+}
+
+__device__ float __kcc_fit_gammaf(float t) {
+    return fmaf(fmaf(fmaf(fmaf(0x1.171b3ep-11f, t,
+        0x1.4f8662p-11f), t,
+        -0x1.d308dap-8f), t,
+        0x1.1f13c4p-7f), t,
+        0x1.abcae4p-3f);
+}
+
+__device__ float __kcc_fit_reflected_gammaf(float t) {
+    return fmaf(fmaf(fmaf(fmaf(fmaf(0x1.a9867cp-12f, t,
+        -0x1.ce25acp-11f), t,
+        -0x1.a569c6p-12f), t,
+        0x1.bcc68ep-9f), t,
+        0x1.1cf45ep-8f), t,
+        -0x1.abcc2p-4f);
 }
 
 __device__ float __kcc_fit_erff_tail(float t) {
