@@ -2,7 +2,7 @@ find_package(Python3 COMPONENTS Interpreter)
 if(NOT Python3_FOUND OR NOT TARGET kcc)
   return()
 endif()
-foreach(tests options_test host_test input_test instances_test outputs_test projects_test install_test.ThisBuild)
+foreach(tests options_test host_test input_test instances_test outputs_test projects_test toolkit_test install_test.ThisBuild)
   string(REGEX REPLACE "_test.*" "" name ${tests})
   add_test(NAME driver_${name} COMMAND Python3::Interpreter -B -m unittest ${tests}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

@@ -113,7 +113,7 @@ class Host(DriverTest):
             """#define UNROLL #pragma unroll 3
             #define HINT _Pragma("GCC unroll 4")
             __device__ int one(int n) { HINT for (; n > 1; n--); return n; }
-            __host__ __device__ int sum(int *p, int n) { int s = 0; UNROLL for (int i = 0; i < n; i++) s += p[i]; return s; }
+            __host__ __device__ int sum(int *p, int n) { int s = 0; UNROLL while (n--) s += p[n]; return s; }
             __global__ void k(int *p, int n) { *p = one(n) + sum(p, n); }
             int main() { int p[] = {3, 4}; printf("%d", sum(p, 2)); }""",
         )

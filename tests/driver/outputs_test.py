@@ -37,6 +37,28 @@ class Outputs(DriverTest):
         self.assertIn("warning", self.kcc("--emit=cu", "k.cu", "-o", "out.cu").stderr)
         self.assertIn("12345", self.kcc("--emit=ptx", "out.cu").stdout)
 
+    def test_preprocessing_and_system_dependencies(self) -> None:
+        self.write("k.cu", "#include <sys/param.h>\nint arch = __CUDA_ARCH__ + N;\n")
+        self.write("c.c", '#include "c.h"\n')
+        self.write("c.h", "")
+        self.assertIn("int arch = 800 + 4;", self.kcc("--emulate", "-arch=sm_80", "-E", "-DN=4", "k.cu").stdout)
+        self.assertIn("sys/param.h", self.kcc("--emulate", "-M", "k.cu").stdout)
+        self.kcc("--emulate", "-c", "-MMD", "-MP", "c.c")
+        self.assertEqual((self.folder / "c.d").read_text().split(), ["c.o", ":", "c.c", "\\", "c.h", "c.h:"])
+
+    def test_running_from_standard_input(self) -> None:
+        self.write("k.cu", 'int main(int, char **words) { printf("%s|%s", words[1], words[2]); return 3; }')
+        command = '"$0" --emulate -run -run-args "\'a b\',c" -x cu - < k.cu; echo " $?"'
+        self.assertEqual(self.execute("sh", "-c", command, KCC).stdout, "a b|c 3\n")
+
+    def test_names_stay_text(self) -> None:
+        name = '$(touch x);`touch x` "q" \\n %s.cu'
+        self.write(name, '__global__ void k() { printf("%s", __FILE__); } int main() { k<<<1, 1>>>(); return 0; }')
+        self.kcc("--emulate", "-g", "-MD", "-MF", "rule", name, "-o", "a$(touch x)")
+        self.assertNotIn("x", self.files())
+        self.write(name, 'int main() { printf("%s %s", __FILE__, TEXT); }')
+        self.assertEqual(self.emulate(name, '-DTEXT="$(id)"'), f"{name} $(id)")
+
     def test_full_disk(self) -> None:
         self.write("k.cu", KERNEL)
         self.assertIn("No space left", self.refusal("-ptx", "k.cu", "-o", "/dev/full"))
