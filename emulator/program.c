@@ -4,14 +4,6 @@
 #include "emulator/execute/code.h"
 #include "emulator/link.h"
 
-uint32_t add_region(Arena *arena, RegionList *regions, uint32_t *end, const Global *global) {
-    enum { GAP = 128 };
-    Region region = {(uint32_t)align_up(*end, global->alignment), (uint32_t)global->size, global};
-    vector_push(arena, regions, region);
-    *end = (uint32_t)align_up(region.start + region.size + GAP, GAP);
-    return region.start;
-}
-
 static char *allocate_variable(Program *program, uint64_t size, Location location) {
     char *memory = device_allocate(program->device, size, MEMORY_VARIABLE);
     if (!memory) fail(program->device->context, location, "the emulator has no memory for this variable");

@@ -3,17 +3,7 @@
 #pragma once
 
 #include "emulator/emulator.h"
-
-/* A variable's place in shared or constant memory. A gap follows each, so that an overrun misses the next. */
-typedef struct Region {
-    uint32_t start, size;
-    const Global *global;
-} Region;
-
-typedef VECTOR(Region) RegionList;
-
-/* Places the variable at or after `*end`, and moves that past it. */
-uint32_t add_region(Arena *arena, RegionList *regions, uint32_t *end, const Global *global);
+#include "emulator/execute/regions.h"
 
 /* Programs that were linked together share all but `own_module`. */
 struct Program {

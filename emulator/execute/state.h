@@ -132,6 +132,8 @@ void warp_start(Warp *warp, uint32_t lanes);
 /* Runs until every lane has exited, waits or has yielded. Returns whether any yielded. */
 bool warp_run(Warp *warp);
 
+/* groups.c */
+
 /* Adds the group to the list, merged with any that is at the same place. */
 void group_list_add(GroupList *list, Group group);
 

@@ -372,13 +372,6 @@ static void translate_routine(Translator *translator, Routine *routine) {
     }
 }
 
-/* What the variables would take on a GPU, with no gaps. */
-static uint32_t packed_size(const RegionList *regions) {
-    uint32_t size = 0;
-    FOR_EACH (Region, region, regions) size = (uint32_t)align_up(size, region.global->alignment) + region.size;
-    return size;
-}
-
 static Kernel *describe_kernel(Arena *arena, Code *code) {
     const Function *function = code->kernel->function;
     const Signature *signature = &function->signature;
