@@ -21,7 +21,8 @@ set(anchors cudaGetLastError cudaMalloc cudaMemcpy cudaLaunchKernel cudaSetDevic
 list(TRANSFORM anchors PREPEND -Wl,--undefined=)
 add_custom_command(
   OUTPUT emulator.o
-  COMMAND ${CMAKE_C_COMPILER} -r -nostdlib ${anchors} $<TARGET_FILE:kcc_emulator_parts> -o whole.o
+  COMMAND ${CMAKE_C_COMPILER} -r -nostdlib ${anchors} $<TARGET_FILE:kcc_emulator_parts> ${CMAKE_C_STANDARD_LIBRARIES}
+          -o whole.o
   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=cuda* --keep-global-symbol=__cuda* whole.o emulator.o
   DEPENDS kcc_emulator_parts
   VERBATIM)
