@@ -21,15 +21,7 @@ void device_release(Device *device) {
 
 /* How many allocations start at or below the address. */
 static uint32_t rank(const Device *device, uint64_t address) {
-    uint32_t low = 0, high = device->allocations.count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (device->allocations.items[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return vector_rank(&device->allocations, address, address);
 }
 
 static void insert(Device *device, Allocation allocation) {

@@ -9,12 +9,20 @@ const char *thread_name(Execution *execution, uint32_t thread) {
                         execution->thread_indices[1][thread], execution->thread_indices[2][thread]);
 }
 
-/* `_Z5scalePf` is shown as `scale`. The file and line tell overloads apart. */
+/* `_Z5scalePf` and `_ZN5image5scaleEPf` are shown as `scale`. The file and line tell overloads apart. */
 static const char *kernel_name(Execution *execution) {
-    const char *symbol = execution->kernel->name;
-    char *name = NULL;
-    size_t length = starts_with(symbol, "_Z") ? strtoul(symbol + 2 + (symbol[2] == 'L'), &name, 10) : 0;
-    return length && length <= strlen(name) ? arena_string(&execution->arena, name, length) : symbol;
+    const char *name = execution->kernel->name;
+    if (!starts_with(name, "_Z")) return name;
+    bool is_nested = name[2] == 'N';
+    const char *next = name + 2 + is_nested;
+    do {
+        char *start;
+        size_t length = strtoul(next + (*next == 'L'), &start, 10);
+        if (!length || length > strlen(start)) break;
+        name = arena_string(&execution->arena, start, length);
+        next = start + length;
+    } while (is_nested);
+    return name;
 }
 
 void report_fault(Warp *warp, uint32_t lane, Fault kind, const char *message) {

@@ -3,6 +3,7 @@
 #include "emulator/execute/code.h"
 #include "ir/analysis/flow/loops.h"
 #include "support/bits.h"
+#include "support/strings.h"
 
 enum { UNPLACED = 0, NO_LABEL = UINT32_MAX };
 
@@ -216,11 +217,16 @@ static void emit_plain(Translator *translator, const Value *value) {
         translator->code->shared_grain = access_size(access);
 }
 
+/* Kernels run one after another, so none has to wait for the one before. */
+static bool does_nothing(const Assembly *assembly) {
+    return !*assembly->text || starts_with(assembly->text, "griddepcontrol.");
+}
+
 static void emit_value(Translator *translator, const Value *value) {
     switch (value_opcode(value)) {
     case OP_PREFETCH: break;
     case OP_ASSEMBLY:
-        if (*value->assembly->text) emit_plain(translator, value);
+        if (!does_nothing(value->assembly)) emit_plain(translator, value);
         break;
     case OP_CALL:
     case OP_CALL_INDIRECT: emit_call(translator, value); break;

@@ -84,6 +84,15 @@ cudaError_t cudaLaunchCooperativeKernel(T *kernel, dim3 grid, dim3 block, void *
                                         cudaStream_t stream = 0) {
     return cudaLaunchCooperativeKernel((const void *)kernel, grid, block, arguments, shared_size, stream);
 }
+template <class... Parameters, class... Arguments>
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *configuration, void (*kernel)(Parameters...),
+                               Arguments &&...arguments) {
+    auto launch = [=](Parameters... converted) {
+        void *addresses[] = {(void *)&converted..., nullptr};
+        return cudaLaunchKernelExC(configuration, (const void *)kernel, addresses);
+    };
+    return launch(static_cast<Arguments &&>(arguments)...);
+}
 template <class T> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, T *kernel) {
     return cudaFuncGetAttributes(attributes, (const void *)kernel);
 }
@@ -113,6 +122,12 @@ cudaError_t cudaOccupancyMaxPotentialBlockSize(int *blocks, int *threads, T kern
     if (!error) *blocks *= multiprocessors;
     return error;
 }
+
+/* These have no definition, so a program that uses textures does not link. */
+template <class T> cudaChannelFormatDesc cudaCreateChannelDesc();
+cudaError_t cudaCreateTextureObject(cudaTextureObject_t *, const cudaResourceDesc *, const cudaTextureDesc *,
+                                    const void *);
+cudaError_t cudaDestroyTextureObject(cudaTextureObject_t);
 
 inline cudaError_t cudaEventCreate(cudaEvent_t *event, unsigned flags) {
     return cudaEventCreateWithFlags(event, flags);

@@ -2,6 +2,7 @@
 #pragma once
 #define __DRIVER_TYPES_H__
 
+#include "kcc_errors.h"
 #include "vector_types.h"
 
 #include <stddef.h>
@@ -21,43 +22,6 @@
 #if __has_include(<library_types.h>)
 #include <library_types.h>
 #endif
-
-#define __KCC_ERRORS(X)                                                                                                \
-    X(cudaSuccess, 0, "no error")                                                                                      \
-    X(cudaErrorInvalidValue, 1, "invalid argument")                                                                    \
-    X(cudaErrorMemoryAllocation, 2, "out of memory")                                                                   \
-    X(cudaErrorInitializationError, 3, "initialization error")                                                         \
-    X(cudaErrorCudartUnloading, 4, "driver shutting down")                                                             \
-    X(cudaErrorInvalidConfiguration, 9, "invalid configuration argument")                                              \
-    X(cudaErrorInvalidPitchValue, 12, "invalid pitch argument")                                                        \
-    X(cudaErrorInvalidSymbol, 13, "invalid device symbol")                                                             \
-    X(cudaErrorInvalidDevicePointer, 17, "invalid device pointer")                                                     \
-    X(cudaErrorInvalidMemcpyDirection, 21, "invalid copy direction for memcpy")                                        \
-    X(cudaErrorInsufficientDriver, 35, "the driver is too old")                                                        \
-    X(cudaErrorMissingConfiguration, 52, "the launch has no configuration")                                            \
-    X(cudaErrorInvalidDeviceFunction, 98, "invalid device function")                                                   \
-    X(cudaErrorNoDevice, 100, "no CUDA-capable device is detected")                                                    \
-    X(cudaErrorInvalidDevice, 101, "invalid device ordinal")                                                           \
-    X(cudaErrorNoKernelImageForDevice, 209, "no kernel image for the device")                                          \
-    X(cudaErrorUnsupportedLimit, 215, "unsupported limit")                                                             \
-    X(cudaErrorInvalidResourceHandle, 400, "invalid resource handle")                                                  \
-    X(cudaErrorNotReady, 600, "device not ready")                                                                      \
-    X(cudaErrorIllegalAddress, 700, "an illegal memory access was encountered")                                        \
-    X(cudaErrorLaunchOutOfResources, 701, "too many resources requested for launch")                                   \
-    X(cudaErrorLaunchTimeout, 702, "the launch timed out")                                                             \
-    X(cudaErrorPeerAccessAlreadyEnabled, 704, "peer access is already enabled")                                        \
-    X(cudaErrorAssert, 710, "device-side assert triggered")                                                            \
-    X(cudaErrorHostMemoryAlreadyRegistered, 712, "the memory is already registered")                                   \
-    X(cudaErrorHostMemoryNotRegistered, 713, "the memory is not registered")                                           \
-    X(cudaErrorIllegalInstruction, 715, "an illegal instruction was encountered")                                      \
-    X(cudaErrorMisalignedAddress, 716, "misaligned address")                                                           \
-    X(cudaErrorLaunchFailure, 719, "unspecified launch failure")                                                       \
-    X(cudaErrorCooperativeLaunchTooLarge, 720, "too many blocks in cooperative launch")                                \
-    X(cudaErrorNotSupported, 801, "operation not supported")                                                           \
-    X(cudaErrorUnknown, 999, "unknown error")
-
-#define __KCC_ERROR_CONSTANT(name, value, text) name = value,
-typedef enum cudaError { __KCC_ERRORS(__KCC_ERROR_CONSTANT) } cudaError_t;
 
 /* Memory. */
 
@@ -116,9 +80,30 @@ struct cudaPitchedPtr {
     size_t pitch, xsize, ysize;
 };
 
-/* The emulator has no arrays or textures, but declarations name their handles. */
+/* The emulator has no arrays or textures, but declarations and CUB's templates name these. */
 typedef struct cudaArray *cudaArray_t;
 typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
+enum cudaResourceType { cudaResourceTypeLinear = 2 };
+enum cudaTextureReadMode { cudaReadModeElementType };
+
+struct cudaChannelFormatDesc {
+    int x, y, z, w;
+};
+
+struct cudaResourceDesc {
+    enum cudaResourceType resType;
+    union {
+        struct {
+            void *devPtr;
+            struct cudaChannelFormatDesc desc;
+            size_t sizeInBytes;
+        } linear;
+    } res;
+};
+
+struct cudaTextureDesc {
+    enum cudaTextureReadMode readMode;
+};
 
 struct cudaMemcpy3DParms {
     cudaArray_t srcArray;
@@ -174,6 +159,30 @@ struct cudaFuncAttributes {
     int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, cacheModeCA;
     int maxDynamicSharedSizeBytes, preferredShmemCarveout;
 };
+
+typedef enum cudaLaunchAttributeID {
+    cudaLaunchAttributeIgnore,
+    cudaLaunchAttributeCooperative = 2,
+    cudaLaunchAttributeProgrammaticStreamSerialization = 6,
+    cudaLaunchAttributePriority = 8
+} cudaLaunchAttributeID;
+
+typedef union cudaLaunchAttributeValue {
+    int cooperative, programmaticStreamSerializationAllowed, priority;
+} cudaLaunchAttributeValue;
+
+typedef struct cudaLaunchAttribute_st {
+    cudaLaunchAttributeID id;
+    cudaLaunchAttributeValue val;
+} cudaLaunchAttribute;
+
+typedef struct cudaLaunchConfig_st {
+    dim3 gridDim, blockDim;
+    size_t dynamicSmemBytes;
+    cudaStream_t stream;
+    cudaLaunchAttribute *attrs;
+    unsigned numAttrs;
+} cudaLaunchConfig_t;
 
 /* The device. */
 

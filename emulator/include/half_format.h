@@ -55,6 +55,8 @@ template <class Integer> Integer __kcc_saturate(float whole) {
         T x, y; \
         T2() = default; \
         constexpr T2(const T &low, const T &high) : x(low), y(high) {} \
+        constexpr T2(const T2##_raw &raw) : x(T##_raw{raw.x}), y(T##_raw{raw.y}) {} \
+        operator T2##_raw() const { return T2##_raw{x.__x, y.__x}; } \
     };
 
 #define __KCC_HALF_INTEGER(N, T, IS_BFLOAT, suffix, rounding, round, name, Integer) \

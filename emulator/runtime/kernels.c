@@ -32,7 +32,7 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
     BEGIN_CALL;
     REQUIRE(attributes, cudaErrorInvalidValue);
     const Kernel *found = runtime_find_kernel(runtime, kernel);
-    REQUIRE(found, cudaErrorInvalidDeviceFunction);
+    REQUIRE(found, cudaErrorInvalidResourceHandle);
     int limit = ((Symbol *)map_get_pointer(&runtime->kernels, kernel))->dynamic_shared_limit;
     int version = device_properties.major * 10 + device_properties.minor;
     *attributes = (struct cudaFuncAttributes){
@@ -51,7 +51,7 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
 cudaError_t cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute attribute, int value) {
     BEGIN_CALL;
     const Kernel *found = runtime_find_kernel(runtime, kernel);
-    REQUIRE(found, cudaErrorInvalidDeviceFunction);
+    REQUIRE(found, cudaErrorInvalidResourceHandle);
     if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) return cudaSuccess;
     REQUIRE(attribute == cudaFuncAttributeMaxDynamicSharedMemorySize, cudaErrorInvalidValue);
     REQUIRE(value >= 0 && (uint32_t)value + found->shared_size <= SHARED_LIMIT_ON_REQUEST, cudaErrorInvalidValue);
@@ -61,7 +61,7 @@ cudaError_t cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute attr
 
 cudaError_t cudaFuncSetCacheConfig(const void *kernel, enum cudaFuncCache preference) {
     BEGIN_CALL;
-    REQUIRE(runtime_find_kernel(runtime, kernel), cudaErrorInvalidDeviceFunction);
+    REQUIRE(runtime_find_kernel(runtime, kernel), cudaErrorInvalidResourceHandle);
     REQUIRE(preference <= cudaFuncCachePreferEqual, cudaErrorInvalidValue);
     return cudaSuccess;
 }
@@ -143,4 +143,16 @@ cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 bloc
     cudaError_t error = run_kernel(kernel, (Configuration){grid, block, shared_size, stream}, arguments, workspace);
     device_free(runtime->device, (uintptr_t)workspace, MEMORY_DEVICE);
     return error;
+}
+
+/* The other attributes only say when a kernel may start. */
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *configuration, const void *kernel, void **arguments) {
+    REQUIRE(configuration, cudaErrorInvalidValue);
+    bool is_cooperative = false;
+    for (unsigned i = 0; i < configuration->numAttrs; i++)
+        if (configuration->attrs[i].id == cudaLaunchAttributeCooperative)
+            is_cooperative = configuration->attrs[i].val.cooperative;
+    return (is_cooperative ? cudaLaunchCooperativeKernel
+                           : cudaLaunchKernel)(kernel, configuration->gridDim, configuration->blockDim, arguments,
+                                               configuration->dynamicSmemBytes, configuration->stream);
 }

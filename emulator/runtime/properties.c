@@ -83,14 +83,14 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, in
 cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
     BEGIN_CALL;
     REQUIRE(value, cudaErrorInvalidValue);
-    REQUIRE(limit < COUNT_OF(runtime->limits), cudaErrorUnsupportedLimit);
+    REQUIRE(limit < COUNT_OF(runtime->limits), cudaErrorInvalidValue);
     *value = runtime->limits[limit];
     return cudaSuccess;
 }
 
 cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
     BEGIN_CALL;
-    REQUIRE(limit < COUNT_OF(runtime->limits), cudaErrorUnsupportedLimit);
+    REQUIRE(limit < COUNT_OF(runtime->limits), cudaErrorInvalidValue);
     runtime->limits[limit] = value;
     runtime->device->heap_size = runtime->limits[cudaLimitMallocHeapSize];
     return cudaSuccess;

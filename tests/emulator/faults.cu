@@ -9,9 +9,12 @@ KERNEL(overrun) {
   cells[threadIdx.x] = 1;  // overrun: out-of-bounds 4-byte write at offset 256 .* thread \(64,0,0\) .* of overrun$
 }
 
+namespace wide {
 KERNEL(misaligned) {
-  *(long *)(cells + threadIdx.x % 2) = 1;  // misaligned: misaligned 8-byte write .* thread \(1,0,0\)
+  *(long *)(cells + threadIdx.x % 2) = 1;  // misaligned: misaligned 8-byte write .* thread \(1,0,0\) .* of misaligned$
 }
+}
+using wide::misaligned;
 
 KERNEL(race) {
   __shared__ int tile[96];

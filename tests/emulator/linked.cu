@@ -6,7 +6,6 @@ extern __device__ int calls;
 extern __constant__ int factor;
 __device__ int scaled(int x);
 
-
 __managed__ int result;
 static __device__ int own = 1000;
 

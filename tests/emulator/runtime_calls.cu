@@ -1,8 +1,8 @@
 // The runtime's calls and their errors. It passes on a GPU too, which is how the expected errors are known.
 #include <assert.h>
 #include "check.h"
+#include "fails.h"
 
-#define FAILS(call, error) (EQ(call, error), EQ(cudaGetLastError(), error), EQ(cudaGetLastError(), cudaSuccess))
 #define LAUNCH_FAILS(launch, error) (launch, EQ(cudaGetLastError(), error))
 
 __device__ int total = 5;
