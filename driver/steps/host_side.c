@@ -107,8 +107,7 @@ static void prepare(Unit *unit) {
     /* Link-time optimization would leave no assembly to read. */
     host->command = host_compile_command(driver, false);
     vector_push(arena, &host->command, "-fno-lto");
-    /* CUB has `using Scan = Scan<T>` in classes, which nvcc allows. */
-    if (unit->reads_cccl && !strstr(host->command.items[0], "clang"))
+    if (source->needs_leniency && !strstr(host->command.items[0], "clang"))
         vector_push(arena, &host->command, "-fpermissive");
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     Buffer standard_headers; /* those that nvcc includes implicitly, and the file's own */
     Buffer runtime;          /* CUDA's headers, and what the stubs need */
     Buffer text;
+    bool needs_leniency; /* g++ takes it only with -fpermissive */
 } HostSource;
 
 /* The unit must have been preprocessed for the host. */

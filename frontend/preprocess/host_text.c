@@ -45,15 +45,17 @@ void host_drop_directive(Preprocessor *preprocessor) {
     copy_newlines(preprocessor, preprocessor->current->lexer.cursor);
 }
 
-void host_pass_definition(Preprocessor *preprocessor, const Macro *macro) {
+void host_pass_directive(Preprocessor *preprocessor) {
     if (!preprocessor->options->for_host || preprocessor->current->host_form == TEXT_WITHHELD) return;
     host_copy_up_to(preprocessor, preprocessor->directive_start);
-    if (stands_for_pragma(macro)) {
-        buffer_format(&preprocessor->unit.host.text, "#define %s", macro->name->text);
-        copy_newlines(preprocessor, preprocessor->current->lexer.cursor);
-    } else {
-        copy_text(preprocessor, preprocessor->current->lexer.cursor);
-    }
+    copy_text(preprocessor, preprocessor->current->lexer.cursor);
+}
+
+void host_define_as_nothing(Preprocessor *preprocessor, const Name *name) {
+    if (!preprocessor->options->for_host) return;
+    host_copy_up_to(preprocessor, preprocessor->directive_start);
+    buffer_format(&preprocessor->unit.host.text, "#define %s", name->text);
+    copy_newlines(preprocessor, preprocessor->current->lexer.cursor);
 }
 
 void host_drop_use(Preprocessor *preprocessor) {

@@ -226,9 +226,10 @@ uint32_t host_offset(const Preprocessor *preprocessor, const char *at);
 void host_copy_up_to(Preprocessor *preprocessor, const char *end);
 /* Notes where the token that has just been emitted lies in the text. */
 void host_place_token(Preprocessor *preprocessor, const Token *token);
+/* These three deal with the directive that has just been read. */
 void host_drop_directive(Preprocessor *preprocessor);
-/* Call this at the end of a #define or #undef line. */
-void host_pass_definition(Preprocessor *preprocessor, const Macro *macro);
+void host_pass_directive(Preprocessor *preprocessor);
+void host_define_as_nothing(Preprocessor *preprocessor, const Name *name);
 /* Blanks out the use of a macro that has just ended, unless it has made tokens. */
 void host_drop_use(Preprocessor *preprocessor);
 void host_replace_with_system_include(Preprocessor *preprocessor, const char *name);

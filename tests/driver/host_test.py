@@ -136,6 +136,30 @@ class Host(DriverTest):
         )
         self.assertEqual(self.emulate("k.cu"), "4950")
 
+    def test_alias_named_after_its_template(self) -> None:
+        self.write(
+            "k.cu",
+            """template <class T> struct Box { T item; };
+            struct __attribute__((aligned(8))) [[deprecated]] Old {};
+            struct User { using Box = Box<short>; };
+            int main() { printf("%zu", sizeof(User::Box)); }""",
+        )
+        self.assertEqual(self.emulate("k.cu"), "2")
+
+    @needs_toolkit
+    def test_thrust_from_the_toolkit(self) -> None:
+        self.write(
+            "k.cu",
+            """#include <thrust/device_vector.h>
+            #include <thrust/transform.h>
+            int main(int one, char **) {
+                thrust::device_vector<int> v(300, 7);
+                thrust::transform(v.begin(), v.end(), v.begin(), [=] __host__ __device__(int x) { return x + one; });
+                printf("%d", (int)v[299]);
+            }""",
+        )
+        self.assertEqual(self.emulate("--extended-lambda", "k.cu"), "8")
+
     def test_host_math(self) -> None:
         self.write(
             "k.cu",

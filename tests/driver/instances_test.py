@@ -19,6 +19,12 @@ UNAIDED = {
     "void f() { { const int N = 3; (void)N; } k<int, N><<<1, 1>>>(0, 0); }": ["int, 8"],
     "void f(std::vector<int> v) { int *a, *data; cudaMalloc(&data, 4); k<<<1, 1>>>(data, v.size()); }": ["int, 1"],
     "void f() { cudaFree(data); k<<<1, 1>>>(data + 1, 0); float *data; }": ["double, 1"],
+    "template <class T> struct B { T *p; B(int); ~B() { cudaFree(p); } T *get() const { return p; } };"
+    "void f(int n) { B<int> a(n); B<char> b(n); k<<<1, 1>>>(a.get(), n); k<<<1, 1>>>(b.p, n); }": ["int, 1", "char, 1"],
+    "template <class T> T *make(size_t n) { return 0; } void f() { auto data = make<int>(4); k<<<1, 1>>>(data, 0); }": [
+        "int, 1"
+    ],
+    "void f() { auto const M = 3; auto *data = (long *)malloc(8); k<long, M><<<1, 1>>>(data, 0); }": ["long, 3"],
     "void f(char data[]) { auto *p = data; k<<<1, 1>>>(p, 0); }": ["char, 1"],
     "void f() { for (long *data = 0;;) k<<<1, 1>>>(data, 0); k<<<1, 1>>>(data, 0); }": ["long, 1", "double, 1"],
     "void f(int c) { switch (c) { case N: int *data; k<<<1, 1>>>(data, 0); } }": ["int, 1"],

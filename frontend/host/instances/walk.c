@@ -42,6 +42,37 @@ static bool binds_parts(TokenRange tokens) {
     return at > tokens.begin && at->kind == TOKEN_LEFT_BRACKET;
 }
 
+static void declare_variable(Checker *checker, Scope *scope, const Token *name, CType *type) {
+    declare_entity(checker, scope, ENTITY_OBJECT, name->name, name,
+                   new_object(checker, name->name, type, name->location));
+}
+
+typedef struct {
+    Scope *scope;
+    const Declaration *declaration;
+} AutoVariable;
+
+/* If it were deferred, its initializer would be checked as device code, which cannot call a host function. */
+static void declare_auto_variable(Checker *checker, void *data) {
+    const AutoVariable *variable = data;
+    Scope *scope = variable->scope;
+    const DeclaredName *name = variable->declaration->names;
+    const Syntax *item, *syntax = parse(checker, scope, variable->declaration->tokens, READ_DECLARATION);
+    Specifiers specifiers = begin_declaration(checker, scope, syntax, &item);
+    CType *declared = read_declarator(checker, scope, &specifiers, item->child).type;
+    Expression *value =
+        read_expression(checker, scope, (TokenRange){name->initializer.begin + 1, name->initializer.end});
+    declare_variable(checker, scope, name->token, deduce_auto(checker, declared, value));
+}
+
+static bool is_auto_variable(const Declaration *declaration) {
+    if (declaration->tokens.begin->kind != TOKEN_AUTO || declaration->name_count != 1) return false;
+    TokenRange value = declaration->names->initializer;
+    return declaration->tokens.begin[1].kind != TOKEN_CONST && !(declaration->flags & DECLARED_CONSTEXPR) &&
+           value.end > value.begin + 1 && value.begin->kind == TOKEN_ASSIGN &&
+           value.begin[1].kind != TOKEN_LEFT_BRACKET;
+}
+
 /* The outline may take an expression for a declaration. Reading that then fails, if it is ever needed. */
 static void defer_locals(Place place, TokenRange tokens) {
     Checker *checker = place.finder->checker;
@@ -51,26 +82,26 @@ static void defer_locals(Place place, TokenRange tokens) {
     if (!may_declare || first == TOKEN_RETURN || first == TOKEN_DELETE || is_call(place, tokens)) return;
     if (binds_parts(tokens)) give_up(place.finder, tokens.begin);
     Outline outline = outline_namespace(checker->context, tokens);
-    for (const Declaration *item = outline.items; item < outline.items + outline.count; item++)
+    if (outline.count == 1 && is_auto_variable(outline.items) &&
+        attempt(checker, ATTEMPT_HOST_CODE, declare_auto_variable, &(AutoVariable){place.scope, outline.items}))
+        return;
+    for (const Declaration *item = outline.items; item < outline.items + outline.count; item++) {
         if (range_names_carrier(place.finder, item->class_body)) give_up(place.finder, item->tokens.begin);
+        for (DeclaredName *name = item->names; name < item->names + item->name_count; name++)
+            if (name->role == ROLE_FUNCTION)
+                name->role = ROLE_OBJECT; /* so that the parser decides what `T x(n);` is */
+    }
     defer_namespace(checker, place.scope, outline);
 }
 
-typedef struct {
-    Scope *scope;
-    TokenRange tokens;
-} HostParameter;
-
 static void declare_parameter(Checker *checker, void *data) {
-    const HostParameter *parameter = data;
+    const Deferred *parameter = data;
     Scope *scope = parameter->scope;
     Declarator declarator = read_parameter(checker, scope, parse(checker, scope, parameter->tokens, READ_PARAMETER));
     if (!declarator.name) return;
-    const Token *name = declarator.name->begin;
     CType *type =
         is_array(declarator.type) || is_function(declarator.type) ? decayed(checker, declarator.type) : declarator.type;
-    declare_entity(checker, scope, ENTITY_OBJECT, name->name, name,
-                   new_object(checker, name->name, type, name->location));
+    declare_variable(checker, scope, declarator.name->begin, type);
 }
 
 /* One whose type only the host knows must still hide the names outside. */
@@ -80,7 +111,7 @@ static void declare_parameters(Place place, const Token *open) {
          list.at++) {
         const Token *begin = list.at;
         scan_to_separator(&list);
-        HostParameter parameter = {place.scope, {begin, list.at}};
+        Deferred parameter = {{begin, list.at}, place.scope};
         if (!attempt(checker, ATTEMPT_HOST_CODE, declare_parameter, &parameter))
             defer_namespace(checker, place.scope, outline_namespace(checker->context, parameter.tokens));
     }

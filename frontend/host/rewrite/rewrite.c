@@ -73,6 +73,16 @@ static void drop_mixed_deprecations(Rewriter *rewriter) {
     }
 }
 
+/* `using Scan = Scan<T>;` in a class, which nvcc allows. */
+static bool redeclares_template(ListedDeclaration listed) {
+    const Declaration *declaration = listed.declaration;
+    const Token *first = declaration->tokens.begin;
+    if (!listed.class || declaration->name_count != 1 || (first->kind != TOKEN_USING && first->kind != TOKEN_TYPEDEF))
+        return false;
+    const Token *type = first + (declaration->kind == DECLARATION_ALIAS ? 3 : 1);
+    return type->kind == TOKEN_IDENTIFIER && type->name == declaration->names->name && type[1].kind == TOKEN_LESS;
+}
+
 HostSource host_rewrite(Context *context, const TranslationUnit *unit, const HostOptions *options) {
     Rewriter rewriter = {.context = context, .unit = unit, .options = options, .edits = edits_new(context, unit)};
     rewriter.declarations = list_declarations(context, unit->tokens);
@@ -83,6 +93,7 @@ HostSource host_rewrite(Context *context, const TranslationUnit *unit, const Hos
 
     HostSource source = {
         .standard_headers.arena = &context->arena, .runtime.arena = &context->arena, .text.arena = &context->arena};
+    FOR_EACH (ListedDeclaration, listed, &rewriter.declarations) source.needs_leniency |= redeclares_template(listed);
     write_standard_headers(&rewriter, &source.standard_headers);
     write_runtime(&rewriter, &source.runtime);
     mark_as_system_header(&rewriter, &source.text);

@@ -191,13 +191,14 @@ static void run_definition(Preprocessor *preprocessor, Directive directive) {
         name = read_macro_name(preprocessor);
         name->macro = NEW(&preprocessor->context->arena, Macro); /* unlike `no_macro`, this hides a system macro */
     }
-    /* The host compiler gets those of the command line from the driver, ahead of every header. */
-    if (preprocessor->current->file) {
-        preprocessor->system.configured |= configures_system_headers(name->text);
-        host_pass_definition(preprocessor, name->macro);
-    } else {
+    const File *file = preprocessor->current->file;
+    preprocessor->system.configured |= file && configures_system_headers(name->text);
+    if (!file) /* the host compiler gets those of the command line from the driver, ahead of every header */
         host_drop_directive(preprocessor);
-    }
+    else if (stands_for_pragma(name->macro))
+        host_define_as_nothing(preprocessor, name);
+    else
+        host_pass_directive(preprocessor);
 }
 
 void run_directive(Preprocessor *preprocessor, const Token *hash) {
@@ -219,7 +220,7 @@ void run_directive(Preprocessor *preprocessor, const Token *hash) {
     case DIRECTIVE_DEFINE:
     case DIRECTIVE_UNDEF: run_definition(preprocessor, directive); break;
     case DIRECTIVE_PRAGMA:
-        if (!run_pragma(preprocessor, lexer, word.location)) host_drop_directive(preprocessor);
+        (run_pragma(preprocessor, lexer, word.location) ? host_pass_directive : host_drop_directive)(preprocessor);
         break;
     case DIRECTIVE_LINE: run_line(preprocessor, &word); break;
     case DIRECTIVE_ERROR:
