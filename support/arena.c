@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { SMALLEST_CHUNK = 64 << 10, LARGE_ARENA = 1 << 20, PAGE = 4096, HUGE_PAGE = 2 << 20 };
+enum { SMALLEST_CHUNK = 64 << 10, LARGE_ARENA = 4 << 20, PAGE = 4096, HUGE_PAGE = 2 << 20 };
 
 struct ArenaChunk {
     ArenaChunk *previous;
