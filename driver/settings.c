@@ -90,6 +90,9 @@ static void settle_optimization(Driver *driver) {
     compile->passes.disabled = checked_pass_names(driver, OPTION_DISABLE_PASS);
     compile->passes.print_after = checked_pass_names(driver, OPTION_PRINT_AFTER);
     compile->explains = driver->phase == PHASE_EXPLANATION;
+    compile->explain_format = option_is(&driver->options, OPTION_EXPLAIN, "json")   ? EXPLAIN_JSON
+                              : option_is(&driver->options, OPTION_EXPLAIN, "html") ? EXPLAIN_HTML
+                                                                                    : EXPLAIN_TEXT;
     compile->keep_remarks = compile->explains || driver->phase == PHASE_SOURCE;
     compile->passes.printed = &driver->printed_ir;
     compile->passes.verify_each = given(driver, OPTION_VERIFY);

@@ -9,7 +9,7 @@ typedef struct Explanation Explanation;
 typedef enum ExplainFormat { EXPLAIN_TEXT, EXPLAIN_JSON, EXPLAIN_HTML } ExplainFormat;
 
 /* Before the passes, while each kernel still calls what the source calls. */
-Explanation *explain_source(Module *module);
+Explanation *explain_source(Module *module, ExplainFormat format);
 
 /* After the passes, and before a backend. */
 void explain_optimized(Explanation *explanation);
@@ -18,4 +18,4 @@ void explain_optimized(Explanation *explanation);
 void explain_backend(Explanation *explanation, const BackendOutput *output);
 void explain_ptxas(Explanation *explanation, uint32_t architecture, const char *log);
 
-void explain_write(Explanation *explanation, ExplainFormat format, Buffer *out);
+void explain_write(Explanation *explanation, Buffer *out);

@@ -56,10 +56,11 @@ typedef struct Listing {
 struct Explanation {
     Module *module;
     Arena *arena;
+    ExplainFormat format;
     uint32_t architecture;
     bool by_ptxas;
     VECTOR(KernelReport *) kernels;
-    Listing ir, ptx, machine;
+    Listing ir, ptx, machine; /* only for the page */
 };
 
 /* "registers", "local" and so on. */

@@ -88,6 +88,7 @@ void explain_backend(Explanation *explanation, const BackendOutput *output) {
         report->constant_size = (uint32_t)output->constant_size;
         explain_usage(explanation, report, map_get_pointer(&usage_of, report->kernel));
     }
+    if (explanation->format != EXPLAIN_HTML) return;
     explanation->machine.origins =
         backend_print_listing(explanation->module->context, output, &explanation->machine.text);
 }

@@ -40,9 +40,9 @@ static void add_rows(Explanation *explanation, KernelReport *report, const Funct
             if (value->uses && (row = row_of(report, value->variable))) row->had_value = true;
 }
 
-Explanation *explain_source(Module *module) {
+Explanation *explain_source(Module *module, ExplainFormat format) {
     Explanation *explanation = NEW(module->arena, Explanation);
-    *explanation = (Explanation){.module = module, .arena = module->arena, .architecture = module->architecture};
+    *explanation = (Explanation){.module = module, .arena = module->arena, .format = format, .architecture = module->architecture};
     FOR_EACH (Function *, kernel, &module->functions) {
         if (!kernel->is_kernel || !function_is_defined(kernel)) continue;
         KernelReport *report = NEW(module->arena, KernelReport);
@@ -167,6 +167,7 @@ void explain_optimized(Explanation *explanation) {
     FOR_EACH (Remark, remark, &module->remarks)
         vector_push(explanation->arena, &remarks[remark.function->index], &module->remarks.items[remark_index]);
     FOR_EACH (KernelReport *, report, &explanation->kernels) explain_kernel(explanation, report, remarks);
+    if (explanation->format != EXPLAIN_HTML) return;
 
     explanation->ir.text.arena = explanation->ptx.text.arena = explanation->machine.text.arena = explanation->arena;
     explanation->ir.origins = ir_print_traced(&explanation->ir.text, module);

@@ -12,10 +12,10 @@ static void write_page(Explanation *explanation, Buffer *out) {
     buffer_text(out, place + strlen(marker));
 }
 
-void explain_write(Explanation *explanation, ExplainFormat format, Buffer *out) {
-    if (format == EXPLAIN_TEXT)
+void explain_write(Explanation *explanation, Buffer *out) {
+    if (explanation->format == EXPLAIN_TEXT)
         write_text(explanation, out);
-    else if (format == EXPLAIN_JSON)
+    else if (explanation->format == EXPLAIN_JSON)
         write_json(explanation, false, out);
     else
         write_page(explanation, out);

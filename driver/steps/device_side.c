@@ -58,11 +58,7 @@ static void write_source(void *argument) {
 
 static void write_explanation(void *argument) {
     Job *job = argument;
-    const Options *options = &job->unit->driver->options;
-    ExplainFormat format = option_is(options, OPTION_EXPLAIN, "json")   ? EXPLAIN_JSON
-                           : option_is(options, OPTION_EXPLAIN, "html") ? EXPLAIN_HTML
-                                                                        : EXPLAIN_TEXT;
-    explain_write(job->input.explanation, format, &job->result);
+    explain_write(job->input.explanation, &job->result);
 }
 
 Buffer device_side_make(Unit *unit, Phase phase) {

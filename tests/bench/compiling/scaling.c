@@ -1,9 +1,9 @@
 /* Measures how compile time and memory grow: each shape at its full size and at a tenth of it, through each interface.
  *
- *     scaling [--nvcc] [--processor-time] [--keep=FOLDER] [SHAPE | INTERFACE]...
+ *     scaling [--nvcc] [--processor-time] [--times=N] [--keep=FOLDER] [SHAPE | INTERFACE]...
  *
  * With no names it measures them all. --nvcc adds nvcc's time at the full size, which takes minutes. --processor-time
- * suits a busy machine. --keep leaves the sources in a folder. */
+ * suits a busy machine. --times multiplies the sizes. --keep leaves the sources in a folder. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -33,6 +33,7 @@ typedef struct Benchmark {
     Arena arena;
     Strings shapes, interfaces; /* those asked for */
     bool runs_nvcc, uses_processor_time, has_failed;
+    uint32_t times;
     const char *kept_folder, *folder, *output;
 } Benchmark;
 
@@ -49,6 +50,7 @@ static bool is_interface(const char *name) {
 static bool read_argument(Benchmark *benchmark, const char *argument) {
     if (strcmp(argument, "--nvcc") == 0) return benchmark->runs_nvcc = true;
     if (strcmp(argument, "--processor-time") == 0) return benchmark->uses_processor_time = true;
+    if (starts_with(argument, "--times=")) return (benchmark->times = strtoul(argument + strlen("--times="), NULL, 10));
     if (starts_with(argument, "--keep=")) return (benchmark->kept_folder = argument + strlen("--keep="));
     Strings *chosen = shape_named(argument)    ? &benchmark->shapes
                       : is_interface(argument) ? &benchmark->interfaces
@@ -79,9 +81,10 @@ static Measurement run(Benchmark *benchmark, const char *compiler, const char *f
 }
 
 static void measure_shape(Benchmark *benchmark, const Shape *shape) {
-    const char *small_file = write_shape(benchmark, shape, shape->size / 10);
-    const char *file = write_shape(benchmark, shape, shape->size);
-    const char *title = arena_format(&benchmark->arena, "%s, %u %s", shape->name, shape->size, shape->unit);
+    uint32_t size = shape->size * benchmark->times;
+    const char *small_file = write_shape(benchmark, shape, size / 10);
+    const char *file = write_shape(benchmark, shape, size);
+    const char *title = arena_format(&benchmark->arena, "%s, %u %s", shape->name, size, shape->unit);
     Measurement nvcc[NVCC_PHASES] = {0};
     for (const Interface *interface = interfaces; interface < interfaces + COUNT_OF(interfaces); interface++) {
         if (!is_chosen(benchmark->interfaces, interface->name)) continue;
@@ -105,7 +108,7 @@ static void measure_shape(Benchmark *benchmark, const Shape *shape) {
 }
 
 int main(int count, char **arguments) {
-    Benchmark benchmark = {0};
+    Benchmark benchmark = {.times = 1};
     for (int i = 1; i < count; i++)
         if (!read_argument(&benchmark, arguments[i]))
             return fprintf(stderr, "'%s' is no option, shape or interface\n", arguments[i]), 2;
