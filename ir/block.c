@@ -27,52 +27,59 @@ Value *block_first_after_phis(const Block *block) {
     return value;
 }
 
-uint32_t block_predecessor_index(const Block *block, const Block *predecessor) {
-    for (uint32_t i = 0; i < block->predecessors.count; i++)
-        if (block->predecessors.items[i] == predecessor) return i;
-    fail_internal(block->function->module->context, block->function->location, "an edge is missing from its target");
+static void attach_edge(Block *from, uint32_t successor, Block *to) {
+    from->successors[successor] = to;
+    from->places[successor] = to->predecessors.count;
+    vector_push(to->function->module->arena, &to->predecessors, from);
+    edges_changed(to->function);
 }
 
-static void add_predecessor(Block *block, Block *predecessor) {
-    vector_push(block->function->module->arena, &block->predecessors, predecessor);
-    edges_changed(block->function);
-}
-
-/* The last predecessor takes the place of the one that goes. */
-static void remove_predecessor(Block *block, const Block *predecessor) {
-    uint32_t index = block_predecessor_index(block, predecessor), last = --block->predecessors.count;
-    block->predecessors.items[index] = block->predecessors.items[last];
-    FOR_EACH_PHI (phi, block) {
+/* The target's last predecessor takes the place of the one that goes. */
+static void detach_edge(const Block *from, uint32_t successor) {
+    Block *to = from->successors[successor], *moved = vector_pop(&to->predecessors);
+    uint32_t index = from->places[successor];
+    moved->places[moved->successors[0] != to || moved->places[0] != to->predecessors.count] = index;
+    to->predecessors.items[index] = moved;
+    FOR_EACH_PHI (phi, to) {
         if (phi->operand_count <= index) continue; /* still under construction */
         value_set_operand(phi, index, operand(phi, phi->operand_count - 1));
         value_set_operand(phi, --phi->operand_count, NULL);
     }
-    edges_changed(block->function);
+    edges_changed(to->function);
+}
+
+/* The edge keeps its place at its target, and so its phi operands. */
+static void hand_edge_over(const Block *from, uint32_t successor, Block *heir, uint32_t heirs_successor) {
+    Block *to = heir->successors[heirs_successor] = from->successors[successor];
+    to->predecessors.items[heir->places[heirs_successor] = from->places[successor]] = heir;
 }
 
 void block_add_edge(Block *from, Block *to) {
-    from->successors[from->successor_count++] = to;
-    add_predecessor(to, from);
+    attach_edge(from, from->successor_count++, to);
 }
 
 void block_redirect_edge(Block *from, uint32_t successor, Block *to) {
-    remove_predecessor(from->successors[successor], from);
-    from->successors[successor] = to;
-    add_predecessor(to, from);
+    detach_edge(from, successor);
+    attach_edge(from, successor, to);
 }
 
 void block_drop_terminator(Block *block) {
-    while (block->successor_count) remove_predecessor(block->successors[--block->successor_count], block);
+    while (block->successor_count) detach_edge(block, --block->successor_count);
     if (block_is_terminated(block)) value_remove(block->last);
 }
 
 void block_keep_successor(Block *block, uint32_t successor) {
-    remove_predecessor(block->successors[!successor], block);
-    block->successors[0] = block->successors[successor];
+    detach_edge(block, !successor);
+    hand_edge_over(block, successor, block, 0);
     block->successor_count = 1;
     value_set_operand(block->last, 0, NULL);
     block->last->operand_count = 0;
     block->last->operation = (Operation){.opcode = OP_JUMP};
+}
+
+void block_swap_successors(Block *block) {
+    const Block before = *block;
+    for (uint32_t i = 0; i < 2; i++) hand_edge_over(&before, i, block, !i);
 }
 
 /* Moves `first`, all after it and the outgoing edges to the end of another block. */
@@ -82,10 +89,7 @@ static void move_tail(Block *from, Value *first, Block *to) {
         value_insert(value, to, NULL);
     }
     to->successor_count = from->successor_count;
-    for (uint32_t i = 0; i < from->successor_count; i++) {
-        Block *successor = to->successors[i] = from->successors[i];
-        successor->predecessors.items[block_predecessor_index(successor, from)] = to;
-    }
+    for (uint32_t i = 0; i < from->successor_count; i++) hand_edge_over(from, i, to, i);
     from->successor_count = 0;
     edges_changed(from->function);
 }
@@ -99,10 +103,8 @@ Block *block_split(Value *first) {
 
 Block *block_split_edge(Block *from, uint32_t successor) {
     Block *to = from->successors[successor], *middle = block_new(from->function, NULL);
-    to->predecessors.items[block_predecessor_index(to, from)] = middle;
-    from->successors[successor] = middle;
-    add_predecessor(middle, from);
-    middle->successors[middle->successor_count++] = to;
+    hand_edge_over(from, successor, middle, middle->successor_count++);
+    attach_edge(from, successor, middle);
     middle->is_cold = from->is_cold || to->is_cold;
     Value *jump = value_new(from->function, (Operation){.opcode = OP_JUMP}, 0);
     jump->location = from->last->location;

@@ -131,7 +131,8 @@ struct Block {
     Function *function;
     Value *first, *last; /* phis first, one terminator last */
     BlockList predecessors;
-    Block *successors[2];
+    Block *successors[2]; /* only block.c changes edges */
+    uint32_t places[2];   /* its index among the predecessors of each */
     uint32_t successor_count;
     uint32_t index;    /* in the function's list */
     uint32_t unroll;   /* #pragma unroll, on a loop's header */
@@ -246,6 +247,9 @@ static inline Block *function_entry(const Function *function) {
 void remark(const Function *function, bool done, Location location, const Variable *variable, const char *format, ...)
     PRINTF_LIKE(5, 6);
 
+/* A list for each function, by index. */
+RemarkList *remarks_by_function(const Module *module, Arena *arena);
+
 /* Values: value.c. Equal floating values are the same pointer. */
 
 Value *value_constant(Function *function, ValueType type, uint64_t bits);
@@ -332,7 +336,6 @@ static inline bool value_is_removable(const Value *value) {
 Block *block_new(Function *function, const char *label);
 Value *block_add_phi(Block *block, ValueType type);
 Value *block_first_after_phis(const Block *block);
-uint32_t block_predecessor_index(const Block *block, const Block *predecessor);
 void block_add_edge(Block *from, Block *to);
 
 /* The old target loses its phi operands for the edge. */
@@ -341,6 +344,9 @@ void block_drop_terminator(Block *block);
 
 /* Turns a branch into a jump to one of its successors. */
 void block_keep_successor(Block *block, uint32_t successor);
+
+/* For a branch whose condition is turned round. */
+void block_swap_successors(Block *block);
 
 /* These three keep phis right. The first moves `first` and all after it to a new block, leaving the old one with no
  * terminator. */
@@ -352,6 +358,10 @@ void block_merge_successor(Block *block);
 
 static inline bool block_is_terminated(const Block *block) {
     return block->last && opcode_has(value_opcode(block->last), IS_TERMINATOR);
+}
+
+static inline uint32_t block_predecessor_index(const Block *block, const Block *predecessor) {
+    return predecessor->places[predecessor->successors[0] != block];
 }
 
 static inline bool block_leads_to(const Block *from, const Block *to) {

@@ -209,3 +209,9 @@ void remark(const Function *function, bool done, Location location, const Variab
     vector_push(module->arena, &module->remarks,
                 (Remark){module->context->phase, function, variable, location, done, buffer_string(&text), false});
 }
+
+RemarkList *remarks_by_function(const Module *module, Arena *arena) {
+    RemarkList *lists = NEW_ARRAY(arena, RemarkList, module->function_count);
+    FOR_EACH (Remark, made, &module->remarks) vector_push(arena, &lists[made.function->index], made);
+    return lists;
+}

@@ -80,7 +80,8 @@ Value *ssa_read(SsaBuilder *ssa, SsaVariable *variable, Block *block) {
     return read_variable(ssa, variable, block, false);
 }
 
-Value *phi_single_value(const Value *phi) {
+/* The one value other than itself that a phi merges (undefined if none), or NULL if there are several. */
+static Value *phi_single_value(const Value *phi) {
     Value *single = NULL;
     for (uint32_t i = 0; i < phi->operand_count; i++) {
         Value *incoming = operand(phi, i);
@@ -91,20 +92,23 @@ Value *phi_single_value(const Value *phi) {
     return single ? single : value_undefined(phi->block->function, value_type(phi));
 }
 
+/* A phi waits for its turn again when one of its operands goes, so that one with thousands is not searched each time. */
 static void remove_trivial_phis(SsaBuilder *ssa) {
     uint32_t first_id = ssa->phis.items[0].phi->id;
-    uint64_t *is_ours = bits_new(ssa->arena, ssa->function->value_count - first_id);
+    uint64_t *was_kept = bits_new(ssa->arena, ssa->function->value_count - first_id);
     ValueList work = {0};
-    for (uint32_t i = ssa->phis.count; i-- > 0;) {
-        bits_set(is_ours, ssa->phis.items[i].phi->id - first_id);
-        vector_push(ssa->arena, &work, ssa->phis.items[i].phi);
-    }
-    while (work.count) {
-        Value *phi = vector_pop(&work), *single = phi->block ? phi_single_value(phi) : NULL;
-        if (!single) continue;
+    FOR_EACH (PendingPhi, pending, &ssa->phis) vector_push(ssa->arena, &work, pending.phi);
+    FOR_EACH (Value *, phi, &work) {
+        if (!phi->block) continue;
+        Value *single = phi_single_value(phi);
+        if (!single) {
+            bits_set(was_kept, phi->id - first_id);
+            continue;
+        }
         FOR_EACH_USE (use, phi) {
-            if (use->user != phi && use->user->id >= first_id && bits_test(is_ours, use->user->id - first_id))
-                vector_push(ssa->arena, &work, use->user);
+            if (use->user->id < first_id || !bits_test(was_kept, use->user->id - first_id)) continue;
+            bits_clear(was_kept, use->user->id - first_id);
+            vector_push(ssa->arena, &work, use->user);
         }
         value_replace(phi, single);
     }

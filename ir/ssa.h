@@ -41,6 +41,3 @@ void ssa_seal(SsaBuilder *ssa, Block *block);
 
 /* Once every edge and write is there. A variable that was never written is undefined. */
 void ssa_finish(SsaBuilder *ssa);
-
-/* The one value other than itself that a phi merges (undefined if none), or NULL if there are several. */
-Value *phi_single_value(const Value *phi);

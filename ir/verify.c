@@ -143,7 +143,11 @@ static void verify_edges(const Verifier *verifier, const Block *block) {
     require(verifier, block->successor_count == wanted, block->last, "wrong number of successors");
     require(verifier, wanted < 2 || block->successors[0] != block->successors[1], block->last,
             "both successors are one block");
-    for (uint32_t i = 0; i < wanted; i++) block_predecessor_index(block->successors[i], block);
+    for (uint32_t i = 0; i < wanted; i++) {
+        const BlockList *predecessors = &block->successors[i]->predecessors;
+        require(verifier, block->places[i] < predecessors->count && predecessors->items[block->places[i]] == block,
+                block->last, "an edge is missing from its target");
+    }
     FOR_EACH (Block *, from, &block->predecessors)
         require(verifier, block_leads_to(from, block), block->last, "a predecessor does not lead to its block");
 }

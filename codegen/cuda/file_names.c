@@ -8,12 +8,14 @@ const char *new_file_name(Printer *printer, const char *stem, const char *suffix
     Buffer plain = {.arena = printer->arena};
     for (stem += strspn(stem, "_"); *stem && *stem != '<'; stem++)
         buffer_char(&plain, is_name_character(*stem) && *stem != '$' ? *stem : '_');
-    for (unsigned number = 1;; number++) {
+    uint64_t key = hash_mix(hash_bytes(plain.items, plain.count), hash_bytes(suffix, strlen(suffix))) >> 1;
+    for (unsigned number = (uintptr_t)map_get(&printer->last_numbers, key) + 1;; number++) {
         uint32_t known = context->names.count;
         const Name *name =
             intern_string(context, FORMAT(number > 1 ? "%s_%s%u" : "%s_%s", buffer_string(&plain), suffix, number));
         if (context->names.count == known) continue;
         map_put_pointer(printer->arena, &printer->file_names, name, name);
+        map_put(printer->arena, &printer->last_numbers, key, (void *)(uintptr_t)number);
         return name->text;
     }
 }

@@ -48,6 +48,7 @@ CudaText cuda_print(Module *module, const KernelList *kernels, CudaOptions optio
         .module = module,
         .options = options,
         .arena = arena,
+        .remarks = remarks_by_function(module, arena),
         .text = {NEW_ARRAY(arena, const char *, module->function_count), {.arena = arena}, {.arena = arena}}};
     reserve_source_names(&printer);
     FOR_EACH (Function *, kernel, kernels) printer.text.bodies[kernel->index] = print_body(&printer, kernel);

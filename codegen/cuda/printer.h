@@ -142,6 +142,8 @@ typedef struct Printer {
     Arena *arena;
     CudaText text;
     Map file_names;   /* those that are taken, and the name of each function */
+    Map last_numbers; /* that new_file_name gave to each stem */
+    const RemarkList *remarks; /* by function index */
     Map file_arrays;  /* the Expression for each global that is declared outside the functions */
     Map result_types; /* the structs of functions with several results, likewise */
     VECTOR(Function *) pending_functions;

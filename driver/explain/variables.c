@@ -142,9 +142,7 @@ static void sort_decisions(RemarkList *decisions) {
     decisions->count = kept;
 }
 
-typedef VECTOR(const Remark *) RemarksOfFunction;
-
-static void explain_kernel(Explanation *explanation, KernelReport *report, const RemarksOfFunction *remarks) {
+static void explain_kernel(Explanation *explanation, KernelReport *report, const RemarkList *remarks) {
     Reach reach = function_reach(report->kernel, explanation->arena);
     Map is_called = {0};
     FOR_EACH (Function *, function, &reach.functions) {
@@ -155,7 +153,7 @@ static void explain_kernel(Explanation *explanation, KernelReport *report, const
     FOR_EACH (Function *, function, &report->as_written.functions) {
         if (!map_get_pointer(&is_called, function) && is_users(explanation, function->location))
             vector_push(explanation->arena, &report->inlined, function);
-        FOR_EACH (const Remark *, remark, &remarks[function->index]) attach(explanation, report, remark);
+        FOR_EACH (Remark, remark, &remarks[function->index]) attach(explanation, report, &remark);
     }
     FOR_EACH (VariableRow *, row, &report->rows) give_usual_reason(row, report->kernel);
     sort_decisions(&report->decisions);
@@ -163,9 +161,7 @@ static void explain_kernel(Explanation *explanation, KernelReport *report, const
 
 void explain_optimized(Explanation *explanation) {
     Module *module = explanation->module;
-    RemarksOfFunction *remarks = NEW_ARRAY(explanation->arena, RemarksOfFunction, module->function_count);
-    FOR_EACH (Remark, remark, &module->remarks)
-        vector_push(explanation->arena, &remarks[remark.function->index], &module->remarks.items[remark_index]);
+    const RemarkList *remarks = remarks_by_function(module, explanation->arena);
     FOR_EACH (KernelReport *, report, &explanation->kernels) explain_kernel(explanation, report, remarks);
     if (explanation->format != EXPLAIN_HTML) return;
 

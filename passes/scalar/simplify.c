@@ -88,9 +88,7 @@ static void decide_operand(Simplifier *simplifier, Value *user, uint32_t index) 
 static void simplify_branch(Simplifier *simplifier, Block *block) {
     Value *branch = block->last, *condition = operand(branch, 0);
     if (value_is(condition, OP_XOR) && value_is_constant(operand(condition, 1), 1)) {
-        Block *first = block->successors[0];
-        block->successors[0] = block->successors[1];
-        block->successors[1] = first;
+        block_swap_successors(block);
         value_set_operand(branch, 0, operand(condition, 0));
         simplifier->changed = true;
     }

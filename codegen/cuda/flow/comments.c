@@ -30,9 +30,9 @@ static void add_remarks(Printer *printer, const Sequence *all) {
     Position *positions = NEW_ARRAY(printer->arena, Position, all->count);
     FOR_EACH (Statement *, statement, all) positions[statement_index] = source_position(context, statement->location);
     Map seen = {0};
-    FOR_EACH (Remark, remark, &printer->module->remarks) {
+    FOR_EACH (Remark, remark, &printer->remarks[printer->function->index]) {
         Position position = source_position(context, remark.location);
-        if (remark.function != printer->function || !remark.done || remark.variable || !position.source ||
+        if (!remark.done || remark.variable || !position.source ||
             position.source->built_in)
             continue;
         const Name *text = intern_string(context, FORMAT("Line %u: %s.", position.line, remark.text));

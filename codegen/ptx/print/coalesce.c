@@ -120,7 +120,8 @@ static Group *new_group(Coalescing *coalescing, const Value *value) {
 
 static Group *current_group(const Coalescing *coalescing, const Value *value) {
     Group *group = coalescing->groups[value->id];
-    while (group && group->joined) group = group->joined;
+    for (; group && group->joined; group = group->joined)
+        if (group->joined->joined) group->joined = group->joined->joined; /* halves the way for next time */
     return group;
 }
 

@@ -41,7 +41,7 @@ void record_lifetimes(const Routine *routine, Tracker *tracker) {
     KernelUsage *usage = tracker->usage;
     uint32_t base = usage->pressure.count;
     add_points(routine, usage);
-    int32_t *changes = NEW_ARRAY(code->arena, int32_t, usage->pressure.count + 1);
+    int32_t *changes = NEW_ARRAY(code->arena, int32_t, usage->pressure.count - base + 1);
     for (Virtual value = 1; value < code->values.count; value++) {
         const VirtualInfo *info = value_info(code, value);
         for (const Segment *segment = info->segments; segment; segment = segment->next) {
@@ -50,13 +50,13 @@ void record_lifetimes(const Routine *routine, Tracker *tracker) {
                 VariablePlace *place = place_of(code, tracker, info->variable);
                 vector_push(&code->context->arena, &place->live, span);
             }
-            changes[span.first] += info->file == FILE_GENERAL;
-            changes[span.end] -= info->file == FILE_GENERAL;
+            changes[span.first - base] += info->file == FILE_GENERAL;
+            changes[span.end - base] -= info->file == FILE_GENERAL;
         }
     }
     uint32_t live = 0, peak = base;
     for (uint32_t i = base; i < usage->pressure.count; i++) {
-        usage->pressure.items[i].registers = live += changes[i];
+        usage->pressure.items[i].registers = live += changes[i - base];
         if (live > usage->pressure.items[peak].registers) peak = i;
     }
     if (usage->pressure.items[peak].registers > usage->peak_registers) mark_peak(usage, peak);

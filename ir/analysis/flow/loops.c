@@ -27,6 +27,18 @@ static void claim_body(Loop *loop, Arena *arena, BlockList *work) {
     }
 }
 
+/* Each loop takes a run of numbers: its own, and then those of the loops inside it. */
+static void number_loops(const LoopList *loops) {
+    uint32_t total = 0;
+    FOR_EACH (Loop *, loop, loops) {
+        uint32_t *around = loop->parent ? &loop->parent->nest_size : &total;
+        loop->number = *around; /* for now, within its parent's run */
+        *around += loop->nest_size;
+    }
+    for (uint32_t i = loops->count; i-- > 0;)
+        if (loops->items[i]->parent) loops->items[i]->number += loops->items[i]->parent->number;
+}
+
 LoopList function_find_loops(Function *function, Arena *arena) {
     function_find_dominators(function);
     LoopList loops = {0};
@@ -40,7 +52,7 @@ LoopList function_find_loops(Function *function, Arena *arena) {
         }
         if (!latches.count) continue;
         Loop *loop = NEW(arena, Loop);
-        *loop = (Loop){.header = header, .latches = latches, .is_innermost = true};
+        *loop = (Loop){.header = header, .latches = latches, .nest_size = 1, .is_innermost = true};
         claim_body(loop, arena, &work);
         vector_push(arena, &loops, loop);
     }
@@ -49,13 +61,8 @@ LoopList function_find_loops(Function *function, Arena *arena) {
         if (loop && loop->header == block) loop->depth = loop->parent ? loop->parent->depth + 1 : 1;
         for (; loop; loop = loop->parent) vector_push(arena, &loop->blocks, block);
     }
+    number_loops(&loops);
     return loops;
-}
-
-bool loop_contains(const Loop *loop, const Block *block) {
-    const Loop *inner = block->loop;
-    while (inner && inner->depth > loop->depth) inner = inner->parent;
-    return inner == loop;
 }
 
 static void lay_out(const BlockList *blocks, const Loop *region, BlockList *layout) {

@@ -9,6 +9,7 @@ typedef struct Loop {
     BlockList blocks;  /* in block order, so the header first; those of inner loops too */
     BlockList latches; /* the blocks that go back to the header */
     uint32_t depth;    /* 1 for an outermost loop */
+    uint32_t number, nest_size; /* it and the loops inside it have `nest_size` numbers in a row, its own first */
     bool is_innermost;
 } Loop;
 
@@ -18,7 +19,9 @@ typedef VECTOR(Loop *) LoopList;
  * All of this is valid for as long as `arena` keeps it, and until an edge changes. */
 LoopList function_find_loops(Function *function, Arena *arena);
 
-bool loop_contains(const Loop *loop, const Block *block);
+static inline bool loop_contains(const Loop *loop, const Block *block) {
+    return block->loop && block->loop->number - loop->number < loop->nest_size;
+}
 static inline uint32_t block_loop_depth(const Block *block) {
     return block->loop ? block->loop->depth : 0;
 }
