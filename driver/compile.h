@@ -21,7 +21,7 @@ typedef struct {
     bool contract, flush_denormals, precise_division, precise_square_root, fast_math;
     bool relocatable, restrict_parameters, extended_lambdas, relaxed_constexpr, device_by_default;
     bool debug, line_information, keep_remarks;
-    bool explains;                      /* needs the remarks, and a backend that tracks variables */
+    bool explains; /* needs the remarks, and a backend that tracks variables */
     ExplainFormat explain_format;
     Strings definitions, undefinitions; /* as for -D and -U */
     Strings preincludes, directories;

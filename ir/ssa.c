@@ -1,8 +1,13 @@
 /* SSA construction. Reads that cannot be answered at once leave phis; finishing fills those from a work list,
- * never by recursion, and then removes the ones that merge a single value. */
+ * never by recursion, and then removes the ones that merge a single value.
+ *
+ * That makes a phi at every join between a write and a read, which is quadratic when many variables pass many joins.
+ * So once there are many phis, finishing finds the dominance frontiers, and steps over the joins that need none. */
 #include "ir/ssa.h"
 
 #include "support/bits.h"
+
+enum { MANY_PHIS_PER_BLOCK = 4 };
 
 void ssa_initialize(SsaBuilder *ssa, Function *function, Arena *arena) {
     *ssa = (SsaBuilder){.function = function, .arena = arena};
@@ -43,6 +48,8 @@ void ssa_write(SsaBuilder *ssa, SsaVariable *variable, Block *block, Value *valu
         remark_on_borrowed_value(ssa->function, variable->variable, value);
     if (!value->variable && (!value_is_floating(value) || value_is(value, OP_PARAMETER)))
         value->variable = variable->variable;
+    if (!variable->writers.count || vector_last(&variable->writers) != block)
+        vector_push(ssa->arena, &variable->writers, block);
     define(ssa, variable, block, value);
 }
 
@@ -58,21 +65,32 @@ static Value *add_pending_phi(SsaBuilder *ssa, SsaVariable *variable, Block *blo
     return phi;
 }
 
+/* The block whose last value of the variable this one starts with, or NULL if that may take a phi. */
+static Block *source_block(SsaBuilder *ssa, SsaVariable *variable, const Block *block, bool all_sealed) {
+    if (block->predecessors.count == 1)
+        return all_sealed || map_get_pointer(&ssa->sealed, block) ? block->predecessors.items[0] : NULL;
+    if (!ssa->frontiers.lists) return NULL;
+    if (!variable->has_meetings) variable->meetings = find_meetings_of(&ssa->frontiers, &variable->writers, ssa->arena);
+    variable->has_meetings = true;
+    return map_get_pointer(&variable->meetings, block) ? NULL : ssa->frontiers.dominators[block->index];
+}
+
 static Value *read_variable(SsaBuilder *ssa, SsaVariable *variable, Block *block, bool all_sealed) {
-    Block *top = block;
-    Value *value;
-    /* Unreachable blocks may form a ring in which each has one predecessor. */
-    uint32_t steps = 0;
-    while (!(value = definition(variable, top)) && top->predecessors.count == 1 &&
-           steps < ssa->function->blocks.count && (all_sealed || map_get_pointer(&ssa->sealed, top))) {
-        top = top->predecessors.items[0];
-        steps++;
-    }
-    if (!value) define(ssa, variable, top, value = add_pending_phi(ssa, variable, top));
-    if (top == block) return value;
     /* Shortcuts at doubling distances keep the next walk short, whichever block it starts from. */
-    for (uint32_t distance = 0; distance < steps; distance++, block = block->predecessors.items[0])
-        if (distance == 0 || (distance >= 8 && is_power_of_two(distance))) define(ssa, variable, block, value);
+    Block *shortcuts[32];
+    uint32_t shortcut_count = 0;
+    Value *value;
+    for (uint32_t distance = 0; !(value = definition(variable, block)); distance++) {
+        /* Unreachable blocks may form a ring in which each has one predecessor. */
+        Block *source = distance < ssa->function->blocks.count ? source_block(ssa, variable, block, all_sealed) : NULL;
+        if (!source) {
+            define(ssa, variable, block, value = add_pending_phi(ssa, variable, block));
+            break;
+        }
+        if (distance == 0 || (distance >= 8 && is_power_of_two(distance))) shortcuts[shortcut_count++] = block;
+        block = source;
+    }
+    for (uint32_t i = 0; i < shortcut_count; i++) define(ssa, variable, shortcuts[i], value);
     return value;
 }
 
@@ -92,7 +110,8 @@ static Value *phi_single_value(const Value *phi) {
     return single ? single : value_undefined(phi->block->function, value_type(phi));
 }
 
-/* A phi waits for its turn again when one of its operands goes, so that one with thousands is not searched each time. */
+/* A phi waits for its turn again when one of its operands goes, so that one with thousands is not searched each time.
+ */
 static void remove_trivial_phis(SsaBuilder *ssa) {
     uint32_t first_id = ssa->phis.items[0].phi->id;
     uint64_t *was_kept = bits_new(ssa->arena, ssa->function->value_count - first_id);
@@ -117,9 +136,10 @@ static void remove_trivial_phis(SsaBuilder *ssa) {
 void ssa_finish(SsaBuilder *ssa) {
     FOR_EACH (PendingPhi, pending, &ssa->phis) {
         if (!pending.phi->block) continue;
+        if (!ssa->frontiers.lists && ssa->phis.count > MANY_PHIS_PER_BLOCK * ssa->function->blocks.count)
+            ssa->frontiers = function_find_frontiers(ssa->function, ssa->arena);
         FOR_EACH (Block *, predecessor, &pending.phi->block->predecessors)
             value_append_operand(ssa->function, pending.phi, read_variable(ssa, pending.variable, predecessor, true));
     }
     if (ssa->phis.count) remove_trivial_phis(ssa);
-    ssa->phis.count = 0;
 }

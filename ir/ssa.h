@@ -6,7 +6,7 @@
  * that was read, other than as an operand, past ssa_finish. */
 #pragma once
 
-#include "ir/ir.h"
+#include "ir/analysis/flow/frontiers.h"
 
 typedef struct SsaVariable {
     ValueType type;
@@ -15,6 +15,9 @@ typedef struct SsaVariable {
     const Block *latest_block;
     Value *latest;
     Map definitions;
+    BlockList writers;
+    Map meetings; /* of the writers; found if ssa_finish needs them */
+    bool has_meetings;
 } SsaVariable;
 
 typedef struct PendingPhi {
@@ -27,6 +30,7 @@ typedef struct SsaBuilder {
     Arena *arena;
     Map sealed;
     VECTOR(PendingPhi) phis;
+    Frontiers frontiers; /* likewise */
 } SsaBuilder;
 
 /* Blocks may be added until ssa_finish, but none may lose a predecessor once it has been read in. */
@@ -39,5 +43,6 @@ Value *ssa_read(SsaBuilder *ssa, SsaVariable *variable, Block *block);
  * it, so that the builder can fold with the real value. */
 void ssa_seal(SsaBuilder *ssa, Block *block);
 
-/* Once every edge and write is there. A variable that was never written is undefined. */
+/* Once every edge and write is there, and as the last use of the builder. A variable that was never written is
+ * undefined. */
 void ssa_finish(SsaBuilder *ssa);

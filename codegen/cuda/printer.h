@@ -141,11 +141,11 @@ typedef struct Printer {
     CudaOptions options;
     Arena *arena;
     CudaText text;
-    Map file_names;   /* those that are taken, and the name of each function */
-    Map last_numbers; /* that new_file_name gave to each stem */
+    Map file_names;            /* those that are taken, and the name of each function */
+    Map last_numbers;          /* that new_file_name gave to each stem */
     const RemarkList *remarks; /* by function index */
-    Map file_arrays;  /* the Expression for each global that is declared outside the functions */
-    Map result_types; /* the structs of functions with several results, likewise */
+    Map file_arrays;           /* the Expression for each global that is declared outside the functions */
+    Map result_types;          /* the structs of functions with several results, likewise */
     VECTOR(Function *) pending_functions;
 
     /* For the current function. The arrays are by a value's id. */

@@ -45,10 +45,19 @@ static const char *check_global(const Global *global, Arena *arena) {
     return NULL;
 }
 
+/* The address bank has a slot for each variable, and for each of the few functions of the driver. */
+static bool has_too_many_variables(const Module *module) {
+    uint32_t count = 0;
+    FOR_EACH (Global *, global, &module->globals) count += global->space == SPACE_GLOBAL;
+    FOR_EACH (Function *, function, &module->functions) count += !function_is_defined(function);
+    return count > CUBIN_BANK_SIZE / sizeof(uint64_t);
+}
+
 const char *backend_find_unsupported(const Module *module, Location *location) {
     *location = 0;
     if (module->architecture != 90) return arena_format(module->arena, "the architecture sm_%u", module->architecture);
     if (module->is_relocatable) return "relocatable device code";
+    if (has_too_many_variables(module)) return "so many variables in global memory";
     const char *found = NULL;
     FOR_EACH (Global *, global, &module->globals) {
         *location = global->location;

@@ -42,7 +42,8 @@ static void add_rows(Explanation *explanation, KernelReport *report, const Funct
 
 Explanation *explain_source(Module *module, ExplainFormat format) {
     Explanation *explanation = NEW(module->arena, Explanation);
-    *explanation = (Explanation){.module = module, .arena = module->arena, .format = format, .architecture = module->architecture};
+    *explanation =
+        (Explanation){.module = module, .arena = module->arena, .format = format, .architecture = module->architecture};
     FOR_EACH (Function *, kernel, &module->functions) {
         if (!kernel->is_kernel || !function_is_defined(kernel)) continue;
         KernelReport *report = NEW(module->arena, KernelReport);

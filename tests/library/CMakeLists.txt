@@ -7,6 +7,12 @@ endforeach()
 add_test(NAME library_shared COMMAND library_shared_test)
 add_test(NAME library_static COMMAND library_static_test)
 
+# Its large input comes from a generator of the benchmarks, which needs support/.
+add_executable(library_threads_test threads_test.c ../bench/compiling/shapes.c)
+target_link_libraries(library_threads_test kcc_shared kcc_core PkgConfig::CHECK)
+add_dependencies(test_programs library_threads_test)
+add_test(NAME library_threads COMMAND library_threads_test)
+
 find_package(CUDAToolkit QUIET)
 if(NOT TARGET CUDA::nvrtc)
   return()

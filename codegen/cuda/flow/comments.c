@@ -32,9 +32,7 @@ static void add_remarks(Printer *printer, const Sequence *all) {
     Map seen = {0};
     FOR_EACH (Remark, remark, &printer->remarks[printer->function->index]) {
         Position position = source_position(context, remark.location);
-        if (!remark.done || remark.variable || !position.source ||
-            position.source->built_in)
-            continue;
+        if (!remark.done || remark.variable || !position.source || position.source->built_in) continue;
         const Name *text = intern_string(context, FORMAT("Line %u: %s.", position.line, remark.text));
         if (map_get_pointer(&seen, text)) continue;
         map_put_pointer(printer->arena, &seen, text, text);

@@ -155,16 +155,26 @@ Block *next_in_dominator_tree(const Block *block) {
     return block ? block->next_dominated : NULL;
 }
 
+static Block **list_parents(const Function *function, Search *search, Arena *arena) {
+    search->order[search->count + 1] = NULL;
+    const uint32_t *parent = find_parents(search, arena);
+    Block **parents = NEW_ARRAY(arena, Block *, function->blocks.count);
+    for (uint32_t node = 1; node <= search->count; node++)
+        parents[search->order[node]->index] = search->order[parent[node]];
+    return parents;
+}
+
+Block **function_list_dominators(const Function *function, Arena *arena) {
+    Search search = search_new(function, arena, true);
+    search_from(&search, function_entry(function));
+    return list_parents(function, &search, arena);
+}
+
 Block **function_find_post_dominators(Function *function, Arena *arena) {
     function_order_blocks(function);
     Search search = search_new(function, arena, false);
     FOR_EACH (Block *, block, &function->blocks) {
         if (!block->successor_count) search_from(&search, block);
     }
-    search.order[search.count + 1] = NULL;
-    const uint32_t *parent = find_parents(&search, arena);
-    Block **post_dominators = NEW_ARRAY(arena, Block *, function->blocks.count);
-    for (uint32_t node = 1; node <= search.count; node++)
-        post_dominators[search.order[node]->index] = search.order[parent[node]];
-    return post_dominators;
+    return list_parents(function, &search, arena);
 }

@@ -19,6 +19,9 @@ Block *common_dominator(Block *a, Block *b);
 /* The next block in a preorder walk of the dominator tree from the entry, or NULL. */
 Block *next_in_dominator_tree(const Block *block);
 
+/* Each block's immediate dominator, by index, with the function left as it is. NULL for one that cannot be reached. */
+Block **function_list_dominators(const Function *function, Arena *arena);
+
 /* Orders the blocks and returns each one's immediate post-dominator, by index: NULL where paths meet only
  * by leaving the function, or never leave it. */
 Block **function_find_post_dominators(Function *function, Arena *arena);

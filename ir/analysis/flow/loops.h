@@ -6,9 +6,9 @@
 typedef struct Loop {
     Block *header;
     struct Loop *parent;
-    BlockList blocks;  /* in block order, so the header first; those of inner loops too */
-    BlockList latches; /* the blocks that go back to the header */
-    uint32_t depth;    /* 1 for an outermost loop */
+    BlockList blocks;           /* in block order, so the header first; those of inner loops too */
+    BlockList latches;          /* the blocks that go back to the header */
+    uint32_t depth;             /* 1 for an outermost loop */
     uint32_t number, nest_size; /* it and the loops inside it have `nest_size` numbers in a row, its own first */
     bool is_innermost;
 } Loop;
