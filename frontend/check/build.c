@@ -282,9 +282,10 @@ Expression *materialize(Checker *checker, Expression *expression) {
     if (expression->category != PRVALUE) return expression;
     require_concrete(checker, expression->type, expression->location);
     Object *object = new_temporary(checker, expression->type, expression->location);
-    if (!checker->body->unevaluated && is_composite(object->type))
+    if ((!checker->body->unevaluated || checker->body->substitutes) && is_composite(object->type))
         object->destruction = destroy(checker, object_storage(checker, object, object->location));
-    if (object->destruction) vector_push(checker->arena, &checker->body->temporaries, object);
+    if (object->destruction && !checker->body->unevaluated)
+        vector_push(checker->arena, &checker->body->temporaries, object);
     Expression *temporary =
         new_expression(checker, EXPRESSION_TEMPORARY, expression->type, expression, expression->location);
     temporary->category = XVALUE;

@@ -385,6 +385,7 @@ typedef struct {
 struct Scope {
     ScopeKind kind;
     Scope *parent;
+    Scope *next_searched; /* if set, the blocks between this one and that are empty */
     Map names;
     VECTOR(Directive) directives;
     Name *name;               /* of a namespace */

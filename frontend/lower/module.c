@@ -1,6 +1,7 @@
 /* Gives each function and variable that is referred to its counterpart in the module. */
 #include "frontend/check/constants/constants.h"
 #include "frontend/check/declarations/declarations.h"
+#include "frontend/check/expressions/expressions.h"
 #include "frontend/lower/lower.h"
 
 enum { LARGEST_STATIC_SHARED = 48 << 10, DYNAMIC_SHARED_ALIGNMENT = 16 };
@@ -239,10 +240,7 @@ static void require_on_device(Lowerer *lowerer, Object *object, Location use) {
     const char *name = object->name ? object->name->text : "(unnamed)";
     bool is_constant = is_const(object->type) || is_reference(object->type);
     if (object->storage == STORAGE_HOST && (!is_constant || !constant_bytes(checker, object)))
-        reject(checker, use,
-               "device code cannot use the host variable '%s'; declare it __device__ or __constant__, or make it a "
-               "constant",
-               name);
+        reject_host_variable(checker, object, use);
     check_initializer(checker, object);
     if (object->is_extern && !lowerer->module->is_relocatable && !is_complete(checker, object->type))
         reject(checker, use,
@@ -260,10 +258,10 @@ static bool is_host_visible(const Lowerer *lowerer, const Object *object) {
            !is_library(lowerer, object->token) && object->scope->kind != SCOPE_BLOCK;
 }
 
-static Linkage global_linkage(const Global *global, const Object *object) {
+static Linkage global_linkage(const Module *module, const Global *global, const Object *object) {
     if (!global->is_host_visible || (global->is_defined && object->is_static) || is_in_unnamed_namespace(object->scope))
         return LINKAGE_INTERNAL;
-    return object->is_inline || object->arguments.count ? LINKAGE_WEAK : LINKAGE_EXTERNAL;
+    return module->is_relocatable && (object->is_inline || object->arguments.count) ? LINKAGE_WEAK : LINKAGE_EXTERNAL;
 }
 
 Global *lower_global(Lowerer *lowerer, Object *object, Location use) {
@@ -290,7 +288,7 @@ Global *lower_global(Lowerer *lowerer, Object *object, Location use) {
     global->is_host_visible = is_host_visible(lowerer, object);
     global->is_managed = object->is_managed;
     global->is_immutable = never_changes(object) && (object->initializer || object->constant);
-    global->linkage = shared_name ? LINKAGE_WEAK : global_linkage(global, object);
+    global->linkage = shared_name ? LINKAGE_WEAK : global_linkage(lowerer->module, global, object);
     initialize_global(lowerer, global, object);
     return global;
 }

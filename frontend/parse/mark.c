@@ -196,7 +196,7 @@ static void mark_tag(Marker *marker) {
     const Token *end = marker->at + 1;
     bool is_enum = marker->at->kind == TOKEN_ENUM;
     emit(marker, TERMINAL_TAG, end + (is_enum && (end->kind == TOKEN_CLASS || end->kind == TOKEN_STRUCT)));
-    while ((end = skip_attribute(marker->at)) != marker->at) emit(marker, TERMINAL_ATTRIBUTE, end);
+    while ((end = token_skip_attribute(marker->at)) != marker->at) emit(marker, TERMINAL_ATTRIBUTE, end);
 
     if (marker->at < marker->limit && starts_name(marker->at)) {
         end = read_qualified_name(marker->checker, marker->scope, rest(marker), NAME_DECLARED).end;
@@ -400,7 +400,8 @@ static bool initializes_pointer(Marker *marker) {
         bool starts_tag = first->kind == TOKEN_STRUCT || first->kind == TOKEN_CLASS || first->kind == TOKEN_UNION ||
                           first->kind == TOKEN_ENUM;
         return !starts_tag && !is_modifier(terminal) && terminal != TERMINAL_PRIMITIVE &&
-               terminal != TERMINAL_RIGHT_PAREN && terminal != TERMINAL_ELLIPSIS && skip_attribute(first) == first;
+               terminal != TERMINAL_RIGHT_PAREN && terminal != TERMINAL_ELLIPSIS &&
+               token_skip_attribute(first) == first;
     }
     NameUse use = read_qualified_name(marker->checker, marker->scope, inside_brackets(marker->at), NAME_USED);
     return !names_type(&use) && !named_concept(&use) && (use.found.count || marker->reading == READ_STATEMENT);
@@ -434,7 +435,7 @@ static void mark_measure(Marker *marker) {
 
 static void mark_next(Marker *marker) {
     Checker *checker = marker->checker;
-    const Token *at = marker->at, *end = skip_attribute(at);
+    const Token *at = marker->at, *end = token_skip_attribute(at);
     if (end != at) {
         emit(marker, TERMINAL_ATTRIBUTE, end);
         return;

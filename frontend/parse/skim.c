@@ -93,19 +93,3 @@ const Token *skip_simple_type(Checker *checker, Scope *scope, TokenRange tokens)
     }
     return at;
 }
-
-const Token *skip_attribute(const Token *token) {
-    switch (token->kind) {
-    case TOKEN_ATTRIBUTE:
-    case TOKEN_ALIGNAS:
-    case TOKEN_ALIGN:
-    case TOKEN_LAUNCH_BOUNDS:
-    case TOKEN_MAXNREG:
-    case TOKEN_CLUSTER_DIMS:
-    case TOKEN_OPERATION: return token[1].kind == TOKEN_LEFT_PAREN ? token_skip(token + 1) : token;
-    case TOKEN_LEFT_BRACKET:
-        return token[1].kind == TOKEN_LEFT_BRACKET && token[1].partner == token->partner - 2 ? token_skip(token)
-                                                                                             : token;
-    default: return token;
-    }
-}

@@ -66,9 +66,6 @@ static inline bool is_primitive_word(TokenKind kind) {
     return kind >= TOKEN_VOID && kind <= TOKEN_INT128;
 }
 
-/* The token after the attribute at `token`, which is `token` itself if there is none. */
-const Token *skip_attribute(const Token *token);
-
 static inline TokenRange syntax_tokens(const Syntax *syntax) {
     return (TokenRange){syntax->begin, syntax->end};
 }

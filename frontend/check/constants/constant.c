@@ -3,8 +3,6 @@
 #include "frontend/check/declarations/declarations.h"
 #include "frontend/check/expressions/expressions.h"
 
-#define LARGEST_INITIALIZED ((uint64_t)1 << 28)
-
 bool evaluate_scalar(Checker *checker, const Expression *expression, uint64_t *bits) {
     uint8_t bytes[sizeof *bits];
     if (expression->kind == EXPRESSION_CONSTANT)
@@ -45,6 +43,7 @@ uint8_t *constant_bytes(Checker *checker, Object *object) {
         attempt(checker, ATTEMPT_HOST_CODE, check_host_initializer, object);
     else if (object->storage != STORAGE_AUTOMATIC)
         check_initializer(checker, object);
+    if (object->evaluated == DONE) return object->constant;
     if (!object->initializer && !(object->is_constexpr && is_record(object->type) && object->checked == DONE))
         return NULL;
     if (size_of(object->type) > LARGEST_INITIALIZED)

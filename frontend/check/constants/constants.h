@@ -7,6 +7,8 @@
 #include "frontend/check/checker.h"
 #include "frontend/check/tree.h"
 
+enum { LARGEST_INITIALIZED = 1 << 28 };
+
 /* Returns false if the scalar prvalue is no constant expression. */
 bool evaluate_scalar(Checker *checker, const Expression *expression, uint64_t *bits);
 
@@ -19,6 +21,8 @@ bool never_changes(const Object *object);
 /* The bytes that the object is initialized with, or NULL if they are not constant. */
 uint8_t *constant_bytes(Checker *checker, Object *object);
 
+/* Gives a variable its bytes, and an array its length, if its initializer is a large table of numbers: table.c */
+bool read_table(Checker *checker, Object *object);
 /* An expression for the value of this type that `bytes` hold. */
 Expression *constant_from_bytes(Checker *checker, CType *type, const uint8_t *bytes, Location location);
 

@@ -226,14 +226,18 @@ static Conversion classify_reference(Checker *checker, Expression *from, CType *
     return conversion;
 }
 
+bool suits_object(const Prototype *prototype, const Expression *object) {
+    bool is_lvalue = object->category == LVALUE;
+    if (object->type->qualifiers & ~prototype->qualifiers) return false;
+    return prototype->reference == TOKEN_AND
+               ? !is_lvalue
+               : !prototype->reference || is_lvalue || prototype->qualifiers & QUALIFIER_CONST;
+}
+
 Conversion classify_object(Checker *checker, Expression *object, const Routine *routine) {
     const Prototype *prototype = routine->type->prototype;
     uint32_t steps = relation(checker, object->type, routine->record->type);
-    CType *target = qualified(checker, routine->record->type, prototype->qualifiers);
-    bool is_lvalue = object->category == LVALUE;
-    bool fits = prototype->reference == TOKEN_AND ? !is_lvalue : !prototype->reference || is_lvalue || is_const(target);
-    if (!steps || !fits || (!has_qualifiers_of(target, object->type) && routine->kind != ROUTINE_DESTRUCTOR))
-        return impossible;
+    if (!steps || (routine->kind != ROUTINE_DESTRUCTOR && !suits_object(prototype, object))) return impossible;
     return (Conversion){.rank = RANK_EXACT,
                         .target = qualified(checker, object->type->bare, prototype->qualifiers),
                         .binds_reference = true,

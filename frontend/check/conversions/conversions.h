@@ -19,6 +19,8 @@ typedef struct {
 enum { ALLOW_STANDARD = 0, ALLOW_USER = 1, ALLOW_EXPLICIT = 3 };
 
 Conversion classify_conversion(Checker *checker, Expression *from, CType *to, unsigned allowed);
+/* Whether the object has the qualifiers and the category that a member function asks for. */
+bool suits_object(const Prototype *prototype, const Expression *object);
 /* How well an object suits a member function. */
 Conversion classify_object(Checker *checker, Expression *object, const Routine *routine);
 /* Negative if `left` is the better. */

@@ -150,6 +150,8 @@ Expression *list_initialize(Checker *checker, CType *type, Expression *braces, b
     if (only && is_scalar(type)) forbid_narrowing(checker, only, type);
     if (only && !is_direct && (copies || !is_record(type))) return convert(checker, only, type);
     Expression *value = direct_initialize(checker, type, items, braces->location);
+    if (!is_direct && checker->body->substitutes && value->constructs && value->left->left->routine->is_explicit)
+        reject(checker, braces->location, "the constructor of '%s' is explicit", spell_type(checker, type));
     for (uint32_t i = 0; value->constructs && i < items.count && i < value->arguments->count; i++)
         forbid_narrowing(checker, items.items[i], value->arguments->items[i]->type);
     return value;
@@ -191,7 +193,9 @@ Expression *destroy_elements(Checker *checker, Expression *first, Expression *co
 Routine *destructor_of(Checker *checker, const Expression *object) {
     const Entity *entity = first_entity(special_members(checker, object->type->record, checker->destructor_name));
     if (!entity || entity->kind != ENTITY_ROUTINE)
-        reject_host_call(checker, object->type->tag->token, "destructor", object->location);
+        reject_host_call(checker, object->type->tag->token,
+                         arena_format(checker->arena, "~%s", spell_type(checker, object->type->bare)),
+                         object->location);
     return entity->routine;
 }
 

@@ -179,6 +179,20 @@ static const char *spell_call(Checker *checker, const Call *call, const char *na
     return buffer_string(&text);
 }
 
+static const char *spell_candidates(Checker *checker, const Call *call) {
+    enum { SHOWN_CANDIDATES = 8 };
+    Buffer text = {.arena = checker->arena};
+    FOR_EACH (Entity *, entity, &call->candidates) {
+        const Routine *routine = declared_routine(entity);
+        if (!routine || checker->attempt) continue;
+        if (entity_index >= SHOWN_CANDIDATES) return arena_format(checker->arena, "%s, and more", buffer_string(&text));
+        buffer_format(&text, "%s(%s)", text.count ? ", " : "; the candidates take ",
+                      routine->type->is_dependent ? "a template's parameters"
+                                                  : spell_parameters(checker, routine->type->prototype));
+    }
+    return buffer_string(&text);
+}
+
 /* With one candidate, the reason that it does not fit can be told. */
 static void explain_mismatch(Checker *checker, const Call *call, const Entity *only) {
     Arguments deduced;
@@ -219,7 +233,8 @@ Routine *resolve_or_reject(Checker *checker, const Call *call, const char *name)
     FOR_EACH (Entity *, entity, &call->candidates)
         if (entity->is_library) excuse_unused_code(checker);
     if (call->candidates.count == 1 && !checker->attempt) explain_mismatch(checker, call, call->candidates.items[0]);
-    reject(checker, call->location, "no function fits the call '%s'", spell_call(checker, call, name));
+    reject(checker, call->location, "no function fits the call '%s'%s", spell_call(checker, call, name),
+           spell_candidates(checker, call));
 }
 
 Routine *select_overload(Checker *checker, const Expression *expression, CType *type) {

@@ -183,7 +183,7 @@ void declare_by_keyword(Checker *checker, Scope *scope, TokenRange tokens) {
         check_static_assert(checker, scope, tokens);
         return;
     }
-    while (after < tokens.end && skip_attribute(after) != after) after = skip_attribute(after);
+    while (after < tokens.end && token_skip_attribute(after) != after) after = token_skip_attribute(after);
     if (name->kind == TOKEN_NAMESPACE) {
         Scope *used = read_namespace_name(checker, scope, (TokenRange){name + 1, tokens.end});
         vector_push(checker->arena, &scope->directives, ((Directive){used, name, false}));

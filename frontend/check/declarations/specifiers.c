@@ -36,7 +36,7 @@ static bool is_space_attribute(const Token *token) {
 void refuse_space_attributes(Checker *checker, TokenRange tokens) {
     for (const Token *at = tokens.begin; at < tokens.end; at++) {
         if (at->kind != TOKEN_ATTRIBUTE) continue;
-        for (const Token *end = skip_attribute(at); at + 1 < end;)
+        for (const Token *end = token_skip_attribute(at); at + 1 < end;)
             if (is_space_attribute(++at)) refuse(checker, at->location, "the attribute '%s'", at->name->text);
     }
 }

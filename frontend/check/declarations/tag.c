@@ -60,7 +60,7 @@ static void choose_underlying_type(Checker *checker, CType *type, const Expressi
 
 static Expression *enumerator_value(Checker *checker, CType *type, TokenRange item, const Expression *previous) {
     const Token *at = expect(checker, item.begin, TOKEN_IDENTIFIER);
-    while (skip_attribute(at) != at) at = skip_attribute(at);
+    while (token_skip_attribute(at) != at) at = token_skip_attribute(at);
     Expression *value;
     if (at < item.end) {
         TokenRange tokens = {expect(checker, at, TOKEN_ASSIGN), item.end};

@@ -250,7 +250,7 @@ void check_initializer(Checker *checker, Object *object) {
                    .arguments = object->arguments,
                    .instantiated = object->arguments.count ? object->name->text : NULL};
     enter_frame(checker, &frame, &body);
-    check_written_initializer(checker, object);
+    if (!object->initializer_syntax || !read_table(checker, object)) check_written_initializer(checker, object);
     leave_frame(checker);
 }
 

@@ -21,6 +21,7 @@ CType *declared_type_of(Checker *checker, const Expression *expression);
 
 Expression *check_name(Checker *checker, Scope *scope, const Syntax *syntax, bool is_called);
 Expression *use_object(Checker *checker, Object *object, Location location);
+_Noreturn void reject_host_variable(Checker *checker, const Object *object, Location location);
 Object *find_self(const Scope *scope);
 Expression *check_this(Checker *checker, Scope *scope, Location location);
 Expression *overloads_expression(Checker *checker, Scope *scope, const NameUse *use, Expression *object);

@@ -52,6 +52,9 @@ Expression *apply_member_pointer(Checker *checker, const Token *at, Expression *
     CType *type = member->type->target;
     Expression *self = address_of(checker, base_of(checker, materialize(checker, object), owner));
     if (is_function(type)) {
+        if (!suits_object(type->prototype, object))
+            reject(checker, at->location, "'%s' cannot be called on this '%s'", spell_type(checker, member->type),
+                   spell_type(checker, object->type));
         Expression *bound =
             new_expression(checker, EXPRESSION_BOUND, basic_type(checker, CTYPE_UNTYPED), self, at->location);
         bound->right = scalar_cast(checker, member, pointer_to(checker, type));

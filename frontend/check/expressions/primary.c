@@ -17,11 +17,23 @@ static Expression *captured(Checker *checker, const Object *object, Location loc
     return NULL;
 }
 
+void reject_host_variable(Checker *checker, const Object *object, Location location) {
+    reject(checker, location, "device code cannot use the host variable '%s'%s",
+           object->name ? object->name->text : "(unnamed)",
+           is_system_token(checker, object->token) ? ""
+                                                   : "; declare it __device__ or __constant__, or make it a constant");
+}
+
 Expression *use_object(Checker *checker, Object *object, Location location) {
+    /* Before its class, such as std::ostream, gives a stranger error. */
+    if (object->is_extern && !is_const(object->type) && is_system_token(checker, object->token) &&
+        !checker->body->unevaluated)
+        reject_host_variable(checker, object, location);
     bool awaits_type = mentions_auto(object->type) || is_class_placeholder(object->type) ||
                        (is_array(object->type) && object->type->length == UNKNOWN_LENGTH);
     if (awaits_type && object->storage != STORAGE_AUTOMATIC) check_initializer(checker, object);
-    if (object->checked == UNDER_WAY) pass_over_if_distrusted(checker, object->name);
+    if (object->checked == UNDER_WAY && (awaits_type || is_const(object->type)))
+        pass_over_if_distrusted(checker, object->name);
     if (mentions_auto(object->type))
         reject(checker, location, "'%s' is used before its type is deduced", object->name->text);
     if (object->storage != STORAGE_AUTOMATIC || object->routine == checker->body->routine || checker->body->unevaluated)

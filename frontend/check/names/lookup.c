@@ -3,7 +3,11 @@
 #include "frontend/check/declarations/declarations.h"
 #include "frontend/check/types/types.h"
 
-typedef VECTOR(Scope *) Scopes;
+/* A set that keeps its order. */
+typedef struct {
+    VECTOR(Scope *) list;
+    Map index; /* once the list is long */
+} Scopes;
 
 bool is_callable_entity(const Entity *entity) {
     return entity->kind == ENTITY_ROUTINE || entity->kind == ENTITY_HOST_ROUTINE ||
@@ -85,6 +89,11 @@ static bool contains_meaning(const Entities *found, const Entity *entity) {
     return false;
 }
 
+/* Many overloads are usually found again in the same order. */
+static bool has_meaning_at(const Entities *found, const Entity *entity, uint32_t guess) {
+    return (guess < found->count && found->items[guess]->meaning == entity->meaning) || contains_meaning(found, entity);
+}
+
 static void merge(Checker *checker, Entities *found, Entities more, Query query) {
     if (!found->count) {
         *found = more;
@@ -114,26 +123,35 @@ static Entities look_up_in_class(Checker *checker, Record *record, Query query, 
     return found;
 }
 
-static void add_scope(Checker *checker, Scopes *scopes, Scope *scope) {
-    FOR_EACH (Scope *, known, scopes)
-        if (known == scope) return;
-    vector_push(checker->arena, scopes, scope);
+/* Returns whether it is new. */
+static bool add_scope(Checker *checker, Scopes *scopes, Scope *scope) {
+    enum { SEARCHED_IN_TURN = 16 };
+    for (uint32_t i = 0; i < scopes->list.count && i < SEARCHED_IN_TURN; i++)
+        if (scopes->list.items[i] == scope) return false;
+    if (map_get_pointer(&scopes->index, scope)) return false;
+    if (scopes->list.count >= SEARCHED_IN_TURN) map_put_pointer(checker->arena, &scopes->index, scope, scope);
+    vector_push(checker->arena, &scopes->list, scope);
+    return true;
+}
+
+static bool is_barren(const Scope *scope, const Name *name) {
+    return name && !map_get_pointer(&scope->names, name) && !scope->library_path;
 }
 
 /* Adds the namespaces that `scope` uses, and those that they use. */
 static void add_nominated(Checker *checker, Scopes *scopes, const Scope *scope, Query query, bool inline_only) {
     FOR_EACH (Directive, directive, &scope->directives) {
         if (!directive.is_inline && (inline_only || !is_in_sight(checker, scope, directive.token, query))) continue;
-        uint32_t count = scopes->count;
-        add_scope(checker, scopes, directive.members);
-        if (scopes->count > count) add_nominated(checker, scopes, directive.members, query, inline_only);
+        if (!directive.members->directives.count && is_barren(directive.members, query.name)) continue;
+        if (add_scope(checker, scopes, directive.members))
+            add_nominated(checker, scopes, directive.members, query, inline_only);
     }
 }
 
 static void look_up_nominated(Checker *checker, const Scope *scope, Query query, bool inline_only, Entities *found) {
     Scopes nominated = {0};
     add_nominated(checker, &nominated, scope, query, inline_only);
-    FOR_EACH (Scope *, other, &nominated) merge(checker, found, look_up_here(checker, other, query), query);
+    FOR_EACH (Scope *, other, &nominated.list) merge(checker, found, look_up_here(checker, other, query), query);
 }
 
 Entities look_up_member(Checker *checker, Scope *scope, Query query) {
@@ -151,13 +169,13 @@ static bool encloses(const Scope *outer, const Scope *inner) {
 /* A using-directive's names appear in the nearest namespace that holds both it and them. */
 Entities look_up(Checker *checker, Scope *scope, Query query) {
     Scopes nominated = {0};
-    for (; scope; scope = scope->parent) {
+    for (; scope; scope = scope->next_searched ? scope->next_searched : scope->parent) {
         if (!scope->names.count && !scope->directives.count && scope->kind > SCOPE_CLASS) continue;
         Entities found = scope->kind == SCOPE_CLASS ? look_up_in_class(checker, scope->record, query, false)
                                                     : look_up_here(checker, scope, query);
         add_nominated(checker, &nominated, scope, query, false);
         if (scope->kind == SCOPE_NAMESPACE)
-            FOR_EACH (Scope *, other, &nominated)
+            FOR_EACH (Scope *, other, &nominated.list)
                 if (encloses(scope, other)) merge(checker, &found, look_up_here(checker, other, query), query);
         if (found.count) return found;
     }
@@ -202,10 +220,10 @@ static void add_associated(Checker *checker, Association *association, const CTy
 void look_up_associated(Checker *checker, CType *type, Query query, Entities *found) {
     Association association = {0};
     add_associated(checker, &association, type, true);
-    FOR_EACH (Scope *, scope, &association.scopes) {
+    FOR_EACH (Scope *, scope, &association.scopes.list) {
         Entities more = look_up_here(checker, scope, query);
         FOR_EACH (Entity *, entity, &more)
-            if (is_callable_entity(entity) && !contains_meaning(found, entity))
+            if (is_callable_entity(entity) && !has_meaning_at(found, entity, entity_index))
                 vector_push(checker->arena, found, entity);
     }
 }

@@ -1,6 +1,4 @@
 /* Reads names as they are written, `typename a::b<int>::c` for one, looking each component up in the one before. */
-#include <strings.h>
-
 #include "frontend/check/declarations/declarations.h"
 #include "frontend/check/expressions/expressions.h"
 #include "frontend/check/templates/templates.h"
@@ -190,71 +188,4 @@ CType *named_type(Checker *checker, Scope *scope, const NameUse *use) {
     if (entity->kind == ENTITY_PLACEHOLDER) return dependent_instance(checker, *entity->placeholder, arguments);
     if (!template_of(entity)) reject(checker, location, "'%s' is not a template", use->name->text);
     return instantiate_type(checker, template_of(entity), arguments, location);
-}
-
-/* One character added, dropped or changed, two swapped, or only the case different. */
-static bool is_near(const Name *one, const Name *other) {
-    const char *left = one->text, *right = other->text;
-    if (one == other || one->length < 3) return false;
-    if (strcasecmp(left, right) == 0) return true;
-    while (*left == *right) left++, right++;
-    if (!*left || !*right) return !(*left ? left : right)[1];
-    bool swaps = left[0] == right[1] && left[1] == right[0] && strcmp(left + 2, right + 2) == 0;
-    return swaps || strcmp(left + 1, right) == 0 || strcmp(left, right + 1) == 0 || strcmp(left + 1, right + 1) == 0;
-}
-
-const char *suggest_name(Checker *checker, const Scope *innermost, const Name *name, bool looks_outwards) {
-    const NameTable *names = &checker->context->names;
-    for (uint32_t i = 0; i < names->capacity && !checker->attempt; i++) {
-        const Name *other = names->slots[i];
-        if (!other || !is_near(name, other)) continue;
-        bool is_known = looks_outwards && (is_primitive_word(other->keyword) || is_coordinate(other));
-        for (const Scope *scope = innermost; scope; scope = looks_outwards ? scope->parent : NULL)
-            is_known |= declared_in(scope, other).count || pending_in(scope, other).count;
-        if (is_known) return arena_format(checker->arena, "; did you mean '%s'?", other->text);
-    }
-    return "";
-}
-
-/* As std::complex<float> is, and std::make_signed_t<T> or std::is_pod<T>::value is not. */
-static bool is_standard_class(const Checker *checker, const NameUse *use) {
-    const char *suffix = strrchr(use->name->text, '_');
-    if (!use->qualifier || !use->qualifier->name || !name_is(use->qualifier->name, "std") ||
-        use->end->kind != TOKEN_LESS)
-        return false;
-    const Token *after =
-        is_library_token(checker, use->end) ? NULL : skip_template_brackets(use->end, checker->unit->tokens.end);
-    return after && after->kind != TOKEN_SCOPE && !(suffix && (strcmp(suffix, "_t") == 0 || strcmp(suffix, "_v") == 0));
-}
-
-/* The toolkit has more names than the device library does. */
-static bool may_be_toolkits(const NameUse *use) {
-    const char *text = use->name->text;
-    return use->qualifier || use->end->kind == TOKEN_LEFT_PAREN || use->end->kind == TOKEN_LESS || text[0] == '_' ||
-           strncasecmp(text, "cu", 2) == 0 || strncasecmp(text, "nv", 2) == 0;
-}
-
-void reject_undeclared(Checker *checker, const NameUse *use) {
-    pass_over_if_distrusted(checker, use->name);
-    if (may_be_toolkits(use)) excuse_unused_code(checker);
-    bool is_member = use->qualifier && use->qualifier->record;
-    checker->missing_name = is_member || is_standard_class(checker, use) ? NULL : use->name;
-    Location location = use->token->location;
-    const char *text = spell_range(checker, (TokenRange){use->begin, use->end});
-    const char *header = library_missing_header(checker->unit->library, use->name);
-
-    if (is_member)
-        reject(checker, location, "'%s' has no member named '%s'", spell_type(checker, use->qualifier->record->type),
-               use->name->text);
-    if (header && !(use->qualifier && checker->system.begin))
-        reject(checker, location, "'%s' is not declared; it needs #include <%s>", text, header);
-    if (use->qualifier && use->qualifier->name && name_is(use->qualifier->name, "std") && !checker->system.begin)
-        refuse(checker, location, "'%s', of the host's standard library", text);
-    /* A header that only the host compiler reads may declare it, so nvcc may yet accept the program. */
-    if (!checker->attempt && (checker->system.begin ? may_be_toolkits(use) : checker->unit->system_includes.count))
-        checker->context->unsupported = true;
-    const char *hint = suggest_name(checker, use->qualifier ? use->qualifier : use->scope, use->name, !use->qualifier);
-    if (!*hint && use->end->kind == TOKEN_LEFT_PAREN && !checker->system.begin)
-        hint = " for device code, which cannot call the functions of the host's libraries";
-    reject(checker, location, "'%s' is not declared%s", text, hint);
 }

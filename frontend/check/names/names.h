@@ -102,10 +102,6 @@ Template *template_of(const Entity *entity);
 bool names_template(Entities found);
 bool names_type(const NameUse *use);
 CType *named_type(Checker *checker, Scope *scope, const NameUse *use);
-/* The end of a message that offers a similar name which is declared, or else nothing. */
-const char *suggest_name(Checker *checker, const Scope *innermost, const Name *name, bool looks_outwards);
-_Noreturn void reject_undeclared(Checker *checker, const NameUse *use);
-
 /* The name of the function that overloads this operator. */
 Name *operator_name(Checker *checker, TokenKind punctuator);
 
@@ -113,3 +109,9 @@ Name *operator_name(Checker *checker, TokenKind punctuator);
 static inline TokenKind operator_at(const Token *token) {
     return token->kind == TOKEN_GREATER && token->flags & TOKEN_JOINED ? TOKEN_SHIFT_RIGHT : token->kind;
 }
+
+/* Names that are not declared: undeclared.c */
+
+/* The end of a message that offers a similar name which is declared, or else nothing. */
+const char *suggest_name(Checker *checker, const Scope *innermost, const Name *name, bool looks_outwards);
+_Noreturn void reject_undeclared(Checker *checker, const NameUse *use);

@@ -120,7 +120,7 @@ static Scope *open_namespace(Checker *checker, Scope *parent, Name *name, const 
 
     Scope *scope = new_scope(checker, SCOPE_NAMESPACE, parent);
     scope->name = name;
-    if (name && parent->library_path)
+    if (name && parent->library_path && library_declares(checker->unit->library, parent->library_path, name))
         scope->library_path =
             parent->parent ? arena_format(checker->arena, "%s::%s", parent->library_path, name->text) : name->text;
     declare_entity(checker, parent, ENTITY_NAMESPACE, name, token, scope);

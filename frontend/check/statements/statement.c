@@ -13,7 +13,10 @@ static Statement *new_statement(Checker *checker, StatementKind kind, Location l
 BlockReader open_block(Checker *checker, Scope *parent, const Token *at) {
     Statement *block = new_statement(checker, STATEMENT_BLOCK, at->location);
     block->outer_live = checker->body->live;
-    return (BlockReader){checker, new_scope(checker, SCOPE_BLOCK, parent), at, block, &block->body};
+    Scope *scope = new_scope(checker, SCOPE_BLOCK, parent);
+    scope->next_searched =
+        parent->next_searched && !parent->names.count && !parent->directives.count ? parent->next_searched : parent;
+    return (BlockReader){checker, scope, at, block, &block->body};
 }
 
 Statement *close_block(BlockReader *reader) {
@@ -339,9 +342,9 @@ void read_statement(BlockReader *reader) {
             read_case(reader);
         else if (at->kind == TOKEN_IDENTIFIER && at[1].kind == TOKEN_COLON)
             read_label(reader);
-        else if (skip_attribute(at) != at &&
-                 (at->kind == TOKEN_LEFT_BRACKET || skip_attribute(at)->kind == TOKEN_SEMICOLON))
-            reader->at = skip_attribute(at);
+        else if (token_skip_attribute(at) != at &&
+                 (at->kind == TOKEN_LEFT_BRACKET || token_skip_attribute(at)->kind == TOKEN_SEMICOLON))
+            reader->at = token_skip_attribute(at);
         else
             break;
     }

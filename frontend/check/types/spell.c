@@ -51,7 +51,7 @@ static const char *spell_tag(Checker *checker, const CType *type) {
     return arena_format(checker->arena, "%s%s", type->tag->name->text, arguments);
 }
 
-static const char *spell_parameters(Checker *checker, const Prototype *prototype) {
+const char *spell_parameters(Checker *checker, const Prototype *prototype) {
     Buffer out = {.arena = checker->arena};
     FOR_EACH (CType *, parameter, &prototype->parameters)
         buffer_format(&out, "%s%s", out.count ? ", " : "", spell_type(checker, parameter));

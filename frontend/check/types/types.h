@@ -123,6 +123,7 @@ bool arguments_equal(Arguments left, Arguments right);
 bool arguments_are_dependent(Arguments arguments);
 
 const char *spell_type(Checker *checker, const CType *type);
+const char *spell_parameters(Checker *checker, const Prototype *prototype);
 const char *spell_arguments(Checker *checker, Arguments arguments);
 
 /* Classes: layout.c */

@@ -1,4 +1,5 @@
 // What makes a substitution fail, what the traits say of host-only members, and noexcept as part of a type.
+// flags: -w
 #include <array>
 #include <type_traits>
 #include <utility>
@@ -37,6 +38,12 @@ struct HostEnd { int v; ~HostEnd() { v = 0; } };
 struct Holder { HostEnd end; };
 struct Fixed { const int v; };
 struct Last final {};
+struct Endless { BOTH Endless(int); ~Endless() = delete; };
+struct Explicit { BOTH explicit Explicit(int, int); };
+struct Twice : Opening, Guarded {};
+template <class T> BOTH void take(T);
+DETECT(is_dropped, decltype(T(1), 0));
+DETECT(from_braces, decltype(take<T>({1, 2})));
 struct Overlap { [[no_unique_address]] Last last; int v; };
 
 BOTH int safe(int x) noexcept { return x + 1; }
@@ -62,6 +69,9 @@ BOTH void probe(long long *rows, int one) {
   NOTE(std::is_copy_assignable<Fixed>::value), NOTE(std::is_copy_assignable<Open>::value), NOTE(std::is_final<Last>::value);
   NOTE(std::is_standard_layout<Opening>::value), NOTE(std::is_pod<Around>::value), NOTE(sizeof(Overlap)), NOTE(sizeof(std::array<int, 0>));
   NOTE(std::is_same<std::make_unsigned_t<const int>, const unsigned>::value), NOTE(std::is_floating_point<long double>::value);
+
+  NOTE(is_dropped<Endless>::value), NOTE(is_dropped<Takes>::value), NOTE(from_braces<Explicit>::value), NOTE(from_braces<std::pair<int, int>>::value);
+  NOTE(std::is_convertible<Twice *, Guarded *>::value);
 
   auto pointer = safe;
   int (*plain)(int) = pointer;

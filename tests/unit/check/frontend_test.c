@@ -157,6 +157,37 @@ START_TEST(independent_errors_are_all_shown) {
     ck_assert_uint_eq(count_occurrences(messages, "error:"), 5);
 }
 
+START_TEST(checking_goes_on_after_an_error_in_any_place) {
+    const char *messages = diagnose(
+        "__global__ void bad(flaot x) {} __device__ auto called() { return one; } __device__ void unused() { two++; }",
+        "int i = threadIDx.x; if (three) p[i] = four; for (int j = 0; j < 2; five++) __syncthread(); switch (p) {} "
+        "called(); atomicAdd(*p, 1);");
+    assert_contains(messages, "did you mean 'threadIdx'?");
+    assert_contains(messages, "did you mean '__syncthreads'?");
+    assert_contains(messages, "'atomicAdd(int, int)'; the candidates take (int *, int), ");
+    assert_contains(messages, "'two' is not declared");
+    ck_assert_uint_eq(count_occurrences(messages, "error:"), 10);
+}
+
+START_TEST(an_unused_function_may_hold_what_kcc_lacks) {
+    const Module *module = compile("__global__ void k() {} __device__ void launch() { k<<<1, 1>>>(); }\n"
+                                   "__device__ void allocate(void **p) { cudaMalloc(p, 4); }",
+                                   NULL);
+    ck_assert_uint_eq(module->functions.count, 1);
+}
+
+START_TEST(a_large_table_holds_its_numbers) {
+    Buffer source = {.arena = &test_context()->arena};
+    buffer_text(&source, "__device__ const short table[][3] = {");
+    for (int i = 0; i < 100; i++) buffer_format(&source, "{%d, -%d.5},", i, i);
+    buffer_text(&source, "}; static_assert(sizeof table == 600); __global__ void k(char (*)[table[9][0]]) {}");
+    const Module *module = compile(buffer_string(&source), NULL);
+    const int16_t *numbers = (const int16_t *)module->globals.items[0]->data;
+    ck_assert_uint_eq(module->globals.items[0]->size, 600);
+    ck_assert_mem_eq(numbers + 297, ((int16_t[]){99, -99, 0}), 6);
+    ck_assert_str_eq(module->functions.items[0]->name->text, "_Z1kPA9_c");
+}
+
 START_TEST(a_missing_return_is_a_warning) {
     compile("__device__ int f(int a) { if (a) return 1; } __device__ int g(int a) { for (;;) if (a--) return 1; }\n"
             "__global__ void k(int *p) { *p = f(*p) + g(*p); }",
@@ -232,13 +263,14 @@ START_TEST(separate_compilation_exports_explicit_instances) {
 }
 
 START_TEST(separate_compilation_shares_the_statics_of_inline_functions) {
-    static const char *const names[] = {"_ZZ1fvE1n", "_ZZ1fvE1n_0", "_ZZ1gIiEivE1n"};
+    static const char *const names[] = {"_ZZ1fvE1n", "_ZZ1fvE1n_0", "_ZZ1gIiEivE1n", "_ZZ1hvE1s"};
     Compilation compilation = {
         .is_relocatable = true,
         .source = "inline __device__ int f() { static int n; n++; { static int n; return n++; } }\n"
                   "template <class T> __device__ int g() { static int n; return n++; }\n"
                   "static inline __device__ int own() { static int n; return n++; } namespace { struct Own; }\n"
-                  "__global__ void k(int *p) { *p = f() + g<int>() + g<Own>() + own() + \"text\"[*p]; }"};
+                  "inline __device__ int h() { __shared__ int s; return s++; }\n"
+                  "__global__ void k(int *p) { *p = h() + f() + g<int>() + g<Own>() + own() + \"text\"[*p]; }"};
     ck_assert_msg(context_run(test_context(), compile_source, &compilation), "%s", test_diagnostics());
     size_t shared = 0;
     FOR_EACH (Global *, global, &compilation.module->globals) shared += global->linkage != LINKAGE_INTERNAL;
@@ -271,5 +303,6 @@ TEST_SUITE("frontend", syntax_errors_name_the_place, errors_state_the_rule, what
            errors_show_the_chain_of_instantiations, independent_errors_are_all_shown, host_code_is_not_parsed,
            link_names_are_the_hosts, a_kernel_instance_is_read_from_its_name,
            separate_compilation_exports_explicit_instances, separate_compilation_shares_the_statics_of_inline_functions,
-           a_class_with_bit_fields_travels_in_words, a_missing_return_is_a_warning,
+           checking_goes_on_after_an_error_in_any_place, an_unused_function_may_hold_what_kcc_lacks,
+           a_large_table_holds_its_numbers, a_class_with_bit_fields_travels_in_words, a_missing_return_is_a_warning,
            only_what_needs_an_address_gets_a_slot)
