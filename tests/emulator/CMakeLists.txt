@@ -16,5 +16,5 @@ add_dependencies(test_programs kcc_emulator_speed)
 add_test(NAME emulator_faults COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_faults $<TARGET_FILE:kcc>)
 add_test(NAME emulator_runtime COMMAND ${PROJECT_SOURCE_DIR}/tests/cases/run "'$<TARGET_FILE:kcc>' --emulate"
                                        tests/emulator/runtime_calls.cu tests/emulator/runtime_settings.cu
-                                       tests/emulator/linked.cu
+                                       tests/emulator/linked.cu tests/emulator/separate.cu
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
