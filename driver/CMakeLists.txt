@@ -16,8 +16,7 @@ file(GLOB sources CONFIGURE_DEPENDS driver.c settings.c files/*.c options/*.c so
 add_library(kcc_driver STATIC ${sources} emulator_files.s)
 target_link_libraries(kcc_driver PUBLIC kcc_core)
 
-add_executable(kcc main.c)
-
+add_executable(kcc main.c crash.c)
 target_link_libraries(kcc kcc_driver)
 set_target_properties(kcc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Loading shared libraries would take a tenth of a typical compilation.

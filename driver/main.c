@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "driver/crash.h"
 #include "driver/files/outputs.h"
 #include "driver/files/workspace.h"
 #include "driver/steps/build.h"
@@ -87,6 +88,10 @@ int main(int count, char **arguments) {
     Program program = {.arguments = {(const char **)arguments + 1, (uint32_t)count - 1, 0}};
     Driver *driver = &program.driver;
     context_initialize(&driver->context);
+#ifndef __SANITIZE_ADDRESS__ /* which says more */
+    CrashStack crash_stack;
+    report_crashes(&crash_stack, driver);
+#endif
     driver->context.colour = wants_colour();
     bool understood = context_run(&driver->context, read_command_line, &program);
     if (understood && program.has_build)

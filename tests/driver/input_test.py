@@ -2,6 +2,7 @@
 
 import os
 import pty
+import signal
 import subprocess
 
 from harness import KCC, KERNEL, DriverTest
@@ -80,6 +81,15 @@ class Messages(DriverTest):
         self.assertIn(b"\x1b[", self.errors_on_a_terminal())
         self.assertNotIn(b"\x1b[", self.errors_on_a_terminal(NO_COLOR="1"))
         self.assertNotIn("\x1b[", self.refusal("-ptx", "k.cu"))
+
+    def test_crash_names_its_step(self) -> None:
+        os.mkfifo(self.folder / "k.cu")
+        with subprocess.Popen([KCC, "-ptx", "k.cu"], cwd=self.folder, stderr=subprocess.PIPE, text=True) as process:
+            with open(self.folder / "k.cu", "w"):
+                process.send_signal(signal.SIGILL)
+                errors = process.communicate()[1]
+        self.assertRegex(errors, "internal error in the preprocessor: it crashed\n.*please report it")
+        self.assertEqual((process.returncode, self.files()), (-signal.SIGILL, ["k.cu"]))
 
     def test_line_directives(self) -> None:
         self.write("k.cu", '#line 40 "a\\\\b.y"\n#warning one\n# 7\n#define A 1\n#define A 2\n#frobnicate\n')
