@@ -105,9 +105,25 @@ static void find_captures(Finder *finder, DeviceLambda *lambda) {
         map_put_pointer(&context->arena, &seen, token->name, token);
         LocalKind kind = find_local(finder, lambda, token->name);
         if (kind == LOCAL_TYPE) vector_push(&context->arena, &lambda->types, token->name);
-        if (kind == LOCAL_VARIABLE)
-            vector_push(&context->arena, &lambda->captures, (LambdaCapture){token->name, {token, token + 1}});
+        if (kind != LOCAL_VARIABLE) continue;
+        vector_push(&context->arena, &lambda->captures, (LambdaCapture){token->name, {token, token + 1}});
+        lambda->captures_template_parameter |= template_parameter_kind(lambda->function.declaration, token->name) ||
+                                               template_parameter_kind(lambda->function.class, token->name);
     }
+}
+
+/* Host templates ask for it, unless it depends on the parameters. */
+static void find_result_type(Context *context, DeviceLambda *lambda) {
+    const Token *token = token_skip(lambda->tokens.begin),
+                *body = lambda->tokens.end - 1 + lambda->tokens.end[-1].partner;
+    if (token->kind != TOKEN_DEVICE || token[1].kind == TOKEN_HOST) return;
+    while (token < body && token->kind != TOKEN_ARROW) token = token_skip(token);
+    TokenRange type = {token + 1, body};
+    for (; token < body; token++)
+        if (token->kind == TOKEN_DECLTYPE || token->kind == TOKEN_AUTO) return;
+    lambda->states_result = type.begin < type.end;
+    if (lambda->states_result)
+        vector_push(&context->arena, &lambda->types, intern_string(context, spell_tokens(context, type)));
 }
 
 /* The names take part, so that the two sides cannot disagree about them unnoticed. */
@@ -148,6 +164,7 @@ DeviceLambdas find_device_lambdas(Context *context, DeclarationList declarations
             DeviceLambda lambda = {.tokens = {token, device_lambda_end(token)}, .function = listed};
             if (!lambda.tokens.end) continue;
             find_captures(&finder, &lambda);
+            find_result_type(context, &lambda);
             lambda.id = identify(&finder, &lambda);
             vector_push(&context->arena, &finder.lambdas, lambda);
             token = lambda.tokens.end - 1;

@@ -17,6 +17,8 @@ typedef struct {
     TokenRange tokens;          /* from the `[` to the end of the body */
     ListedDeclaration function; /* that it is written in */
     VECTOR(Name *) types;       /* the function's template parameters and local aliases that it names */
+    bool states_result;         /* it is only for the device, and the last of `types` spells its result type */
+    bool captures_template_parameter;
     VECTOR(LambdaCapture) captures;
 } DeviceLambda;
 

@@ -107,6 +107,22 @@ class Host(DriverTest):
         )
         self.assertEqual(self.emulate("--extended-lambda", "-Xcompiler=-Wall,-Werror", "k.cu"), "2.5 3.5 2.5 7")
 
+    def test_lambdas_in_templates(self) -> None:
+        self.write(
+            "k.cu",
+            """template <class F> __global__ void run(F f) { printf("%g ", (double)f(3)); }
+            template <class T, int UNUSED> void both(T divisor) {
+                auto f = [=] __host__ __device__(T x) { return x / divisor; };
+                auto g = [=] __device__(int x) -> T { return x * 1.5 + divisor; };
+                run<<<1, 1>>>(f), run<<<1, 1>>>(g), cudaDeviceSynchronize();
+                printf("%g %zu, ", (double)f(5), sizeof g(1));
+            }
+            int main() { both<int, 0>(2), both<int, 1>(1), both<double, 0>(2); }""",
+        )
+        for compiler in filter(shutil.which, ("g++", "clang++")):
+            printed = self.emulate("--extended-lambda", "-ccbin", compiler, "-Xcompiler=-Wall,-Werror", "k.cu")
+            self.assertEqual(printed, "1 6 2 4, 3 5 5 4, 1.5 6.5 2.5 8, ")
+
     def test_loop_hints_from_macros(self) -> None:
         self.write(
             "k.cu",

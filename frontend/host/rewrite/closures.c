@@ -14,13 +14,11 @@ static const Token *after_qualifiers(const DeviceLambda *lambda) {
     return token;
 }
 
-/* In a template, one closure class could get several bodies. A mutable lambda would change copies of its captures. */
+/* A mutable lambda would change copies of its captures, and a parameter cannot be named after one of a template. */
 static bool is_callable_on_host(const Rewriter *rewriter, const DeviceLambda *lambda) {
     const Token *qualifiers = token_skip(lambda->tokens.begin), *parameters = after_qualifiers(lambda);
-    const Declaration *class = lambda->function.class;
-    bool is_in_template = (lambda->function.declaration->flags | (class ? class->flags : 0)) & DECLARED_TEMPLATE;
-    return parameters == qualifiers + 2 && !is_in_template && token_skip(parameters)->kind != TOKEN_MUTABLE &&
-           rewriter->options->has_deduced_returns;
+    return parameters == qualifiers + 2 && !lambda->captures_template_parameter &&
+           token_skip(parameters)->kind != TOKEN_MUTABLE && rewriter->options->has_deduced_returns;
 }
 
 static void define_class(const DeviceLambda *lambda, bool is_callable, Buffer *out) {
@@ -39,6 +37,9 @@ static void define_class(const DeviceLambda *lambda, bool is_callable, Buffer *o
         for (uint32_t i = type_count; i < count; i++) buffer_format(out, "capture%u, ", i);
         buffer_text(out, "static_cast<A &&>(arguments)...); } ");
     }
+    if (lambda->states_result)
+        buffer_format(out, "template <class... A> T%u operator()(A &&...) const { __builtin_trap(); } ",
+                      type_count - 1);
     buffer_text(out, "};\n");
 }
 
