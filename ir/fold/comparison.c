@@ -7,9 +7,6 @@ static bool is_equality(Opcode opcode) {
 static bool is_unsigned_order(Opcode opcode) {
     return opcode == OP_LT_U || opcode == OP_LE_U;
 }
-static bool selects_constants(const Value *value) {
-    return value_is(value, OP_SELECT) && is_constant(operand(value, 1)) && is_constant(operand(value, 2));
-}
 
 /* extend(x) < extend(y)  =>  x < y */
 static Value *compare_unextended(const Term *term) {
@@ -36,10 +33,20 @@ static bool is_widened_truth(const Value *value) {
            value_is_constant(operand(value, 2), 0);
 }
 
+/* (int)p != (int)q  =>  p ^ q */
+static Value *compare_truths(const Term *term) {
+    if (!is_widened_truth(term->a) || !is_widened_truth(term->b)) return NULL;
+    Value *differ = build_binary(term->builder, OP_XOR, operand(term->a, 0), operand(term->b, 0));
+    return term->opcode == OP_NE ? differ : build_not(term->builder, differ);
+}
+
 static Value *fold_equality_with_constant(const Term *term) {
     Builder *builder = term->builder;
     Value *a = term->a, *b = term->b;
     if (b->bits & ~value_possible_bits(a)) return constant_result(term, term->opcode == OP_NE);
+    /* (x & 1) == 1  =>  (x & 1) != 0 */
+    if (is_with_constant(a, OP_AND) && operand(a, 1) == b && is_power_of_two(b->bits))
+        return build_binary(builder, term->opcode == OP_EQ ? OP_NE : OP_EQ, a, constant_like(term, a, 0));
     if (b->bits) return NULL;
     if (value_is(a, OP_SUB) || value_is(a, OP_XOR))
         return build_binary(builder, term->opcode, operand(a, 0), operand(a, 1));
@@ -47,6 +54,14 @@ static Value *fold_equality_with_constant(const Term *term) {
     if (is_with_constant(a, OP_REM_S) && is_power_of_two(operand(a, 1)->bits))
         return build_binary(builder, term->opcode,
                             build_with_constant(builder, OP_AND, operand(a, 0), operand(a, 1)->bits - 1), b);
+    /* ((x >> n) & m) == 0  =>  (x & (m << n)) == 0 */
+    Value *shifted = is_with_constant(a, OP_AND) ? operand(a, 0) : a;
+    if (shifted != a && (is_with_constant(shifted, OP_SHR_U) || is_with_constant(shifted, OP_SHR_S))) {
+        uint64_t count = operand(shifted, 1)->bits, mask = operand(a, 1)->bits;
+        if (count < value_type_bits(value_type(a)) && mask <= type_mask(value_type(a)) >> count)
+            return build_binary(builder, term->opcode,
+                                build_with_constant(builder, OP_AND, operand(shifted, 0), mask << count), b);
+    }
     bool is_logic = value_is(a, OP_AND) || value_is(a, OP_OR);
     if (is_logic && is_widened_truth(operand(a, 0)) && is_widened_truth(operand(a, 1))) {
         Value *truth = build_binary(builder, value_opcode(a), operand(operand(a, 0), 0), operand(operand(a, 1), 0));
@@ -103,7 +118,8 @@ Value *fold_comparison(const Term *term) {
     if (!simpler && value_type(a) == IR_I64) simpler = compare_unextended(term);
     if (!simpler && value_type(a) == IR_I64) simpler = compare_sign(term);
     if (!simpler && is_unsigned_order(opcode)) simpler = fold_unsigned_zero(term);
-    if (!simpler && is_equality(opcode) && is_constant(b)) simpler = fold_equality_with_constant(term);
+    if (!simpler && is_equality(opcode))
+        simpler = is_constant(b) ? fold_equality_with_constant(term) : compare_truths(term);
     return simpler;
 }
 

@@ -80,8 +80,16 @@ static Value *fold_pack(const Term *term) {
     return is_high_half && operand(shifted, 0) == whole ? whole : NULL;
 }
 
+/* (float)(p ? m : n)  =>  p ? (float)m : (float)n */
+static Value *convert_choices(const Term *term) {
+    Value *yes = build_operation(term->builder, term->operation, operand(term->a, 1), NULL, NULL);
+    Value *no = build_operation(term->builder, term->operation, operand(term->a, 2), NULL, NULL);
+    return build_select(term->builder, operand(term->a, 0), yes, no);
+}
+
 /* (double)(long long)x  =>  (double)x */
 static Value *fold_integer_to_float(const Term *term) {
+    if (selects_constants(term->a)) return convert_choices(term);
     if (!is_extension(term->a)) return NULL;
     Operation narrow = term->operation;
     if (value_is(term->a, OP_EXTEND_U))

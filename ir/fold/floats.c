@@ -76,17 +76,22 @@ static Value *fold_float_comparison(const Term *term) {
     return b ? build_binary(term->builder, term->opcode, a, b) : NULL;
 }
 
+/* 2^-n for a constant 2^n that is far from the ends of the range; else NULL. */
+static Value *exact_reciprocal(const Term *term, const Value *value) {
+    int exponent;
+    if (!is_constant(value) || fabs(frexp(constant_number(value), &exponent)) != 0.5) return NULL;
+    return exponent < -120 || exponent > 120 ? NULL : number_of_type(term, term->type, 1 / constant_number(value));
+}
+
 static Value *fold_division(const Term *term) {
     if (is_number(term->a, 1) && term->opcode == OP_FDIV) return rebuild(term, OP_FRECIPROCAL, term->b, NULL);
-    if (!is_constant(term->b)) return NULL;
     /* x / 2^n  =>  x * 2^-n */
-    int exponent;
-    double divisor = constant_number(term->b);
-    if (fabs(frexp(divisor, &exponent)) != 0.5 || exponent < -120 || exponent > 120) return NULL;
+    Value *factor = exact_reciprocal(term, term->b);
+    if (!factor) return NULL;
     Operation product = term->operation;
     product.opcode = OP_FMUL;
     product.flags &= ~FLAG_CONTRACT;
-    return build_operation(term->builder, product, term->a, number_of_type(term, term->type, 1 / divisor), NULL);
+    return build_operation(term->builder, product, term->a, factor, NULL);
 }
 
 Value *fold_float(const Term *term) {
@@ -97,6 +102,7 @@ Value *fold_float(const Term *term) {
     case OP_FSUB: return is_plain_negation(b) ? rebuild(term, OP_FADD, a, operand(b, 0)) : NULL;
     case OP_FMUL: return is_number(b, 1) && only_rounds(&term->operation) && comes_from_arithmetic(a) ? a : NULL;
     case OP_FDIV: return fold_division(term);
+    case OP_RECIPROCAL_APPROX: return exact_reciprocal(term, a);
     case OP_FNEG: return is_plain_negation(a) && only_rounds(&term->operation) ? operand(a, 0) : NULL;
     case OP_FABS:
         return (value_is(a, OP_FNEG) || value_is(a, OP_FABS)) && only_rounds(&a->operation)

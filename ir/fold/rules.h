@@ -41,6 +41,9 @@ static inline bool is_with_constant(const Value *value, Opcode opcode) {
 static inline bool is_not(const Value *value) {
     return value_is(value, OP_XOR) && is_all_ones(operand(value, 1));
 }
+static inline bool selects_constants(const Value *value) {
+    return value_is(value, OP_SELECT) && is_constant(operand(value, 1)) && is_constant(operand(value, 2));
+}
 static inline bool is_extension(const Value *value) {
     return value_is(value, OP_EXTEND_S) || value_is(value, OP_EXTEND_U);
 }

@@ -82,10 +82,6 @@ void add_guard(Batch *batch, Value *condition) {
     ssa_write(&batch->emitted.ssa, batch->is_right, builder->block, build_binary(builder, OP_AND, so_far, condition));
 }
 
-static Value *is_zero(Builder *builder, Value *x) {
-    return BINARY(FEQ, x, number_like(builder, x, 0));
-}
-
 /* Whether the loop divides by the value, or by a product of it. */
 static bool is_divisor(const Value *value, unsigned depth) {
     const Use *use = value->uses;
@@ -101,15 +97,15 @@ static bool is_divisor(const Value *value, unsigned depth) {
 static QuickForm build_root(Builder *builder, const Value *root, Value *x) {
     QuickForm quick = quick_root(builder, x);
     if (is_divisor(root, MAX_FACTORS)) return quick;
-    Value *is_trivial = is_zero(builder, x), *value = SELECT(is_trivial, x, quick.value);
+    Value *is_trivial = BINARY(FEQ, x, number_like(builder, x, 0)), *value = SELECT(is_trivial, x, quick.value);
     return (QuickForm){value, BINARY(OR, quick.is_right, is_trivial)};
 }
 
 /* A zero dividend gives zero or, if the divisor is unfit, a NaN. The last step of a division would lose its sign. */
 static QuickForm build_quotient(Builder *builder, Value *a, Value *b) {
     QuickForm inverse = quick_inverse(builder, b), quick = quick_quotient(builder, a, b, inverse);
-    Value *is_trivial = is_zero(builder, a);
-    is_trivial = BINARY(AND, is_trivial, is_zero(builder, quick.value));
+    Value *at_least_zero = UNARY(FABS, a), *at_most_zero = UNARY(FNEG, UNARY(FABS, quick.value));
+    Value *is_trivial = BINARY(FEQ, at_least_zero, at_most_zero);
     Value *value = BINARY(COPY_SIGN, quick.value, BINARY(FMUL, a, inverse.value));
     return (QuickForm){value, BINARY(OR, quick.is_right, is_trivial)};
 }

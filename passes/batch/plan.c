@@ -9,6 +9,7 @@
 enum {
     MAX_BATCH_SIZE = 320, /* values in a stage that buffers or speculates */
     MAX_PLAIN_SIZE = 200, /* in one that only saves branches */
+    MAX_TINY_SIZE = 7,
     MAX_MISALIGNED_SIZE = 100,
     MAX_PRAGMA_SIZE = 8000,
     MAX_LOOP_SIZE = 1000,
@@ -20,6 +21,7 @@ enum {
     MAX_CONSTANT_STEP = 1 << 18,
     MAX_DENSE_STEP = 64,
     WARP_STEP = 32,
+    AMPLE_BYTES = 80, /* for one of many threads to have in flight */
     MAX_EXITING_SIZE = 24,
 };
 
@@ -188,9 +190,20 @@ static bool is_any_buffered(const Batch *batch) {
     return false;
 }
 
+/* From any space up to this one. */
+static bool has_buffered_loads(const Batch *batch, Space last) {
+    FOR_EACH (Window *, window, &batch->windows)
+        if (window->is_buffered && window->stream->loads && window->stream->place.space <= last) return true;
+    return false;
+}
+
 static uint32_t most_trips(const Batch *batch, bool is_wide, uint32_t room, uint32_t limit) {
     uint32_t held = held_bytes(batch, is_wide), max_size = held || batch->speculates ? MAX_BATCH_SIZE : MAX_PLAIN_SIZE;
-    if (!held) limit = batch->speculates ? SPECULATED_TRIPS : SHORT_TRIPS;
+    if (!held && batch->speculates) limit = SPECULATED_TRIPS;
+    /* With no loads to overlap, a longer batch only saves branches, which counts in the smallest loops alone. */
+    if (!is_wide && !batch->speculates && !has_buffered_loads(batch, SPACE_LOCAL) && batch->size > MAX_TINY_SIZE &&
+        limit > SHORT_TRIPS)
+        limit = SHORT_TRIPS;
     if (!batch->speculates && !batch->loop->is_innermost) limit = SHORT_TRIPS;
     while (limit > 1 && (limit * batch->size > max_size || limit * held > 4 * room)) limit /= 2;
     /* Saving every second branch of a long body is not worth its copy. */
@@ -257,12 +270,6 @@ static bool is_shared_out(const Batch *batch) {
     return !value_is(step, OP_CONSTANT) || llabs(constant_signed(step)) >= WARP_STEP;
 }
 
-static bool loads_global_first(const Batch *batch) {
-    FOR_EACH (Window *, window, &batch->windows)
-        if (window->is_buffered && window->stream->loads && window->stream->place.space <= SPACE_GLOBAL) return true;
-    return false;
-}
-
 static void plan_asked_stages(Batch *batch, uint32_t room, uint32_t least_wide) {
     uint32_t trips = batch->loop->header->unroll;
     if ((uint64_t)trips * batch->size > MAX_PRAGMA_SIZE) return;
@@ -281,6 +288,8 @@ static void plan_stages(Batch *batch, uint32_t room) {
     }
     bool may_be_short = !is_all_wide && is_likely_short(batch);
     uint32_t limit = !is_bold || may_be_short || is_shared_out(batch) ? SHORT_TRIPS : MAX_TRIPS;
+    while (is_shared_out(batch) && !batch->speculates && limit > 1 && limit * held_bytes(batch, false) > AMPLE_BYTES)
+        limit /= 2;
     if (least_wide && !may_be_short)
         widest = most_trips(batch, true, room, least_wide >= MAX_TRIPS ? MAX_BYTE_TRIPS : limit);
     if (widest < least_wide) widest = 0;
@@ -299,7 +308,7 @@ static void plan_stages(Batch *batch, uint32_t room) {
     if (trips > 2 * SHORT_TRIPS) add_stage(batch, SHORT_TRIPS, 0);
     /* Long batches cost occupancy, which a loop of a few trips makes up for by overlapping two of them. */
     if (!loop->parent && trips > 2 && batch->stages[0].trips > SHORT_TRIPS && !batch->speculates &&
-        loads_global_first(batch))
+        has_buffered_loads(batch, SPACE_GLOBAL))
         add_stage(batch, 2, 0);
 }
 

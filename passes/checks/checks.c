@@ -214,13 +214,6 @@ void add_fallback(Checks *checks, Copier *copier) {
     block_drop_terminator(checks->otherwise);
     checks->otherwise->is_cold = true;
 
-    copier_begin(copier, &loop->blocks);
-    copier_enter_loop(copier, loop, entrance);
     builder_move(builder, checks->otherwise, NULL);
-    Block *header = copier_open_loop(copier, loop, "as_written");
-    header->is_cold = true;
-    header->unroll = UNROLL_NEVER;
-    if (!copy_trip(copier, loop)) return;
-    build_jump(builder, header);
-    copier_close_loop(copier, loop, header);
+    copy_loop(copier, loop, entrance, "as_written")->unroll = UNROLL_NEVER;
 }

@@ -188,7 +188,7 @@ Block *copier_open_loop(Copier *copier, const Loop *loop, const char *label) {
     Function *function = copier->builder->function;
     Block *header = block_new(function, label);
     header->unroll = loop->header->unroll;
-    header->is_cold = loop->header->is_cold;
+    header->is_cold = loop->header->is_cold || copier->builder->block->is_cold;
     build_jump(copier->builder, header);
     FOR_EACH_PHI (phi, loop->header) {
         Value *copy = add_phi_like(header, phi);
@@ -207,4 +207,15 @@ void copier_close_loop(Copier *copier, const Loop *loop, Block *header) {
         value_append_operand(copier->builder->function, copy, copy_of(copier, phi));
         copy = copy->next;
     }
+}
+
+Block *copy_loop(Copier *copier, const Loop *loop, const Block *entrance, const char *label) {
+    copier_begin(copier, &loop->blocks);
+    copier_enter_loop(copier, loop, entrance);
+    Block *header = copier_open_loop(copier, loop, label);
+    if (copy_trip(copier, loop)) {
+        build_jump(copier->builder, header);
+        copier_close_loop(copier, loop, header);
+    }
+    return header;
 }

@@ -63,3 +63,6 @@ bool copy_trip(Copier *copier, const Loop *loop);
  * original's, whose current bindings are the values on entry. The second adds their operands for a new back edge. */
 Block *copier_open_loop(Copier *copier, const Loop *loop, const char *label);
 void copier_close_loop(Copier *copier, const Loop *loop, Block *header);
+
+/* Continues the builder's block with a copy of a whole closed loop, entered as from `entrance`. Returns its header. */
+Block *copy_loop(Copier *copier, const Loop *loop, const Block *entrance, const char *label);

@@ -69,6 +69,29 @@ static bool regroup(Pass *pass, const Loop *loop, Value *outer) {
     return true;
 }
 
+static bool is_used_in(const Loop *loop, const Value *value) {
+    FOR_EACH_USE (use, value)
+        if (loop_contains(loop, use_block(use))) return true;
+    return false;
+}
+
+/* What the last trip alone needs is computed after the loop, if that keeps no further register alive. */
+static bool delay_results(const Loop *loop) {
+    Block *latch = loop_latch(loop), *exit = loop_exit_of(loop, latch);
+    if (!exit || exit->predecessors.count != 1) return false;
+    bool changed = false;
+    for (Value *value = latch->last->previous, *previous; value; value = previous) {
+        previous = value->previous;
+        bool is_unary = value->operand_count == 1 || (value->operand_count == 2 && !operand(value, 1)->block);
+        if (!opcode_has(value_opcode(value), IS_PURE) || !is_unary || value_is(operand(value, 0), OP_PHI) ||
+            !value->uses || is_used_in(loop, value))
+            continue;
+        value_insert(value, exit, block_first_after_phis(exit));
+        changed = true;
+    }
+    return changed;
+}
+
 static bool hoist_from(Pass *pass, const Loop *loop) {
     Hoister hoister = {.pass = pass, .loop = loop, .loads_left = MAX_HOISTED_LOADS};
     FOR_EACH (Block *, block, &loop->blocks)
@@ -97,6 +120,9 @@ static bool hoist_from(Pass *pass, const Loop *loop) {
 bool hoist_invariants(Pass *pass) {
     LoopList loops = prepare_loops(pass);
     bool changed = false;
-    FOR_EACH (Loop *, loop, &loops) changed |= hoist_from(pass, loop);
+    FOR_EACH (Loop *, loop, &loops) {
+        changed |= hoist_from(pass, loop);
+        changed |= delay_results(loop);
+    }
     return changed;
 }

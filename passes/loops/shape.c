@@ -29,13 +29,16 @@ static void gather(Pass *pass, Block *block, const BlockList *predecessors, Loop
 }
 
 static void prepare_loop(Pass *pass, Loop *loop) {
+    Map is_dedicated = {0};
     for (uint32_t i = 0; i < loop->blocks.count; i++) {
         Block *block = loop->blocks.items[i];
         for (uint32_t j = 0; j < block->successor_count; j++) {
             Block *exit = block->successors[j];
-            if (exit->predecessors.count == 1 || loop_contains(loop, exit)) continue;
+            if (exit->predecessors.count == 1 || loop_contains(loop, exit) || map_get_pointer(&is_dedicated, exit))
+                continue;
             BlockList inside = predecessors_where(pass, exit, loop, true);
             if (inside.count < exit->predecessors.count) gather(pass, exit, &inside, loop);
+            map_put_pointer(pass->arena, &is_dedicated, block->successors[j], loop);
         }
     }
     BlockList entries = predecessors_where(pass, loop->header, loop, false);

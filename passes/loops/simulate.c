@@ -141,6 +141,15 @@ static uint32_t bound_trips(const Loop *loop, const Value *condition, bool leavi
     return trips;
 }
 
+static bool starts_inner_loop(const Loop *loop, const Map *decided) {
+    FOR_EACH (Block *, block, &loop->blocks) {
+        if (block->loop == loop || block != block->loop->header) continue;
+        FOR_EACH_PHI (phi, block)
+            if (map_get_pointer(decided, phi_operand_from(phi, loop_preheader(block->loop)))) return true;
+    }
+    return false;
+}
+
 /* Estimates what is left of a trip: a value goes if the counters and constants decide it, or if it is an address that
  * they only move by a constant. */
 static void estimate_savings(Pass *pass, const Loop *loop, Simulation *simulation) {
@@ -174,6 +183,7 @@ static void estimate_savings(Pass *pass, const Loop *loop, Simulation *simulatio
             map_put_pointer(pass->arena, &decided, value, value);
             simulation->size--;
         }
+    simulation->starts_inner_loop = starts_inner_loop(loop, &decided);
 }
 
 Simulation simulate_loop(Pass *pass, const Loop *loop, uint32_t max_trips) {

@@ -73,6 +73,8 @@ static bool is_worth_unrolling(const Pass *pass, const Loop *loop, const Simulat
     if (pass->function->value_count > FUNCTION_BUDGET) return false;
     if (wish != UNROLL_DEFAULT) return wish >= trips && size <= PRAGMA_BUDGET;
     if (simulation->indexes_slot && trips <= MAX_SLOT_TRIPS && size <= SLOT_BUDGET) return true;
+    /* The stages of a sorting network or a transform, whose inner loops unroll in turn. */
+    if (simulation->starts_inner_loop && size * trips <= TILE_BUDGET * 2 && works_on_tile(loop)) return true;
     return loop->is_innermost && trips <= MAX_PLAIN_TRIPS && !is_better_as_loop(pass, loop, trips) &&
            (size <= PLAIN_BUDGET || (size <= TILE_BUDGET && works_on_tile(loop)));
 }

@@ -24,6 +24,7 @@ typedef struct BlockState {
 typedef struct Eliminator {
     Pass *pass;
     BlockState *blocks; /* by index */
+    Map read_only;      /* the latest load from each place that never changes, however far back */
     bool changed;
 } Eliminator;
 
@@ -103,6 +104,18 @@ static bool forward_to_load(Builder *builder, const Known *known, Value *load, c
     return true;
 }
 
+static bool forward_read_only(Eliminator *eliminator, Value *load, const Place *place) {
+    Pass *pass = eliminator->pass;
+    uint64_t key = hash_mix(place->address->id + 1, (uint64_t)place->offset) >> 1;
+    const Known *earlier = map_get(&eliminator->read_only, key);
+    if (earlier && block_dominates(earlier->access->block, load->block) &&
+        forward_to_load(&pass->builder, earlier, load, place))
+        return true;
+    map_put(pass->arena, &eliminator->read_only, key,
+            (void *)with_access(pass->arena, NULL, load, arena_copy(pass->arena, place, sizeof *place)));
+    return false;
+}
+
 static void remove_known_loads(Eliminator *eliminator, Block *block) {
     Pass *pass = eliminator->pass;
     const Known *known = known_on_entry(eliminator, block);
@@ -111,7 +124,9 @@ static void remove_known_loads(Eliminator *eliminator, Block *block) {
         if (value_may_write(value)) known = after_writer(pass, known, value);
         if (!is_plain_access(value)) continue;
         Place place = access_place(value);
-        if (value_is(value, OP_LOAD) && forward_to_load(&pass->builder, known, value, &place))
+        if (value_is(value, OP_LOAD) &&
+            (forward_to_load(&pass->builder, known, value, &place) ||
+             (value_has_flag(value, FLAG_READ_ONLY) && forward_read_only(eliminator, value, &place))))
             eliminator->changed = true;
         else
             known = with_access(pass->arena, known, value, arena_copy(pass->arena, &place, sizeof place));

@@ -10,6 +10,13 @@ Summary *begin_summaries(const Module *module, const CallGraph *graph) {
     return summaries;
 }
 
+/* Whether it touches only the function's own slots, or memory that never changes. */
+static bool is_private(const Value *value) {
+    if (value_is(value, OP_COPY) || value_is(value, OP_FILL))
+        return address_slot(operand(value, 0)) && (value_is(value, OP_FILL) || address_slot(operand(value, 1)));
+    return is_plain_access(value) && (address_slot(operand(value, 0)) || access_place(value).is_read_only);
+}
+
 void summarize_function(Summary *summaries, Function *function) {
     const uint32_t seen_by_callers = READS_MEMORY | WRITES_MEMORY | ORDERS_MEMORY | HAS_EFFECT | IS_CONVERGENT;
     uint32_t size = 0, postponed_size = 0, properties = 0;
@@ -19,9 +26,7 @@ void summarize_function(Summary *summaries, Function *function) {
             if (opcode_has(value_opcode(value), IS_PURE)) continue;
             if (value_is(value, OP_CALL) && summaries[value->function->index].is_postponed)
                 postponed_size += inlined_size(&summaries[value->function->index]);
-            bool is_private =
-                is_plain_access(value) && (address_slot(operand(value, 0)) || access_place(value).is_read_only);
-            if (!is_private) properties |= value_properties(value);
+            if (!is_private(value)) properties |= value_properties(value);
         }
     Summary *summary = &summaries[function->index];
     summary->size = size;

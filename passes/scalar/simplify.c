@@ -75,11 +75,34 @@ static void replace(Simplifier *simplifier, Value *value, Value *replacement) {
     simplifier->changed = true;
 }
 
+static const Facts *facts_at(Simplifier *simplifier, const Block *block) {
+    if (simplifier->facts.block != block) collect_facts(&simplifier->facts, block);
+    return &simplifier->facts;
+}
+
+/* A `char` or `short` counter that its loop's test keeps from wrapping needs no narrowing. Returns its sum, or NULL. */
+static Value *unnarrowed_step(Simplifier *simplifier, const Value *value) {
+    Range kept = {INT8_MIN, INT8_MAX};
+    if (value_is(value, OP_SIGN_EXTEND16))
+        kept = (Range){INT16_MIN, INT16_MAX};
+    else if (value_is(value, OP_AND) &&
+             (value_is_constant(operand(value, 1), UINT8_MAX) || value_is_constant(operand(value, 1), UINT16_MAX)))
+        kept = (Range){0, operand(value, 1)->immediate};
+    else if (!value_is(value, OP_SIGN_EXTEND8))
+        return NULL;
+    Value *sum = operand(value, 0);
+    if (!value_is(sum, OP_ADD) || value_type(sum) != IR_I32 || !value_is(operand(sum, 0), OP_PHI) ||
+        !value_is(operand(sum, 1), OP_CONSTANT))
+        return NULL;
+    int64_t step = constant_signed(operand(sum, 1));
+    Range before = range_given(facts_at(simplifier, value->block), operand(sum, 0));
+    return range_is_within(before, kept.low - step, kept.high - step) ? sum : NULL;
+}
+
 static void decide_operand(Simplifier *simplifier, Value *user, uint32_t index) {
     const Value *condition = operand(user, index);
     if (!condition->block) return;
-    if (simplifier->facts.block != user->block) collect_facts(&simplifier->facts, user->block);
-    Truth truth = decide_predicate(&simplifier->facts, condition);
+    Truth truth = decide_predicate(facts_at(simplifier, user->block), condition);
     if (!truth) return;
     value_set_operand(user, index, value_constant(user->block->function, IR_PREDICATE, truth == TRUTH_TRUE));
     simplifier->changed = true;
@@ -105,7 +128,8 @@ static void simplify_value(Simplifier *simplifier, Value *value) {
         bool is_logic = value_type(value) == IR_PREDICATE && (value_is(value, OP_AND) || value_is(value, OP_OR));
         if (is_logic || value_is(value, OP_SELECT)) decide_operand(simplifier, value, 0);
         if (is_logic) decide_operand(simplifier, value, 1);
-        simpler = builder_simplify(&simplifier->pass->builder, value);
+        simpler = unnarrowed_step(simplifier, value);
+        if (!simpler) simpler = builder_simplify(&simplifier->pass->builder, value);
     }
     if (simpler && simpler != value) replace(simplifier, value, simpler);
 }

@@ -1,17 +1,18 @@
 /* Hands what one trip stores or loads to the next in a register, where the next would load it again. The first trip's
  * load moves before the loop.
  *
- * Along one stream, as in v[k] = v[k] + v[k + 1], the offsets tell which access that is, and nothing is checked: no
- * other store of the loop may reach the stream at all. Between two streams, as in a recurrence down a column,
- * x[i * n + j] += x[(i - 1) * n + j], a check before the loop shows that the addresses match and that no other store
- * hits them. */
+ * Along one stream, as in v[k] = v[k] + v[k + 1], or where one index trails another, the addresses tell which access
+ * that is, and nothing is checked: no other store of the loop may reach the stream at all. For a recurrence down a
+ * column, x[i * n + j] += x[(i - 1) * n + j], a check before the loop shows that the addresses match and that no other
+ * store hits them. */
 #include "ir/analysis/values/linear.h"
 #include "passes/checks/streams.h"
 #include "passes/edit/access.h"
+#include "passes/edit/edges.h"
 
 #include <stdlib.h>
 
-enum { MAX_VERSIONED_SIZE = 300, MAX_STREAMS = 12, MAX_CARRIED = 4 };
+enum { MAX_VERSIONED_SIZE = 300, MAX_STREAMS = 12, MAX_CARRIED = 4, MAX_ADDRESS_DEPTH = 6 };
 
 typedef struct Recurrence {
     const Stream *reader, *writer;
@@ -113,23 +114,32 @@ static void carry_in_register(Builder *builder, const Loop *loop, Value *load, V
     builder->location = load->location;
     Value *first = build_load(builder, load->operation, build_first(builder, loop, operand(load, 0)), load->immediate);
     builder_move(builder, latch, latch->last);
-    Value *next =
-              build_bytes_as(builder, &load->operation, value_is(source, OP_STORE) ? operand(source, 1) : source, 0),
-          *phi = block_add_phi(loop->header, value_type(load));
-    FOR_EACH (Block *, predecessor, &loop->header->predecessors)
-        value_append_operand(builder->function, phi, predecessor == preheader ? first : next);
-    value_replace(load, phi);
+    Value *phis[MAX_LANES];
+    for (unsigned lane = 0; lane < access_lanes(&load->operation); lane++) {
+        Value *data = value_is(source, OP_STORE) ? operand(source, 1 + lane) : build_extract(builder, source, lane);
+        Value *incoming[] = {build_bytes_as(builder, &load->operation, data, 0), build_extract(builder, first, lane)};
+        bool is_entered_first = loop->header->predecessors.items[0] == preheader;
+        phis[lane] = join_values(loop->header, incoming[is_entered_first], incoming[!is_entered_first]);
+    }
+    replace_load(load, phis);
 }
 
-static bool has_stream_to_itself(const Function *function, const Loop *loop, const Streams *streams,
-                                 const Stream *stream) {
-    if (stream->motion != MOTION_AFFINE || !stream->always_runs || !stream->is_regular || !stream->element_size)
-        return false;
+/* Whether every trip does all the stream's accesses, and nothing else in the loop can change its bytes. */
+static bool is_left_alone(const Function *function, const Streams *streams, const Stream *stream) {
     FOR_EACH (const Stream *, other, &streams->list)
         if (other->stores && streams_conflict(function, stream, other)) return false;
+    return stream->always_runs && stream->is_regular && !stream_is_disturbed(function, streams, stream);
+}
+
+static bool walks_by_elements(const Loop *loop, const Stream *stream) {
     FOR_EACH (const Value *, access, &stream->accesses)
         if (access->operation.lanes) return false;
-    return !stream_is_disturbed(function, streams, stream) && cannot_wrap(loop, stream->place.address);
+    return stream->motion == MOTION_AFFINE && stream->element_size && stream->accesses.count > 1 &&
+           cannot_wrap(loop, stream->place.address);
+}
+
+static void remark_carried(const Value *load) {
+    remark(load->block->function, true, load->location, NULL, "this value comes from the previous trip in a register");
 }
 
 /* The last access of a trip to the bytes that this load reads in the next, unless its own trip stores them first. */
@@ -156,9 +166,57 @@ static bool carry_along_stream(Builder *builder, const Loop *loop, const Stream 
                 (!load || (access->immediate < load->immediate) == (constant_signed(step) > 0)))
                 load = access;
         if (!load || carried == MAX_CARRIED) return carried;
-        remark(builder->function, true, load->location, NULL, "this value comes from the previous trip in a register");
+        remark_carried(load);
         carry_in_register(builder, loop, load, earlier_access(stream, load, constant_signed(step)));
     }
+}
+
+/* Whether `later` is, in the next trip, what `now` is in this one. */
+static bool lags_behind(const Loop *loop, const Value *later, const Value *now, unsigned depth) {
+    if (loop_is_invariant(loop, later)) return later == now;
+    if (value_is(later, OP_PHI))
+        return later->block == loop->header && phi_operand_from(later, loop_latch(loop)) == now;
+    if (!depth || !opcode_has(value_opcode(later), IS_PURE) || later->operand_count > 2 ||
+        !operation_equal(&later->operation, &now->operation))
+        return false;
+    for (uint32_t i = 0; i < later->operand_count; i++)
+        if (!lags_behind(loop, operand(later, i), operand(now, i), depth - 1)) return false;
+    return true;
+}
+
+/* For an index that trails another, as around a polygon: for (i = 0, k = n - 1; i < n; k = i++). */
+static bool carry_to_trailing_stream(Builder *builder, const Loop *loop, const Stream *trailing,
+                                     const Stream *leading) {
+    if (trailing->stores || leading->stores ||
+        !lags_behind(loop, trailing->place.address, leading->place.address, MAX_ADDRESS_DEPTH))
+        return false;
+    bool changed = false;
+    FOR_EACH (Value *, load, &trailing->accesses)
+        FOR_EACH (Value *, source, &leading->accesses) {
+            if (!load->block || !source->block || load->immediate != source->immediate ||
+                !operation_equal(&load->operation, &source->operation))
+                continue;
+            remark_carried(load);
+            carry_in_register(builder, loop, load, source);
+            changed = true;
+        }
+    return changed;
+}
+
+static bool carry_without_checks(Pass *pass, const Loop *loop, const Streams *streams) {
+    StreamList unshared = {0};
+    FOR_EACH (Stream *, stream, &streams->list)
+        if (stream->motion != MOTION_FIXED && is_left_alone(pass->function, streams, stream))
+            vector_push(pass->arena, &unshared, stream);
+    bool changed = false;
+    FOR_EACH (const Stream *, stream, &unshared) {
+        FOR_EACH (const Stream *, leading, &unshared)
+            if (leading != stream) changed |= carry_to_trailing_stream(&pass->builder, loop, stream, leading);
+    }
+    if (changed) return true;
+    FOR_EACH (const Stream *, stream, &unshared)
+        if (walks_by_elements(loop, stream)) changed |= carry_along_stream(&pass->builder, loop, stream);
+    return changed;
 }
 
 static bool carry_between_streams(Pass *pass, Copier *copier, const Loop *loop, const Counter *counter,
@@ -186,12 +244,7 @@ static bool carry_stores_in(Pass *pass, Copier *copier, const Loop *loop) {
     if (counter.other || loop_contents(loop).exit_count != 1 || !streams.is_complete ||
         streams.list.count > MAX_STREAMS)
         return false;
-    if (carry_between_streams(pass, copier, loop, &counter, &streams)) return true;
-    bool changed = false;
-    FOR_EACH (const Stream *, stream, &streams.list)
-        if (stream->accesses.count > 1 && has_stream_to_itself(pass->function, loop, &streams, stream))
-            changed |= carry_along_stream(&pass->builder, loop, stream);
-    return changed;
+    return carry_between_streams(pass, copier, loop, &counter, &streams) || carry_without_checks(pass, loop, &streams);
 }
 
 bool carry_stores(Pass *pass) {

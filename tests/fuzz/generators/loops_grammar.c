@@ -22,6 +22,10 @@ static const Rule values[] = {
     {2, INTEGERS | IN_I, "(V)((const `unsigned signed` char *)@i)[i]"},
     {1, FLOATS, "($v / (V)d)"},
     {9, LIBRARY, "`exp sin cos log tanh rsqrt exp2`($v)"},
+    {2, LIBRARY, "(`pow(x,y)~+~pow(x,y) sin(x*y)~*~sin(x*y) log(y+x)~-~log(y-x) exp(-x)~/~exp(-x)`)"},
+    {2, INTEGERS,
+     "(V)(`char short unsigned~char unsigned~short`)($v `+ * ^ >>~3~+` (`signed~char short unsigned~char`)$v)"},
+    {1, 0, "($v * (V)(($v > (V)1) `!= ==` ($v < y)))"},
     {3, INTEGERS, "($v ^ $v >> `1 5 8`)"},
     {2, INTEGERS, "($v `/ %` (V)d)"},
     {1, INTEGERS, "(V)((int)$v `/ %` `d d -1-d`)"},
@@ -32,6 +36,8 @@ static const Rule values[] = {
 static const Rule conditions[] = {
     {9, 0, "($v `< > <= >=` $v)"},
     {3, 0, "(@k & `1 3`)"},
+    {2, 0, "(`d~>~2 k~&~1 m~<~17`)"},
+    {1, 0, "((@k >> `1 7 29 31` & `1 1 6 255`) `!= ==` `0 1`)"},
     {2, 0, "(g % `2 3`)"},
     {2, 0, "(__builtin_expect($c && $c, 0))"},
     {3, IN_I, "(i `< > == != %` `2 5 d`)"},
@@ -67,6 +73,13 @@ static const Rule statements[] = {
      "}"},
     {1, 0, "for (int s = 1; s < k - 1; s++) best[s`~ -1 +1`] = best[s - 1] * (V)3 + best[s`~ +1`] + `x (V)s`;"},
     {1, 0, "for (int s = k - 2; s > 0; s--) x += best[s + 1], best[s`~ -1`] -= best[s`~ -1 +1`];"},
+    {1, 0,
+     "{ `char int` count = 0; for (`unsigned size_t` bits = @k `~ *~big`; bits; count++) bits &= bits - 1; x += count; "
+     "}"},
+    {1, 0,
+     "{ `char unsigned~char short` sum = 1; for (`signed~char short unsigned~char` s = `0 120`; s < `9 127 k`; s++) "
+     "sum += s * @k; x += sum; }"},
+    {1, 0, "for (int s = 0, before = m - 1; s < m; before = s++) x += (V)@i[s] * (V)a[before], y -= x;"},
     {3, IN_I, "x += (V)@p[i + 1] - (V)b[i];"},
     {4, IN_J, "best[j] `= +=` $v;"},
     {1, IN_I, "if ($c) `break continue`;"},

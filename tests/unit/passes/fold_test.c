@@ -196,5 +196,26 @@ START_TEST(leaves_inexact_float_identities_alone) {
 }
 END_TEST
 
-TEST_SUITE("fold", keeps_the_value_of_random_expressions, finds_the_cheaper_operation,
+START_TEST(tests_bits_and_truths_where_they_are) {
+    assert_contains(
+        folded("%s: i32 = shr_u %x, 5\n %b: i32 = and %s, 1\n %c: pred = eq %b, 1\n %r: i32 = select %c, 3, 4"),
+        "and %x, 32");
+    assert_contains(
+        folded("%s: i32 = shr_s %x, 30\n %b: i32 = and %s, 4\n %c: pred = ne %b, 0\n %r: i32 = select %c, 3, 4"),
+        "shr_s");
+    assert_contains(folded("%p1: pred = lt_s %x, 3\n %p2: pred = flt %f, 1.0f\n %u: i32 = select %p1, 1, 0\n"
+                           "%v: i32 = select %p2, 1, 0\n %c: pred = ne %u, %v\n %r: i32 = select %c, 3, 4"),
+                    "xor %p1, %p2");
+    assert_lacks(folded("%c: pred = lt_s %x, 3\n %u: i32 = select %c, 1, 0\n %r: f32 = s_to_float %u"), "s_to_float");
+}
+END_TEST
+
+START_TEST(knows_an_estimated_reciprocal_only_of_a_power_of_two) {
+    assert_contains(folded("%r: f32 = reciprocal_approx.ftz 4.0f"), "0.25f");
+    assert_contains(folded("%r: f32 = reciprocal_approx.ftz 3.0f"), "reciprocal_approx");
+}
+END_TEST
+
+TEST_SUITE("fold", tests_bits_and_truths_where_they_are, knows_an_estimated_reciprocal_only_of_a_power_of_two,
+           keeps_the_value_of_random_expressions, finds_the_cheaper_operation,
            decides_float_comparisons_from_the_integer_behind_them, leaves_inexact_float_identities_alone)

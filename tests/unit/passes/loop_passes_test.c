@@ -114,6 +114,59 @@ START_TEST(carries_a_load_along_a_stream_that_nothing_else_stores) {
 }
 END_TEST
 
+START_TEST(carries_a_load_to_an_index_that_trails) {
+    const char *text = after_passes(
+        "carry",
+        "kernel @k(%out: i64 pointer, %in: i64 pointer, %n: i32) {\n"
+        "entry:\n jump loop\n"
+        "loop:\n %i: i32 = phi entry 0, loop %next\n %before: i32 = phi entry %n, loop %i\n"
+        " %sum: i32 = phi entry 0, loop %new\n %u: i64 = mul_wide_s %i, 4\n %v: i64 = mul_wide_s %before, 4\n"
+        " %a: i64 = pointer_add %in, %u\n %b: i64 = pointer_add %in, %v\n %x: i32 = load.global %a\n"
+        " %y: i32 = load.global %b\n %z: i32 = mul %x, %y\n %new: i32 = add %sum, %z\n %next: i32 = add.nsw %i, 1\n"
+        " %more: pred = lt_s %next, %n\n branch %more, loop, done\n"
+        "done:\n store.global %out, %new\n return\n}\n");
+    assert_count(text, "load.global", 2);
+    assert_count(strstr(text, "phi"), "load.global", 1);
+}
+END_TEST
+
+static const char *forked(const char *tested, const char *shared) {
+    return arena_format(&test_context()->arena,
+                        "kernel @k(%%out: i64 pointer, %%n: i32) {\n"
+                        "entry:\n %%lane: i32 = thread_x\n %%flag: pred = lt_s %s, 7\n jump loop\n"
+                        "loop:\n %%i: i32 = phi entry 0, latch %%next\n %s\n branch %%flag, yes, latch\n"
+                        "yes:\n store.global.volatile %%out, %%i\n jump latch\n"
+                        "latch:\n %%next: i32 = add.nsw %%i, 1\n %%more: pred = lt_s %%next, %%n\n"
+                        " branch %%more, loop, done\ndone:\n return\n}\n",
+                        tested, shared);
+}
+
+START_TEST(unswitches_unless_a_warp_would_run_much_twice) {
+    const char *work = "%q: i32 = div_s %n, %i\n %r: i32 = div_s %q, %i\n store.global %out + 4, %r";
+    const char *text = after_passes("unswitch simplify", forked("%n", work));
+    assert_count(text, "div_s", 4);
+    assert_count(text, "volatile", 1);
+    assert_contains(after_passes("unswitch", forked("%lane", "")), "chooses between two loops");
+    assert_contains(after_passes("unswitch", forked("%lane", work)), "threads may disagree");
+    assert_contains(after_passes("unswitch", forked("%n", "barrier")), "synchronizes");
+}
+END_TEST
+
+START_TEST(counts_cleared_bits_without_a_loop) {
+    const char *text =
+        optimized(2, "kernel @k(%out: i64 pointer, %word: i32) {\n"
+                     "entry:\n jump test\n"
+                     "test:\n %x: i32 = phi entry %word, body %rest\n %count: i32 = phi entry 0, body %byte\n"
+                     " %more: pred = ne %x, 0\n branch %more, body, done\n"
+                     "body:\n %less: i32 = add %x, -1\n %rest: i32 = and %x, %less\n"
+                     " %next: i32 = add.nsw %count, 1\n %byte: i32 = sign_extend8 %next\n jump test\n"
+                     "done:\n store.global %out, %count\n return\n}\n");
+    assert_contains(text, "popcount");
+    assert_lacks(text, "= and ");
+    assert_contains(text, "loop removed");
+}
+END_TEST
+
 START_TEST(does_not_speculate_towards_an_address) {
     const char *text = optimized(
         3, counted("", "%n",
@@ -229,7 +282,8 @@ START_TEST(divides_wide_indices_in_32_bits) {
 }
 END_TEST
 
-TEST_SUITE("loop passes", tests_a_batch_of_double_divisions_at_once,
+TEST_SUITE("loop passes", carries_a_load_to_an_index_that_trails, unswitches_unless_a_warp_would_run_much_twice,
+           counts_cleared_bits_without_a_loop, tests_a_batch_of_double_divisions_at_once,
            carries_a_load_along_a_stream_that_nothing_else_stores, batches_a_local_array_without_widening_it,
            binds_a_kernel_that_hoisting_takes_past_a_full_block, removes_a_loop_only_if_it_does_nothing,
            batches_a_loop_that_leaves_out_one_trip, loads_a_pointer_once_if_the_stores_through_it_miss_it,

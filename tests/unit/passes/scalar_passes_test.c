@@ -129,9 +129,40 @@ START_TEST(computes_with_a_constant_only_where_a_branch_has_shown_it) {
 }
 END_TEST
 
-TEST_SUITE("scalar passes", computes_with_a_constant_only_where_a_branch_has_shown_it,
-           survives_a_cycle_that_only_dead_edges_enter, scales_an_index_once_for_each_address,
-           merges_equal_values_and_drops_dead_ones, decides_a_branch_from_the_one_above,
-           threads_jumps_but_never_copies_a_barrier, turns_a_short_branch_into_a_select, never_speculates_a_load,
+START_TEST(keeps_only_the_narrowing_that_shows) {
+    const char *text = after_passes("narrowings", "kernel @k(%out: i64 pointer, %a: i32, %b: i32) {\n"
+                                                  "entry:\n %x: i32 = sign_extend8 %a\n %y: i32 = and %b, 65535\n"
+                                                  " %sum: i32 = add.nsw %x, %y\n %byte: i32 = and %sum, 255\n"
+                                                  " store.global %out, %byte\n %high: i32 = shr_u %y, 9\n"
+                                                  " store.global.u8 %out + 4, %high\n return\n}\n");
+    assert_contains(text, "= add %a, %b");
+    assert_contains(text, "and %sum, 255");
+    assert_contains(text, "shr_u %y, 9");
+}
+END_TEST
+
+static const char *called_twice(const char *effect) {
+    return arena_format(&test_context()->arena,
+                        "function @f(%%x: i32) -> i32 {\n"
+                        "entry:\n %s\n %%small: pred = lt_s %%x, 9\n branch %%small, yes, no\n"
+                        "yes:\n return 1\nno:\n return %%x\n}\n"
+                        "kernel @k(%%out: i64 pointer, %%n: i32) {\n"
+                        "entry:\n %%a: i32 = add %%n, 1\n %%x: i32 = call @f, %%a\n %%b: i32 = add %%n, 1\n"
+                        " %%y: i32 = call @f, %%b\n %%z: i32 = call @f, %%n\n"
+                        " store.global.v4 %%out, %%x, %%y, %%z, %%z\n return\n}\n",
+                        effect);
+}
+
+START_TEST(repeats_a_call_only_if_it_may_give_another_result) {
+    assert_count(after_passes("calls", called_twice("")), "call @f", 2);
+    assert_count(after_passes("calls", called_twice("sleep %x")), "call @f", 3);
+}
+END_TEST
+
+TEST_SUITE("scalar passes", keeps_only_the_narrowing_that_shows, repeats_a_call_only_if_it_may_give_another_result,
+           computes_with_a_constant_only_where_a_branch_has_shown_it, survives_a_cycle_that_only_dead_edges_enter,
+           scales_an_index_once_for_each_address, merges_equal_values_and_drops_dead_ones,
+           decides_a_branch_from_the_one_above, threads_jumps_but_never_copies_a_barrier,
+           turns_a_short_branch_into_a_select, never_speculates_a_load,
            inlines_all_but_noinline_and_recursive_functions, contracts_only_where_both_operations_allow_it,
            divides_by_constants_without_dividing, sinks_a_value_into_the_arm_that_uses_it)
