@@ -20,6 +20,11 @@ class Spellings(DriverTest):
         self.environment["NVCC_APPEND_FLAGS"] = "-DA=7 -DB=30 -DC=int"
         self.assertIn("7034", self.kcc("--emit=ptx", "k.cu").stdout)
 
+    def test_sources_for_nvrtc_may_declare_standard_macros(self) -> None:
+        self.write("k.cu", "constexpr int INT_MAX = 4321; __global__ void k(int *p) { *p = INT_MAX + (EOF == -1); }")
+        self.assertIn(" 4322;", self.kcc("--emit=ptx", "-D__CUDACC_RTC__", "k.cu").stdout)
+        self.assertNotIn(" 4322;", self.kcc("--emit=ptx", "k.cu").stdout)
+
     def test_mistakes(self) -> None:
         self.write("k.cu", KERNEL)
         for option, message in (

@@ -162,11 +162,25 @@ static void replace_builtin(Preprocessor *preprocessor, MacroKind kind, Token *t
     token->flags = flags;
 }
 
+/* NVRTC has no standard headers, so a source for it may say `constexpr int INT_MAX = ...`. */
+static bool is_being_declared(Preprocessor *preprocessor, const Macro *macro) {
+    Lexer ahead = preprocessor->current->lexer;
+    if (!macro->of_system || preprocessor->frames.count || lexer_peek(&ahead) != '=') return false;
+    Token next;
+    lexer_next(&ahead, &next);
+    return next.kind == TOKEN_ASSIGN &&
+           find_macro(preprocessor, intern_string(preprocessor->context, "__CUDACC_RTC__"));
+}
+
 /* Returns whether the name is gone, with whatever replaces it still to be read. */
 static bool begin_expansion(Preprocessor *preprocessor, Macro *macro, Token *name) {
     bool stays = preprocessor->in_library ? !name_is(macro->name, "__CUDA_ARCH__")
                                           : macro->of_system && preprocessor->options->for_host;
     if (stays && !preprocessor->in_condition) return false;
+    if (is_being_declared(preprocessor, macro)) {
+        macro->kind = MACRO_NONE;
+        return false;
+    }
     if (stands_for_pragma(macro)) {
         if (preprocessor->reading_argument) return false;
         TokenRange operands = {macro->body + 2, macro->body + macro->body_count};
