@@ -73,15 +73,25 @@ static const char *list_macros(HostOracle *oracle, const char *includes) {
     return preprocess_on_host(driver, text, "-dM")->text;
 }
 
-/* With what every CUDA file gets. The headers are read as C++17, whose library needs no concepts. */
+/* With what every CUDA file gets. The headers are read as C++17, and are told of no built-in that kcc lacks. */
 static const char *list_declarations(HostOracle *oracle, const char *includes) {
     Driver *driver = (Driver *)oracle;
-    const char *text = arena_format(driver_arena(driver),
-                                    "#include <algorithm>\n#include <cmath>\n#include <cstdio>\n#include "
-                                    "<cstdlib>\n#include <cstring>\n#include <ctime>\n"
-                                    "#include <limits>\n#include <utility>\n#if "
-                                    "__has_include(<cuda_runtime_api.h>)\n#include <cuda_runtime_api.h>\n#endif\n%s",
-                                    includes);
+    static const char builtins[][32] = {"__is_same",
+                                        "__is_aggregate",
+                                        "__integer_pack",
+                                        "__builtin_addressof",
+                                        "__builtin_bit_cast",
+                                        "__builtin_launder",
+                                        "__builtin_is_constant_evaluated"};
+    static const char headers[][10] = {"algorithm", "cmath", "cstdio", "cstdlib",
+                                       "cstring",   "ctime", "limits", "utility"};
+    Buffer lines = {.arena = driver_arena(driver)};
+    buffer_text(&lines, "#undef __has_builtin\n#define __has_builtin(name) __kcc_has##name\n");
+    for (size_t i = 0; i < COUNT_OF(builtins); i++) buffer_format(&lines, "#define __kcc_has%s 1\n", builtins[i]);
+    for (size_t i = 0; i < COUNT_OF(headers); i++) buffer_format(&lines, "#include <%s>\n", headers[i]);
+    buffer_format(&lines, "#if __has_include(<cuda_runtime_api.h>)\n#include <cuda_runtime_api.h>\n#endif\n%s",
+                  includes);
+    const char *text = buffer_string(&lines);
     return preprocess_on_host(driver, text, "-std=gnu++17")->text;
 }
 

@@ -58,7 +58,7 @@ struct Checker {
     const Name *missing_name;   /* the latest that was found undeclared, and that may stand for any type */
     Routine *vprintf;
     Name *constructor_name, *destructor_name, *conversion_name, *assignment_name;
-    uint32_t unnamed_count, instance_count;
+    uint32_t unnamed_count, instance_count, instantiated_bodies;
 
     Body *body;
     Frame *frame;

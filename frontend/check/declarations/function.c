@@ -190,6 +190,9 @@ bool is_host_only(Checker *checker, Routine *routine) {
 bool define_routine(Checker *checker, Routine *routine) {
     if (!has_definition(checker, routine)) return false;
     if (routine->defined != NOT_STARTED) return true;
+    enum { BODY_LIMIT = 15000 };
+    if (routine->generic && ++checker->instantiated_bodies > BODY_LIMIT)
+        refuse(checker, routine->first_use, "more than the limit of %d instantiated functions", BODY_LIMIT);
     Body body = {.routine = routine};
     Frame frame = {.progress = &routine->defined, .location = routine->first_use, .routine = routine};
     enter_frame(checker, &frame, &body);

@@ -44,6 +44,9 @@ Object *read_object(Checker *checker, Scope *scope, const Specifiers *specifiers
     object->written = (TokenRange){specifiers->begin, item->child->end};
     object->scope = owning_scope(scope);
     object->storage = storage_for(object->scope, flags);
+    if (checker->device_by_default && object->storage == STORAGE_HOST && !is_const(object->type) &&
+        !is_library_token(checker, token))
+        object->storage = STORAGE_DEVICE;
     object->alignment = declarator.attributes.alignment;
     object->is_constexpr = flags & DECLARED_CONSTEXPR;
     object->is_extern = flags & DECLARED_EXTERN && !initializer_of(item);

@@ -65,7 +65,7 @@ Expression *apply_conditional(Checker *checker, Expression *condition, Expressio
 void require_modifiable(Checker *checker, Expression *place, const char *what);
 Expression *assignment(Checker *checker, Expression *place, Expression *value, Location location);
 
-/* What the compiler provides: builtin.c, intrinsic.c, trait.c */
+/* What the compiler provides: builtins/ */
 
 /* threadIdx and its kin. */
 bool is_coordinate(const Name *name);
@@ -78,7 +78,7 @@ Expression *check_intrinsic(Checker *checker, Scope *scope, const Token *token);
 bool is_trait(const Name *name);
 Expression *check_trait(Checker *checker, Scope *scope, const Token *name);
 
-/* What functions promise about exceptions: noexcept.c */
+/* What functions promise about exceptions: builtins/noexcept.c */
 
 Expression *check_noexcept(Checker *checker, Scope *scope, const Token *keyword);
 bool may_throw(Checker *checker, const Expression *expression);

@@ -25,9 +25,10 @@ static const Instance *find_instance(const Template *generic, Arguments argument
 }
 
 static void *add_instance(Checker *checker, Template *generic, Arguments arguments, void *meaning) {
-    enum { INSTANCE_LIMIT = 30000 };
+    enum { INSTANCE_LIMIT = 400000 };
     if (++checker->instance_count > INSTANCE_LIMIT)
-        refuse(checker, generic->entity->token->location, "more than %d instances of templates", INSTANCE_LIMIT);
+        refuse(checker, generic->entity->token->location, "more than the limit of %d instances of templates",
+               INSTANCE_LIMIT);
     uint64_t hash = hash_arguments(arguments);
     Instance *instance = NEW(checker->arena, Instance);
     *instance = (Instance){arguments, meaning, map_get(&generic->instances, hash)};
@@ -66,7 +67,10 @@ static void declare_specializable(Checker *checker, Template *generic, Scope *sc
     Entity *first =
         first_entity(use.less || use.qualifier ? look_up_member(checker, owner, query) : declared_in(owner, use.name));
     if (first && (first->kind != ENTITY_TEMPLATE || first->generic->kind != generic->kind)) first = NULL;
+    /* A template that the user defines is not the library's. */
     if (first && !use.less && first->is_library && !is_library_token(checker, use.token) && defines) first = NULL;
+    if (first && !use.less && !first->is_library && is_library_token(checker, use.token) && first->generic->definition)
+        first = NULL;
     if (!first && use.less)
         reject(checker, use.token->location, "'%s' is not a template that can be specialized here", use.name->text);
     generic->entity = first ? first : declare_entity(checker, owner, ENTITY_TEMPLATE, use.name, use.token, generic);

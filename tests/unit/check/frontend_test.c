@@ -176,6 +176,15 @@ START_TEST(an_unused_function_may_hold_what_kcc_lacks) {
     ck_assert_uint_eq(module->functions.count, 1);
 }
 
+START_TEST(a_template_that_the_user_defines_in_std_hides_the_librarys) {
+    const Module *module =
+        compile("namespace std { template <int N> struct integral_constant { enum { value = N }; };\n"
+                "template <class A, class B> struct is_same : integral_constant<7> {}; }\n"
+                "__device__ char size[std::is_same<int, int>::value];",
+                NULL);
+    ck_assert_uint_eq(module->globals.items[0]->size, 7);
+}
+
 START_TEST(a_large_table_holds_its_numbers) {
     Buffer source = {.arena = &test_context()->arena};
     buffer_text(&source, "__device__ const short table[][3] = {");
@@ -304,5 +313,6 @@ TEST_SUITE("frontend", syntax_errors_name_the_place, errors_state_the_rule, what
            link_names_are_the_hosts, a_kernel_instance_is_read_from_its_name,
            separate_compilation_exports_explicit_instances, separate_compilation_shares_the_statics_of_inline_functions,
            checking_goes_on_after_an_error_in_any_place, an_unused_function_may_hold_what_kcc_lacks,
-           a_large_table_holds_its_numbers, a_class_with_bit_fields_travels_in_words, a_missing_return_is_a_warning,
+           a_template_that_the_user_defines_in_std_hides_the_librarys, a_large_table_holds_its_numbers,
+           a_class_with_bit_fields_travels_in_words, a_missing_return_is_a_warning,
            only_what_needs_an_address_gets_a_slot)

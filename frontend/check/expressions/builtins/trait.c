@@ -8,7 +8,7 @@
 
 typedef enum {
 #define TRAIT(kind, name) kind,
-#include "frontend/check/expressions/traits.def"
+#include "frontend/check/expressions/builtins/traits.def"
 #undef TRAIT
     TRAIT_COUNT,
 } Trait;
@@ -16,7 +16,7 @@ typedef enum {
 static Trait trait_named(const Name *name) {
     static const char names[][60] = {
 #define TRAIT(kind, name) name,
-#include "frontend/check/expressions/traits.def"
+#include "frontend/check/expressions/builtins/traits.def"
 #undef TRAIT
     };
     Trait trait =
