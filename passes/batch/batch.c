@@ -7,8 +7,8 @@
  *     }
  *     the loop as written, for the trips that are left
  *
- * A batch touches exactly the bytes that its trips would have. plan.c chooses the stages, windows.c moves the accesses,
- * and guards.c lets a batch take fast paths without branching. */
+ * A batch touches exactly the bytes that its trips would have. plan.c and lengths.c choose the stages, windows.c moves
+ * the accesses, and guards.c lets a batch take fast paths without branching. */
 #include "passes/batch/batch.h"
 
 #include "ir/analysis/flow/pressure.h"

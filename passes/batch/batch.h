@@ -73,6 +73,9 @@ typedef struct Batch {
 /* plan.c. Returns why the loop is not batched, or NULL. `room` is the number of registers to spare. */
 const char *plan_batch(Batch *batch, uint32_t room);
 
+/* lengths.c */
+void plan_stages(Batch *batch, uint32_t room);
+
 /* skip.c */
 void find_skipped_trip(Batch *batch);
 bool runs_in_batch(const Batch *batch, const Block *block); /* once in each of its trips */
@@ -80,6 +83,8 @@ Value *build_has_no_skip(Batch *batch, uint32_t trips);
 
 /* windows.c */
 Window *window_of(const Batch *batch, const Value *access);
+bool is_dense(const Window *window); /* it walks a row */
+bool is_any_buffered(const Batch *batch);
 bool is_buffered_access(const Batch *batch, const Value *access);
 void require_windows_apart(Batch *batch, Checks *checks);
 void open_windows(Batch *batch, Copier *copier);

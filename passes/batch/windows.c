@@ -5,6 +5,10 @@
 #include "passes/batch/batch.h"
 #include "passes/edit/access.h"
 
+#include <stdlib.h>
+
+enum { MAX_DENSE_STEP = 64 };
+
 Window *window_of(const Batch *batch, const Value *access) {
     if (!opcode_has(value_opcode(access), IS_ACCESS)) return NULL;
     FOR_EACH (Window *, window, &batch->windows) {
@@ -12,6 +16,16 @@ Window *window_of(const Batch *batch, const Value *access) {
         if (place->address == operand(access, 0) && place->space == access->operation.space) return window;
     }
     return NULL;
+}
+
+bool is_dense(const Window *window) {
+    return value_is(window->step, OP_CONSTANT) && llabs(constant_signed(window->step)) <= MAX_DENSE_STEP;
+}
+
+bool is_any_buffered(const Batch *batch) {
+    FOR_EACH (Window *, window, &batch->windows)
+        if (window->is_buffered) return true;
+    return false;
 }
 
 bool is_buffered_access(const Batch *batch, const Value *access) {

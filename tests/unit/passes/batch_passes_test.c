@@ -1,4 +1,4 @@
-/* The passes of passes/batch/ that work across an outer loop or across threads, on IR text. */
+/* The passes that work across an outer loop, across threads or on straight code, on IR text. */
 #include "tests/unit/passes/pass_helpers.h"
 
 static const char *elementwise(const char *body) {

@@ -11,9 +11,9 @@
 #include "ir/analysis/flow/dominance.h"
 #include "ir/analysis/flow/pressure.h"
 #include "ir/analysis/values/alias.h"
-#include "passes/batch/repeat.h"
 #include "passes/edit/copier.h"
 #include "passes/edit/edges.h"
+#include "passes/interleave/repeat.h"
 #include "passes/loops/bounds.h"
 #include "passes/versions/registers.h"
 

@@ -7,9 +7,9 @@
  * proved. */
 #include "ir/analysis/flow/dominance.h"
 #include "ir/analysis/flow/pressure.h"
-#include "passes/batch/repeat.h"
 #include "passes/batch/stages.h"
 #include "passes/checks/streams.h"
+#include "passes/interleave/repeat.h"
 #include "passes/versions/registers.h"
 
 enum { MAX_NEST_SIZE = 80, MAX_PRESSURE = 24, MAX_STREAMS = 8 };

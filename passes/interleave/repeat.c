@@ -1,5 +1,5 @@
 /* The copier makes each value after its operands, so the order of ids is an order to repeat them in. */
-#include "passes/batch/repeat.h"
+#include "passes/interleave/repeat.h"
 
 #include "ir/analysis/values/alias.h"
 #include "passes/edit/access.h"
