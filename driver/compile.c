@@ -128,11 +128,11 @@ Module *compile_module(Context *context, const CompileOptions *options, CompileI
     case INPUT_PTX: ptx_read(module, load_source(context, input)); break;
     case INPUT_IR: ir_read(module, load_source(context, input)); break;
     }
-    ptx_expand_assembly(module, input->for_builtin_backend);
+    if (module->had_assembly) ptx_expand_assembly(module, input->for_builtin_backend);
     if (options->explains) input->explanation = explain_source(module, options->explain_format);
     passes_run(module, &options->passes);
     /* Assembly with constant operands becomes readable only after inlining. */
-    if (input->for_builtin_backend) ptx_expand_assembly(module, true);
+    if (module->had_assembly && input->for_builtin_backend) ptx_expand_assembly(module, true);
     if (options->explains) explain_optimized(input->explanation);
     return module;
 }

@@ -196,6 +196,8 @@ struct Module {
     char architecture_suffix;              /* 'a' for sm_90a, or 0 */
     bool simplifies;                       /* whether builders fold and merge values */
     bool is_relocatable;                   /* other modules may use its external names */
+    bool has_constants;                    /* some global is in SPACE_CONSTANT */
+    bool had_assembly;                     /* if not, nobody need search for any */
     bool keeps_remarks;
     RemarkList remarks;
     uint32_t thread_limit; /* for ir/parallel.h; 0 for one on each processor */
@@ -208,17 +210,6 @@ Function *module_add_function(Module *module, const Name *name);
 Global *module_add_global(Module *module, const Name *name, Space space);
 Function *module_find_function(const Module *module, const Name *name);
 Global *module_find_global(const Module *module, const Name *name);
-
-typedef struct Reach {
-    FunctionList functions;
-    GlobalList globals;
-} Reach;
-
-/* The function itself, and then the functions and globals that it names, directly or through others. */
-Reach function_reach(Function *function, Arena *arena);
-
-/* Drops the functions and globals that no kernel, host-visible global or exported name reaches. */
-void module_remove_unused(Module *module);
 
 /* Whether a call made for one signature may go to a function with the other. */
 bool signatures_match(const Signature *a, const Signature *b);
@@ -249,6 +240,19 @@ void remark(const Function *function, bool done, Location location, const Variab
 
 /* A list for each function, by index. */
 RemarkList *remarks_by_function(const Module *module, Arena *arena);
+
+/* What names what: reach.c. */
+
+typedef struct Reach {
+    FunctionList functions;
+    GlobalList globals;
+} Reach;
+
+/* The function itself, and then the functions and globals that it names, directly or through others. */
+Reach function_reach(Function *function, Arena *arena);
+
+/* Drops the functions and globals that no kernel, host-visible global or exported name reaches. */
+void module_remove_unused(Module *module);
 
 /* Values: value.c. Equal floating values are the same pointer. */
 

@@ -10,6 +10,7 @@ Value *value_new(Function *function, Operation operation, uint32_t operand_count
                      .operand_capacity = operand_count,
                      .id = function->value_count++};
     for (uint32_t i = 0; i < operand_count; i++) value->operands[i] = (Use){.user = value};
+    if (operation.opcode == OP_ASSEMBLY) function->module->had_assembly = true;
     return value;
 }
 

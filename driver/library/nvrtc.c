@@ -113,14 +113,35 @@ nvrtcResult nvrtcCreateProgram(Program **program, const char *source, const char
     return result;
 }
 
-/* Options that NVRTC has and nvcc lacks, and that change nothing here. */
-static bool is_needless(const char *name) {
-    static const char prefixes[][20] = {
-        "minimal",    "builtin-", "device-int128",      "device-float128", "no-source-include", "pch",
-        "create-pch", "use-pch",  "instantiate-templa", "no-cache",        "modify-stack-limit"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (starts_with(name, prefixes[i])) return true;
-    return false;
+/* An option that NVRTC has and nvcc lacks, and what kcc is given in its place: NULL if it changes nothing here. */
+typedef struct OwnOption {
+    const char *name, *replacement;
+} OwnOption;
+
+static const OwnOption own_options[] = {
+    {"minimal", "-D__CUDACC_RTC_MINIMAL__"},
+    {"device-int128", "-D__CUDACC_RTC_INT128__"},
+    {"dlto", "--ltoir"},
+    {"dlink-time-opt", "--ltoir"},
+    {"device-float128", NULL},
+    {"builtin-move-forward", NULL},
+    {"builtin-initializer-list", NULL},
+    {"no-source-include", NULL},
+    {"no-cache", NULL},
+    {"modify-stack-limit", NULL},
+    {"fdevice-syntax-only", NULL},
+    {"pch", NULL},
+    {"pch-dir", NULL},
+    {"pch-verbose", NULL},
+    {"pch-messages", NULL},
+    {"create-pch", NULL},
+    {"use-pch", NULL},
+    {"instantiate-templates-in-pch", NULL},
+};
+
+static bool has_name(const char *option, const char *name) {
+    option += strspn(option, "-");
+    return strcspn(option, " =") == strlen(name) && starts_with(option, name);
 }
 
 /* NVRTC allows a space before the value, and its commas never make a list. */
@@ -136,18 +157,24 @@ static const char *respell(Program *program, const char *option) {
     return spelled;
 }
 
-/* A real architecture brings a cubin. With none named, NVRTC makes PTX for its oldest. */
+static const char *translate(Program *program, const char *option) {
+    for (const OwnOption *own = own_options; own < own_options + COUNT_OF(own_options); own++)
+        if (has_name(option, own->name)) return own->replacement;
+    return respell(program, option);
+}
+
+/* A real architecture brings a cubin. With none named, NVRTC makes PTX for its oldest. Sources tell that there is no
+ * host compiler or system by the macros that are missing. */
 static Strings translate_options(Program *program, int count, const char *const *options) {
     Strings translated = {0};
-    strings_add(&program->arena, &translated, "-D__CUDACC_RTC__", "-arch=compute_75");
+    strings_add(&program->arena, &translated, "-D__CUDACC_RTC__", "-arch=compute_75",
+                "-U__NVCC__,__GNUC__,__GNUC_MINOR__,__GNUC_PATCHLEVEL__,__GNUG__,__linux__,__linux,__gnu_linux__",
+                "-U__unix__,__unix,__x86_64__,__x86_64,__amd64__,__amd64,__SSE__,__SSE2__");
     program->request.outputs = KCC_PTX;
     for (int i = 0; i < count; i++) {
-        const char *name = options[i] + strspn(options[i], "-");
-        if (is_needless(name)) continue;
-        bool wants_lto = strcmp(name, "dlto") == 0 || strcmp(name, "dlink-time-opt") == 0;
-        vector_push(&program->arena, &translated, wants_lto ? "--ltoir" : respell(program, options[i]));
-        if (!starts_with(name, "arch") && !starts_with(name, "gpu-architecture")) continue;
-        const char *value = strpbrk(name, "= ") || i + 1 == count ? name : options[i + 1];
+        strings_add(&program->arena, &translated, translate(program, options[i]));
+        if (!has_name(options[i], "arch") && !has_name(options[i], "gpu-architecture")) continue;
+        const char *value = strpbrk(options[i], "= ") || i + 1 == count ? options[i] : options[i + 1];
         program->request.outputs = strstr(value, "sm_") ? KCC_PTX | KCC_CUBIN : KCC_PTX;
     }
     return translated;

@@ -148,8 +148,7 @@ static bool rewrite(Inference *inference, Value *value, ValueList *phis) {
 
 /* A generic pointer into a small space can only be made within the launch that uses it, or stand in a global's data. */
 static bool has_only_global_pointers(const Function *kernel) {
-    FOR_EACH (Global *, global, &kernel->module->globals)
-        if (global->space == SPACE_CONSTANT) return false;
+    if (kernel->module->has_constants) return false;
     FOR_EACH (Block *, block, &kernel->blocks)
         FOR_EACH_VALUE (value, block)
             if (value_is(value, OP_TO_GENERIC) || value_is_call(value)) return false;

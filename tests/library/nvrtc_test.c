@@ -53,4 +53,46 @@ START_TEST(returns_the_documented_errors) {
     nvrtcDestroyProgram(&program);
 }
 
-RUN_TESTS("libkcc-nvrtc", compiles_and_lowers_names, returns_the_documented_errors)
+START_TEST(defines_the_macros_that_nvrtc_does) {
+    nvrtcProgram program =
+        create("#if defined __NVCC__ || defined __GNUC__ || defined __linux__ || defined __x86_64__\n"
+               "#error a host compiler shows\n#endif\n"
+               "#if !__CUDACC_RTC__ || !__CUDACC_RTC_INT128__ || __CUDA_ARCH__ != 750\n"
+               "#error one is missing\n#endif\n");
+    ck_assert_int_eq(nvrtcCompileProgram(program, 2, (const char *[]){"--device-int128", "-pch-dir=a"}), NVRTC_SUCCESS);
+    ck_assert_int_eq(nvrtcCompileProgram(program, 0, NULL), NVRTC_ERROR_COMPILATION);
+    ck_assert_int_eq(nvrtcCompileProgram(program, 1, (const char *[]){"-pch-nonsense"}), NVRTC_ERROR_INVALID_OPTION);
+    nvrtcDestroyProgram(&program);
+}
+
+START_TEST(says_what_it_supports) {
+    int major, minor, count, architectures[32];
+    ck_assert(!nvrtcVersion(&major, &minor) && major == 13 && minor == 0);
+    ck_assert(!nvrtcGetNumSupportedArchs(&count) && count > 1 && count <= 32 && !nvrtcGetSupportedArchs(architectures));
+    ck_assert_int_eq(architectures[0], 75);
+    for (int i = 1; i < count; i++) ck_assert_int_gt(architectures[i], architectures[i - 1]);
+
+    nvrtcProgram program = create("");
+    size_t link_size = 1, heap_size = 1;
+    ck_assert(!nvrtcGetLTOIRSize(program, &link_size) && !link_size);
+    ck_assert(!nvrtcSetPCHHeapSize(4096) && !nvrtcGetPCHHeapSizeRequired(program, &heap_size) && !heap_size);
+    ck_assert_int_eq(nvrtcGetPCHCreateStatus(program), NVRTC_ERROR_NO_PCH_CREATE_ATTEMPTED);
+    nvrtcDestroyProgram(&program);
+}
+
+static int is_set(void *flag, void *reserved) {
+    return (void)reserved, *(int *)flag;
+}
+
+START_TEST(a_callback_cancels) {
+    nvrtcProgram program = create("");
+    int cancels = 0;
+    ck_assert_int_eq(nvrtcSetFlowCallback(program, is_set, &cancels), NVRTC_SUCCESS);
+    ck_assert_int_eq(nvrtcCompileProgram(program, 0, NULL), NVRTC_SUCCESS);
+    cancels = 1;
+    ck_assert_int_eq(nvrtcCompileProgram(program, 0, NULL), NVRTC_ERROR_CANCELLED);
+    nvrtcDestroyProgram(&program);
+}
+
+RUN_TESTS("libkcc-nvrtc", compiles_and_lowers_names, returns_the_documented_errors, defines_the_macros_that_nvrtc_does,
+          says_what_it_supports, a_callback_cancels)
