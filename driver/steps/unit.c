@@ -24,9 +24,11 @@ void add_dependencies(Unit *unit, Strings paths) {
 void run_reading(Unit *unit, Context **stage, void (*work)(void *argument), void *argument) {
     HostOracle *oracle = &unit->driver->oracle;
     oracle->reads_cccl = unit->reads_cccl;
+    oracle->includes_cccl = false;
     do {
         unit->reads_cccl = oracle->reads_cccl;
         *stage = driver_new_stage(unit->driver);
         context_run(*stage, work, argument);
     } while (oracle->reads_cccl != unit->reads_cccl);
+    unit->includes_cccl |= oracle->includes_cccl;
 }

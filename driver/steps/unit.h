@@ -24,7 +24,7 @@ typedef struct {
     const char *text; /* if it is not to be read from the path */
     FileKind kind;
     Strings dependencies;
-    bool reads_cccl;
+    bool includes_cccl, reads_cccl;
     const char *module_id; /* for relocatable device code */
     DeviceSymbols symbols;
     HostSide host;

@@ -31,6 +31,7 @@ typedef struct HostOracle {
     bool has_target_flags; /* such as -march, which define macros of their own */
     /* Thrust, CUB and libcu++ are read from the toolkit. A run that finds that it needs them sets this, and fails. */
     bool reads_cccl;
+    bool includes_cccl; /* set by a run that meets an #include of them */
 } HostOracle;
 
 typedef struct {

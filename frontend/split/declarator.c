@@ -15,11 +15,26 @@ static bool may_name_template(const Token *token) {
            token->kind == TOKEN_DYNAMIC_CAST;
 }
 
+/* Whether the template header that `less` opens declares this name as a value, as in `template <int N, bool = N < M>`.
+ */
+static bool is_value_parameter(const Token *less, const Token *name) {
+    if (less[-1].kind != TOKEN_TEMPLATE || name->kind != TOKEN_IDENTIFIER || name[-1].kind == TOKEN_SCOPE) return false;
+    for (const Token *at = less + 2; at < name && at - less < LONGEST_AROUND_COMPARISON; at = token_skip(at)) {
+        bool follows_type =
+            at[-1].kind == TOKEN_IDENTIFIER || at[-1].kind == TOKEN_AUTO || is_type_keyword(at[-1].kind);
+        if (at->kind == TOKEN_IDENTIFIER && at->name == name->name && follows_type &&
+            (at[1].kind == TOKEN_COMMA || at[1].kind == TOKEN_ASSIGN))
+            return true;
+    }
+    return false;
+}
+
 /* `N < 3` and `N < M ?` are comparisons unless the brackets only close the other way. */
 static const Token *match_angles(const Token *less, const Token *end, bool numbers_nest) {
     int depth = 1;
     for (const Token *at = less + 1; at < end && at->kind != TOKEN_SEMICOLON; at = token_skip(at)) {
-        if (at->kind == TOKEN_LESS && may_name_template(at - 1) && (numbers_nest || at[1].kind != TOKEN_NUMBER))
+        if (at->kind == TOKEN_LESS && may_name_template(at - 1) && (numbers_nest || at[1].kind != TOKEN_NUMBER) &&
+            !is_value_parameter(less, at - 1))
             depth++;
         if (at->kind == TOKEN_GREATER && --depth == 0) return at + 1;
         bool ends_function = at->kind == TOKEN_LEFT_BRACE && at[-1].kind == TOKEN_RIGHT_PAREN;

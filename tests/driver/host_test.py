@@ -176,6 +176,19 @@ class Host(DriverTest):
         )
         self.assertEqual(self.emulate("--extended-lambda", "k.cu"), "8")
 
+    @needs_toolkit
+    def test_libcu_beyond_the_library(self) -> None:
+        self.write(
+            "k.cu",
+            """#include <cuda/std/mdspan>
+            template <int N, int M, bool = N < M> __global__ void k() {
+                int cells[] = {1, 2, 3, 4, 5, 6};
+                printf("%d", cuda::std::mdspan(cells, N, M)(1, 1));
+            }
+            int main() { k<2, 3><<<1, 1>>>(); return cudaDeviceSynchronize(); }""",
+        )
+        self.assertEqual(self.emulate("k.cu"), "5")
+
     def test_host_math(self) -> None:
         self.write(
             "k.cu",

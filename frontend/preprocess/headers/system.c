@@ -130,6 +130,7 @@ void include_system_header(Preprocessor *preprocessor, const char *name, Locatio
     HostOracle *oracle = preprocessor->options->oracle;
     if (unsupported && oracle && oracle->reads_cccl)
         fail(preprocessor->context, location, "cannot find the header '%s'", name);
+    if (unsupported && oracle) oracle->includes_cccl = true;
     if (unsupported && (!preprocessor->unsupported_library || !starts_with(name, "cuda/")))
         preprocessor->unsupported_library = unsupported;
     if (starts_with(name, "cuda/")) name = include_libcu_header(preprocessor, name);
