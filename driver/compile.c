@@ -97,6 +97,7 @@ static void read_cuda(Module *module, const CompileOptions *options, CompileInpu
         .kernel_instances = instances.items,
         .kernel_instance_count = instances.count,
         .finds_instances = finds_instances,
+        .standard = options->standard,
         .contract = options->contract,
         .flush_denormals = options->flush_denormals,
         .approximate_division = !options->precise_division,

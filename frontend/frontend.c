@@ -142,6 +142,7 @@ void frontend_compile(Module *module, const TranslationUnit *unit, const Fronten
     Checker *checker = arena_reserve(module->arena, sizeof *checker);
     checker_initialize(checker, module->context, unit);
     checker->device_by_default = options->device_by_default;
+    checker->has_cxx20 = options->standard >= 202002;
     Lowerer lowerer = {.checker = checker, .module = module, .options = options};
     bool succeeded = context_run(module->context, lower_unit, &lowerer);
     parser_release(checker);

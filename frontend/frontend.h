@@ -12,6 +12,7 @@ typedef struct {
     const char *const *kernel_instances;
     uint32_t kernel_instance_count;
     bool finds_instances;      /* and fails where it cannot tell them without the host compiler */
+    uint32_t standard;         /* as __cplusplus */
     bool contract;             /* multiply-adds in the user's code may be fused */
     bool flush_denormals;      /* -ftz=true */
     bool approximate_division; /* -prec-div=false */

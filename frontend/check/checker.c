@@ -33,6 +33,7 @@ void checker_initialize(Checker *checker, Context *context, const TranslationUni
     checker->global = new_scope(checker, SCOPE_NAMESPACE, NULL);
     checker->global->library_path = "";
     checker->body = NEW(checker->arena, Body);
+
     checker->system = library_system_declarations(unit->library);
     checker->has_libcu = !range_is_empty(checker->system) && library_is_included(unit->library, "kcc/libcu/common.h");
 }

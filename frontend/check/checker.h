@@ -39,6 +39,7 @@ struct Checker {
     Arena *arena;
     const TranslationUnit *unit;
     bool device_by_default;
+    bool has_cxx20;
     bool has_libcu; /* whose functions, which are the standard library's here, are all device functions */
     struct TSParser *parser;
     TableMemory table_memory[1024];

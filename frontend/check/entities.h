@@ -96,6 +96,7 @@ typedef struct {
     bool is_scoped;  /* enum class */
     bool is_fixed;   /* an enumeration whose underlying type is written */
     bool promotes_to_int;
+    Entities enumerators;
 } Tag;
 
 struct CType {
@@ -150,6 +151,7 @@ typedef struct {
     const Syntax *declarator; /* NULL if the lambda has no parameter list */
     const Token *body;
     Routine *as_function;
+    Routines static_instances; /* the same, for a generic lambda */
     bool is_generic, may_capture;
     bool is_extended; /* written in a host function */
 } Closure;

@@ -14,6 +14,7 @@
 #include <sys/types.h>
 
 #include "kcc/atomic.h"
+#include "kcc/cluster.h"
 #include "kcc/int128.h"
 #include "kcc/integer.h"
 #include "kcc/memory.h"

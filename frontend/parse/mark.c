@@ -333,7 +333,7 @@ static Terminal plain_terminal(TokenKind kind) {
         [TOKEN_CONSTEXPR] = TERMINAL_STORAGE,
         [TOKEN_FRIEND] = TERMINAL_STORAGE,
         [TOKEN_VIRTUAL] = TERMINAL_STORAGE,
-        [TOKEN_EXPLICIT] = TERMINAL_STORAGE,
+
         [TOKEN_MUTABLE] = TERMINAL_STORAGE,
         [TOKEN_REGISTER] = TERMINAL_STORAGE,
         [TOKEN_THREAD_LOCAL] = TERMINAL_STORAGE,
@@ -474,6 +474,9 @@ static void mark_next(Marker *marker) {
     case TOKEN_THROW: mark_exception_word(marker); break;
     case TOKEN_NEW: mark_new(marker); break;
     case TOKEN_DELETE: mark_delete(marker); break;
+    case TOKEN_EXPLICIT:
+        emit(marker, TERMINAL_STORAGE, at[1].kind == TOKEN_LEFT_PAREN ? token_skip(at + 1) : at + 1);
+        break;
     case TOKEN_EXTENSION: marker->at++; break;
     case TOKEN_LEFT_BRACE: emit(marker, TERMINAL_BRACES, token_skip(at)); break;
     case TOKEN_LEFT_PAREN:

@@ -231,6 +231,10 @@ static bool scan_specifier(Scanner *scanner) {
     case TOKEN_CLASS:
     case TOKEN_UNION:
     case TOKEN_ENUM: scan_tag(scanner); return scanner->has_type = true;
+    case TOKEN_EXPLICIT:
+        scanner->at++;
+        accept(scanner, TOKEN_LEFT_PAREN);
+        return true;
     case TOKEN_DECLTYPE:
     case TOKEN_TYPEOF:
         scanner->at++;
@@ -241,7 +245,6 @@ static bool scan_specifier(Scanner *scanner) {
     case TOKEN_VOLATILE:
     case TOKEN_RESTRICT:
     case TOKEN_MUTABLE:
-    case TOKEN_EXPLICIT:
     case TOKEN_REGISTER:
     case TOKEN_THREAD_LOCAL:
     case TOKEN_TYPENAME:

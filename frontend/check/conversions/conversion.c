@@ -170,7 +170,8 @@ static Conversion classify_user(Checker *checker, Expression *from, CType *to, u
     Conversion object = impossible, function = is_record(from->type)
                                                    ? classify_by_function(checker, from, to, allowed, &object)
                                                    : impossible;
-    Routine *lambda = is_record(from->type) && is_pointer(to) ? lambda_as_function(checker, from->type->record) : NULL;
+    Routine *lambda =
+        is_record(from->type) && is_pointer(to) ? lambda_as_function(checker, from->type->record, to->target) : NULL;
     if (lambda && (lambda->type == to->target || full_type_of(checker, lambda) == to->target))
         return (Conversion){.rank = RANK_USER, .target = to, .through = lambda};
     if (!is_record(to) || !is_complete(checker, to) || to->record->is_aggregate) return function;
@@ -423,7 +424,7 @@ Expression *convert_to_bool(Checker *checker, Expression *from) {
 
 Expression *convert_to_scalar(Checker *checker, Expression *from, const CType *hint) {
     if (!is_record(from->type)) return rvalue(checker, from);
-    Routine *best = lambda_as_function(checker, from->type->record);
+    Routine *best = lambda_as_function(checker, from->type->record, NULL);
     if (best) return rvalue(checker, routine_expression(checker, best, from->location));
     Entities functions = conversion_functions(checker, from->type->record);
     int best_score = -1;

@@ -103,6 +103,10 @@ static Expression *construct_directly(Checker *checker, CType *type, Expressions
         return construct(checker, type, accessible_choice(checker, &call, resolution.best), arguments, location);
     if (arguments.count == 1 && classify_conversion(checker, first, type, ALLOW_EXPLICIT).rank != RANK_NONE)
         return convert_allowing(checker, first, type, ALLOW_EXPLICIT);
+    if (checker->has_cxx20 && type->record->is_aggregate && !resolution.best) {
+        Expression list = {.kind = EXPRESSION_BRACES, .braces = &(Braces){.items = arguments}, .location = location};
+        return initialize_aggregate(checker, type, &list);
+    }
     return construct(checker, type, choose_constructor(checker, type, call), arguments, location);
 }
 

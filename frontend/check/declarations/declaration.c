@@ -177,6 +177,14 @@ static void declare_using(Checker *checker, Scope *scope, Scope *element_scope, 
             declare_again(checker, scope, entity, use.name, use.token);
 }
 
+static void use_enumerators(Checker *checker, Scope *scope, TokenRange name) {
+    const CType *type = read_type(checker, scope, name);
+    if (type->kind != CTYPE_ENUM)
+        reject(checker, name.begin->location, "'%s' is not an enumeration", spell_type(checker, type));
+    FOR_EACH (Entity *, enumerator, &type->tag->enumerators)
+        declare_again(checker, scope, enumerator, enumerator->name, name.begin);
+}
+
 void declare_by_keyword(Checker *checker, Scope *scope, TokenRange tokens) {
     const Token *name = tokens.begin + 1, *after = name + 1;
     if (tokens.begin->kind == TOKEN_STATIC_ASSERT) {
@@ -187,6 +195,8 @@ void declare_by_keyword(Checker *checker, Scope *scope, TokenRange tokens) {
     if (name->kind == TOKEN_NAMESPACE) {
         Scope *used = read_namespace_name(checker, scope, (TokenRange){name + 1, tokens.end});
         vector_push(checker->arena, &scope->directives, ((Directive){used, name, false}));
+    } else if (name->kind == TOKEN_ENUM) {
+        use_enumerators(checker, scope, (TokenRange){after, tokens.end});
     } else if (tokens.begin->kind == TOKEN_NAMESPACE) {
         expect(checker, name, TOKEN_IDENTIFIER);
         Scope *target =

@@ -81,6 +81,8 @@ TokenKind copy_kind(const Routine *routine);
 
 /* What runs before a constructor's body or after a destructor's, or is a defaulted assignment. */
 Expression *implicit_steps(Checker *checker, Routine *routine);
+/* What a defaulted assignment or comparison returns. */
+Expression *defaulted_result(Checker *checker, Routine *routine);
 /* Constructs a class through a constructor that it inherits, given the call that constructs the base. */
 Expression *construct_from_base(Checker *checker, CType *type, Expression *base);
 

@@ -90,6 +90,13 @@ static uint32_t storage_flag(TokenKind kind) {
     }
 }
 
+static bool is_explicit_here(Checker *checker, Scope *scope, const Syntax *syntax) {
+    if (syntax->end == syntax->begin + 1) return true;
+    TokenRange condition = inside_brackets(syntax->begin + 1);
+    return !tokens_are_dependent(checker, scope, condition) &&
+           require_truth(checker, read_expression(checker, scope, condition), "the condition of 'explicit'");
+}
+
 unsigned read_modifier(Checker *checker, Scope *scope, const Syntax *syntax, uint32_t *flags, Attributes *attributes) {
     TokenKind kind = syntax->begin->kind;
     if (kind == TOKEN_THREAD_LOCAL)
@@ -97,7 +104,7 @@ unsigned read_modifier(Checker *checker, Scope *scope, const Syntax *syntax, uin
     if (kind == TOKEN_NOEXCEPT || kind == TOKEN_THROW) attributes->exceptions = syntax->begin;
     if (token_is(syntax->begin, "requires")) attributes->constraint = (TokenRange){syntax->begin + 1, syntax->end};
     if (syntax->kind == SYNTAX_ATTRIBUTE_SPECIFIER) read_attribute(checker, scope, syntax->begin, attributes);
-    *flags |= storage_flag(kind);
+    if (kind != TOKEN_EXPLICIT || is_explicit_here(checker, scope, syntax)) *flags |= storage_flag(kind);
     attributes->is_noinline |= kind == TOKEN_NOINLINE;
     attributes->is_always_inline |= kind == TOKEN_FORCEINLINE;
     return kind == TOKEN_CONST ? QUALIFIER_CONST : kind == TOKEN_VOLATILE ? QUALIFIER_VOLATILE : 0;

@@ -79,13 +79,14 @@ static Expression *enumerator_value(Checker *checker, CType *type, TokenRange it
 }
 
 static void define_enum(Checker *checker, CType *type, const Token *brace, bool is_packed) {
-    const Tag *tag = type->tag;
+    Tag *tag = type->tag;
     Expressions values = {0};
     for (TokenRange list = inside_brackets(brace); !range_is_empty(list);) {
         TokenRange item = take_item(checker, tag->members, &list);
         Expression *value = enumerator_value(checker, type, item, values.count ? vector_last(&values) : NULL);
         vector_push(checker->arena, &values, value);
-        declare_entity(checker, tag->members, ENTITY_VALUE, item.begin->name, item.begin, value);
+        vector_push(checker->arena, &tag->enumerators,
+                    declare_entity(checker, tag->members, ENTITY_VALUE, item.begin->name, item.begin, value));
         if (!tag->is_scoped) declare_entity(checker, tag->scope, ENTITY_VALUE, item.begin->name, item.begin, value);
     }
     if (!tag->is_fixed) choose_underlying_type(checker, type, &values, is_packed);
@@ -204,7 +205,8 @@ static void defer_members(Checker *checker, Record *record, const Syntax *body) 
             Pending *pending = defer_declaration(checker, members, member);
             pending->access = access;
             vector_push(checker->arena, &record->members, pending);
-        } else if (member->kind == DECLARATION_FUNCTION) {
+        } else if (member->kind == DECLARATION_FUNCTION ||
+                   (member->name_count && !range_is_empty(member->names[0].initializer))) {
             if (!record->friends) record->friends = new_scope(checker, SCOPE_CLASS, members);
             defer_declaration(checker, record->friends, member)->scope = members;
         }

@@ -98,8 +98,8 @@ void finish_closure(Checker *checker, Record *record, TokenRange tokens);
 CType *host_closure(Checker *checker, Arguments arguments);
 /* The call operator of a closure; `scope` binds the invented parameters of a generic one. */
 Routine *read_lambda_operator(Checker *checker, Scope *scope, Record *record);
-/* The function that a closure without captures converts to, or NULL. */
-Routine *lambda_as_function(Checker *checker, Record *record);
+/* The function that a closure without captures converts to, or NULL. A generic one needs `wanted`, its type. */
+Routine *lambda_as_function(Checker *checker, Record *record, CType *wanted);
 
 /* new and delete: allocation.c */
 

@@ -74,6 +74,8 @@ static void capture_with_initializer(Lambda *lambda, const Token *name, TokenRan
 
 static void read_capture(Lambda *lambda, TokenRange item) {
     Checker *checker = lambda->checker;
+    if (item.begin[item.begin->kind == TOKEN_AMPERSAND].kind == TOKEN_ELLIPSIS)
+        refuse(checker, item.begin->location, "a captured pack with an initializer");
     if (item.end[-1].kind == TOKEN_THIS && item.end - item.begin <= 2) {
         capture_this(lambda, item.begin->kind == TOKEN_STAR, item.begin->location);
         return;
@@ -198,9 +200,27 @@ Routine *read_lambda_operator(Checker *checker, Scope *scope, Record *record) {
     return read_call_operator(checker, scope, record, 0);
 }
 
-Routine *lambda_as_function(Checker *checker, Record *record) {
+/* The instance whose parameters are those of `wanted`, as a static function. */
+static Routine *generic_lambda_as_function(Checker *checker, Record *record, CType *wanted) {
+    Template *generic =
+        first_entity(declared_in(record->tag.members, operator_name(checker, TOKEN_LEFT_PAREN)))->generic;
+    const Routine *instance =
+        instantiate_routine_as(checker, generic, (Arguments){0}, wanted, record->tag.token->location);
+    if (!instance) return NULL;
+    FOR_EACH (Routine *, known, &record->closure->static_instances)
+        if (arguments_equal(known->arguments, instance->arguments)) return known;
+    Routine *function = read_call_operator(checker, instance->parameter_scope->parent, record, DECLARED_STATIC);
+    function->arguments = instance->arguments;
+    vector_push(checker->arena, &record->closure->static_instances, function);
+    if (mentions_auto(function->type->target)) define_routine(checker, function);
+    return function;
+}
+
+Routine *lambda_as_function(Checker *checker, Record *record, CType *wanted) {
     Closure *closure = record->closure;
-    if (!closure || closure->is_generic || closure->may_capture) return NULL;
+    if (!closure || closure->may_capture) return NULL;
+    if (closure->is_generic)
+        return wanted && is_function(wanted) ? generic_lambda_as_function(checker, record, wanted) : NULL;
     if (!closure->as_function)
         closure->as_function = read_call_operator(checker, record->tag.scope, record, DECLARED_STATIC);
     if (mentions_auto(closure->as_function->type->target)) define_routine(checker, closure->as_function);

@@ -420,8 +420,7 @@ void check_body(Checker *checker, Routine *routine) {
     if (routine->body_brace)
         read_statements(&reader);
     else if (routine->kind == ROUTINE_ORDINARY)
-        append_statement(&reader, STATEMENT_RETURN, location)->value =
-            rvalue(checker, object_expression(checker, routine->self, location));
+        append_statement(&reader, STATEMENT_RETURN, location)->value = defaulted_result(checker, routine);
     if (!checker->context->error_count) check_gotos(checker);
     if (mentions_auto(routine->type->target))
         settle_result(checker, routine, basic_type(checker, CTYPE_VOID), location);

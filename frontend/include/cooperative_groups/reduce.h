@@ -47,4 +47,20 @@ template <class T, class Operation> __device__ T reduce(const coalesced_group &g
         return __shuffle(group.__mask, inclusive_scan(group, value, operation), 31 - __clz(group.__mask), 32);
 }
 
+/* One thread gives the group's result to a cuda::atomic or a cuda::atomic_ref. */
+
+#define KCC_REDUCE_UPDATE(OPERATION, update)                                                                    \
+    template <class Group, class Atomic, class T, class U>                                                      \
+    __device__ void reduce_update_async(const Group &group, Atomic &&target, T value, OPERATION<U> operation) { \
+        U total = reduce(group, U(value), operation);                                                           \
+        if (group.thread_rank() == 0) target.update(total, cuda::memory_order_relaxed);                         \
+    }
+
+KCC_REDUCE_UPDATE(plus, fetch_add)
+KCC_REDUCE_UPDATE(less, fetch_min)
+KCC_REDUCE_UPDATE(greater, fetch_max)
+KCC_REDUCE_UPDATE(bit_and, fetch_and)
+KCC_REDUCE_UPDATE(bit_or, fetch_or)
+KCC_REDUCE_UPDATE(bit_xor, fetch_xor)
+
 } // namespace cooperative_groups

@@ -1,4 +1,4 @@
-// Concepts, requires and `auto` parameters.
+// C++20: concepts, `auto` parameters, equality and the smaller additions.
 // flags: -std=c++20
 #include <concepts>
 #include <numbers>
@@ -26,7 +26,17 @@ template <class T> struct Box {
 };
 template <std::floating_point T> struct Box<T> { static const int kind = 1; };
 
+struct Key { int id; char name[2]; bool operator==(const Key &) const = default; BOTH bool operator==(int n) const { return id == n; } };
+struct Entry : Key { float weight; friend bool operator==(const Entry &, const Entry &) = default; };
+struct Small { template <class T> explicit(sizeof(T) > 1) BOTH Small(T) {} };
+enum class Side { left, right };
+
 BOTH void probe(long long *rows, int one) {
+  using enum Side;
+  Entry entry = {{one, "a"}, 2};
+  int (*next)(int) = [](auto x) { return x + 1; };
+  NOTE(entry == Entry{{1, "a"}, 2}), NOTE(entry != Entry{{1, "b"}, 2}), NOTE(1 != Key(one)), NOTE(right), NOTE(next(one));
+  NOTE(std::convertible_to<char, Small>), NOTE(std::convertible_to<int, Small>);
   NOTE(rank(rows)), NOTE(rank(Count())), NOTE(rank(List())), NOTE(rank(1.f)), NOTE(rank(one)), NOTE(rank(1u));
   NOTE(sum(one, 2.5, 'a') * 2), NOTE(count(1, 2)), NOTE(count(1, 2.0));
   NOTE(Box<char>().get()), NOTE(Box<int>().get()), NOTE(Box<int>::kind), NOTE(Box<double>::kind);

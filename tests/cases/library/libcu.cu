@@ -1,4 +1,6 @@
 // cuda::std and cuda::atomic, on the host and on the device.
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
 #include <cuda/atomic>
 #include <cuda/std/array>
 #include <cuda/std/bit>
@@ -15,6 +17,8 @@ struct Counters { cuda::atomic<int, cuda::thread_scope_device> sum; stl::atomic<
 
 __global__ void count(Counters *c) {
   c->sum += 2, c->sum--, c->real.fetch_add(0.5f, cuda::memory_order_relaxed);
+  namespace cg = cooperative_groups;
+  cg::reduce_update_async(cg::tiled_partition<32>(cg::this_thread_block()), c->sum, 100, cg::plus<int>());
   if (!c->seen.exchange(true)) c->sum.fetch_add(1000);
   cuda::atomic_ref<unsigned char>(c->bytes[threadIdx.x % 4]).fetch_add(1);
   cuda::atomic_ref<long, cuda::thread_scope_block>(c->most).fetch_max(threadIdx.x, stl::memory_order_acq_rel);
@@ -51,6 +55,6 @@ int main() {
   counters->sum = 5;
   count<<<1, 64>>>(counters);
   CUDA(cudaDeviceSynchronize());
-  EQ(++counters->sum, 1070), EQ(counters->real.load(), 32), EQ(counters->bytes[3], 16), EQ(counters->most, 63);
+  EQ(++counters->sum, 7470), EQ(counters->real.load(), 32), EQ(counters->bytes[3], 16), EQ(counters->most, 63);
   return done();
 }
