@@ -8,18 +8,13 @@
 #include "driver/tools/tool.h"
 #include "driver/tools/toolkit.h"
 
-typedef struct {
-    bool succeeded;
-    const char *text;
-} HostAnswer;
-
-/* The text is preprocessed with the user's folders and macros. Headers that cannot be read leave what came before.
+/* The text is preprocessed with the user's folders and macros.
  * Every try at every architecture asks the same, so the answers are kept. */
-static const HostAnswer *preprocess_on_host(Driver *driver, const char *text, const char *option) {
+static Tool *preprocess_on_host(Driver *driver, const char *text, const char *option) {
     Arena *arena = driver_arena(driver);
     const Name *question = intern_string(&driver->context, arena_format(arena, "%s %s", option, text));
-    HostAnswer *answer = map_get_pointer(&driver->host_answers, question);
-    if (answer) return answer;
+    Tool *tool = map_get_pointer(&driver->host_answers, question);
+    if (tool) return tool;
     Strings command = host_compile_command(driver, false);
     add_user_folders(driver, &command);
     if (toolkit_find(driver)->root)
@@ -27,11 +22,10 @@ static const HostAnswer *preprocess_on_host(Driver *driver, const char *text, co
                     arena_format(arena, "%s/cccl", driver->toolkit.headers));
     add_each(driver, &command, "-D", driver->options.values[OPTION_DEFINE]);
     strings_add(arena, &command, "-E", "-P", option, "-x", "c++", "-");
-    Tool *tool = tool_start(driver, command, &(Buffer){.items = (char *)text, .count = (uint32_t)strlen(text)});
-    map_put_pointer(arena, &driver->host_answers, question, answer = NEW(arena, HostAnswer));
-    answer->succeeded = tool_wait(driver, tool);
-    answer->text = buffer_string(&tool->output);
-    return answer;
+    tool = tool_start(driver, command, &(Buffer){.items = (char *)text, .count = (uint32_t)strlen(text)});
+    map_put_pointer(arena, &driver->host_answers, question, tool);
+    tool_wait(driver, tool);
+    return tool;
 }
 
 static const char *toolkit_headers(HostOracle *oracle) {
@@ -61,16 +55,18 @@ static HeaderOwner find_header(HostOracle *oracle, const char *name) {
     if (uses_emulator_headers(driver) && emulator_has_header(name)) return HEADER_OF_TOOLKIT;
     if (strpbrk(name, ">\n") || !has_host_compiler(driver)) return HEADER_MISSING;
     const char *test = arena_format(driver_arena(driver), "#if !__has_include(<%s>)\n#error\n#endif\n", name);
-    return preprocess_on_host(driver, test, "-w")->succeeded ? HEADER_OF_SYSTEM : HEADER_MISSING;
+    return preprocess_on_host(driver, test, "-w")->status == 0 ? HEADER_OF_SYSTEM : HEADER_MISSING;
 }
 
 static const char *list_macros(HostOracle *oracle, const char *includes) {
     Driver *driver = (Driver *)oracle;
     Arena *arena = driver_arena(driver);
-    if (!has_host_compiler(driver)) return "";
+    if (driver->is_embedded) return "";
     const char *text = arena_format(
         arena, "#include <limits.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <time.h>\n%s", includes);
-    return preprocess_on_host(driver, text, "-dM")->text;
+    Tool *tool = preprocess_on_host(driver, text, "-dM");
+    if (!tool->output.count) tool_finish(driver, tool); /* an #error still leaves the macros; a missing header, none */
+    return buffer_string(&tool->output);
 }
 
 /* With what every CUDA file gets. The headers are read as C++17, and are told of no built-in that kcc lacks. */
@@ -92,7 +88,7 @@ static const char *list_declarations(HostOracle *oracle, const char *includes) {
     buffer_format(&lines, "#if __has_include(<cuda_runtime_api.h>)\n#include <cuda_runtime_api.h>\n#endif\n%s",
                   includes);
     const char *text = buffer_string(&lines);
-    return preprocess_on_host(driver, text, "-std=gnu++17")->text;
+    return buffer_string(&preprocess_on_host(driver, text, "-std=gnu++17")->output);
 }
 
 HostOracle host_oracle(void) {

@@ -31,6 +31,13 @@ class Toolkits(DriverTest):
         self.write("k.cu", f"#include <other.h>\n#ifdef HAVE_KERNEL\n{KERNEL}#endif\n")
         self.assertIn("12345", self.kcc("--emit=ptx", "k.cu").stdout)
 
+    def test_macros_beside_a_header_that_the_host_lacks(self) -> None:
+        self.make_toolkit("bare", 13000)
+        self.write("k.cu", f"#include <sys/param.h>\n#include <cuda_fp16.h>\n#ifdef NBBY\n{KERNEL}#endif\n")
+        self.assertIn("12345", self.kcc("--emit=ptx", "k.cu").stdout)
+        self.write("bare/include/cuda_fp16.h", "#include <absent.h>\n")
+        self.assertIn("absent.h", self.refusal("--emit=ptx", "k.cu"))
+
     def test_architectures(self) -> None:
         self.make_toolkit("old", 12000)
         self.assertEqual(self.kcc("-code-ls").stdout.split(), [f"sm_{n}" for n in (70, 72, 75, 80, 86, 87, 89, 90)])

@@ -194,10 +194,11 @@ static bool may_be_system_macro(Preprocessor *preprocessor, const Name *name) {
     return false;
 }
 
+/* Without a toolkit, the host compiler lacks the headers that the library stands in for. */
 const char *system_include_lines(Preprocessor *preprocessor) {
     Buffer includes = {.arena = &preprocessor->context->arena};
     FOR_EACH (SystemInclude, include, &preprocessor->unit.system_includes)
-        buffer_format(&includes, "#include <%s>\n", include.name);
+        buffer_format(&includes, "#if __has_include(<%s>)\n#include <%s>\n#endif\n", include.name, include.name);
     return buffer_string(&includes);
 }
 
