@@ -76,7 +76,7 @@ static void assert_operation(const char *type, const char *mnemonic, const char 
 }
 
 START_TEST(integer_divisions_and_high_products_are_exact) {
-    static const char *const mnemonics[] = {"div_s", "div_u", "rem_s", "rem_u", "mul_high_s", "mul_high_u"};
+    static const char *const mnemonics[] = {"div_s", "div_u", "rem_s", "rem_u", "mul_high_s"};
     for (size_t i = 0; i < COUNT_OF(mnemonics); i++) {
         if (mnemonics[i][0] != 'm') assert_operation("i32", mnemonics[i], "%a, %b", 0);
         assert_operation("i64", mnemonics[i], "%a, %b", 0);

@@ -62,13 +62,18 @@ static void retry_until_swapped(Builder *builder, const Value *atomic, Value *re
     }
     Operation swap = access_like(atomic);
     swap.flags = FLAG_LOCK_FREE;
-    Value *first = build_load(builder, swap, address, 0);
+    /* The swap on shared memory does not tell what it found, so there each round starts with a load. */
+    Value *first = swap.space == SPACE_SHARED ? NULL : build_load(builder, swap, address, 0);
     Block *loop = block_new(builder->function, "retry"), *done = block_new(builder->function, NULL);
     loop->is_cold = done->is_cold = builder->block->is_cold;
-    Value *expected = block_add_phi(loop, value_type(first));
-    jump_with(builder, expected, first);
+    Value *expected = first ? block_add_phi(loop, value_type(first)) : NULL;
+    build_jump(builder, loop);
 
     builder_move(builder, loop, NULL);
+    if (first)
+        value_append_operand(builder->function, expected, first);
+    else
+        expected = build_load(builder, swap, address, 0);
     Value *old = shift ? WITH(AND, BINARY(SHR_U, expected, shift), UINT16_MAX) : expected,
           *desired = updated(builder, atomic, old);
     if (shift) desired = BINARY(XOR, expected, BINARY(SHL, WITH(AND, BINARY(XOR, old, desired), UINT16_MAX), shift));
@@ -77,7 +82,7 @@ static void retry_until_swapped(Builder *builder, const Value *atomic, Value *re
     swap.ordering = atomic->operation.ordering;
     Value *seen = build_operation(builder, swap, address, expected, desired);
     build_branch(builder, BINARY(NE, seen, expected), loop, done);
-    value_append_operand(builder->function, expected, seen);
+    if (first) value_append_operand(builder->function, expected, seen);
 
     builder_move(builder, done, NULL);
     jump_with(builder, result, build_bitcast(builder, value_type(result), old));

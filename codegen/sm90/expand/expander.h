@@ -9,7 +9,7 @@
  * The general forms take the operands of a division, or the one of a root. */
 QuickForm quick_integer_division(Builder *builder, Block *outside, Opcode opcode, Value *a, Value *b);
 Value *general_integer_division(Builder *builder, Opcode opcode, Value *a, Value *b);
-Value *expand_high_product(Builder *builder, bool is_signed, Value *a, Value *b);
+Value *expand_signed_high_product(Builder *builder, Value *a, Value *b);
 
 /* The quick one rounds to nearest. A reciprocal has no `a`. */
 QuickForm quick_float_division(Builder *builder, Block *outside, Value *a, Value *b);

@@ -77,17 +77,8 @@ Value *general_integer_division(Builder *builder, Opcode opcode, Value *a, Value
     return result_of(builder, opcode, corrected(builder, division, divisor), a, b);
 }
 
-Value *expand_high_product(Builder *builder, bool is_signed, Value *a, Value *b) {
-    Value *a_low = UNARY(TRUNCATE, a), *a_high = high_word(builder, a), *b_low = UNARY(TRUNCATE, b),
-          *b_high = high_word(builder, b);
-    Value *carry = UNARY(EXTEND_U, BINARY(MUL_HIGH_U, a_low, b_low));
-    Value *first = BINARY(ADD, BINARY(MUL_WIDE_U, a_high, b_low), carry);
-    Value *first_low = UNARY(EXTEND_U, UNARY(TRUNCATE, first));
-    Value *second = BINARY(ADD, BINARY(MUL_WIDE_U, a_low, b_high), first_low);
-    Value *high = BINARY(MUL_WIDE_U, a_high, b_high);
-    high = BINARY(ADD, high, WITH(SHR_U, first, 32));
-    high = BINARY(ADD, high, WITH(SHR_U, second, 32));
-    if (!is_signed) return high;
+Value *expand_signed_high_product(Builder *builder, Value *a, Value *b) {
+    Value *high = BINARY(MUL_HIGH_U, a, b);
     high = BINARY(SUB, high, BINARY(AND, WITH(SHR_S, a, 63), b));
     return BINARY(SUB, high, BINARY(AND, WITH(SHR_S, b, 63), a));
 }

@@ -313,7 +313,7 @@ void order_instructions(Code *code, uint32_t least, uint32_t most, uint32_t step
     live_set_initialize(&scheduler.live, code);
     FOR_EACH (CodeBlock *, block, &code->blocks) {
         note_successors(&scheduler, block);
-        if (block->is_cold || block->nodes.count < 2) continue;
+        if ((block->is_cold && !block->loop) || block->nodes.count < 2) continue;
         live_set_start_at_end(&scheduler.live, block);
         Node **nodes = block->nodes.items;
         for (uint32_t end = block->nodes.count; end;) {

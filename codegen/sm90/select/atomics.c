@@ -1,5 +1,6 @@
 /* Atomics. Memory serves those on one address one lane at a time, so where all lanes have the same address they pool
  * their operands, and one of them makes the access. */
+#include "codegen/sm90/expand/expand.h"
 #include "codegen/sm90/select/selector.h"
 
 enum { WHOLE_WARP_SHUFFLE = 31 };
@@ -31,6 +32,12 @@ static MachineModifiers atomic_modifiers(const Value *atomic) {
         type = is_wide(atomic) ? DATA_S64 : DATA_S32;
     return (MachineModifiers){
         .function = functions[value_opcode(atomic)], .type = type, .order = scope_order(atomic->operation.scope)};
+}
+
+/* Memory turns away at once the lanes that would fail, which spares it many steps when they crowd on one address. */
+bool is_spinning_swap(const Value *value) {
+    return value_is(value, OP_ATOMIC_COMPARE_EXCHANGE) && value->operation.flags & FLAG_LOCK_FREE &&
+           value->operation.space == SPACE_SHARED;
 }
 
 static MachineOperand data_of(Selector *selector, Words words) {
@@ -89,6 +96,7 @@ static bool can_reduce_first(const Value *atomic, MachineFunction function) {
 Words select_atomic(Selector *selector, Value *atomic) {
     MachineInstruction model = addressed(selector, atomic, atomic_opcode(atomic));
     model.modifiers = atomic_modifiers(atomic);
+    if (is_spinning_swap(atomic)) model.modifiers.function = FN_SPIN;
     bool is_relaxed = atomic->operation.ordering <= ORDER_RELAXED;
     if (atomic->uses || !is_relaxed) model.results[0] = fresh_register(selector, 1 + is_wide(atomic));
     bool can_pool = is_relaxed && model.opcode != SM_ATOMS_INC && is_same_in_all_lanes(selector, operand(atomic, 0));

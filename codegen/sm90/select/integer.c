@@ -19,6 +19,15 @@ static MachineOperand negated_factor(Selector *selector, MachineOperand factor) 
     return compute_invariant(selector, &(MachineInstruction){.opcode = SM_IADD3, .sources[1] = sm_negate(factor)});
 }
 
+/* A rotation, for instance, by a constant count. Otherwise there is no operand. */
+static MachineOperand absorb_funnel(Selector *selector, const Value *funnel, MachineOperand rest) {
+    const Value *count = operand(funnel, 2);
+    if (!value_is(count, OP_CONSTANT) || !count->bits || count->bits >= 32) return (MachineOperand){0};
+    uint32_t left = value_is(funnel, OP_FUNNEL_LEFT) ? count->bits : 32 - count->bits;
+    return COMPUTE(selector, SM_LEA, .modifiers.flags = MOD_HIGH,
+                   .sources = {operand_word(selector, funnel, 0), rest, operand_word(selector, funnel, 1), sm_immediate(left)});
+}
+
 /* term + rest in one instruction, or no operand. */
 static MachineOperand absorb_product(Selector *selector, const Value *sum, const Value *term, bool is_negated,
                                      MachineOperand rest) {
@@ -28,6 +37,8 @@ static MachineOperand absorb_product(Selector *selector, const Value *sum, const
         if (!factor.kind) return factor;
         return COMPUTE(selector, SM_IMAD, .sources = {operand_word(selector, term, 0), factor, rest});
     }
+    if ((can_absorb(sum, term, OP_FUNNEL_LEFT) || can_absorb(sum, term, OP_FUNNEL_RIGHT)) && !is_negated)
+        return absorb_funnel(selector, term, rest);
     bool is_signed = value_is(term, OP_SHR_S), is_right = (is_signed || value_is(term, OP_SHR_U)) && !is_negated;
     if (!can_absorb(sum, term, is_right ? value_opcode(term) : OP_SHL) || !has_constant_count(term, 32) ||
         !operand(term, 1)->bits)
@@ -153,14 +164,32 @@ static Words select_pair_sum(Selector *selector, const Value *sum) {
     return add_pairs(selector, terms[0], terms[1]);
 }
 
+/* Whether the word is a plain sum or extreme of two, which has taken in nothing further. */
+static bool takes_two_words(const Selector *selector, MachineOperand word) {
+    const Node *node = word.flags & SM_VIRTUAL ? value_info(selector->code, word.value)->definition : NULL;
+    if (!node || node->kind != NODE_INSTRUCTION) return false;
+    const MachineInstruction *machine = &instruction_of(node)->machine;
+    return machine->opcode == SM_VIMNMX || (machine->opcode == SM_IADD3 && !machine->sources[2].kind && !machine->sources[3].kind);
+}
+
 static Words select_extreme(Selector *selector, const Value *value, Words a, Words b) {
     bool is_signed = value_is(value, OP_MIN_S) || value_is(value, OP_MAX_S);
     bool is_minimum = value_is(value, OP_MIN_S) || value_is(value, OP_MIN_U);
     if (is_wide(value))
         return choose(selector, compare_integers(selector, is_minimum ? FN_LT : FN_GT, is_signed, a, b), a, b);
+    MachineModifiers modifiers = {.type = is_signed ? DATA_S32 : DATA_U32};
+    for (unsigned i = 0; i < 2; i++) {
+        const Value *inner = operand(value, i);
+        bool adds = can_absorb(value, inner, OP_ADD);
+        if ((!adds && !can_absorb(value, inner, value_opcode(value))) || !takes_two_words(selector, i ? b.low : a.low)) continue;
+        MachineOperand x = operand_word(selector, inner, 0), y = operand_word(selector, inner, 1), z = i ? a.low : b.low;
+        put_register_first(&x, &y);
+        if (x.kind != SM_REGISTER || (z.kind != SM_REGISTER && !is_immediate(z, 0))) continue;
+        return one_word(COMPUTE(selector, adds ? SM_VIADDMNMX : SM_VIMNMX3, .modifiers = modifiers,
+                                .sources = {x, y, z, truth(is_minimum)}));
+    }
     put_register_first(&a.low, &b.low);
-    return one_word(COMPUTE(selector, SM_VIMNMX, .modifiers.type = is_signed ? DATA_S32 : DATA_U32,
-                            .sources = {a.low, b.low, truth(is_minimum)}));
+    return one_word(COMPUTE(selector, SM_VIMNMX, .modifiers = modifiers, .sources = {a.low, b.low, truth(is_minimum)}));
 }
 
 static Words select_absolute(Selector *selector, Words a) {
@@ -172,6 +201,8 @@ static Words select_absolute(Selector *selector, Words a) {
 
 Words select_arithmetic(Selector *selector, Value *value) {
     Opcode opcode = value_opcode(value);
+    Words sum;
+    if (opcode == OP_ADD && select_carrying_sum(selector, value, &sum)) return sum;
     if (opcode == OP_ADD || opcode == OP_SUB || opcode == OP_POINTER_ADD)
         return is_wide(value) ? select_pair_sum(selector, value) : one_word(select_word_sum(selector, value));
     Words zero = {sm_immediate(0), sm_immediate(0)};
@@ -187,6 +218,7 @@ Words select_arithmetic(Selector *selector, Value *value) {
                               : one_word(multiply_add(selector, a.low, b.low, zero.low));
     case OP_MUL_HIGH_S:
     case OP_MUL_HIGH_U:
+        if (is_wide(value)) return multiply_high(selector, a, b);
         put_register_first(&a.low, &b.low);
         return one_word(COMPUTE(selector, SM_IMAD_HI, .modifiers.type = opcode == OP_MUL_HIGH_S ? DATA_S32 : DATA_U32,
                                 .sources = {a.low, b.low}));

@@ -2,13 +2,14 @@
  * can do. */
 #include "codegen/sm90/select/selector.h"
 
+enum { MOST_OPENED = 6, MOST_LEAVES = 5, WHOLE_SAVING = 8 };
+
 /* A tree of logic operations, as a table over its leaves. */
 typedef struct LogicTree {
-    Value *leaves[INPUTS + 1];
+    Value *leaves[MOST_LEAVES + 1];
     unsigned count, table;
+    unsigned saving; /* in parts of an instruction */
 } LogicTree;
-
-enum { MOST_OPENED = 6 };
 
 static bool is_logic(const Value *value) {
     return value_opcode(value) >= OP_AND && value_opcode(value) <= OP_XOR;
@@ -31,10 +32,14 @@ static void add_leaves(LogicTree *tree, const Value *logic) {
     }
 }
 
-/* A complement costs nothing in a table, so it is opened even if something else needs it. */
-static bool can_open(const Value *root, const Value *leaf) {
-    if (!is_logic(leaf) || is_pair_funnel(leaf) || is_byte_field(leaf)) return false;
-    return can_absorb(root, leaf, value_opcode(leaf)) || (value_is(leaf, OP_XOR) && is_all_ones(operand(leaf, 1)));
+/* What it saves to take the leaf's work in: little if something else needs it too, unless that takes it in as well.
+ * A complement costs nothing in a table, so it is taken in from anywhere. */
+static unsigned saving_of(const Value *root, const Value *leaf) {
+    if (!is_logic(leaf) || is_pair_funnel(leaf) || is_byte_field(leaf)) return 0;
+    if (can_absorb(root, leaf, value_opcode(leaf))) return WHOLE_SAVING;
+    if (value_is(leaf, OP_XOR) && is_all_ones(operand(leaf, 1))) return 1;
+    const Use *first = leaf->uses, *second = first->next;
+    return leaf->block == root->block && second && !second->next && is_logic(first->user) && is_logic(second->user);
 }
 
 static unsigned table_of(const LogicTree *tree, const Value *value) {
@@ -45,22 +50,28 @@ static unsigned table_of(const LogicTree *tree, const Value *value) {
     return value_is(value, OP_AND) ? a & b : value_is(value, OP_OR) ? a | b : a ^ b;
 }
 
-/* Replaces leaves by their operands for as long as there are inputs for them. */
-static LogicTree logic_tree(const Value *root) {
-    LogicTree tree = {0};
-    add_leaves(&tree, root);
-    for (unsigned i = 0, opened = 0; i < tree.count && opened < MOST_OPENED; i++) {
-        if (!can_open(root, tree.leaves[i])) continue;
-        LogicTree wider = tree;
+/* Tries replacing each leaf from `first` on by its operands. Leaves may grow too many and then merge again, as those
+ * of a majority do. */
+static void open_leaves(const Value *root, const LogicTree *tree, unsigned first, unsigned depth, LogicTree *best) {
+    if (tree->count <= INPUTS && tree->saving > best->saving) *best = *tree;
+    for (unsigned i = first; depth && i < tree->count; i++) {
+        unsigned saving = saving_of(root, tree->leaves[i]);
+        if (!saving) continue;
+        LogicTree wider = *tree;
         wider.leaves[i] = wider.leaves[--wider.count];
-        add_leaves(&wider, tree.leaves[i]);
-        if (wider.count > INPUTS) continue;
-        tree = wider;
-        opened++;
-        i--;
+        wider.saving += saving;
+        add_leaves(&wider, tree->leaves[i]);
+        if (wider.count <= MOST_LEAVES) open_leaves(root, &wider, i, depth - 1, best);
     }
-    tree.table = table_of(&tree, root);
-    return tree;
+}
+
+static LogicTree logic_tree(const Value *root) {
+    LogicTree plain = {0};
+    add_leaves(&plain, root);
+    LogicTree best = plain;
+    open_leaves(root, &plain, 0, MOST_OPENED, &best);
+    best.table = table_of(&best, root);
+    return best;
 }
 
 static MachineOperand compare(Selector *selector, const Value *value, Combination with) {
@@ -108,6 +119,9 @@ static MachineOperand test_bits(Selector *selector, const Value *logic) {
 
 Words select_comparison(Selector *selector, Value *value) {
     const Value *first = operand(value, 0);
+    for (uint32_t i = 0; i < 2; i++)
+        if (is_spinning_swap(operand(value, i)))
+            return one_word(compare_integers(selector, value_is(value, OP_NE) ? FN_EQ : FN_NE, false, one_word(operand_word(selector, value, i)), one_word(sm_immediate(0))));
     bool tests_bits = value_opcode(value) <= OP_NE && value_is_constant(operand(value, 1), 0) && !is_wide(first) &&
                       is_logic(first) && can_absorb(value, first, value_opcode(first));
     if (!tests_bits) return one_word(compare(selector, value, (Combination){0}));
@@ -153,7 +167,7 @@ static MachineOperand update_under_guard(Selector *selector, const Value *choice
     if (!reads_old || model.guard.kind || machine_info(&model)->pipe > PIPE_FMA) return (MachineOperand){0};
     model.guard = guard;
     model.results[0] = fresh_register(selector, 1);
-    append_instruction(selector, instruction_new(selector->code, &model, selector->members.items, old.value));
+    emit_over(selector, &model, old);
     return model.results[0];
 }
 

@@ -50,6 +50,26 @@ static void load_constant_words(Selector *selector, const Value *load, MachineOp
     }
 }
 
+/* The select that chooses between a guarded load and a number, if that is the load's one use. */
+static const Value *default_for(Selector *selector, const Value *load, MachineOperand guard, MachineOperand *number) {
+    if (!guard.kind || !value_has_one_use(load) || is_wide(load)) return NULL;
+    const Value *choice = load->uses->user;
+    uint32_t arm = use_index(load->uses);
+    if (!value_is(choice, OP_SELECT) || choice->block != load->block || !value_is(operand(choice, 3 - arm), OP_CONSTANT)) return NULL;
+    MachineOperand condition = operand_word(selector, choice, 0), wanted = arm == 1 ? guard : sm_negate(guard);
+    *number = operand_word(selector, choice, 3 - arm);
+    return memcmp(&condition, &wanted, sizeof wanted) == 0 ? choice : NULL;
+}
+
+/* Where the load has a default, that goes into its register first, and the select needs no instruction. */
+static Instruction *emit_load(Selector *selector, const Value *load, MachineInstruction *model) {
+    MachineOperand number;
+    const Value *choice = default_for(selector, load, model->guard, &number);
+    if (!choice) return emit(selector, model);
+    selector->words[choice->id] = one_word(model->results[0]);
+    return emit_over(selector, model, COMPUTE(selector, SM_MOV, .sources = {number}));
+}
+
 static Words select_load(Selector *selector, const Value *load) {
     static const uint16_t opcodes[] = {
         [SPACE_GENERIC] = SM_LD, [SPACE_GLOBAL] = SM_LDG, [SPACE_SHARED] = SM_LDS, [SPACE_LOCAL] = SM_LDL};
@@ -61,7 +81,7 @@ static Words select_load(Selector *selector, const Value *load) {
         MachineInstruction model = addressed(selector, load, opcodes[access->space]);
         model.modifiers = access_modifiers(access);
         model.results[0] = fresh_register(selector, sm_type_width(model.modifiers.type));
-        emit(selector, &model)->node.has_effect = model.modifiers.order > SM_READ_ONLY && access->cache != CACHE_GLOBAL;
+        emit_load(selector, load, &model)->node.has_effect = model.modifiers.order > SM_READ_ONLY && access->cache != CACHE_GLOBAL;
         for (unsigned i = 0; i < model.results[0].width; i++) words[i] = member(selector, model.results[0], i);
     }
     if (!access->lanes) return (Words){words[0], words[1]};

@@ -86,6 +86,7 @@ static Words select_value(Selector *selector, Value *value) {
     if (opcode_has(opcode, IS_EXPENSIVE) || opcode == OP_COPY || opcode == OP_FILL || opcode > OP_CALL)
         fail_internal(selector->code->context, value->location, "'%s' has not been expanded",
                       opcode_table[opcode].mnemonic);
+    if (selector->words[value->id].low.kind) return selector->words[value->id]; /* an earlier value has given it */
     if (opcode == OP_SELECT) return select_choice(selector, value);
     if (opcode <= OP_POINTER_ADD) return select_arithmetic(selector, value);
     if (opcode <= OP_XOR) return select_logic(selector, value);

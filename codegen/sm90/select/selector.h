@@ -93,11 +93,14 @@ Words split(const Selector *selector, MachineOperand vector);
 /* Moves into registers whichever sources the instruction cannot take as they are, and appends it to the block. */
 Instruction *emit(Selector *selector, MachineInstruction *model);
 
+/* The same, for a guarded instruction whose result keeps the value of the register `old` where it does not run. */
+Instruction *emit_over(Selector *selector, MachineInstruction *model, MachineOperand old);
 /* The same, for an instruction whose first result is new and is returned. */
 MachineOperand compute(Selector *selector, MachineInstruction *model);
 
-/* The same, for one that does not change in the innermost loop, and is told apart by its first two sources. It is
- * put with the constants, and only once. */
+/* The same, for one that is told apart by its first two sources. It is put in the block only once. */
+MachineOperand compute_once(Selector *selector, MachineInstruction *model);
+/* The same, for one that does not change in the innermost loop. It is put with the constants. */
 MachineOperand compute_invariant(Selector *selector, MachineInstruction *model);
 
 /* The same, for one that must be kept, and in its order among such. */
@@ -119,6 +122,7 @@ MachineOperand multiply_add(Selector *selector, MachineOperand a, MachineOperand
 MachineOperand add_words(Selector *selector, MachineOperand a, MachineOperand b);
 Words add_pairs(Selector *selector, Words a, Words b);
 Words multiply_pairs(Selector *selector, Words a, Words b, Words addend);
+Words multiply_high(Selector *selector, Words a, Words b); /* unsigned */
 Words subtract_pairs(Selector *selector, Words a, Words b);
 Words multiply_wide(Selector *selector, bool is_signed, MachineOperand a, MachineOperand b, Words addend);
 
@@ -181,6 +185,10 @@ void select_fence(Selector *selector, MachineFunction kind, MemoryScope scope, b
 
 MachineOperand sign_word(Selector *selector, MachineOperand word);
 
+/* carries.c: returns false for a sum that has no carry in or out. It gives its carry out a word too. */
+bool select_carrying_sum(Selector *selector, const Value *sum, Words *result);
+/* atomics.c: whether it is a compare-and-swap that gives 1 or 0, for whether it stored, and not the old value. */
+bool is_spinning_swap(const Value *value);
 /* 64 bits out of two values side by side: a rotation, for instance. */
 bool is_pair_funnel(const Value *value);
 Words select_pair_funnel(Selector *selector, const Value *value);

@@ -50,3 +50,18 @@ Words multiply_pairs(Selector *selector, Words a, Words b, Words addend) {
     product.high = multiply_add(selector, a.low, b.high, multiply_add(selector, a.high, b.low, product.high));
     return product;
 }
+
+/* The two cross products are summed first. The last product then takes in what they and the lowest carry upwards. */
+Words multiply_high(Selector *selector, Words a, Words b) {
+    Words zero = {sm_immediate(0), sm_immediate(0)};
+    MachineOperand cross_carry = fresh_predicate(selector), low_carry = fresh_predicate(selector);
+    Words first = multiply_wide(selector, false, a.high, b.low, zero);
+    Words cross = split(selector, COMPUTE(selector, SM_IMAD_WIDE, .modifiers.type = DATA_U32, .results[1] = cross_carry,
+                                          .sources = {a.low, b.high, whole(selector, first)}));
+    Words lowest = multiply_wide(selector, false, a.low, b.low, zero);
+    emit(selector, &(MachineInstruction){.opcode = SM_IADD3, .results[1] = low_carry, .sources = {lowest.high, cross.low}});
+    Words upper = {COMPUTE(selector, SM_MOV, .sources = {cross.high}),
+                   COMPUTE(selector, SM_IADD3, .modifiers.flags = MOD_X, .sources[3] = cross_carry)};
+    return split(selector, COMPUTE(selector, SM_IMAD_WIDE, .modifiers = {.type = DATA_U32, .flags = MOD_X},
+                                   .sources = {a.high, b.high, whole(selector, upper), low_carry}));
+}

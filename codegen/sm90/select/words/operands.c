@@ -189,15 +189,19 @@ static void legalize(Selector *selector, MachineInstruction *model) {
     }
 }
 
-Instruction *emit(Selector *selector, MachineInstruction *model) {
+Instruction *emit_over(Selector *selector, MachineInstruction *model, MachineOperand old) {
     for (unsigned i = 0; i < SM_SOURCES; i++) {
         if (!is_literal(model->sources[i])) continue;
         legalize(selector, model);
         break;
     }
-    Instruction *instruction = instruction_new(selector->code, model, selector->members.items, 0);
+    Instruction *instruction = instruction_new(selector->code, model, selector->members.items, old.value);
     append_instruction(selector, instruction);
     return instruction;
+}
+
+Instruction *emit(Selector *selector, MachineInstruction *model) {
+    return emit_over(selector, model, (MachineOperand){0});
 }
 
 MachineOperand compute(Selector *selector, MachineInstruction *model) {
@@ -207,6 +211,11 @@ MachineOperand compute(Selector *selector, MachineInstruction *model) {
         slot->kind == SLOT_PREDICATE ? fresh_predicate(selector) : fresh_register(selector, slot_width(model, slot));
     emit(selector, model);
     return model->results[0];
+}
+
+MachineOperand compute_once(Selector *selector, MachineInstruction *model) {
+    Known *known = look_up(selector, selector->block, model->opcode, model->sources, 2);
+    return known->result.kind ? known->result : (known->result = compute(selector, model));
 }
 
 MachineOperand compute_invariant(Selector *selector, MachineInstruction *model) {
