@@ -146,10 +146,9 @@ static bool find_results_free(const Allocator *allocator, Node *node) {
 static void assign_instruction(Allocator *allocator, Node *node) {
     if (!find_operands_in_place(allocator, node)) bring_operands(allocator, node);
     release_last_uses(allocator, node_uses(node), node->use_count);
-    const Reference *last_use = node_uses(node) + node->use_count - 1;
-    bool is_tied = node->use_count && last_use->is_tied;
-    if (is_tied) node->references->place = last_use->place;
-    if (is_tied || !node->definition_count || find_results_free(allocator, node)) {
+    const Reference *tied = tied_uses(node);
+    for (unsigned i = 0; tied && i < node->definition_count; i++) node->references[i].place = tied[i].place;
+    if (tied || !node->definition_count || find_results_free(allocator, node)) {
         FOR_EACH_DEFINITION (result, node) occupy(allocator, result->value, result->place);
         return;
     }

@@ -23,7 +23,7 @@ typedef struct Reference {
     uint8_t width;      /* of the vector that starts here; 0 in its later members */
     uint8_t slot : 5;   /* which of the instruction's operands this is; the allocator does not look */
     bool is_last : 1;   /* the value is dead after this node */
-    bool is_tied : 1;   /* the last use of a node with one definition, which must be in the same register */
+    bool is_tied : 1;   /* in a node's last vector, if that must be in the registers of its only result */
     bool uses_bank : 1; /* the node is faster if such uses are split between even and odd registers */
 } Reference;
 
@@ -133,6 +133,12 @@ static inline VirtualInfo *value_info(const Code *code, Virtual value) {
 }
 static inline Reference *node_uses(const Node *node) {
     return node->references + node->definition_count;
+}
+
+/* The first of the node's tied uses, of which it has one for each definition; or NULL. */
+static inline Reference *tied_uses(const Node *node) {
+    Reference *end = node_uses(node) + node->use_count;
+    return node->use_count && end[-1].is_tied ? end - node->definition_count : NULL;
 }
 
 #define FOR_EACH_DEFINITION(reference, node)                                                                           \

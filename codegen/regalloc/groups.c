@@ -3,7 +3,6 @@
 #include "codegen/regalloc/groups.h"
 
 #include <stdlib.h>
-
 /* Each merge walks the segments of both groups, so their size is bounded. That costs a rare copy. */
 enum { LARGEST_GROUP = 400 };
 
@@ -166,12 +165,12 @@ static void insert_copies(Coalescer *coalescer, CodeBlock *block) {
 static void group_operands(Coalescer *coalescer, CodeBlock *block) {
     FOR_EACH (Node *, node, &block->nodes) {
         if (node->kind == NODE_FIXED) continue;
-        FOR_EACH_OPERAND (use, node) {
+        Reference *tied = tied_uses(node);
+        for (unsigned i = 0; tied && i < node->definition_count; i++)
+            if (!tied[i].is_last) copy_operand(coalescer, block, node, &tied[i]);
+        FOR_EACH_OPERAND (use, node)
             if (use->width > 1) group_used_vector(coalescer, block, node, use);
-            if (!use->is_tied) continue;
-            if (!use->is_last) copy_operand(coalescer, block, node, use);
-            unify(find(coalescer, node->references->value), find(coalescer, use->value), false);
-        }
+        if (tied) unify(find(coalescer, node->references->value), find(coalescer, tied->value), false);
     }
     insert_copies(coalescer, block);
 }

@@ -14,6 +14,7 @@ static bool has_large_parameters(const Module *module) {
 
 static uint32_t default_version(const Module *module) {
     uint32_t architecture = module->architecture;
+    if (module->architecture_suffix == 'f' && architecture != 110) return 88;
     switch (architecture) {
     case 100:
     case 101: return 86;

@@ -51,6 +51,12 @@ static uint32_t step_for(uint32_t registers) {
     return registers_for_warps(resident_warps(lesser(registers, MOST_REGISTERS)));
 }
 
+/* The same for blocks of 256 threads or more, which put warps in a partition two at a time. */
+static uint32_t wide_step_for(uint32_t registers) {
+    uint32_t warps = resident_warps(lesser(registers, MOST_REGISTERS));
+    return registers_for_warps(warps > 4 ? warps - warps % 2 : warps);
+}
+
 static void order_for(Routine *routine, uint32_t least, uint32_t most) {
     Code *code = &routine->code;
     uint32_t spare = OVERHEAD + (most > ANY_BLOCK_SIZE ? most / LARGE_SLACK_SHARE : SLACK);
@@ -72,9 +78,10 @@ static uint32_t order_routine(Routine *routine, uint32_t ceiling) {
     if (!function->max_threads && needed <= ANY_BLOCK_SIZE + WORTH_SPILLING) return lesser(ceiling, ANY_BLOCK_SIZE);
     if (needed <= roomy) return lesser(ceiling, roomy > ANY_BLOCK_SIZE ? roomy : ANY_BLOCK_SIZE + REGISTER_STEP);
     if (needed > 2 * ANY_BLOCK_SIZE && needed <= 2 * ANY_BLOCK_SIZE + WORTH_SPILLING) needed = 2 * ANY_BLOCK_SIZE;
-    uint32_t step = lesser(step_for(needed - SLACK), ceiling); /* up here, one more step costs too many warps */
+    uint32_t step = lesser(wide_step_for(needed - SLACK), ceiling); /* one more costs too many warps */
     if (step > roomy && function->is_kernel) order_for(routine, step, step);
-    return code->call_demand ? ceiling : step;
+    uint32_t around_calls = code->call_demand + OVERHEAD + SLACK;
+    return around_calls > step ? ceiling : step;
 }
 
 static void give_driver_all_registers(Code *code) {

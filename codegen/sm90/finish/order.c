@@ -36,7 +36,7 @@ typedef struct Scheduler {
 
     Node **nodes; /* the region; a node's position is its index in it */
     Task *tasks;
-    uint32_t count, now;
+    uint32_t count, now, pipe_free[PIPE_COUNT];
     TaskList ready;   /* a heap: what frees registers first, and then the latest in the source */
     TaskList delayed; /* available, but for their latency */
     uint32_t next_ready;
@@ -265,6 +265,16 @@ static void raise_least(Scheduler *scheduler) {
         scheduler->least += scheduler->step;
 }
 
+/* Returns the node's cycle. Work in a slow pipe covers more latency, and so needs fewer registers to do it. */
+static uint32_t issue(Scheduler *scheduler, const Node *node) {
+    const MachineInstruction *machine = &instruction_of(node)->machine;
+    MachinePipe pipe = machine_info(machine)->pipe;
+    if (pipe > PIPE_F64) return scheduler->now++;
+    if (scheduler->now < scheduler->pipe_free[pipe]) scheduler->now = scheduler->pipe_free[pipe];
+    scheduler->pipe_free[pipe] = scheduler->now + issue_interval(machine);
+    return scheduler->now++;
+}
+
 static void order_region(Scheduler *scheduler, Node **nodes, uint32_t count) {
     Arena *arena = scheduler->arena;
     ArenaMark mark = arena_mark(arena);
@@ -274,6 +284,7 @@ static void order_region(Scheduler *scheduler, Node **nodes, uint32_t count) {
     scheduler->nodes = nodes;
     scheduler->count = count;
     scheduler->now = 0;
+    memset(scheduler->pipe_free, 0, sizeof scheduler->pipe_free);
     scheduler->next_ready = UINT32_MAX;
     scheduler->tasks = arena_reserve(arena, count * sizeof(Task));
     scheduler->ready = (TaskList){.items = arena_reserve(arena, count * sizeof(uint32_t))};
@@ -283,12 +294,12 @@ static void order_region(Scheduler *scheduler, Node **nodes, uint32_t count) {
         if (!scheduler->tasks[i].waiting) make_available(scheduler, i);
 
     for (uint32_t left = count; left--;) {
-        const Task *task = &scheduler->tasks[pick(scheduler)];
+        Task *task = &scheduler->tasks[pick(scheduler)];
         order[left] = task->node;
         live_set_step_back(&scheduler->live, task->node);
         if (excess(scheduler) > worst) worst = excess(scheduler);
         raise_least(scheduler);
-        uint32_t issued = scheduler->now++;
+        uint32_t issued = issue(scheduler, task->node);
         for (const Dependence *dependence = task->dependences; dependence; dependence = dependence->next) {
             Task *earlier = &scheduler->tasks[dependence->earlier];
             if (issued + dependence->latency > earlier->ready) earlier->ready = issued + dependence->latency;

@@ -52,7 +52,7 @@ static void choose_in_node(Demoter *demoter, const Node *node, uint32_t position
 }
 
 static void append(Demoter *demoter, const MachineInstruction *model) {
-    Node *node = &instruction_new(demoter->code, model, NULL, 0)->node;
+    Node *node = &instruction_new(demoter->code, model)->node;
     node_define(demoter->code, node, demoter->block);
     vector_push(demoter->code->arena, &demoter->block->nodes, node);
 }

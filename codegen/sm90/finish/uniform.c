@@ -76,7 +76,7 @@ static Virtual add_uniform_copy(Code *code, Virtual value, CodeBlock *block) {
     MachineInstruction model = {.opcode = SM_R2UR,
                                 .results = {virtual_operand(SM_UNIFORM, copy)},
                                 .sources = {virtual_operand(SM_REGISTER, value)}};
-    Node *node = &instruction_new(code, &model, NULL, 0)->node;
+    Node *node = &instruction_new(code, &model)->node;
     node_define(code, node, block);
     vector_push(code->arena, &block->nodes, node);
     Node **last = &vector_last(&block->nodes);

@@ -1,6 +1,7 @@
 /* The distances are those that ptxas keeps, or larger ones where it gives too few examples. */
 #include "codegen/sm90/isa/timing.h"
 
+
 /* clang-format off */
 const uint8_t register_distances[PIPE_CLOCK + 1][PIPE_COUNT] = {
     /*              ALU FMA WIDE F16 F64  the other fixed pipes       SPECIAL MEMORY FENCE */
@@ -66,7 +67,7 @@ unsigned expected_latency(const MachineInstruction *instruction) {
     const MachineOpcodeInfo *info = machine_info(instruction);
     if (info->effects & EFFECT_GLOBAL) return 300;
     if (info->effects & EFFECT_LOCAL) return 40;
-    if (info->pipe == PIPE_MEMORY) return instruction->opcode == SM_LDS ? 56 : 28;
+    if (info->pipe == PIPE_MEMORY) return instruction->opcode == SM_LDS ? 40 : 28;
     if (machine_has_variable_latency(info))
         return instruction->opcode == SM_S2R || instruction->opcode == SM_S2UR ? 28 : 20;
     if (info->pipe >= PIPE_UNIFORM && info->pipe <= PIPE_TO_UNIFORM)

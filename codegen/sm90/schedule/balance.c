@@ -82,7 +82,8 @@ static bool rewrite_halves(MachineInstruction *instruction, bool applies) {
     if (opcode != SM_HFMA2 && opcode != SM_HADD2 && opcode != SM_HMUL2) return false;
     const MachineOperand *sources = instruction->sources;
     for (unsigned i = 0; i < 3; i++)
-        if (sources[i].kind && (sources[i].kind != SM_REGISTER || sources[i].flags & ~SM_NEGATED)) return false;
+        if (sources[i].flags & ~SM_NEGATED) return false;
+    if (opcode == SM_HADD2 && sources[1].kind != SM_REGISTER) return false;
     MachineOperand ones = sm_immediate(instruction->modifiers.type == DATA_BF16 ? BFLOAT_ONES : HALF_ONES);
     MachineOperand addend = opcode == SM_HMUL2 ? sm_negate(sm_register(SM_RZ, 1)) : sources[opcode == SM_HADD2 ? 1 : 2];
     if (applies) become(instruction, SM_HFMA2_MMA, sources[0], opcode == SM_HADD2 ? ones : sources[1], addend, absent);

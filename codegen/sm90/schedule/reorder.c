@@ -159,12 +159,12 @@ typedef struct Simulation {
 
 /* The extra cycles to fetch the sources: a bank gives one register a cycle, and a collector may still hold its own. */
 static unsigned bank_cycles(const Simulation *simulation, Collectors wanted) {
-    unsigned reads[2] = {0, 0};
+    unsigned reads[2] = {0, 0}, cycles = wanted.are_pairs ? 2 : 1;
     for (unsigned i = 0; i < COUNT_OF(wanted.registers); i++) {
         unsigned number = wanted.registers[i];
         reads[number & 1] += number != SM_RZ && number != simulation->held[number & 1].registers[i];
     }
-    return later(1, later(reads[0], reads[1])) - 1;
+    return later(cycles, later(reads[0], reads[1])) - cycles;
 }
 
 static uint32_t issue_time(const Region *region, const Simulation *simulation, unsigned node) {
@@ -182,7 +182,7 @@ static unsigned choose(const Region *region, const Simulation *simulation, unsig
         uint32_t time = issue_time(region, simulation, region->ready[i]);
         if (time > best_time || (time == best_time && node->height <= best_worth)) continue;
         int64_t worth = node->height;
-        if (node->interval == 1) worth -= BANK_CYCLE_WEIGHT * (int64_t)bank_cycles(simulation, node->collectors);
+        if (node->interval == 1 || node->collectors.are_pairs) worth -= BANK_CYCLE_WEIGHT * (int64_t)bank_cycles(simulation, node->collectors);
         if (time == best_time && worth <= best_worth) continue;
         best = i;
         best_time = time;

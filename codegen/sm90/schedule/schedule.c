@@ -20,7 +20,7 @@ static inline void add_operand(Schedule *schedule, Accesses *accesses, const Mac
 }
 
 static Collectors collectors_of(const MachineInstruction *instruction, const MachineOpcodeInfo *info) {
-    Collectors collectors = {{SM_RZ, SM_RZ, SM_RZ}};
+    Collectors collectors = {{SM_RZ, SM_RZ, SM_RZ}, info->pipe == PIPE_F64 && instruction->opcode != SM_HFMA2_MMA};
     if (info->pipe > PIPE_F64) return collectors;
     for (const OperandSlot *slot = info->slots + 1; slot->kind; slot++)
         if (instruction->operands[slot->operand].kind == SM_REGISTER && slot->operand >= SM_RESULTS)

@@ -24,6 +24,7 @@ static inline MachineOperandKind resource_file(unsigned resource) {
 /* Which register each of the three operand collectors fetches for an arithmetic instruction, or SM_RZ. */
 typedef struct Collectors {
     uint8_t registers[3];
+    bool are_pairs;
 } Collectors;
 
 /* The resources that an instruction touches: first those written, then those read, the guard last. */

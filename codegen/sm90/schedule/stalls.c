@@ -85,31 +85,44 @@ static void set_stall(MachineInstruction *instruction, unsigned stall) {
 }
 
 /* For each collector and bank, the instruction that last fetched a register there, while that is sure to be current. */
+typedef struct Fetch {
+    MachineInstruction *by;
+    uint8_t number; /* of the operand, which may be a pair and so lie in both banks */
+    bool is_pair;
+} Fetch;
+
 typedef struct Fetches {
-    MachineInstruction *by[3][2];
-    uint8_t registers[3][2];
+    Fetch latest[3][2];
 } Fetches;
+
+static void forget(Fetch banks[2], unsigned bank) {
+    if (banks[bank].is_pair) banks[!bank] = (Fetch){0};
+    banks[bank] = (Fetch){0};
+}
 
 /* A collector can keep one register of each bank until its next fetch from that bank, which then costs nothing. The
  * flag goes on the earlier instruction. What is kept does not see writes, and does not outlast a change of warp. */
 static void set_reuse(Fetches *fetches, MachineInstruction *instruction, const Accesses *accesses) {
-    bool takes_part = accesses->pipe <= PIPE_FMA && !accesses->guarded;
+    bool takes_part = accesses->pipe <= PIPE_F64 && accesses->pipe != PIPE_WIDE && !accesses->guarded;
     if (!takes_part && accesses->pipe < PIPE_SPECIAL) {
         *fetches = (Fetches){0};
         return;
     }
-    for (unsigned i = 0; takes_part && i < COUNT_OF(fetches->by); i++) {
-        unsigned number = accesses->collectors.registers[i], bank = number & 1;
-        if (number == SM_RZ) continue;
-        MachineInstruction *earlier = fetches->by[i][bank];
-        if (earlier && fetches->registers[i][bank] == number) earlier->control.reuse |= 1 << i;
-        fetches->by[i][bank] = instruction;
-        fetches->registers[i][bank] = number;
+    for (unsigned i = 0; takes_part && i < COUNT_OF(fetches->latest); i++) {
+        Fetch fetch = {instruction, accesses->collectors.registers[i], accesses->collectors.are_pairs};
+        if (fetch.number == SM_RZ) continue;
+        Fetch *banks = fetches->latest[i], earlier = banks[fetch.number & 1];
+        if (earlier.by && earlier.number == fetch.number && earlier.is_pair == fetch.is_pair) earlier.by->control.reuse |= 1 << i;
+        forget(banks, fetch.number & 1);
+        banks[fetch.number & 1] = fetch;
+        if (fetch.is_pair) banks[1] = fetch;
     }
     for (unsigned j = 0; j < accesses->writes; j++) {
         unsigned number = accesses->resources[j];
-        for (unsigned i = 0; i < COUNT_OF(fetches->by); i++)
-            if (fetches->registers[i][number & 1] == number) fetches->by[i][number & 1] = NULL;
+        for (unsigned i = 0; i < COUNT_OF(fetches->latest); i++) {
+            Fetch held = fetches->latest[i][number & 1];
+            if (held.number == number - (held.is_pair && number & 1)) forget(fetches->latest[i], number & 1);
+        }
     }
 }
 

@@ -149,17 +149,12 @@ static void receive_parameters(Selector *selector) {
     }
 }
 
-/* A slot that wants more alignment than the stack has gets room to spare, and rounds its address up. */
+/* A slot that wants more alignment than the stack has gets room to spare, and rounds its address down. */
 static void place_slot(Selector *selector, const Slot *slot) {
     uint32_t excess = slot->alignment > STACK_ALIGNMENT ? slot->alignment - STACK_ALIGNMENT : 0;
     uint32_t offset = align_up(selector->routine->variable_size, slot->alignment - excess);
     selector->routine->variable_size = offset + excess + slot->size;
-    selector->slot_offsets[slot->address->id] = offset;
-    MachineOperand address =
-        COMPUTE(selector, SM_IADD3, .sources = {sm_register(STACK_POINTER, 1), sm_immediate(offset + excess)});
-    value_info(selector->code, address.value)->can_remake = true;
-    selector->words[slot->address->id] =
-        one_word(excess ? mask_bits(selector, address, sm_immediate(-slot->alignment)) : address);
+    selector->slot_offsets[slot->address->id] = offset + excess;
 }
 
 void select_entry(Selector *selector) {

@@ -50,24 +50,46 @@ static void load_constant_words(Selector *selector, const Value *load, MachineOp
     }
 }
 
-/* The select that chooses between a guarded load and a number, if that is the load's one use. */
-static const Value *default_for(Selector *selector, const Value *load, MachineOperand guard, MachineOperand *number) {
-    if (!guard.kind || !value_has_one_use(load) || is_wide(load)) return NULL;
-    const Value *choice = load->uses->user;
-    uint32_t arm = use_index(load->uses);
-    if (!value_is(choice, OP_SELECT) || choice->block != load->block || !value_is(operand(choice, 3 - arm), OP_CONSTANT)) return NULL;
+/* The select that is the one use of a loaded element, if it takes the element under the load's guard and otherwise
+ * something that is known already. */
+static const Value *default_for(Selector *selector, const Value *element, MachineOperand guard, Words *otherwise) {
+    const Value *choice = value_has_one_use(element) ? element->uses->user : NULL;
+    if (!choice || !value_is(choice, OP_SELECT) || choice->block != element->block) return NULL;
+    uint32_t arm = use_index(element->uses);
     MachineOperand condition = operand_word(selector, choice, 0), wanted = arm == 1 ? guard : sm_negate(guard);
-    *number = operand_word(selector, choice, 3 - arm);
-    return memcmp(&condition, &wanted, sizeof wanted) == 0 ? choice : NULL;
+    if (memcmp(&condition, &wanted, sizeof wanted) != 0) return NULL;
+    *otherwise = operand_words(selector, choice, 3 - arm);
+    return otherwise->low.kind ? choice : NULL;
 }
 
-/* Where the load has a default, that goes into its register first, and the select needs no instruction. */
+/* The same for each element of a load, or false. */
+static bool find_defaults(Selector *selector, const Value *load, MachineOperand guard, const Value **choices, Words *defaults) {
+    if (!load->operation.lanes) return (*choices = default_for(selector, load, guard, defaults));
+    if (load->operation.narrowing) return false;
+    unsigned found = 0;
+    FOR_EACH_USE (use, load) {
+        uint32_t i = use->user->immediate;
+        if (choices[i] || !(choices[i] = default_for(selector, use->user, guard, &defaults[i]))) return false;
+        found++;
+    }
+    return found == load->operation.lanes;
+}
+
+/* Where a guarded load has defaults, they go into its registers first. The selects then need no instructions, which
+ * would wait for a load that may have been started early on purpose. */
 static Instruction *emit_load(Selector *selector, const Value *load, MachineInstruction *model) {
-    MachineOperand number;
-    const Value *choice = default_for(selector, load, model->guard, &number);
-    if (!choice) return emit(selector, model);
-    selector->words[choice->id] = one_word(model->results[0]);
-    return emit_over(selector, model, COMPUTE(selector, SM_MOV, .sources = {number}));
+    const Value *choices[MAX_VECTOR] = {0};
+    Words defaults[MAX_VECTOR];
+    if (!model->guard.kind || !find_defaults(selector, load, model->guard, choices, defaults)) return emit(selector, model);
+    MachineOperand old[MAX_VECTOR], result = model->results[0];
+    unsigned size = result.width / access_lanes(&load->operation);
+    for (unsigned i = 0; i < result.width; i++) {
+        old[i] = i % size ? defaults[i / size].high : defaults[i / size].low;
+        if (!(old[i].flags & SM_VIRTUAL)) old[i] = COMPUTE(selector, SM_MOV, .sources = {old[i]});
+        Words *chosen = &selector->words[choices[i / size]->id];
+        *(i % size ? &chosen->high : &chosen->low) = member(selector, result, i);
+    }
+    return emit_over(selector, model, register_vector(selector, old, result.width));
 }
 
 static Words select_load(Selector *selector, const Value *load) {

@@ -86,8 +86,8 @@ static inline Instruction *instruction_of(const Node *node) {
  * recurse. */
 void select_routine(Routine *routine, const Placement *placement, Context *context);
 
-/* Makes a node of a legal instruction whose virtual operands are one register wide, or index `members`. */
-Instruction *instruction_new(Code *code, const MachineInstruction *model, const Virtual *members, Virtual tied);
+/* Makes a node of a legal instruction whose virtual operands are one register wide. */
+Instruction *instruction_new(Code *code, const MachineInstruction *model);
 
 /* The comparison that gives the same outcome with its operands swapped. */
 MachineFunction mirrored_condition(MachineFunction condition);

@@ -93,7 +93,7 @@ Words split(const Selector *selector, MachineOperand vector);
 /* Moves into registers whichever sources the instruction cannot take as they are, and appends it to the block. */
 Instruction *emit(Selector *selector, MachineInstruction *model);
 
-/* The same, for a guarded instruction whose result keeps the value of the register `old` where it does not run. */
+/* The same, for a guarded instruction whose result keeps the value of the registers `old` where it does not run. */
 Instruction *emit_over(Selector *selector, MachineInstruction *model, MachineOperand old);
 /* The same, for an instruction whose first result is new and is returned. */
 MachineOperand compute(Selector *selector, MachineInstruction *model);

@@ -15,6 +15,13 @@ static Words address_words(Selector *selector, const Value *value) {
     return add_pairs(selector, base, number_words(value->immediate, true));
 }
 
+static Words slot_words(Selector *selector, const Value *value) {
+    MachineOperand offset = sm_immediate(selector->slot_offsets[value->id]);
+    MachineOperand address = compute_invariant(selector, &(MachineInstruction){.opcode = SM_IADD3, .sources = {sm_register(STACK_POINTER, 1), offset}});
+    uint32_t alignment = value->slot->alignment;
+    return one_word(alignment > STACK_ALIGNMENT ? mask_bits(selector, address, sm_immediate(-alignment)) : address);
+}
+
 Words words_of(Selector *selector, Value *value) {
     switch (value_opcode(value)) {
     case OP_CONSTANT:
@@ -22,6 +29,7 @@ Words words_of(Selector *selector, Value *value) {
         uint64_t bits = value_is(value, OP_CONSTANT) ? value->bits : 0;
         return value_type(value) == IR_PREDICATE ? one_word(truth(bits)) : number_words(bits, is_wide(value));
     }
+    case OP_SLOT_ADDRESS: return slot_words(selector, value);
     case OP_GLOBAL_ADDRESS: return address_words(selector, value);
     case OP_FUNCTION_ADDRESS: return number_words(function_number(value->function), true);
     default: return selector->words[value->id];

@@ -61,15 +61,16 @@ static Virtual add_constant(Generator *generator) {
 static void add_instruction(Generator *generator) {
     unsigned results = 1U << roll(generator, 3) >> roll(generator, 2), vector = 1U << roll(generator, 3),
              second = 1 + roll(generator, 2);
-    Node *node = node_new(&generator->code, NODE_INSTRUCTION, results, vector + second + 1);
+    unsigned tied = roll(generator, 3) || (results == MAX_VECTOR && vector == MAX_VECTOR) ? 0 : results;
+    unsigned last = tied ? tied : results < MAX_VECTOR;
+    Node *node = node_new(&generator->code, NODE_INSTRUCTION, results, vector + second + last);
     Reference *uses = node_uses(node);
     FOR_EACH_OPERAND (use, node) *use = (Reference){.value = *any_variable(generator), .uses_bank = roll(generator, 2)};
     if (results) node->references->width = results;
     uses[0].width = vector;
     uses[vector].width = second;
-    uses[vector + second].width = 1;
-    uses[vector + second].is_tied = results == 1 && !roll(generator, 3);
-    if (results == MAX_VECTOR) node->use_count--;
+    if (last) uses[vector + second].width = last;
+    for (unsigned i = 0; i < tied; i++) uses[vector + second + i].is_tied = true;
     finish_node(generator, node, &generator->block->nodes);
     FOR_EACH_DEFINITION (result, node) *any_variable(generator) = result->value;
 }

@@ -22,19 +22,25 @@ uint32_t fresh_label(Selector *selector) {
     return selector->placement->kernel->label_count++;
 }
 
-Instruction *instruction_new(Code *code, const MachineInstruction *model, const Virtual *members, Virtual tied) {
-    Reference references[SM_OPERANDS * MAX_VECTOR];
+static unsigned add_references(Reference *references, MachineOperand operand, const Virtual *members, unsigned slot) {
+    if (!(operand.flags & SM_VIRTUAL)) return 0;
+    for (unsigned i = 0; i < operand.width; i++)
+        references[i] = (Reference){.value = operand.width > 1 ? members[operand.value + i] : operand.value,
+                                    .width = i ? 0 : operand.width,
+                                    .slot = slot,
+                                    .is_tied = slot == NO_SLOT};
+    return operand.width;
+}
+
+static Instruction *new_tied_instruction(Code *code, const MachineInstruction *model, const Virtual *members, MachineOperand tied) {
+    Reference references[(SM_OPERANDS + 1) * MAX_VECTOR];
     unsigned count = 0, definition_count = 0;
     for (unsigned slot = 0; slot < SM_OPERANDS; slot++) {
-        MachineOperand operand = model->operands[slot];
-        if (!(operand.flags & SM_VIRTUAL)) continue;
-        for (unsigned i = 0; i < operand.width; i++)
-            references[count++] = (Reference){.value = operand.width > 1 ? members[operand.value + i] : operand.value,
-                                              .width = i ? 0 : operand.width,
-                                              .slot = slot};
+        count += add_references(references + count, model->operands[slot], members, slot);
         if (slot < SM_RESULTS) definition_count = count;
     }
-    if (tied) references[count++] = (Reference){.value = tied, .width = 1, .slot = NO_SLOT, .is_tied = true};
+    count += add_references(references + count, tied, members, NO_SLOT);
+
     Instruction *instruction = arena_reserve(code->arena, sizeof *instruction);
     instruction->node = (Node){.references = arena_copy(code->arena, references, count * sizeof *references),
                                .use_count = count - definition_count,
@@ -42,6 +48,10 @@ Instruction *instruction_new(Code *code, const MachineInstruction *model, const 
     instruction->machine = *model;
     instruction->is_above_frame = instruction->reaches_driver = false;
     return instruction;
+}
+
+Instruction *instruction_new(Code *code, const MachineInstruction *model) {
+    return new_tied_instruction(code, model, NULL, (MachineOperand){0});
 }
 
 void append_instruction(Selector *selector, Instruction *instruction) {
@@ -60,7 +70,7 @@ static Virtual make_constant(Selector *selector, MachineOperand word, CodeBlock 
         model.sources[3] = sm_immediate(word.flags & SM_NEGATED ? 0 : 0xff);
     else if (!is_immediate(word, 0))
         model.sources[0] = word;
-    Node *node = &instruction_new(selector->code, &model, NULL, 0)->node;
+    Node *node = &instruction_new(selector->code, &model)->node;
     node_define(selector->code, node, block);
     if (block) vector_push(selector->arena, &block->nodes, node);
     value_info(selector->code, node->references->value)->can_remake = true;
@@ -195,7 +205,7 @@ Instruction *emit_over(Selector *selector, MachineInstruction *model, MachineOpe
         legalize(selector, model);
         break;
     }
-    Instruction *instruction = instruction_new(selector->code, model, selector->members.items, old.value);
+    Instruction *instruction = new_tied_instruction(selector->code, model, selector->members.items, old);
     append_instruction(selector, instruction);
     return instruction;
 }
