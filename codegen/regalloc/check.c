@@ -88,7 +88,8 @@ static void run_instruction(Checker *checker, const Node *node) {
     FOR_EACH_OPERAND (use, node) {
         require(checker, read_location(checker, location_of(checker, use)) == use->value, use->value,
                 "is not where it is used");
-        require(checker, !use->is_tied || use->place == node->references[use - tied_uses(node)].place, use->value, "has come untied");
+        require(checker, !use->is_tied || use->place == node->references[use - tied_uses(node)].place, use->value,
+                "has come untied");
     }
     for (unsigned file = 0; file < FILE_COUNT; file++)
         for (unsigned i = 0; i < node->clobbers[file] && i < checker->registers->files[file].count; i++)

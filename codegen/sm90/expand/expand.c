@@ -110,8 +110,7 @@ static QuickForm quick_form(Builder *builder, const Value *value) {
     Opcode opcode = value_opcode(value);
     Value *a = operand(value, 0), *b = operand(value, value->operand_count - 1);
     if (is_integer_division(opcode)) return quick_integer_division(builder, place_for_divisor(value), opcode, a, b);
-    if (opcode == OP_MUL_HIGH_S)
-        return (QuickForm){expand_signed_high_product(builder, a, b), NULL};
+    if (opcode == OP_MUL_HIGH_S) return (QuickForm){expand_signed_high_product(builder, a, b), NULL};
     if (opcode == OP_FLOAT_CONVERT) return (QuickForm){expand_float_conversion(builder, value), NULL};
     if (opcode_has(opcode, IS_APPROXIMATE) && !is_reciprocal(value))
         return (QuickForm){expand_approximation(builder, value), NULL};

@@ -1,7 +1,6 @@
 /* The distances are those that ptxas keeps, or larger ones where it gives too few examples. */
 #include "codegen/sm90/isa/timing.h"
 
-
 /* clang-format off */
 const uint8_t register_distances[PIPE_CLOCK + 1][PIPE_COUNT] = {
     /*              ALU FMA WIDE F16 F64  the other fixed pipes       SPECIAL MEMORY FENCE */

@@ -35,7 +35,8 @@ static bool rewrite_addition(MachineInstruction *add, bool applies) {
 /* a << n  =>  a * 2^n */
 static bool rewrite_shift(MachineInstruction *shift, bool applies) {
     MachineOperand count = shift->sources[1];
-    if (shift->modifiers.function != FN_LEFT || shift->modifiers.flags & MOD_HIGH || count.kind != SM_IMMEDIATE || count.value >= 32)
+    if (shift->modifiers.function != FN_LEFT || shift->modifiers.flags & MOD_HIGH || count.kind != SM_IMMEDIATE ||
+        count.value >= 32)
         return false;
     if (!applies) return true;
     become(shift, SM_IMAD, shift->sources[0], sm_immediate(1U << count.value), absent, absent);
@@ -46,7 +47,8 @@ static bool rewrite_shift(MachineInstruction *shift, bool applies) {
 /* (a << n) + b  =>  a * 2^n + b */
 static bool rewrite_shifted_sum(MachineInstruction *sum, bool applies) {
     const MachineOperand *sources = sum->sources;
-    if (sum->modifiers.flags || sm_is_storage(sum->results[1]) || sources[0].flags || sources[1].kind != SM_REGISTER) return false;
+    if (sum->modifiers.flags || sm_is_storage(sum->results[1]) || sources[0].flags || sources[1].kind != SM_REGISTER)
+        return false;
     if (applies) become(sum, SM_IMAD, sources[0], sm_immediate(1U << sources[3].value), sources[1], absent);
     return true;
 }
@@ -115,7 +117,8 @@ static void balance_block(MachineInstruction *code, uint32_t count) {
     int64_t wanted = (cycles[PIPE_ALU] - cycles[PIPE_FMA] - cycles[PIPE_WIDE]) / 4;
     int64_t left = spread(code, count, rewrite_integer, wanted);
     spread(code, count, rewrite_select, lesser(left, (cycles[PIPE_ALU] - count) / 2 - (wanted - left)));
-    spread(code, count, rewrite_halves, lesser((cycles[PIPE_F16] - cycles[PIPE_F64]) / 4, (cycles[PIPE_F16] - count) / 2));
+    spread(code, count, rewrite_halves,
+           lesser((cycles[PIPE_F16] - cycles[PIPE_F64]) / 4, (cycles[PIPE_F16] - count) / 2));
 }
 
 void balance_pipes(MachineKernel *kernel) {
@@ -126,4 +129,3 @@ void balance_pipes(MachineKernel *kernel) {
         start = end + 1;
     }
 }
-

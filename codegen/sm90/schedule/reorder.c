@@ -182,7 +182,8 @@ static unsigned choose(const Region *region, const Simulation *simulation, unsig
         uint32_t time = issue_time(region, simulation, region->ready[i]);
         if (time > best_time || (time == best_time && node->height <= best_worth)) continue;
         int64_t worth = node->height;
-        if (node->interval == 1 || node->collectors.are_pairs) worth -= BANK_CYCLE_WEIGHT * (int64_t)bank_cycles(simulation, node->collectors);
+        if (node->interval == 1 || node->collectors.are_pairs)
+            worth -= BANK_CYCLE_WEIGHT * (int64_t)bank_cycles(simulation, node->collectors);
         if (time == best_time && worth <= best_worth) continue;
         best = i;
         best_time = time;

@@ -167,11 +167,13 @@ static void share_range(Sharer *sharer, uint32_t first, uint32_t last) {
         const Times *times = &sharer->times[index];
         bool writes = writes_late(instruction, accesses);
         if (writes)
-            assign(sharer, &instruction->control.sets_on_write, times, times->result, expected_latency(instruction), settled);
+            assign(sharer, &instruction->control.sets_on_write, times, times->result, expected_latency(instruction),
+                   settled);
         /* A result that has arrived shows that the sources were read. */
         if (!reads_late(instruction, accesses) || (writes && times->sources >= times->result)) continue;
         unsigned latency = machine_info(instruction)->effects & EFFECT_GLOBAL ? GLOBAL_READ_LATENCY : READ_LATENCY;
-        assign(sharer, &instruction->control.sets_on_read, times, earlier(times->sources, times->result), latency, settled);
+        assign(sharer, &instruction->control.sets_on_read, times, earlier(times->sources, times->result), latency,
+               settled);
     }
 }
 

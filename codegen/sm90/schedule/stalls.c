@@ -112,7 +112,8 @@ static void set_reuse(Fetches *fetches, MachineInstruction *instruction, const A
         Fetch fetch = {instruction, accesses->collectors.registers[i], accesses->collectors.are_pairs};
         if (fetch.number == SM_RZ) continue;
         Fetch *banks = fetches->latest[i], earlier = banks[fetch.number & 1];
-        if (earlier.by && earlier.number == fetch.number && earlier.is_pair == fetch.is_pair) earlier.by->control.reuse |= 1 << i;
+        if (earlier.by && earlier.number == fetch.number && earlier.is_pair == fetch.is_pair)
+            earlier.by->control.reuse |= 1 << i;
         forget(banks, fetch.number & 1);
         banks[fetch.number & 1] = fetch;
         if (fetch.is_pair) banks[1] = fetch;

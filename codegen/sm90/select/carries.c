@@ -1,5 +1,6 @@
 /* Sums of many words. The IR has no carries: one goes out as a test for wrapping around, and comes in as a choice
- * between 1 and 0. An addition that has either becomes one instruction for each word, with its carries in predicates. */
+ * between 1 and 0. An addition that has either becomes one instruction for each word, with its carries in predicates.
+ */
 #include "codegen/sm90/select/selector.h"
 
 enum { USES_SEARCHED = 8 };
@@ -7,7 +8,8 @@ enum { USES_SEARCHED = 8 };
 /* The predicate of `p ? 1 : 0`, or NULL. */
 static Value *carry_in(const Value *term) {
     if (value_is(term, OP_EXTEND_S) || value_is(term, OP_EXTEND_U)) term = operand(term, 0);
-    bool is_bit = value_is(term, OP_SELECT) && value_is_constant(operand(term, 1), 1) && value_is_constant(operand(term, 2), 0);
+    bool is_bit =
+        value_is(term, OP_SELECT) && value_is_constant(operand(term, 1), 1) && value_is_constant(operand(term, 2), 0);
     return is_bit ? operand(term, 0) : NULL;
 }
 
@@ -39,10 +41,13 @@ typedef struct Addition {
 
 /* With a carry in, a negated operand is its complement. */
 static Words term_words(Selector *selector, Value *term) {
-    bool is_complement = value_is(term, OP_XOR) && value_is_constant(operand(term, 1), low_mask(value_type_bits(value_type(term))));
+    bool is_complement =
+        value_is(term, OP_XOR) && value_is_constant(operand(term, 1), low_mask(value_type_bits(value_type(term))));
     Words words = words_of(selector, is_complement ? operand(term, 0) : term);
     if (!is_complement) return words;
-    return words.low.flags & (is_wide(term) ? words.high.flags : words.low.flags) & SM_VIRTUAL ? (Words){sm_negate(words.low), sm_negate(words.high)} : words_of(selector, term);
+    return words.low.flags & (is_wide(term) ? words.high.flags : words.low.flags) & SM_VIRTUAL
+               ? (Words){sm_negate(words.low), sm_negate(words.high)}
+               : words_of(selector, term);
 }
 
 static Addition find_addition(Selector *selector, const Value *sum) {
@@ -54,7 +59,8 @@ static Addition find_addition(Selector *selector, const Value *sum) {
         bool is_sum = value_is(partial, OP_ADD) && partial->block == sum->block;
         const Value *either = is_sum && addition.wraps ? either_wraps(addition.wraps, partial) : NULL;
         if (either || (!addition.wraps && can_absorb(sum, partial, OP_ADD)))
-            return (Addition){operand_words(selector, partial, 0), term_words(selector, operand(partial, 1)), addition.carry, either};
+            return (Addition){operand_words(selector, partial, 0), term_words(selector, operand(partial, 1)),
+                              addition.carry, either};
         addition.a = words_of(selector, partial);
         addition.b = (Words){sm_immediate(0), sm_immediate(0)};
         break;

@@ -106,7 +106,10 @@ static Words select_approximation(Selector *selector, const Value *value) {
                                .sources = {operand_words(selector, value, 0).high})};
     MachineOperand source = float_source(selector, value, 0);
     if (function == FN_SIN || function == FN_COS)
-        source = compute_once(selector, &(MachineInstruction){.opcode = SM_FMUL, .modifiers.rounding = SM_TO_ZERO, .sources = {source, sm_immediate(float_to_bits(TURNS_PER_RADIAN))}});
+        source = compute_once(
+            selector, &(MachineInstruction){.opcode = SM_FMUL,
+                                            .modifiers.rounding = SM_TO_ZERO,
+                                            .sources = {source, sm_immediate(float_to_bits(TURNS_PER_RADIAN))}});
     return one_word(COMPUTE(selector, SM_MUFU, .modifiers.function = function, .sources = {source}));
 }
 

@@ -24,8 +24,9 @@ static MachineOperand absorb_funnel(Selector *selector, const Value *funnel, Mac
     const Value *count = operand(funnel, 2);
     if (!value_is(count, OP_CONSTANT) || !count->bits || count->bits >= 32) return (MachineOperand){0};
     uint32_t left = value_is(funnel, OP_FUNNEL_LEFT) ? count->bits : 32 - count->bits;
-    return COMPUTE(selector, SM_LEA, .modifiers.flags = MOD_HIGH,
-                   .sources = {operand_word(selector, funnel, 0), rest, operand_word(selector, funnel, 1), sm_immediate(left)});
+    return COMPUTE(
+        selector, SM_LEA, .modifiers.flags = MOD_HIGH,
+        .sources = {operand_word(selector, funnel, 0), rest, operand_word(selector, funnel, 1), sm_immediate(left)});
 }
 
 /* term + rest in one instruction, or no operand. */
@@ -169,7 +170,8 @@ static bool takes_two_words(const Selector *selector, MachineOperand word) {
     const Node *node = word.flags & SM_VIRTUAL ? value_info(selector->code, word.value)->definition : NULL;
     if (!node || node->kind != NODE_INSTRUCTION) return false;
     const MachineInstruction *machine = &instruction_of(node)->machine;
-    return machine->opcode == SM_VIMNMX || (machine->opcode == SM_IADD3 && !machine->sources[2].kind && !machine->sources[3].kind);
+    return machine->opcode == SM_VIMNMX ||
+           (machine->opcode == SM_IADD3 && !machine->sources[2].kind && !machine->sources[3].kind);
 }
 
 static Words select_extreme(Selector *selector, const Value *value, Words a, Words b) {
@@ -181,8 +183,10 @@ static Words select_extreme(Selector *selector, const Value *value, Words a, Wor
     for (unsigned i = 0; i < 2; i++) {
         const Value *inner = operand(value, i);
         bool adds = can_absorb(value, inner, OP_ADD);
-        if ((!adds && !can_absorb(value, inner, value_opcode(value))) || !takes_two_words(selector, i ? b.low : a.low)) continue;
-        MachineOperand x = operand_word(selector, inner, 0), y = operand_word(selector, inner, 1), z = i ? a.low : b.low;
+        if ((!adds && !can_absorb(value, inner, value_opcode(value))) || !takes_two_words(selector, i ? b.low : a.low))
+            continue;
+        MachineOperand x = operand_word(selector, inner, 0), y = operand_word(selector, inner, 1),
+                       z = i ? a.low : b.low;
         put_register_first(&x, &y);
         if (x.kind != SM_REGISTER || (z.kind != SM_REGISTER && !is_immediate(z, 0))) continue;
         return one_word(COMPUTE(selector, adds ? SM_VIADDMNMX : SM_VIMNMX3, .modifiers = modifiers,

@@ -121,7 +121,8 @@ Words select_comparison(Selector *selector, Value *value) {
     const Value *first = operand(value, 0);
     for (uint32_t i = 0; i < 2; i++)
         if (is_spinning_swap(operand(value, i)))
-            return one_word(compare_integers(selector, value_is(value, OP_NE) ? FN_EQ : FN_NE, false, one_word(operand_word(selector, value, i)), one_word(sm_immediate(0))));
+            return one_word(compare_integers(selector, value_is(value, OP_NE) ? FN_EQ : FN_NE, false,
+                                             one_word(operand_word(selector, value, i)), one_word(sm_immediate(0))));
     bool tests_bits = value_opcode(value) <= OP_NE && value_is_constant(operand(value, 1), 0) && !is_wide(first) &&
                       is_logic(first) && can_absorb(value, first, value_opcode(first));
     if (!tests_bits) return one_word(compare(selector, value, (Combination){0}));

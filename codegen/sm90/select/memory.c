@@ -63,7 +63,8 @@ static const Value *default_for(Selector *selector, const Value *element, Machin
 }
 
 /* The same for each element of a load, or false. */
-static bool find_defaults(Selector *selector, const Value *load, MachineOperand guard, const Value **choices, Words *defaults) {
+static bool find_defaults(Selector *selector, const Value *load, MachineOperand guard, const Value **choices,
+                          Words *defaults) {
     if (!load->operation.lanes) return (*choices = default_for(selector, load, guard, defaults));
     if (load->operation.narrowing) return false;
     unsigned found = 0;
@@ -80,7 +81,8 @@ static bool find_defaults(Selector *selector, const Value *load, MachineOperand 
 static Instruction *emit_load(Selector *selector, const Value *load, MachineInstruction *model) {
     const Value *choices[MAX_VECTOR] = {0};
     Words defaults[MAX_VECTOR];
-    if (!model->guard.kind || !find_defaults(selector, load, model->guard, choices, defaults)) return emit(selector, model);
+    if (!model->guard.kind || !find_defaults(selector, load, model->guard, choices, defaults))
+        return emit(selector, model);
     MachineOperand old[MAX_VECTOR], result = model->results[0];
     unsigned size = result.width / access_lanes(&load->operation);
     for (unsigned i = 0; i < result.width; i++) {
@@ -103,7 +105,8 @@ static Words select_load(Selector *selector, const Value *load) {
         MachineInstruction model = addressed(selector, load, opcodes[access->space]);
         model.modifiers = access_modifiers(access);
         model.results[0] = fresh_register(selector, sm_type_width(model.modifiers.type));
-        emit_load(selector, load, &model)->node.has_effect = model.modifiers.order > SM_READ_ONLY && access->cache != CACHE_GLOBAL;
+        emit_load(selector, load, &model)->node.has_effect =
+            model.modifiers.order > SM_READ_ONLY && access->cache != CACHE_GLOBAL;
         for (unsigned i = 0; i < model.results[0].width; i++) words[i] = member(selector, model.results[0], i);
     }
     if (!access->lanes) return (Words){words[0], words[1]};

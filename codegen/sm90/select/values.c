@@ -17,7 +17,8 @@ static Words address_words(Selector *selector, const Value *value) {
 
 static Words slot_words(Selector *selector, const Value *value) {
     MachineOperand offset = sm_immediate(selector->slot_offsets[value->id]);
-    MachineOperand address = compute_invariant(selector, &(MachineInstruction){.opcode = SM_IADD3, .sources = {sm_register(STACK_POINTER, 1), offset}});
+    MachineOperand address = compute_invariant(
+        selector, &(MachineInstruction){.opcode = SM_IADD3, .sources = {sm_register(STACK_POINTER, 1), offset}});
     uint32_t alignment = value->slot->alignment;
     return one_word(alignment > STACK_ALIGNMENT ? mask_bits(selector, address, sm_immediate(-alignment)) : address);
 }

@@ -59,7 +59,8 @@ Words multiply_high(Selector *selector, Words a, Words b) {
     Words cross = split(selector, COMPUTE(selector, SM_IMAD_WIDE, .modifiers.type = DATA_U32, .results[1] = cross_carry,
                                           .sources = {a.low, b.high, whole(selector, first)}));
     Words lowest = multiply_wide(selector, false, a.low, b.low, zero);
-    emit(selector, &(MachineInstruction){.opcode = SM_IADD3, .results[1] = low_carry, .sources = {lowest.high, cross.low}});
+    emit(selector,
+         &(MachineInstruction){.opcode = SM_IADD3, .results[1] = low_carry, .sources = {lowest.high, cross.low}});
     Words upper = {COMPUTE(selector, SM_MOV, .sources = {cross.high}),
                    COMPUTE(selector, SM_IADD3, .modifiers.flags = MOD_X, .sources[3] = cross_carry)};
     return split(selector, COMPUTE(selector, SM_IMAD_WIDE, .modifiers = {.type = DATA_U32, .flags = MOD_X},

@@ -32,7 +32,8 @@ static unsigned add_references(Reference *references, MachineOperand operand, co
     return operand.width;
 }
 
-static Instruction *new_tied_instruction(Code *code, const MachineInstruction *model, const Virtual *members, MachineOperand tied) {
+static Instruction *new_tied_instruction(Code *code, const MachineInstruction *model, const Virtual *members,
+                                         MachineOperand tied) {
     Reference references[(SM_OPERANDS + 1) * MAX_VECTOR];
     unsigned count = 0, definition_count = 0;
     for (unsigned slot = 0; slot < SM_OPERANDS; slot++) {
