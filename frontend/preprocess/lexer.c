@@ -182,12 +182,16 @@ static inline const char *scan_punctuator(const char *at, Token *token) {
     case ',': return take(at, 1, token, TOKEN_COMMA);
     case '?': return take(at, 1, token, TOKEN_QUESTION);
     case '~': return take(at, 1, token, TOKEN_TILDE);
-    case ':': return scan_operator(at, token, TOKEN_COLON, TOKEN_END, TOKEN_SCOPE);
+    case ':':
+        if (at[1] == '>') return take(at, 2, token, TOKEN_RIGHT_BRACKET);
+        return scan_operator(at, token, TOKEN_COLON, TOKEN_END, TOKEN_SCOPE);
     case '#': return scan_operator(at, token, TOKEN_HASH, TOKEN_END, TOKEN_PASTE);
     case '+': return scan_operator(at, token, TOKEN_PLUS, TOKEN_PLUS_ASSIGN, TOKEN_INCREMENT);
     case '*': return scan_operator(at, token, TOKEN_STAR, TOKEN_STAR_ASSIGN, TOKEN_END);
     case '/': return scan_operator(at, token, TOKEN_SLASH, TOKEN_SLASH_ASSIGN, TOKEN_END);
-    case '%': return scan_operator(at, token, TOKEN_PERCENT, TOKEN_PERCENT_ASSIGN, TOKEN_END);
+    case '%':
+        if (at[1] == '>') return take(at, 2, token, TOKEN_RIGHT_BRACE);
+        return scan_operator(at, token, TOKEN_PERCENT, TOKEN_PERCENT_ASSIGN, TOKEN_END);
     case '&': return scan_operator(at, token, TOKEN_AMPERSAND, TOKEN_AMPERSAND_ASSIGN, TOKEN_AND);
     case '|': return scan_operator(at, token, TOKEN_PIPE, TOKEN_PIPE_ASSIGN, TOKEN_OR);
     case '^': return scan_operator(at, token, TOKEN_CARET, TOKEN_CARET_ASSIGN, TOKEN_END);
@@ -197,6 +201,8 @@ static inline const char *scan_punctuator(const char *at, Token *token) {
         if (at[1] == '>') return at[2] == '*' ? take(at, 3, token, TOKEN_ARROW_STAR) : take(at, 2, token, TOKEN_ARROW);
         return scan_operator(at, token, TOKEN_MINUS, TOKEN_MINUS_ASSIGN, TOKEN_DECREMENT);
     case '<':
+        if (at[1] == '%') return take(at, 2, token, TOKEN_LEFT_BRACE);
+        if (at[1] == ':' && at[2] != ':') return take(at, 2, token, TOKEN_LEFT_BRACKET);
         if (at[1] == '<' && at[2] == '<') return take(at, 3, token, TOKEN_LAUNCH);
         if (at[1] == '<' && at[2] == '=') return take(at, 3, token, TOKEN_SHIFT_LEFT_ASSIGN);
         return scan_operator(at, token, TOKEN_LESS, TOKEN_LESS_EQUAL, TOKEN_SHIFT_LEFT);

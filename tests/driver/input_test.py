@@ -33,6 +33,10 @@ class Encodings(DriverTest):
             self.assertEqual(self.kcc("--emit=ptx", "é t.cu").stdout, clean)
             self.assertEqual(self.emulate("é t.cu"), "9")
 
+    def test_digraphs(self) -> None:
+        self.write("k.cu", "__global__ void k(int *p) <% p<:1:> = 4321; %>")
+        self.assertRegex(self.kcc("--emit=ptx", "k.cu").stdout, r"\+4\], 4321;")
+
     def test_utf16(self) -> None:
         for encoding in ("utf-16", "utf-16-le", "utf-16-be"):
             (self.folder / "k.cu").write_bytes(KERNEL.encode(encoding))
