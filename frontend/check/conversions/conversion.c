@@ -126,7 +126,7 @@ static Expression imagined_result(const Routine *routine) {
     return (Expression){.kind = EXPRESSION_CALL, .category = category, .type = without_reference(result)};
 }
 
-static Routine *conversion_candidate(Checker *checker, const Entity *entity, CType *to, Location location) {
+Routine *conversion_candidate(Checker *checker, const Entity *entity, CType *to, Location location) {
     if (entity->kind != ENTITY_TEMPLATE) return entity->kind == ENTITY_ROUTINE ? entity->routine : NULL;
     Arguments deduced;
     begin_deduction(checker, entity->generic, (Arguments){0}, &deduced);

@@ -39,6 +39,8 @@ Expression *promote(Checker *checker, Expression *value);
 /* In braces, a conversion that may lose the value fails a substitution. Elsewhere nvcc lets it through. */
 void forbid_narrowing(Checker *checker, Expression *from, const CType *to);
 Entities conversion_functions(Checker *checker, Record *record);
+/* The conversion function, or its template's instance for this type; or NULL. */
+Routine *conversion_candidate(Checker *checker, const Entity *entity, CType *to, Location location);
 
 /* Casts: cast.c */
 

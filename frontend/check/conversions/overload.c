@@ -260,7 +260,9 @@ Routine *select_overload(Checker *checker, const Expression *expression, CType *
 Expression *designate_routine(Checker *checker, const Expression *overloads, Routine *routine) {
     Expression *function = routine_expression(checker, routine, overloads->location);
     function->type = full_type_of(checker, routine);
-    return routine->has_self ? member_function_pointer(checker, function) : function;
+    Expression *object = overloads->overloads->object;
+    if (routine->has_self) return member_function_pointer(checker, function);
+    return object && has_effects(object) ? sequence(checker, object, function) : function;
 }
 
 Expression *only_overload(Checker *checker, const Expression *expression) {

@@ -149,6 +149,17 @@ static void adopt_temporary(Checker *checker, Object *object, Object *temporary)
     temporary->destruction = NULL;
 }
 
+static void extend_lifetimes(Checker *checker, Object *object, const Expression *value);
+
+static void refuse_conditional_lifetimes(Checker *checker, Object *object, const Expression *choice) {
+    const Expression *before = object->destruction;
+    extend_lifetimes(checker, object, choice->left);
+    extend_lifetimes(checker, object, choice->right);
+    if (object->destruction != before)
+        refuse(checker, choice->location,
+               "a reference to a temporary with a destructor that only one arm of '?:' makes");
+}
+
 /* A temporary lives as long as the variable if that, or a part of it, is a reference or a list bound to it. */
 static void extend_lifetimes(Checker *checker, Object *object, const Expression *value) {
     switch (value->kind) {
@@ -158,6 +169,9 @@ static void extend_lifetimes(Checker *checker, Object *object, const Expression 
     case EXPRESSION_MEMBER:
     case EXPRESSION_OFFSET: extend_lifetimes(checker, object, value->left); break;
     case EXPRESSION_COMMA: extend_lifetimes(checker, object, value->right); break;
+    case EXPRESSION_CONDITIONAL:
+        if (value->category != PRVALUE) refuse_conditional_lifetimes(checker, object, value);
+        break;
     case EXPRESSION_TEMPORARY:
         if (value->left && value->left->kind == EXPRESSION_AGGREGATE) extend_lifetimes(checker, object, value->left);
         adopt_temporary(checker, object, value->object);

@@ -97,7 +97,7 @@ static Expression *check_construct(Checker *checker, Scope *scope, const Syntax 
     Expression *braces = list->kind == SYNTAX_BRACES ? check_expression(checker, scope, list) : NULL;
     Expressions arguments = braces ? braces->braces->items : check_arguments(checker, scope, list);
     if (is_class_placeholder(type)) type = deduce_class(checker, type, arguments, location);
-    if (!braces && arguments.count == 1)
+    if (!braces && arguments.count == 1 && !(is_record(type) && arguments.items[0]->kind == EXPRESSION_BRACES))
         return apply_cast(checker, TOKEN_LEFT_PAREN, type, arguments.items[0], location);
     Expression *result =
         braces ? list_initialize(checker, type, braces, true) : direct_initialize(checker, type, arguments, location);

@@ -43,15 +43,15 @@ Expression *use_object(Checker *checker, Object *object, Location location) {
     static const uint8_t nothing[1];
     bool is_stateless = is_record(object->type) && size_of(object->type) == 1 && object->type->record->is_empty &&
                         !has_identity(object->type);
-    Expression *field = is_stateless ? NULL : captured(checker, object, location);
-    if (field) return field;
+    Expression *field = captured(checker, object, location);
+    if (field && !is_stateless) return field;
     const uint8_t *bytes = is_stateless ? nothing : is_const(object->type) ? constant_bytes(checker, object) : NULL;
     if (!bytes)
         reject(checker, location, "'%s' is local to an enclosing function, and is neither captured nor a constant",
                object->name ? object->name->text : "this");
     Expression *copy = with_category(
         checker, materialize(checker, constant_from_bytes(checker, object->type, bytes, location)), LVALUE);
-    copy->type = object->type;
+    copy->type = field ? field->type : object->type;
     return copy;
 }
 
@@ -124,6 +124,21 @@ static Expression *value_entity(Checker *checker, const Entity *entity, Location
     return value;
 }
 
+/* All conversion functions have one name. Those that give the type that is written after `operator`. */
+static Entities conversions_to(Checker *checker, const NameUse *use) {
+    Entities plain = {0}, instances = {0};
+    FOR_EACH (Entity *, entity, &use->found) {
+        Routine *routine = conversion_candidate(checker, entity, use->type, use->token->location);
+        if (routine && routine->type->target == use->type)
+            vector_push(checker->arena, routine->generic ? &instances : &plain,
+                        declare_entity(checker, NULL, ENTITY_ROUTINE, entity->name, entity->token, routine));
+    }
+    if (!plain.count && !instances.count)
+        reject(checker, use->token->location, "there is no conversion function to '%s'",
+               spell_type(checker, use->type));
+    return plain.count ? plain : instances;
+}
+
 /* `object` is NULL unless a member was selected from one. */
 static Expression *entity_expression(Checker *checker, Scope *scope, const NameUse *use, Expression *object) {
     const Entity *entity = use->found.items[0];
@@ -134,7 +149,11 @@ static Expression *entity_expression(Checker *checker, Scope *scope, const NameU
     if (record && !object) object = implicit_object(checker, scope, record, location);
     if (object && use->qualifier && use->qualifier->record)
         object = base_of(checker, object, use->qualifier->record->type);
-    if (is_callable_entity(entity)) return overloads_expression(checker, scope, use, object);
+    if (is_callable_entity(entity)) {
+        Expression *functions = overloads_expression(checker, scope, use, object);
+        if (use->name == checker->conversion_name) functions->overloads->candidates = conversions_to(checker, use);
+        return functions;
+    }
 
     Expression *result;
     if (entity->kind == ENTITY_HOST_FIELD) explain_host_field(checker, entity);

@@ -43,6 +43,17 @@ template <class T> struct Range { using value = T; T last; template <class U> BO
 BOTH constexpr size_t operator""_length(const char *, size_t length) { return length; }
 template <char... Digits> BOTH constexpr int operator""_digits() { return sizeof...(Digits); }
 
+struct Forms {
+  int form;
+  BOTH Forms(int form = 42) : form(form) {}
+  BOTH operator int() { return 3; }
+  BOTH operator float() { return 4; }
+  template <class T> BOTH operator T *() { return nullptr; }
+  BOTH Forms &touched() { return form++, *this; }
+  static BOTH int five() { return 5; }
+};
+struct Stateless { BOTH int get() { return 1; } BOTH int get() const { return 2; } };
+
 BOTH void probe(long long *rows, int one) {
   int ends = 0;
   NOTE(always(one, &ends).v), NOTE(always(0, &ends).v);
@@ -77,6 +88,11 @@ BOTH void probe(long long *rows, int one) {
   auto *made = new auto(one + 1L);
   NOTE(sizeof *made + *made);
   delete made;
+
+  Forms forms = Forms({});
+  Stateless stateless;
+  int (*five)() = forms.touched().five;
+  NOTE(forms.form), NOTE(forms.operator float() + five()), NOTE(!forms.operator char *()), NOTE([=] { return stateless.get(); }());
 
   constexpr int early = when(), counts = __builtin_popcount(0xf1) + 10 * __builtin_clz(5) + 1000 * __builtin_ctzll(64);
   NOTE(early), NOTE(when() * one), NOTE(counts);

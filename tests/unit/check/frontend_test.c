@@ -128,6 +128,8 @@ START_TEST(what_is_not_supported_is_named) {
         {"template <class T> __device__ void f(T) {} template <> __device__ void f(host_t) {}", "f(1);",
          "depends on 'host_t'"},
         {"template <class T> struct S {}; template <> struct S<Host> {};", "S<int> s;", "depends on 'Host'"},
+        {"struct S { __device__ ~S() {} };", "S s; S &&r = *p ? (S &&)S() : (S &&)s;", "only one arm of '?:'"},
+        {"", "[...a = 1] {};", "a captured pack"},
         {"", "long double wide[2];", "a long double in memory"},
         {"", "k<<<1, 1>>>(p);", "dynamic parallelism"},
         {"struct S { int S::*m; };", "S s; s.m;", "a pointer to member as a field"},
