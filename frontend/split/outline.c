@@ -222,6 +222,22 @@ static Declaration scan_declaration(Scanner *scanner, Enclosure enclosure) {
     return declaration;
 }
 
+/* Host code is never parsed, so a mistake that makes a kernel look like some would silently drop it. */
+static void check_for_lost_kernel(Context *context, const Declaration *declaration, const Token *limit) {
+    TokenRange tokens = declaration->tokens;
+    bool has_body = tokens.end[-1].kind == TOKEN_RIGHT_BRACE;
+    if (!(declaration->flags & DECLARED_GLOBAL) || (has_body && declaration->flags & DECLARED_TYPEDEF)) {
+        for (const Token *token = tokens.begin; token < tokens.end; token = token_skip(token))
+            if (token->kind == TOKEN_GLOBAL && token > tokens.begin && token[-1].kind != TOKEN_ASSIGN)
+                fail(context, token->location, "expected ';' before '__global__'");
+        return;
+    }
+    if (has_body && (!declaration->name_count || declaration->names[declaration->name_count - 1].role != ROLE_FUNCTION))
+        fail(context, tokens.begin->location, "expected a kernel of the form '__global__ void name(parameters)'");
+    if (!has_body && tokens.end < limit && tokens.end->kind == TOKEN_LEFT_BRACE)
+        fail(context, tokens.end[-1].location, "this ';' parts the kernel from its body");
+}
+
 static void split(Context *context, TokenRange tokens, Enclosure enclosure, Declarations *declarations) {
     for (const Token *at = tokens.begin; at < tokens.end;) {
         Enclosure here = enclosure;
@@ -245,6 +261,7 @@ static void split(Context *context, TokenRange tokens, Enclosure enclosure, Decl
         Scanner scanner = {
             .context = context, .at = at, .end = tokens.end, .class_name = here.class_name, .flags = here.flags};
         vector_push(&context->arena, declarations, scan_declaration(&scanner, enclosure));
+        check_for_lost_kernel(context, &vector_last(declarations), tokens.end);
         at = scanner.at;
     }
 }

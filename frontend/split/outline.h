@@ -1,7 +1,8 @@
 /* The outline: a run of tokens split into declarations by bracket matching alone.
  *
- * It knows no types, so it works on host C++ that kcc cannot parse, and it reports no errors: what it cannot
- * make sense of becomes a declaration without names. Where it must guess, it lists a name too many. */
+ * It knows no types, so it works on host C++ that kcc cannot parse, and it reports no errors but those that would hide
+ * a kernel: what it cannot make sense of becomes a declaration without names. Where it must guess, it lists a name too
+ * many. */
 #pragma once
 
 #include "frontend/preprocess/token.h"

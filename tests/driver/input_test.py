@@ -102,6 +102,16 @@ class Messages(DriverTest):
         self.assertIn("a\\b.y:8:9: warning: the macro 'A' is redefined", errors)
         self.assertIn("a\\b.y:9:2: error: there is no directive #frobnicate", errors)
 
+    def test_mistakes_that_would_hide_a_kernel(self) -> None:
+        for source, message in (
+            (f"const int N = 4\n{KERNEL}", "2:1: error: expected ';' before '__global__'"),
+            (f"using namespace std\n{KERNEL}", "2:1: error: expected ';' before '__global__'"),
+            ("__global__ k(int *p) { *p = 1; }", "1:1: error: expected a kernel of the form"),
+            ("__global__ void k(int *p); { *p = 1; }", "1:26: error: this ';' parts the kernel from its body"),
+        ):
+            self.write("k.cu", source)
+            self.assertIn(message, self.refusal("-ptx", "k.cu"))
+
     def test_unclosed_literals(self) -> None:
         self.write("k.cu", 'const char *text = "one;\n')
         self.assertIn('k.cu:1:20: error: expected a closing "', self.refusal("-ptx", "k.cu"))
