@@ -1,5 +1,6 @@
 // C++20: concepts, `auto` parameters, equality and the smaller additions.
 // flags: -std=c++20
+#include <bit>
 #include <concepts>
 #include <numbers>
 #include "both.h"
@@ -32,6 +33,7 @@ struct Small { template <class T> explicit(sizeof(T) > 1) BOTH Small(T) {} };
 enum class Side { left, right };
 
 BOTH void probe(long long *rows, int one) {
+  NOTE(std::bit_cast<int>(1.f * one)), NOTE(std::countl_zero(5ul * one)), NOTE(std::countr_one(7u * one)), NOTE(std::rotr(3u * one, 1)), NOTE(std::bit_floor(9u * one));
   using enum Side;
   Entry entry = {{one, "a"}, 2};
   int (*next)(int) = [](auto x) { return x + 1; };
