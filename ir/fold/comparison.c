@@ -154,6 +154,17 @@ static Value *select_compared(const Term *term) {
     return build_unary(term->builder, OP_ABS, tested);
 }
 
+/* flag == 0 ? 1 : 0  =>  flag ^ 1 */
+static Value *select_flag(const Term *term) {
+    const Value *test = term->a;
+    if (!value_is_constant(term->b, 1) || !value_is_constant(term->c, 0) || !is_equality(value_opcode(test)))
+        return NULL;
+    Value *flag = operand(test, 0);
+    if (value_type(flag) != term->type || !value_is_constant(operand(test, 1), 0) || value_possible_bits(flag) > 1)
+        return NULL;
+    return build_with_constant(term->builder, OP_XOR, flag, value_is(test, OP_EQ));
+}
+
 Value *fold_select(const Term *term) {
     Builder *builder = term->builder;
     Value *condition = term->a, *yes = term->b, *no = term->c;
@@ -165,5 +176,7 @@ Value *fold_select(const Term *term) {
         return build_select(builder, condition, operand(yes, 1), no);
     if (value_is(no, OP_SELECT) && operand(no, 0) == condition)
         return build_select(builder, condition, yes, operand(no, 2));
-    return term->type == IR_PREDICATE ? fold_predicate_select(term) : select_compared(term);
+    if (term->type == IR_PREDICATE) return fold_predicate_select(term);
+    Value *simpler = select_compared(term);
+    return simpler ? simpler : select_flag(term);
 }

@@ -20,6 +20,7 @@ enum {
     RESERVED_REGISTERS = 12, /* for the stack pointer, addresses and passing results */
     CALLED_FUNCTION_ROOM = 12,
     WARM_UP_TRIPS = 12,
+    LEAST_PEELED_TRIPS = 32,
 };
 
 static Value *with_sense(Builder *builder, Value *condition, bool sense) {
@@ -94,14 +95,14 @@ static void copy_body(Batch *batch) {
 }
 
 /* Copies the loop as it is, for at most `count` trips, and goes on in `done`. */
-static void emit_single_trips(Batch *batch, const char *label, uint32_t count, Block *done) {
+static void emit_single_trips(Batch *batch, const char *label, Value *count, Block *done) {
     Builder *builder = &batch->pass->builder;
     Stages *stages = &batch->emitted;
     SsaVariable *trips = ssa_new_variable(&stages->ssa, IR_I32, NULL);
     Block *header = block_new(builder->function, label);
     header->is_cold = builder->block->is_cold;
     header->unroll = UNROLL_NEVER;
-    ssa_write(&stages->ssa, trips, builder->block, build_i32(builder, count));
+    ssa_write(&stages->ssa, trips, builder->block, count);
     continue_in(builder, header);
     Value *next = build_with_constant(builder, OP_ADD, read_here(stages, trips), UINT64_MAX);
     read_carried(stages);
@@ -119,14 +120,27 @@ static void emit_single_trips(Batch *batch, const char *label, uint32_t count, B
     if (counter->other) leave_unless(stages, stays, block_new(builder->function, NULL));
 }
 
-/* The batch that meets an exit is wasted, so a loop that may leave early first has to show that it is long. */
-static void emit_warm_up(Batch *batch) {
+/* Takes some of the trips that are left, though never all, as written. */
+static void emit_first_trips(Batch *batch, const char *label, Value *count) {
     Builder *builder = &batch->pass->builder;
-    commit_checks(&batch->emitted.checks);
     Stages *stages = &batch->emitted;
     ssa_write(&stages->ssa, stages->trips_left, builder->block,
-              build_with_constant(builder, OP_SUB, read_here(stages, stages->trips_left), WARM_UP_TRIPS));
-    emit_single_trips(batch, "warm_up", WARM_UP_TRIPS, block_new(builder->function, NULL));
+              build_binary(builder, OP_SUB, read_here(stages, stages->trips_left), count));
+    emit_single_trips(batch, label, count, block_new(builder->function, NULL));
+}
+
+/* Returns the rows' stray bits afterwards. Only a long row makes up for its single trips. */
+static Value *emit_peeling(Batch *batch, Block *too_short) {
+    Builder *builder = &batch->pass->builder;
+    Stages *stages = &batch->emitted;
+    Value *left = read_here(stages, stages->trips_left);
+    continue_if(builder, build_binary(builder, OP_LE_U, build_i32(builder, LEAST_PEELED_TRIPS), left), too_short);
+    Value *count = build_trips_to_peel(batch);
+    Block *aligned = block_new(builder->function, NULL);
+    continue_if(builder, build_with_constant(builder, OP_NE, count, 0), aligned);
+    emit_first_trips(batch, "peel", count);
+    continue_in(builder, aligned);
+    return build_peeled_stray_bits(batch);
 }
 
 static void copy_trips(Batch *batch, Stage stage, Value *wants_prefetch) {
@@ -139,7 +153,7 @@ static void copy_trips(Batch *batch, Stage stage, Value *wants_prefetch) {
     builder_move(&batch->top, top, top->last);
     batch->top.location = builder->location;
     batch->trip = 0;
-    batch->width = stage.width;
+    batch->stage = stage;
     stages->copier->choose = choose_in_batch;
     stages->copier->intercept = intercept_in_batch;
     open_windows(batch, stages->copier);
@@ -172,7 +186,7 @@ static void emit_batch(Batch *batch, Stage stage, Value *wants_prefetch) {
     build_jump(builder, done);
     replay->is_cold = true;
     builder_advance(builder, replay, NULL);
-    emit_single_trips(batch, "replay", stage.trips, done);
+    emit_single_trips(batch, "replay", build_i32(builder, stage.trips), done);
 }
 
 static Value *build_stray_bits(Batch *batch) {
@@ -182,6 +196,18 @@ static Value *build_stray_bits(Batch *batch) {
         if (window->alignment.stray_bits)
             stray_bits = build_binary(builder, OP_OR, stray_bits, window->alignment.stray_bits);
     return stray_bits;
+}
+
+static void emit_stage(Batch *batch, Stage stage, Value *stray_bits, Value *wants_prefetch) {
+    Builder *builder = &batch->pass->builder;
+    Block *too_short = stage.is_peeled ? block_new(builder->function, NULL) : NULL;
+    if (too_short) stray_bits = emit_peeling(batch, too_short);
+    Value *in_the_way = build_with_constant(builder, OP_AND, stray_bits, stage.width ? stage.width - 1 : 0);
+    open_stage(&batch->emitted, stage.width ? "wide_batch" : "batch", stage.trips,
+               build_with_constant(builder, OP_EQ, in_the_way, 0));
+    emit_batch(batch, stage, wants_prefetch);
+    close_stage(&batch->emitted);
+    if (too_short) continue_in(builder, too_short);
 }
 
 static void emit_stages(Batch *batch, Copier *copier) {
@@ -198,15 +224,11 @@ static void emit_stages(Batch *batch, Copier *copier) {
     batch->is_right = ssa_new_variable(&stages->ssa, IR_PREDICATE, NULL);
     builder_initialize(&batch->top, pass->function, pass->arena);
     copier->client = batch;
-    if (batch->has_side_exits) emit_warm_up(batch);
-    for (const Stage *stage = batch->stages; stage < batch->stages + batch->stage_count; stage++) {
-        Value *in_the_way =
-            build_with_constant(&pass->builder, OP_AND, stray_bits, stage->width ? stage->width - 1 : 0);
-        open_stage(stages, stage->width ? "wide_batch" : "batch", stage->trips,
-                   build_with_constant(&pass->builder, OP_EQ, in_the_way, 0));
-        emit_batch(batch, *stage, stage == batch->stages ? wants_prefetch : NULL);
-        close_stage(stages);
-    }
+    commit_checks(&stages->checks);
+    /* The batch that meets an exit is wasted, so a loop that may leave early first has to show that it is long. */
+    if (batch->has_side_exits) emit_first_trips(batch, "warm_up", build_i32(&pass->builder, WARM_UP_TRIPS));
+    for (const Stage *stage = batch->stages; stage < batch->stages + batch->stage_count; stage++)
+        emit_stage(batch, *stage, stray_bits, stage == batch->stages || stage->is_peeled ? wants_prefetch : NULL);
     end_stages(stages);
 }
 
@@ -217,6 +239,10 @@ static void explain(const Batch *batch) {
            batch->stages[0].trips, buffered ? ", loads first" : "",
            batch->stages[0].width ? ", 128 bits wide where aligned" : "",
            batch->speculates ? ", with one test for its rare cases" : "");
+    for (uint32_t i = 0; i < batch->stage_count; i++)
+        if (batch->stages[i].is_peeled)
+            remark(batch->pass->function, true, loop_location(batch->loop), NULL,
+                   "a long row that is not aligned takes single trips until it is");
 }
 
 bool batch_loops(Pass *pass) {

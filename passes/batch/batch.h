@@ -5,7 +5,7 @@
 #include "passes/checks/alignment.h"
 #include "passes/checks/streams.h"
 
-enum { MAX_STAGES = 5 };
+enum { MAX_STAGES = 6 };
 
 /* An element in a register, at an offset from the window's address or, if the step is not constant, from a trip's. */
 typedef struct WindowCell {
@@ -24,6 +24,7 @@ typedef struct Window {
     ValueList leading_loads; /* if there are any, only these are buffered */
     bool is_guarded;         /* its loads are tested, one by one, against the buffered stores */
     bool is_per_thread;
+    bool is_peeled; /* a row that is aligned by single trips, for a stage of its own */
     Value *step;
     Alignment alignment; /* without stray bits if the stream is not to be widened */
 
@@ -37,6 +38,7 @@ typedef struct Window {
 typedef struct Stage {
     uint32_t trips;
     unsigned width; /* the alignment that its widened streams must have; 0 for none */
+    bool is_peeled; /* those streams are the peeled rows */
 } Stage;
 
 /* A branch that leaves out the body in one trip only, as `if (j == i) continue;` does. */
@@ -67,7 +69,7 @@ typedef struct Batch {
     Map is_needed;
     Builder top; /* before the batch's first trip */
     uint32_t trip;
-    unsigned width;
+    Stage stage;
 } Batch;
 
 /* plan.c. Returns why the loop is not batched, or NULL. `room` is the number of registers to spare. */
@@ -75,6 +77,12 @@ const char *plan_batch(Batch *batch, uint32_t room);
 
 /* lengths.c */
 void plan_stages(Batch *batch, uint32_t room);
+
+/* peel.c. The first marks the rows, and returns the trips that move them by 16 bytes, or 0 if there are none. */
+uint32_t find_peeled_rows(Batch *batch);
+int64_t peeled_edge(const Window *window); /* the offset from a row's address that gets aligned */
+Value *build_trips_to_peel(Batch *batch);
+Value *build_peeled_stray_bits(Batch *batch);
 
 /* skip.c */
 void find_skipped_trip(Batch *batch);

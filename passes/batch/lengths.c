@@ -36,10 +36,10 @@ static uint32_t held_bytes(const Batch *batch, bool is_wide) {
     FOR_EACH (Window *, window, &batch->windows) {
         uint32_t bytes = stream_bytes(window), element_size = window->stream->element_size;
         if (element_size && element_size < 4 && !(is_wide && window->alignment.stray_bits)) bytes *= 4 / element_size;
-        /* Where the elements are written back, so that their addresses have to be kept too. */
+        /* Elements that are written back also keep their addresses, or some of them. */
         if (window->is_buffered && window->stream->loads && window->stream->stores &&
             !value_is(window->step, OP_CONSTANT))
-            bytes += value_type_bits(value_type(window->step)) / 8;
+            bytes += WORD_SIZE;
         /* A gathered element replaces the index that found it. */
         if (window->is_buffered || window->stream->motion == MOTION_UNKNOWN)
             total += window->is_buffered ? bytes : bytes / 2;
@@ -106,7 +106,7 @@ static uint32_t plan_wide_trips(Batch *batch, bool *is_all_wide) {
 }
 
 static void add_stage(Batch *batch, uint32_t trips, unsigned width) {
-    if (trips > 1) batch->stages[batch->stage_count++] = (Stage){trips, width};
+    if (trips > 1) batch->stages[batch->stage_count++] = (Stage){trips, width, false};
 }
 
 /* An inner loop along a row, as over a filter's taps, is often short, and long batches would only cost registers. One
@@ -125,6 +125,13 @@ static bool is_likely_short(const Batch *batch) {
 static bool is_shared_out(const Batch *batch) {
     const Value *step = build_step(&batch->pass->builder, batch->loop, batch->counter.tested);
     return !value_is(step, OP_CONSTANT) || llabs(constant_signed(step)) >= WARP_STEP;
+}
+
+static bool add_peeled_stage(Batch *batch, uint32_t room) {
+    uint32_t least = find_peeled_rows(batch), trips = least ? most_trips(batch, true, room, MAX_TRIPS) : 0;
+    if (!least || trips < least || trips < 2) return false;
+    batch->stages[batch->stage_count++] = (Stage){trips, MAX_ACCESS_SIZE, true};
+    return true;
 }
 
 static void plan_asked_stages(Batch *batch, uint32_t room, uint32_t least_wide) {
@@ -155,10 +162,12 @@ void plan_stages(Batch *batch, uint32_t room) {
     /* In a nest, every run of the loop has a remainder. */
     uint32_t short_wide = least_wide > SHORT_TRIPS ? least_wide : SHORT_TRIPS;
     if (loop->parent && is_all_wide && widest > 2 * short_wide) add_stage(batch, short_wide, MAX_ACCESS_SIZE);
+    bool is_peeled = limit > SHORT_TRIPS && add_peeled_stage(batch, room);
     /* Rows of bytes are often aligned to a word only. */
     bool has_words = widest >= MAX_TRIPS && least_wide == MAX_TRIPS && !loop->parent;
     if (has_words) add_stage(batch, MAX_TRIPS, WORD_SIZE);
-    uint32_t trips = most_trips(batch, false, room, widest > 1 && (loop->parent || has_words) ? SHORT_TRIPS : limit);
+    bool has_long_stage = is_peeled || (widest > 1 && (loop->parent || has_words));
+    uint32_t trips = most_trips(batch, false, room, has_long_stage ? SHORT_TRIPS : limit);
     /* The stage for misaligned data is worth less code. */
     while (widest > 1 && trips * batch->size > MAX_MISALIGNED_SIZE) trips /= 2;
     add_stage(batch, trips, 0);

@@ -47,6 +47,14 @@ void write_carried(Stages *stages) {
         ssa_write(&stages->ssa, carried.variable, stages->pass->builder.block, copy_of(stages->copier, carried.source));
 }
 
+static Value *current_value(void *copier, Value *phi) {
+    return copy_of(copier, phi);
+}
+
+Value *build_in_copy(Copier *copier, Builder *builder, const Loop *loop, Value *value) {
+    return build_in_trip(builder, loop, value, current_value, copier);
+}
+
 Block *stay_at_latch(const Loop *loop, const Block *block) {
     return block == loop_latch(loop) ? loop->header : NULL;
 }

@@ -47,5 +47,8 @@ void leave_unless(Stages *stages, Value *condition, Block *next);
 
 Value *read_here(Stages *stages, SsaVariable *variable);
 
+/* What an affine value is, given what the header's phis are bound to. */
+Value *build_in_copy(Copier *copier, Builder *builder, const Loop *loop, Value *value);
+
 /* A choice for the copier: the counter's own test is known to pass. */
 Block *stay_at_latch(const Loop *loop, const Block *block);

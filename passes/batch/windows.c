@@ -86,15 +86,11 @@ void require_windows_apart(Batch *batch, Checks *checks) {
     }
 }
 
-static Value *current_value(void *copier, Value *phi) {
-    return copy_of(copier, phi);
-}
-
 void open_windows(Batch *batch, Copier *copier) {
     FOR_EACH (Window *, window, &batch->windows) {
         if (!window->is_buffered) continue;
         window->cells.count = 0;
-        window->address = build_in_trip(&batch->top, batch->loop, window->stream->place.address, current_value, copier);
+        window->address = build_in_copy(copier, &batch->top, batch->loop, window->stream->place.address);
     }
 }
 
@@ -105,6 +101,13 @@ void advance_windows(Batch *batch) {
             window->address = build_binary(&batch->top, OP_POINTER_ADD, window->address, window->step);
 }
 
+/* Of the bytes at this offset from the window's address; 0 if the stage does not widen it. */
+static unsigned known_alignment(Stage stage, const Window *window, int64_t offset) {
+    if (stage.is_peeled) return window->is_peeled ? alignment_of((uint64_t)(offset - peeled_edge(window))) : 0;
+    if (!stage.width || !window->alignment.stray_bits) return 0;
+    return alignment_of((window->alignment.offset + (uint64_t)offset) | stage.width);
+}
+
 static WindowCell *cell_for(Batch *batch, Window *window, const Value *access, unsigned lane) {
     int64_t offset = access->immediate + lane * access_element_size(&access->operation);
     if (value_is(window->step, OP_CONSTANT)) offset += batch->trip * constant_signed(window->step);
@@ -112,9 +115,8 @@ static WindowCell *cell_for(Batch *batch, Window *window, const Value *access, u
         if (window->cells.items[i].offset == offset) return &window->cells.items[i];
 
     WindowCell cell = {window->address, offset, element_access(access, lane), .location = access->location};
-    unsigned alignment = alignment_of((window->alignment.offset + (uint64_t)offset) | batch->width);
-    if (batch->width && window->alignment.stray_bits && alignment > cell.access.alignment)
-        cell.access.alignment = alignment;
+    unsigned alignment = known_alignment(batch->stage, window, offset);
+    if (alignment > cell.access.alignment) cell.access.alignment = alignment;
     vector_push(batch->pass->arena, &window->cells, cell);
     return &vector_last(&window->cells);
 }

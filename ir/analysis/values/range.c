@@ -250,14 +250,29 @@ static uint64_t permuted_bits(const Value *permute, unsigned depth) {
     return evaluate(&permute->operation, inputs);
 }
 
-/* A counter keeps the low zeros that its start and its step share. */
-static uint64_t counter_bits(const Value *phi, unsigned depth) {
+static bool is_pair(const Value *value) {
+    return value_is(value, OP_PHI) && is_complete_pair(value);
+}
+
+/* The bits of all that selects and phis choose from, short of the phi itself, which adds none. */
+static uint64_t chosen_bits(const Value *value, const Value *phi, unsigned depth) {
+    if (value == phi) return 0;
+    if (!depth || (!value_is(value, OP_SELECT) && !is_pair(value))) return possible_bits_at(value, 0);
+    uint32_t first = value_is(value, OP_SELECT);
+    uint64_t bits = chosen_bits(operand(value, first), phi, depth - 1);
+    return bits > 1 ? UINT64_MAX : bits | chosen_bits(operand(value, first + 1), phi, depth - 1);
+}
+
+/* A counter keeps the low zeros that its start and its step share, and a flag stays 0 or 1. */
+static uint64_t phi_bits(const Value *phi, unsigned depth) {
     for (uint32_t i = 0; i < 2 && is_complete_pair(phi); i++) {
         const Value *next = operand(phi, i);
         if (value_is(next, OP_ADD) && operand(next, 0) == phi)
             return bits_from(trailing_zeros(operand_bits(phi, 1 - i, depth / 2) | operand_bits(next, 1, depth / 2)));
     }
-    return UINT64_MAX;
+    if (!is_complete_pair(phi)) return UINT64_MAX;
+    uint64_t start = chosen_bits(operand(phi, 0), phi, depth);
+    return start > 1 ? UINT64_MAX : start | chosen_bits(operand(phi, 1), phi, depth);
 }
 
 static uint64_t computed_bits(const Value *value, unsigned depth) {
@@ -287,7 +302,7 @@ static uint64_t computed_bits(const Value *value, unsigned depth) {
         return value_is(value, OP_SHL) ? bits << count->bits : bits >> count->bits;
     }
     case OP_PERMUTE: return permuted_bits(value, depth);
-    case OP_PHI: return counter_bits(value, depth);
+    case OP_PHI: return phi_bits(value, depth);
     case OP_SLOT_ADDRESS: return bits_from(trailing_zeros(value->slot->alignment | 256));
     case OP_GLOBAL_ADDRESS:
         if (!value->global->alignment) return UINT64_MAX;

@@ -1,7 +1,7 @@
 // A nest has copies for the smallest values of its inner loop's bound, and a loop hands values from trip to trip.
 #include "check.h"
 #define THREADS 48
-#define ROWS 5
+#define CENTRES 5
 
 __host__ __device__ int nearest(const int *point, const int *centres, int count, int dimension) {
   int best = 1 << 30;
@@ -53,12 +53,12 @@ int main() {
   for (int i = 0; i < COUNT(data); i++) data[i] >>= 8;
   int *input = UPLOAD(int, data), *output = ZEROS(int, COUNT(got));
   for (int bound = 0; bound <= 7; bound++) {
-    run<<<1, THREADS>>>(output, input, ROWS, bound);
+    run<<<1, THREADS>>>(output, input, CENTRES, bound);
     DOWNLOAD(got, output);
     for (int x = 0; x < THREADS; x++) {
-      EQ_AT(x, got[x], nearest(data + x, data + 100, ROWS, bound));
+      EQ_AT(x, got[x], nearest(data + x, data + 100, CENTRES, bound));
       EQ_AT(x, got[THREADS + x], window(data + 512, x, bound));
-      EQ_AT(x, got[2 * THREADS + x], backwards(data + x, ROWS, bound));
+      EQ_AT(x, got[2 * THREADS + x], backwards(data + x, CENTRES, bound));
       EQ_AT(x, got[3 * THREADS + x], recurrences(data + x, bound));
     }
   }

@@ -167,6 +167,27 @@ START_TEST(counts_cleared_bits_without_a_loop) {
 }
 END_TEST
 
+static const char *row_sum(const char *pitch) {
+    return arena_format(&test_context()->arena,
+                        "kernel @k(%%out: i64 pointer, %%in: i64 pointer, %%n: i32) {\n"
+                        "entry:\n %%lane: i32 = thread_x\n %%start: i32 = mul.nsw %%lane, %s\n jump loop\n"
+                        "loop:\n %%i: i32 = phi entry 0, loop %%next\n %%sum: i32 = phi entry 0, loop %%new\n"
+                        " %%index: i32 = add.nsw %%start, %%i\n %%offset: i64 = mul_wide_s %%index, 4\n"
+                        " %%at: i64 = pointer_add %%in, %%offset\n %%x: i32 = load.global %%at\n"
+                        " %%new: i32 = add %%sum, %%x\n %%next: i32 = add.nsw %%i, 1\n"
+                        " %%more: pred = lt_s %%next, %%n\n branch %%more, loop, done\n"
+                        "done:\n store.global %%out, %%new\n return\n}\n",
+                        pitch);
+}
+
+START_TEST(aligns_a_row_by_single_trips_unless_neighbours_share_it) {
+    const char *text = optimized(3, row_sum("1001"));
+    assert_contains(text, "peel:");
+    assert_count(text, "load.global.v4", 4);
+    assert_lacks(optimized(3, row_sum("1")), "peel:");
+}
+END_TEST
+
 START_TEST(does_not_speculate_towards_an_address) {
     const char *text = optimized(
         3, counted("", "%n",
@@ -282,7 +303,8 @@ START_TEST(divides_wide_indices_in_32_bits) {
 }
 END_TEST
 
-TEST_SUITE("loop passes", carries_a_load_to_an_index_that_trails, unswitches_unless_a_warp_would_run_much_twice,
+TEST_SUITE("loop passes", aligns_a_row_by_single_trips_unless_neighbours_share_it,
+           carries_a_load_to_an_index_that_trails, unswitches_unless_a_warp_would_run_much_twice,
            counts_cleared_bits_without_a_loop, tests_a_batch_of_double_divisions_at_once,
            carries_a_load_along_a_stream_that_nothing_else_stores, batches_a_local_array_without_widening_it,
            binds_a_kernel_that_hoisting_takes_past_a_full_block, removes_a_loop_only_if_it_does_nothing,
