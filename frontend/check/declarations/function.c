@@ -82,6 +82,8 @@ Routine *read_routine(Checker *checker, Scope *scope, const Specifiers *specifie
                                   .flags = specifiers->flags,
                                   .attributes = specifiers->attributes};
         apply_parameters(checker, scope, &declarator, item->child->next);
+        if (use.name != checker->constructor_name && declarator.parameters.count)
+            reject(checker, use.token->location, "a destructor or a conversion function takes no parameters");
     } else {
         Specifiers of_routine = *specifiers;
         of_routine.flags |= DECLARED_ROUTINE;

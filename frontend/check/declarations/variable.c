@@ -117,6 +117,8 @@ CType *deduce_auto(Checker *checker, CType *declared, Expression *initializer) {
     bool is_list = initializer->kind == EXPRESSION_BRACES;
     if (declared->kind == CTYPE_DECLTYPE_AUTO && is_list) reject(checker, location, "a braced list has no type");
     if (declared->kind == CTYPE_DECLTYPE_AUTO) return declared_type_of(checker, initializer);
+    if (innermost_pointee(without_reference(declared))->kind == CTYPE_DECLTYPE_AUTO)
+        reject(checker, location, "'decltype(auto)' must be the whole type");
     CType *stand_in = is_list ? list_pattern(checker, location) : parameter_type(checker, 0);
     CType *pattern = replace_auto(checker, declared, stand_in);
     Arguments deduced = undeduced_arguments(checker, 1);

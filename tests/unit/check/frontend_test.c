@@ -111,6 +111,8 @@ START_TEST(errors_state_the_rule) {
         {"", "*p = rand();", "cannot call the functions of the host's libraries"},
         {"template <class T> concept C = sizeof(T) > 4; template <C T> __device__ void f(T) {}", "f(1);",
          "'int' does not satisfy 'C'"},
+        {"", "decltype(auto) *q = p;", "'decltype(auto)' must be the whole type"},
+        {"struct S { __device__ operator int(int); };", "*p = S();", "takes no parameters"},
         {"enum class E { A };", "*p = E::A;", "'E' does not convert to 'int'"},
     };
     check_mistakes(mistakes, COUNT_OF(mistakes), false);
