@@ -5,6 +5,8 @@
 #include "frontend/check/types/types.h"
 #include "frontend/host/instances/finder.h"
 
+enum { VISIT_LIMIT = 2048 }; /* ends a recursion of host templates that would not */
+
 static bool defines_kernel_template(Outline outline) {
     for (const Declaration *declaration = outline.items; declaration < outline.items + outline.count; declaration++) {
         bool is_template = declaration->flags & (DECLARED_TEMPLATE | DECLARED_SPECIALIZATION);
@@ -88,7 +90,10 @@ Routines find_kernel_instances(Checker *checker) {
     enter_frame(checker, &(Frame){0}, &body);
     FOR_EACH (ListedDeclaration, listed, &declarations) {
         start_from(&finder, listed);
-        while (visited < finder.visits.count) walk_function(&finder, finder.visits.items[visited++]);
+        for (; visited < finder.visits.count; visited++) {
+            if (finder.visits.count > VISIT_LIMIT) give_up(&finder, listed.declaration->tokens.begin);
+            walk_function(&finder, finder.visits.items[visited]);
+        }
     }
     leave_frame(checker);
     checker->roots.count = root_count; /* those of a block are no device variables of the file */

@@ -7,8 +7,6 @@
 #include "frontend/host/host.h"
 #include "frontend/host/instances/finder.h"
 
-enum { VISIT_LIMIT = 1024 }; /* for one carrier */
-
 typedef struct {
     NameUse name;
     Carrier *carrier;
@@ -57,7 +55,6 @@ static bool visit_as_written(Finder *finder, const Mention *use) {
     distribute_arguments(checker, generic, use->written, &arguments);
     FOR_EACH (Arguments, visited, &use->carrier->visited)
         if (arguments_equal(visited, use->written)) return true;
-    if (use->carrier->visited.count == VISIT_LIMIT) give_up(finder, use->name.token);
     vector_push(checker->arena, &use->carrier->visited, use->written);
     Scope *scope = complete_arguments(checker, generic, &arguments, use->name.token->location);
     vector_push(checker->arena, &finder->visits, ((Visit){definition, scope, false}));
@@ -157,13 +154,15 @@ void note_declared_instance(Finder *finder, Scope *scope, const Declaration *dec
     Checker *checker = finder->checker;
     const Token *name = declared_function(declaration)->token;
     Mention use = read_use(finder, scope, name, declaration->tokens.end);
-    if (use.carrier && visit_as_written(finder, &use)) return;
+    if (use.carrier ? visit_as_written(finder, &use) : !use.name.name || !(declaration->flags & DECLARED_GLOBAL))
+        return;
     read_candidates(finder, &use);
     if (use.name.qualifier) scope = use.name.qualifier;
     TokenRange tokens = declaration_proper(declaration);
     tokens.begin += tokens.begin->kind == TOKEN_TEMPLATE;
     const Syntax *item;
     Specifiers specifiers = begin_declaration(checker, scope, parse(checker, scope, tokens, READ_DECLARATION), &item);
+    if (!item || item->kind == SYNTAX_SPECIAL_DECLARATOR || !declares_function(item->child)) give_up(finder, name);
     Arguments written =
         use.name.less ? read_arguments(checker, scope, use.name.less, use.name.end - 1) : (Arguments){0};
     add_routine(finder, find_instance_declared_as(checker, read_routine(checker, scope, &specifiers, item), written),

@@ -68,9 +68,9 @@ static void declare_auto_variable(Checker *checker, void *data) {
 static bool is_auto_variable(const Declaration *declaration) {
     if (declaration->tokens.begin->kind != TOKEN_AUTO || declaration->name_count != 1) return false;
     TokenRange value = declaration->names->initializer;
-    return declaration->tokens.begin[1].kind != TOKEN_CONST && !(declaration->flags & DECLARED_CONSTEXPR) &&
-           value.end > value.begin + 1 && value.begin->kind == TOKEN_ASSIGN &&
-           value.begin[1].kind != TOKEN_LEFT_BRACKET;
+    return declaration->names->role == ROLE_OBJECT && declaration->tokens.begin[1].kind != TOKEN_CONST &&
+           !(declaration->flags & DECLARED_CONSTEXPR) && value.end > value.begin + 1 &&
+           value.begin->kind == TOKEN_ASSIGN && value.begin[1].kind != TOKEN_LEFT_BRACKET;
 }
 
 /* The outline may take an expression for a declaration. Reading that then fails, if it is ever needed. */
@@ -123,8 +123,8 @@ static const Token *lambda_body(const Token *open) {
     bool follows_operand = before == TOKEN_IDENTIFIER || before == TOKEN_RIGHT_BRACKET || before == TOKEN_GREATER;
     if (open->kind != TOKEN_LEFT_BRACKET || follows_operand) return NULL;
     const Token *at = token_skip(open);
-    while (at->kind != TOKEN_LEFT_BRACE && at->kind != TOKEN_LEFT_BRACKET && at->kind != TOKEN_SEMICOLON &&
-           at->partner >= 0)
+    while (at->kind != TOKEN_END && at->kind != TOKEN_LEFT_BRACE && at->kind != TOKEN_LEFT_BRACKET &&
+           at->kind != TOKEN_SEMICOLON && at->partner >= 0)
         at = token_skip_attribute(at) > at ? token_skip_attribute(at) : token_skip(at);
     return at->kind == TOKEN_LEFT_BRACE ? at : NULL;
 }
