@@ -189,6 +189,18 @@ class Host(DriverTest):
         )
         self.assertEqual(self.emulate("k.cu"), "5")
 
+    def test_long_tables_stay_off_the_host(self) -> None:
+        numbers = ", ".join(str(7000 + i) for i in range(600))
+        self.write(
+            "k.cu",
+            f"""__device__ const short hidden[300][2] = {{{numbers}}};
+            __constant__ int named[] = {{{numbers}}};
+            __global__ void k(int i) {{ printf("%d %d ", hidden[i][1], named[i]); }}
+            int main() {{ k<<<1, 1>>>(299), cudaDeviceSynchronize(), printf("%zu", sizeof named); }}""",
+        )
+        self.assertEqual(self.emulate("--keep", "k.cu"), "7599 7299 2400")
+        self.assertEqual((self.folder / "k.host.cpp").read_text().count("7599"), 1)
+
     def test_host_math(self) -> None:
         self.write(
             "k.cu",

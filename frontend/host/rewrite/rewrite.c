@@ -17,7 +17,9 @@ static void note_mentions(Rewriter *rewriter, TokenRange tokens, uint32_t use) {
     for (const Token *token = tokens.begin; token < tokens.end; token++) {
         if (token->kind == TOKEN_RIGHT_BRACKET && token[1].kind == TOKEN_DEVICE)
             use |= NAME_IN_DUAL_CODE; /* a lambda */
-        if (token->kind == TOKEN_IDENTIFIER) note_name(rewriter, token->name, use);
+        if (token->kind == TOKEN_IDENTIFIER)
+            note_name(rewriter, token->name,
+                      use | (name_uses(rewriter, token->name) & NAME_ON_HOST ? NAME_REPEATED : 0));
     }
 }
 

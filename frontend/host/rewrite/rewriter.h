@@ -13,6 +13,7 @@ enum {
     NAME_WITH_BODY = 1 << 2,    /* a function of this name is defined */
     NAME_ON_HOST = 1 << 3,      /* the text that the host compiler gets mentions it */
     NAME_IN_DUAL_CODE = 1 << 4, /* and does so in code that may be meant for the device alone */
+    NAME_REPEATED = 1 << 5,     /* it does so more than once */
 };
 
 typedef struct {

@@ -125,6 +125,25 @@ static void write_managed_references(Rewriter *rewriter, const Declaration *decl
     }
 }
 
+/* Only the address matters of a shadow that no host code names, and g++ is slow to read a long table. */
+static void shorten_table(Rewriter *rewriter, const DeclaredName *name) {
+    enum { LONG_TABLE = 1024 }; /* tokens */
+    TokenRange value = name->initializer;
+    const Token *bound = name->token + 1;
+    if (value.end - value.begin < LONG_TABLE || bound->kind != TOKEN_LEFT_BRACKET ||
+        name_uses(rewriter, name->name) & NAME_REPEATED)
+        return;
+    const Token *open = value.begin + (value.begin->kind == TOKEN_ASSIGN);
+    if (open->kind != TOKEN_LEFT_BRACE) return;
+    Scanner first = {.context = rewriter->context, .at = open + 1, .end = open + open->partner};
+    scan_to_separator(&first);
+    for (const Token *token = first.at; token < first.end; token++)
+        if (token->kind == TOKEN_IDENTIFIER)
+            return; /* it may be the only use of a kernel's instance, or of a static function */
+    delete_tokens(&rewriter->edits, (TokenRange){bound + 1, bound + bound->partner});
+    delete_tokens(&rewriter->edits, (TokenRange){first.at, first.end});
+}
+
 void write_shadow_variables(Rewriter *rewriter, const Declaration *declaration) {
     uint32_t flags = declaration->flags;
     const Token *qualifier = declaration->tokens.begin;
@@ -136,6 +155,7 @@ void write_shadow_variables(Rewriter *rewriter, const Declaration *declaration) 
     if (flags & DECLARED_MANAGED) write_managed_references(rewriter, declaration);
     if (flags & DECLARED_EXTERN && range_is_empty(last->initializer)) return;
 
+    if (!(flags & DECLARED_MANAGED)) shorten_table(rewriter, last);
     bool is_registered = !(flags & (DECLARED_SHARED | DECLARED_MANAGED));
     bool has_storage_class = flags & (DECLARED_STATIC | DECLARED_EXTERN);
     replace_token(&rewriter->edits, qualifier,
