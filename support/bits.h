@@ -39,31 +39,22 @@ static inline int64_t sign_extend(uint64_t value, unsigned width) {
     return (int64_t)(value << (64 - width)) >> (64 - width);
 }
 
+typedef union NumberBits {
+    float single;
+    double twice;
+    uint32_t word;
+    uint64_t pair;
+} NumberBits;
+
 static inline uint32_t float_to_bits(float number) {
-    return (union {
-               float number;
-               uint32_t bits;
-           }){.number = number}
-        .bits;
+    return (NumberBits){.single = number}.word;
 }
 static inline float float_from_bits(uint32_t bits) {
-    return (union {
-               float number;
-               uint32_t bits;
-           }){.bits = bits}
-        .number;
+    return (NumberBits){.word = bits}.single;
 }
 static inline uint64_t double_to_bits(double number) {
-    return (union {
-               double number;
-               uint64_t bits;
-           }){.number = number}
-        .bits;
+    return (NumberBits){.twice = number}.pair;
 }
 static inline double double_from_bits(uint64_t bits) {
-    return (union {
-               double number;
-               uint64_t bits;
-           }){.bits = bits}
-        .number;
+    return (NumberBits){.pair = bits}.twice;
 }

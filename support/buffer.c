@@ -19,10 +19,6 @@ void buffer_zeros(Buffer *buffer, size_t size) {
     memset(buffer_extend(buffer, size), 0, size);
 }
 
-void buffer_align(Buffer *buffer, size_t alignment) {
-    buffer_zeros(buffer, align_up(buffer->count, alignment) - buffer->count);
-}
-
 static inline void append_digits(Buffer *buffer, uint64_t number, unsigned base, unsigned width) {
     char digits[20];
     unsigned count = 0;

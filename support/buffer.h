@@ -13,7 +13,6 @@ typedef struct Buffer {
 char *buffer_extend(Buffer *buffer, size_t size);
 void buffer_bytes(Buffer *buffer, const void *data, size_t size);
 void buffer_zeros(Buffer *buffer, size_t size);
-void buffer_align(Buffer *buffer, size_t alignment);
 
 static inline void buffer_char(Buffer *buffer, char character) {
     if (buffer->count < buffer->capacity)

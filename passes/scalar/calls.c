@@ -21,7 +21,7 @@ void summarize_function(Summary *summaries, Function *function) {
     const uint32_t seen_by_callers = READS_MEMORY | WRITES_MEMORY | ORDERS_MEMORY | HAS_EFFECT | IS_CONVERGENT;
     uint32_t size = 0, postponed_size = 0, properties = 0;
     FOR_EACH (Block *, block, &function->blocks)
-        for (Value *value = block->first; value; value = value->next) {
+        FOR_EACH_VALUE (value, block) {
             size++;
             if (opcode_has(value_opcode(value), IS_PURE)) continue;
             if (value_is(value, OP_CALL) && summaries[value->function->index].is_postponed)
