@@ -95,6 +95,9 @@ static Value *fold_scaling(const Term *term, int64_t factor) {
 
 static Value *fold_multiply(const Term *term) {
     Value *a = term->a, *b = term->b;
+    /* (p ? 1 : 0) * x  =>  p ? x : 0 */
+    if (is_widened_truth(a)) return build_select(term->builder, operand(a, 0), b, operand(a, 2));
+    if (is_widened_truth(b)) return build_select(term->builder, operand(b, 0), a, operand(b, 2));
     if (!is_constant(b)) return term->type == IR_I64 ? multiply_wide(term, a, b) : NULL;
     int64_t factor = constant_signed(b);
     if (factor == 0) return b;

@@ -27,12 +27,6 @@ static Value *compare_choices(const Term *term, const Value *choice) {
     return build_select(term->builder, operand(choice, 0), results[0], results[1]);
 }
 
-/* A truth value that was widened to an integer. */
-static bool is_widened_truth(const Value *value) {
-    return value_is(value, OP_SELECT) && value_is_constant(operand(value, 1), 1) &&
-           value_is_constant(operand(value, 2), 0);
-}
-
 /* (int)p != (int)q  =>  p ^ q */
 static Value *compare_truths(const Term *term) {
     if (!is_widened_truth(term->a) || !is_widened_truth(term->b)) return NULL;

@@ -44,6 +44,10 @@ static inline bool is_not(const Value *value) {
 static inline bool selects_constants(const Value *value) {
     return value_is(value, OP_SELECT) && is_constant(operand(value, 1)) && is_constant(operand(value, 2));
 }
+static inline bool is_widened_truth(const Value *value) {
+    return value_is(value, OP_SELECT) && value_is_constant(operand(value, 1), 1) &&
+           value_is_constant(operand(value, 2), 0);
+}
 static inline bool is_extension(const Value *value) {
     return value_is(value, OP_EXTEND_S) || value_is(value, OP_EXTEND_U);
 }

@@ -127,11 +127,9 @@ static bool is_shared_out(const Batch *batch) {
     return !value_is(step, OP_CONSTANT) || llabs(constant_signed(step)) >= WARP_STEP;
 }
 
-static bool add_peeled_stage(Batch *batch, uint32_t room) {
+static void add_peeled_stage(Batch *batch, uint32_t room) {
     uint32_t least = find_peeled_rows(batch), trips = least ? most_trips(batch, true, room, MAX_TRIPS) : 0;
-    if (!least || trips < least || trips < 2) return false;
-    batch->stages[batch->stage_count++] = (Stage){trips, MAX_ACCESS_SIZE, true};
-    return true;
+    if (least && trips >= least) batch->stages[batch->stage_count++] = (Stage){trips, MAX_ACCESS_SIZE, true};
 }
 
 static void plan_asked_stages(Batch *batch, uint32_t room, uint32_t least_wide) {
@@ -162,12 +160,11 @@ void plan_stages(Batch *batch, uint32_t room) {
     /* In a nest, every run of the loop has a remainder. */
     uint32_t short_wide = least_wide > SHORT_TRIPS ? least_wide : SHORT_TRIPS;
     if (loop->parent && is_all_wide && widest > 2 * short_wide) add_stage(batch, short_wide, MAX_ACCESS_SIZE);
-    bool is_peeled = limit > SHORT_TRIPS && add_peeled_stage(batch, room);
+    if (limit > SHORT_TRIPS) add_peeled_stage(batch, room);
     /* Rows of bytes are often aligned to a word only. */
     bool has_words = widest >= MAX_TRIPS && least_wide == MAX_TRIPS && !loop->parent;
     if (has_words) add_stage(batch, MAX_TRIPS, WORD_SIZE);
-    bool has_long_stage = is_peeled || (widest > 1 && (loop->parent || has_words));
-    uint32_t trips = most_trips(batch, false, room, has_long_stage ? SHORT_TRIPS : limit);
+    uint32_t trips = most_trips(batch, false, room, widest > 1 && (loop->parent || has_words) ? SHORT_TRIPS : limit);
     /* The stage for misaligned data is worth less code. */
     while (widest > 1 && trips * batch->size > MAX_MISALIGNED_SIZE) trips /= 2;
     add_stage(batch, trips, 0);

@@ -17,12 +17,12 @@ typedef enum Spacing { SPACING_NONE, SPACING_NEAR, SPACING_FAR } Spacing;
 static Spacing find_spacing(const Value *value, unsigned depth) {
     if (value_is(value, OP_THREAD_X)) return SPACING_NEAR;
     Spacing spacing = SPACING_NONE;
-    for (uint32_t i = 0; depth && i < value->operand_count && i < 2 && spacing != SPACING_FAR; i++) {
+    for (uint32_t i = 0;
+         depth && !value_is(value, OP_LOAD) && i < value->operand_count && i < 2 && spacing != SPACING_FAR; i++) {
         Spacing inner = find_spacing(operand(value, i), depth - 1);
         if (inner > spacing) spacing = inner;
     }
     if (spacing != SPACING_NEAR) return spacing;
-    if (value_is(value, OP_LOAD)) return SPACING_FAR;
     bool multiplies = value_is(value, OP_MUL) || value_is(value, OP_MUL_WIDE_S) || value_is(value, OP_MUL_WIDE_U);
     if (!multiplies && !value_is(value, OP_SHL)) return SPACING_NEAR;
     const Value *by = operand(value, 1);

@@ -206,14 +206,17 @@ bool can_version(const Pass *pass, const Loop *loop, uint32_t max_size) {
 }
 
 /* The copy becomes the fallback, so that what a pass knows of the loop stays true of the version that it improves. */
-void add_fallback(Checks *checks, Copier *copier) {
+Block *add_alternative(Checks *checks, Copier *copier, const char *label) {
     Builder *builder = checks->builder;
-    const Loop *loop = checks->loop;
     Block *entrance = block_split_edge(checks->otherwise, 0);
+    entrance->is_cold = builder->block->is_cold;
     build_branch(builder, checks->holds, entrance, checks->otherwise);
     block_drop_terminator(checks->otherwise);
-    checks->otherwise->is_cold = true;
-
     builder_move(builder, checks->otherwise, NULL);
-    copy_loop(copier, loop, entrance, "as_written")->unroll = UNROLL_NEVER;
+    return copy_loop(copier, checks->loop, entrance, label);
+}
+
+void add_fallback(Checks *checks, Copier *copier) {
+    checks->otherwise->is_cold = true;
+    add_alternative(checks, copier, "as_written")->unroll = UNROLL_NEVER;
 }

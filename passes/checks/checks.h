@@ -43,5 +43,9 @@ void commit_checks(Checks *checks);
 /* Threads that take different versions could not meet at a barrier or a warp operation. */
 bool can_version(const Pass *pass, const Loop *loop, uint32_t max_size);
 
-/* Ends the checks of a closed loop. The loop itself runs when they hold, and a cold copy of it otherwise. */
+/* Ends the checks of a closed loop. The loop itself runs when they hold, and otherwise a copy, whose header this
+ * returns. */
+Block *add_alternative(Checks *checks, Copier *copier, const char *label);
+
+/* The same with a copy that is cold, and gets no versions of its own. */
 void add_fallback(Checks *checks, Copier *copier);

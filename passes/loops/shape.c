@@ -103,15 +103,17 @@ Location loop_location(const Loop *loop) {
     return (latch->successor_count == 2 ? latch : loop->header)->last->location;
 }
 
+static uint32_t value_size(const Value *value) {
+    if (opcode_has(value_opcode(value), IS_EXPENSIVE)) return EXPENSIVE_SIZE;
+    /* Assembly with many operands, such as a matrix product, is several instructions. */
+    if (value_is(value, OP_ASSEMBLY)) return 1 + value->operand_count / 2;
+    return value_is(value, OP_CALL) ? CALL_SIZE : !value_is(value, OP_EXTRACT);
+}
+
 uint32_t blocks_size(const BlockList *blocks) {
     uint32_t size = 0;
     FOR_EACH (Block *, block, blocks)
-        for (const Value *value = block_first_after_phis(block); value; value = value->next) {
-            if (opcode_has(value_opcode(value), IS_EXPENSIVE))
-                size += EXPENSIVE_SIZE;
-            else
-                size += value_is(value, OP_CALL) ? CALL_SIZE : !value_is(value, OP_EXTRACT);
-        }
+        for (const Value *value = block_first_after_phis(block); value; value = value->next) size += value_size(value);
     return size;
 }
 

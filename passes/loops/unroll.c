@@ -7,6 +7,7 @@
 
 /* Bounds on the size of all the copies together. */
 enum { PLAIN_BUDGET = 400, TILE_BUDGET = 2600, SLOT_BUDGET = 2000, PRAGMA_BUDGET = 60000, FUNCTION_BUDGET = 400000 };
+enum { CACHE_BUDGET = 16000 }; /* for a bare #pragma unroll: larger code overflows the instruction caches */
 enum { SMALL_TRIP = 64, MAX_PLAIN_TRIPS = 64, MAX_SLOT_TRIPS = 128, MAX_PRAGMA_TRIPS = 8192 };
 enum { LEAST_RELOADED_TRIPS = 4, MAX_ADDRESS_DEPTH = 4 };
 
@@ -71,6 +72,7 @@ static bool is_worth_unrolling(const Pass *pass, const Loop *loop, const Simulat
     uint64_t size = (uint64_t)trips * simulation->size;
     if (trips <= 1) return true;
     if (pass->function->value_count > FUNCTION_BUDGET) return false;
+    if (wish == UNROLL_FULLY && !simulation->indexes_slot) return size <= CACHE_BUDGET;
     if (wish != UNROLL_DEFAULT) return wish >= trips && size <= PRAGMA_BUDGET;
     if (simulation->indexes_slot && trips <= MAX_SLOT_TRIPS && size <= SLOT_BUDGET) return true;
     /* The stages of a sorting network or a transform, whose inner loops unroll in turn. */

@@ -5,8 +5,10 @@
 #include "ir/analysis/flow/dominance.h"
 #include "ir/analysis/values/alias.h"
 #include "passes/edit/access.h"
+#include "passes/edit/edges.h"
 
 enum { MAX_KNOWN = 96, MAX_BLOCKS_BETWEEN = 48, MAX_WRITES_BETWEEN = 48, MAX_PENDING_STORES = 16 };
+enum { MAX_OPENING_VALUES = 12 };
 
 /* Lists share their tails, and are never changed. */
 typedef struct Known {
@@ -14,6 +16,11 @@ typedef struct Known {
     Value *access;
     const Place *place;
 } Known;
+
+typedef struct LatestLoad {
+    Known known;
+    uint32_t writes; /* of its space, at the time */
+} LatestLoad;
 
 typedef struct BlockState {
     const Known *at_end;
@@ -23,8 +30,9 @@ typedef struct BlockState {
 
 typedef struct Eliminator {
     Pass *pass;
-    BlockState *blocks; /* by index */
-    Map read_only;      /* the latest load from each place that never changes, however far back */
+    BlockState *blocks;                   /* by index */
+    Map latest;                           /* the last load from each place, however far back */
+    uint32_t writes[SPACE_PARAMETER + 1]; /* by space, a count of what may have written there */
     bool changed;
 } Eliminator;
 
@@ -104,15 +112,28 @@ static bool forward_to_load(Builder *builder, const Known *known, Value *load, c
     return true;
 }
 
-static bool forward_read_only(Eliminator *eliminator, Value *load, const Place *place) {
+static void count_write(Eliminator *eliminator, const Value *writer) {
+    Space written = is_plain_access(writer) ? writer->operation.space : SPACE_GENERIC;
+    for (Space space = SPACE_GENERIC; space <= SPACE_LOCAL; space++)
+        eliminator->writes[space] += space == written || space == SPACE_GENERIC || written == SPACE_GENERIC;
+}
+
+/* Unrolled code has more loads than the list holds. An earlier one still serves if its memory never changes, or if it
+ * is in this block and nothing has written to its space since. */
+static bool forward_from_far_back(Eliminator *eliminator, Value *load, const Place *place) {
     Pass *pass = eliminator->pass;
     uint64_t key = hash_mix(place->address->id + 1, (uint64_t)place->offset) >> 1;
-    const Known *earlier = map_get(&eliminator->read_only, key);
-    if (earlier && block_dominates(earlier->access->block, load->block) &&
-        forward_to_load(&pass->builder, earlier, load, place))
-        return true;
-    map_put(pass->arena, &eliminator->read_only, key,
-            (void *)with_access(pass->arena, NULL, load, arena_copy(pass->arena, place, sizeof *place)));
+    LatestLoad *latest = map_get(&eliminator->latest, key);
+    if (latest) {
+        const Value *earlier = latest->known.access;
+        bool is_current = value_has_flag(load, FLAG_READ_ONLY)
+                              ? block_dominates(earlier->block, load->block)
+                              : earlier->block == load->block && latest->writes == eliminator->writes[place->space];
+        if (is_current && forward_to_load(&pass->builder, &latest->known, load, place)) return true;
+    } else {
+        map_put(pass->arena, &eliminator->latest, key, latest = NEW(pass->arena, LatestLoad));
+    }
+    *latest = (LatestLoad){{NULL, load, place}, eliminator->writes[place->space]};
     return false;
 }
 
@@ -121,15 +142,19 @@ static void remove_known_loads(Eliminator *eliminator, Block *block) {
     const Known *known = known_on_entry(eliminator, block);
     for (Value *value = block->first, *next; value; value = next) {
         for (next = value->next; next && value_is(next, OP_EXTRACT);) next = next->next;
-        if (value_may_write(value)) known = after_writer(pass, known, value);
+        if (value_may_write(value)) {
+            known = after_writer(pass, known, value);
+            count_write(eliminator, value);
+        }
         if (!is_plain_access(value)) continue;
-        Place place = access_place(value);
+        Place *place = NEW(pass->arena, Place);
+        *place = access_place(value);
         if (value_is(value, OP_LOAD) &&
-            (forward_to_load(&pass->builder, known, value, &place) ||
-             (value_has_flag(value, FLAG_READ_ONLY) && forward_read_only(eliminator, value, &place))))
+            (forward_to_load(&pass->builder, known, value, place) ||
+             (place->space < SPACE_CONSTANT && forward_from_far_back(eliminator, value, place))))
             eliminator->changed = true;
         else
-            known = with_access(pass->arena, known, value, arena_copy(pass->arena, &place, sizeof place));
+            known = with_access(pass->arena, known, value, place);
     }
     eliminator->blocks[block->index].at_end = known;
 }
@@ -164,6 +189,40 @@ static void remove_overwritten_stores(Eliminator *eliminator, Block *block) {
     }
 }
 
+/* The next load that the block is sure to reach with memory unchanged, or NULL. */
+static Value *next_opening_load(Value *value, unsigned *steps_left) {
+    for (; value && *steps_left && !value_may_write(value) && !value_may_end_thread(value); value = value->next) {
+        --*steps_left;
+        if (value_is(value, OP_LOAD) && !value->operation.lanes) return value;
+    }
+    return NULL;
+}
+
+static bool opens_with_load_like(const Block *block, const Value *model) {
+    unsigned steps_left = MAX_OPENING_VALUES;
+    for (Value *load = block->first; (load = next_opening_load(load, &steps_left)); load = load->next)
+        if (operand(load, 0) == operand(model, 0) && load->immediate == model->immediate &&
+            operation_equal(&load->operation, &model->operation))
+            return true;
+    return false;
+}
+
+/* A load that both ways of a branch start with goes before it, where one does for both. */
+static void raise_common_loads(Eliminator *eliminator, Block *fork) {
+    uint32_t way = fork->successors[0]->predecessors.count != 1;
+    Block *arm = fork->successors[way];
+    unsigned steps_left = arm->predecessors.count == 1 ? MAX_OPENING_VALUES : 0;
+    for (Value *load = arm->first, *next; (load = next_opening_load(load, &steps_left)); load = next) {
+        next = load->next;
+        const Block *home = operand(load, 0)->block;
+        if ((home && !block_dominates(home, fork)) || closes_cycle(fork->successors[!way]) ||
+            !opens_with_load_like(fork->successors[!way], load))
+            continue;
+        value_insert(load, fork, fork->last);
+        eliminator->changed = true;
+    }
+}
+
 bool remove_redundant_accesses(Pass *pass) {
     Function *function = pass->function;
     function_find_dominators(function);
@@ -171,6 +230,8 @@ bool remove_redundant_accesses(Pass *pass) {
     FOR_EACH (Block *, block, &function->blocks)
         FOR_EACH_VALUE (value, block)
             if (value_may_write(value)) vector_push(pass->arena, &eliminator.blocks[block->index].writers, value);
+    FOR_EACH (Block *, block, &function->blocks)
+        if (block->successor_count == 2) raise_common_loads(&eliminator, block);
     FOR_EACH (Block *, block, &function->blocks) remove_known_loads(&eliminator, block);
     FOR_EACH (Block *, block, &function->blocks) remove_overwritten_stores(&eliminator, block);
     return eliminator.changed;

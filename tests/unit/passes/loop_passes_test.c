@@ -188,6 +188,28 @@ START_TEST(aligns_a_row_by_single_trips_unless_neighbours_share_it) {
 }
 END_TEST
 
+START_TEST(drops_a_clamp_in_the_interior) {
+    const char *clamped = "%j: i32 = add.nsw %i, -5\n %k: i32 = max_s %j, 0\n %u: i64 = mul_wide_s %k, 4\n"
+                          "%p: i64 = pointer_add %in, %u\n %x: f32 = load.global %p\n %new: f32 = fadd %sum, %x";
+    assert_lacks(after_passes("simplify rotate interior", counted("", "%n", clamped)), "vote_all");
+    const char *shifted = "%lane: i32 = thread_x\n %j: i32 = add.nsw %i, %lane\n %k: i32 = min_s %j, %n\n"
+                          "%u: i64 = mul_wide_s %k, 4\n %p: i64 = pointer_add %in, %u\n"
+                          "%x: f32 = load.global %p\n %new: f32 = fadd %sum, %x";
+    const char *text = after_passes("simplify rotate hoist interior", counted("", "%n", shifted));
+    assert_count(text, "load.global", 2);
+    assert_count(text, "min_s", 1);
+    assert_count(text, "vote_all", 1);
+}
+END_TEST
+
+START_TEST(does_not_unroll_past_the_caches_unless_given_a_count) {
+    const char *body = "%x: f32 = load.global %at\n %q: f32 = fdiv %sum, %x\n %new: f32 = fdiv %q, %x";
+    assert_count(after_passes("simplify unroll", counted("unroll 2147483647", "500", body)), "load.global", 500);
+    assert_count(after_passes("simplify unroll", counted("unroll 2147483647", "1500", body)), "load.global", 1);
+    assert_count(after_passes("simplify unroll", counted("unroll 1500", "1500", body)), "load.global", 1500);
+}
+END_TEST
+
 START_TEST(does_not_speculate_towards_an_address) {
     const char *text = optimized(
         3, counted("", "%n",
@@ -253,7 +275,7 @@ START_TEST(batches_a_loop_that_leaves_out_one_trip) {
         "latch:\n %%new: i32 = phi loop %%sum, body %%more\n %%next: i32 = add.nsw %%j, 1\n"
         "%%again: pred = lt_s %%next, %%n\n branch %%again, loop, done\ndone:\n store %%p, %%new\n return\n}";
     assert_contains(optimized(3, arena_format(&test_context()->arena, loop, "ne")), ".v4");
-    assert_lacks(optimized(3, arena_format(&test_context()->arena, loop, "lt_s")), ".v4");
+    assert_lacks(optimized(3, arena_format(&test_context()->arena, loop, "eq")), ".v4");
 }
 END_TEST
 
@@ -303,16 +325,16 @@ START_TEST(divides_wide_indices_in_32_bits) {
 }
 END_TEST
 
-TEST_SUITE("loop passes", aligns_a_row_by_single_trips_unless_neighbours_share_it,
-           carries_a_load_to_an_index_that_trails, unswitches_unless_a_warp_would_run_much_twice,
-           counts_cleared_bits_without_a_loop, tests_a_batch_of_double_divisions_at_once,
-           carries_a_load_along_a_stream_that_nothing_else_stores, batches_a_local_array_without_widening_it,
-           binds_a_kernel_that_hoisting_takes_past_a_full_block, removes_a_loop_only_if_it_does_nothing,
-           batches_a_loop_that_leaves_out_one_trip, loads_a_pointer_once_if_the_stores_through_it_miss_it,
-           unrolls_a_loop_with_a_barrier_when_asked, carries_a_store_into_the_next_trip,
-           totals_atomics_unless_their_results_are_used, counts_a_small_table_with_ballots,
-           divides_wide_indices_in_32_bits, unrolls_a_constant_loop_into_offsets, obeys_a_request_not_to_unroll,
-           hoists_a_load_behind_the_guard_only, leaves_a_load_in_a_loop_with_a_barrier,
+TEST_SUITE("loop passes", drops_a_clamp_in_the_interior, does_not_unroll_past_the_caches_unless_given_a_count,
+           aligns_a_row_by_single_trips_unless_neighbours_share_it, carries_a_load_to_an_index_that_trails,
+           unswitches_unless_a_warp_would_run_much_twice, counts_cleared_bits_without_a_loop,
+           tests_a_batch_of_double_divisions_at_once, carries_a_load_along_a_stream_that_nothing_else_stores,
+           batches_a_local_array_without_widening_it, binds_a_kernel_that_hoisting_takes_past_a_full_block,
+           removes_a_loop_only_if_it_does_nothing, batches_a_loop_that_leaves_out_one_trip,
+           loads_a_pointer_once_if_the_stores_through_it_miss_it, unrolls_a_loop_with_a_barrier_when_asked,
+           carries_a_store_into_the_next_trip, totals_atomics_unless_their_results_are_used,
+           counts_a_small_table_with_ballots, divides_wide_indices_in_32_bits, unrolls_a_constant_loop_into_offsets,
+           obeys_a_request_not_to_unroll, hoists_a_load_behind_the_guard_only, leaves_a_load_in_a_loop_with_a_barrier,
            promotes_behind_a_check_and_keeps_the_loop_as_written, keeps_the_stores_where_it_may_not_check,
            batches_and_widens_loads, tests_a_batch_of_square_roots_at_once, does_not_speculate_towards_an_address,
            divides_by_an_invariant_through_its_reciprocal)

@@ -145,8 +145,43 @@ START_TEST(indexes_a_structure_parameter_in_place_unless_it_is_written) {
 }
 END_TEST
 
-TEST_SUITE("memory passes", indexes_a_structure_parameter_in_place_unless_it_is_written, reads_a_union_from_registers,
-           keeps_an_escaping_slot, selects_among_the_elements_of_a_small_array_only,
+/* Two loads of one place, with many other loads and then `between` between them. */
+static unsigned loads_left_of_two(const char *between) {
+    Buffer text = {.arena = &test_context()->arena};
+    buffer_text(
+        &text,
+        "kernel @k(%p: i64 pointer, %s: i32) {\nentry:\n %first: i32 = load.shared %s\n %sum0: i32 = add %first, 1\n");
+    for (int i = 1; i <= 200; i++)
+        buffer_format(&text, " %%x%d: i32 = load.global %%p + %d\n %%sum%d: i32 = add %%sum%d, %%x%d\n", i, 4 * i, i,
+                      i - 1, i);
+    buffer_format(&text,
+                  " %s\n %%second: i32 = load.shared %%s\n store.global.v2 %%p, %%second, %%sum200\n return\n}\n",
+                  between);
+    return count_occurrences(after_passes("accesses", buffer_string(&text)), "load.shared");
+}
+
+START_TEST(finds_a_load_from_far_back_unless_its_space_was_written) {
+    ck_assert_uint_eq(loads_left_of_two("store.global %p + 8, 1"), 1);
+    ck_assert_uint_eq(loads_left_of_two("store.shared %first, 1"), 2);
+    ck_assert_uint_eq(loads_left_of_two("store %p, 1"), 2);
+    ck_assert_uint_eq(loads_left_of_two("barrier"), 2);
+}
+END_TEST
+
+START_TEST(loads_once_what_both_ways_of_a_branch_load) {
+    const char *kernel = "kernel @k(%%p: i64 pointer, %%n: i32) {\n"
+                         "entry:\n %%c: pred = lt_s %%n, 3\n branch %%c, arm, join\n"
+                         "arm:\n %%x: i32 = load.global %%p\n jump join\n"
+                         "join:\n %%z: i32 = phi entry 0, arm %%x\n %s\n %%y: i32 = load.global %%p\n"
+                         " store.global.v2 %%p + 8, %%y, %%z\n return\n}\n";
+    assert_count(after_passes("accesses", arena_format(&test_context()->arena, kernel, "")), "load.global", 1);
+    assert_count(after_passes("accesses", arena_format(&test_context()->arena, kernel, "barrier")), "load.global", 2);
+}
+END_TEST
+
+TEST_SUITE("memory passes", finds_a_load_from_far_back_unless_its_space_was_written,
+           loads_once_what_both_ways_of_a_branch_load, indexes_a_structure_parameter_in_place_unless_it_is_written,
+           reads_a_union_from_registers, keeps_an_escaping_slot, selects_among_the_elements_of_a_small_array_only,
            finds_the_space_of_a_pointer_that_a_loop_advances, leaves_a_pointer_into_either_of_two_spaces_generic,
            copies_aligned_bytes_with_wide_accesses_at_every_level, reloads_only_what_may_have_changed,
            drops_a_store_only_if_nothing_can_see_it, shares_an_address_unless_the_index_may_wrap,
