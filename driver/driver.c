@@ -10,6 +10,7 @@ Context *driver_new_stage(Driver *driver) {
     Context *stage = NEW(driver_arena(driver), Context);
     vector_push(driver_arena(driver), &driver->stages, stage);
     context_initialize(stage);
+    context_use_pool(stage, driver_arena(driver)->pool);
     stage->colour = driver->context.colour;
     stage->hide_warnings = driver->context.hide_warnings;
     stage->warnings_are_errors = driver->context.warnings_are_errors;

@@ -12,6 +12,7 @@ enum { SMALLEST_CHUNK = 64 << 10, LARGE_ARENA = 4 << 20, PAGE = 4096, HUGE_PAGE 
 struct ArenaChunk {
     ArenaChunk *previous;
     size_t size;
+    bool is_mapped;
 };
 
 static ArenaChunk *take_spare(Arena *arena, size_t size) {
@@ -30,6 +31,15 @@ static size_t usual_chunk_size(const Arena *arena) {
     return arena->reserved / 4 > SMALLEST_CHUNK ? arena->reserved / 4 : SMALLEST_CHUNK;
 }
 
+static ArenaChunk *take_from_pool(ArenaPool *pool, size_t needed) {
+    size_t size = needed > SMALLEST_CHUNK ? needed : SMALLEST_CHUNK;
+    if (!pool || size > (size_t)(pool->end - pool->next)) return NULL;
+    ArenaChunk *chunk = (ArenaChunk *)pool->next;
+    *chunk = (ArenaChunk){.size = size};
+    pool->next += size;
+    return chunk;
+}
+
 static ArenaChunk *map_chunk(Arena *arena, size_t needed) {
     size_t usual = usual_chunk_size(arena), size = needed > usual ? needed : usual;
     bool is_huge = size >= HUGE_PAGE;
@@ -43,7 +53,7 @@ static ArenaChunk *map_chunk(Arena *arena, size_t needed) {
     }
     if (is_huge) madvise(chunk, size, MADV_HUGEPAGE);
     if (is_huge && needed <= usual) madvise(chunk, size, MADV_POPULATE_WRITE);
-    chunk->size = size;
+    *chunk = (ArenaChunk){.size = size, .is_mapped = true};
     arena->reserved += size;
     return chunk;
 }
@@ -51,6 +61,7 @@ static ArenaChunk *map_chunk(Arena *arena, size_t needed) {
 void arena_grow(Arena *arena, size_t size) {
     size_t needed = size + sizeof(ArenaChunk);
     ArenaChunk *chunk = take_spare(arena, needed);
+    if (!chunk) chunk = take_from_pool(arena->pool, needed);
     if (!chunk) chunk = map_chunk(arena, needed);
     chunk->previous = arena->chunk;
     arena->chunk = chunk;
@@ -78,7 +89,7 @@ void arena_release(Arena *arena) {
         ArenaChunk *chunk = arena->spare;
         arena->spare = chunk->previous;
         ASAN_UNPOISON_MEMORY_REGION(chunk, chunk->size);
-        munmap(chunk, chunk->size);
+        if (chunk->is_mapped) munmap(chunk, chunk->size);
     }
     arena->reserved = 0;
 }

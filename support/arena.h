@@ -16,12 +16,18 @@ enum { UNWIND_FAILED = 1, UNWIND_OUT_OF_MEMORY = 2 };
 
 typedef struct ArenaChunk ArenaChunk;
 
+/* Somebody else's memory, from which the arenas of one thread take chunks before they ask the system. */
+typedef struct ArenaPool {
+    char *next, *end;
+} ArenaPool;
+
 /* A zeroed Arena is empty and ready. */
 typedef struct Arena {
     char *next, *end;
     ArenaChunk *chunk;
     ArenaChunk *spare; /* chunks given back by arena_rewind */
     size_t reserved;
+    ArenaPool *pool;    /* or NULL */
     jmp_buf **recovery; /* where exhausted memory unwinds to; the process aborts without one */
 } Arena;
 

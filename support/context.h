@@ -26,6 +26,11 @@ struct Context {
 
 /* The context must not move afterwards. */
 void context_initialize(Context *context);
+
+static inline void context_use_pool(Context *context, ArenaPool *pool) {
+    context->arena.pool = context->scratch.pool = pool;
+}
+
 void context_release(Context *context);
 
 /* Runs `work` in the "C" locale and the default floating-point environment, catching `fail` and exhausted memory.

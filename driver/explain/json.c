@@ -20,17 +20,27 @@ static size_t character_length(const unsigned char *text, size_t available) {
     return is_overlong || is_no_character ? 0 : length;
 }
 
-/* A byte that is not UTF-8 is taken as Latin-1. `<` is escaped so that no text can end a script element. */
+/* How many bytes at `text` stand for themselves in a string. `<` does not, so that no text can end a script element. */
+static size_t plain_length(const unsigned char *text, size_t available) {
+    size_t length = 0;
+    for (size_t step = 1; step && length < available; length += step) {
+        unsigned char byte = text[length];
+        step = byte < 0x80 ? byte >= ' ' && byte != '"' && byte != '\\' && byte != '<'
+                           : character_length(text + length, available - length);
+    }
+    return length;
+}
+
+/* A byte that is not UTF-8 is taken as Latin-1. */
 static void write_characters(Buffer *out, const char *text, size_t length) {
-    const unsigned char *bytes = (const unsigned char *)text;
+    const unsigned char *at = (const unsigned char *)text, *end = at + length;
     buffer_char(out, '"');
-    for (size_t i = 0, step; i < length; i += step) {
-        step =
-            bytes[i] < 0x80 ? bytes[i] >= ' ' && !strchr("\"\\<", bytes[i]) : character_length(bytes + i, length - i);
-        buffer_bytes(out, bytes + i, step);
-        if (step) continue;
-        buffer_format(out, "\\u%04x", bytes[i]);
-        step = 1;
+    for (;; at++) {
+        size_t plain = plain_length(at, (size_t)(end - at));
+        buffer_bytes(out, at, plain);
+        if ((at += plain) == end) break;
+        buffer_text(out, *at == '\n' ? "\\n" : *at == '\t' ? "\\t" : "\\u");
+        if (*at != '\n' && *at != '\t') buffer_hexadecimal(out, *at, 4);
     }
     buffer_char(out, '"');
 }
@@ -39,7 +49,10 @@ static void write_characters(Buffer *out, const char *text, size_t length) {
 static void begin(Writer *writer, const char *key) {
     Buffer *out = writer->out;
     if (!strchr("[{", out->items[out->count - 1])) buffer_char(out, ',');
-    if (key) buffer_format(out, "\"%s\":", key);
+    if (!key) return;
+    buffer_char(out, '"');
+    buffer_text(out, key);
+    buffer_text(out, "\":");
 }
 
 static void open_bracket(Writer *writer, const char *key, char bracket) {

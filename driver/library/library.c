@@ -4,6 +4,9 @@
 #include "driver/library/include/kcc.h"
 #include "driver/steps/unit.h"
 
+/* Most compilations fit one block, which malloc keeps for the next. Fresh pages would take a third of their time. */
+enum { POOL_SIZE = 4 << 20 };
+
 typedef struct {
     Driver driver;
     const kcc_request *request;
@@ -98,7 +101,10 @@ static kcc_status failure_of(const Context *context, kcc_status usual) {
 const kcc_result *kcc_compile(const kcc_request *request) {
     Compilation compilation = {.driver.is_embedded = true, .request = request};
     Context *context = &compilation.driver.context;
+    char *block = malloc(POOL_SIZE);
+    if (!block) return &no_memory;
     context_initialize(context);
+    context_use_pool(context, &(ArenaPool){block, block + POOL_SIZE});
     kcc_status status = KCC_SUCCESS;
     if (!context_run(context, read_options, &compilation))
         status = failure_of(context, KCC_ERROR_OPTION);
@@ -107,6 +113,7 @@ const kcc_result *kcc_compile(const kcc_request *request) {
     const kcc_result *result = status == KCC_ERROR_MEMORY ? &no_memory : pack_result(&compilation, status);
     driver_end_stages(&compilation.driver);
     context_release(context);
+    free(block);
     return result;
 }
 

@@ -50,7 +50,7 @@ START_TEST(tells_failures_apart) {
         {"", "--nonsense", "unknown option", KCC_ERROR_OPTION},
         {"", "-E", "the request", KCC_ERROR_OPTION},
         {"\n__global__ void k() { x; }", "-O3", "k.cu:2:", KCC_ERROR_SOURCE},
-        {"#include <cub/cub.cuh>\nusing namespace cub;", "-O3", "CUB", KCC_ERROR_UNSUPPORTED},
+        {"__device__ char huge[1 << 29] = {1};", "-O3", "256 MiB", KCC_ERROR_UNSUPPORTED},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         const kcc_result *result = compile(cases[i].source, cases[i].option, KCC_PTX);

@@ -16,6 +16,19 @@ START_TEST(rewound_memory_is_reused_and_zeroed) {
 }
 END_TEST
 
+START_TEST(a_pool_is_used_until_it_runs_out) {
+    enum { SIZE = 200 << 10, PIECE = 50 << 10 };
+    char *block = arena_reserve(&test_context()->arena, SIZE);
+    Arena arena = {.pool = &(ArenaPool){block, block + SIZE}};
+    for (int i = 0; i < 5; i++) {
+        char *piece = arena_allocate(&arena, PIECE);
+        ck_assert_int_eq((uintptr_t)piece - (uintptr_t)block <= SIZE - PIECE, i < 3);
+    }
+    arena_release(&arena);
+    memset(block, 0, SIZE); /* it is still its owner's */
+}
+END_TEST
+
 static void exhaust_memory(void *context) {
     arena_reserve(&((Context *)context)->arena, SIZE_MAX / 2);
 }
@@ -84,6 +97,7 @@ START_TEST(a_process_gets_its_input_and_gives_its_output) {
 }
 END_TEST
 
-TEST_SUITE("support", rewound_memory_is_reused_and_zeroed, exhausted_memory_is_an_error,
-           containers_keep_what_they_are_given, bit_sets_iterate_in_order, numbers_and_strings_are_spelled_exactly,
-           a_diagnostic_shows_its_line_and_a_caret, a_process_gets_its_input_and_gives_its_output)
+TEST_SUITE("support", rewound_memory_is_reused_and_zeroed, a_pool_is_used_until_it_runs_out,
+           exhausted_memory_is_an_error, containers_keep_what_they_are_given, bit_sets_iterate_in_order,
+           numbers_and_strings_are_spelled_exactly, a_diagnostic_shows_its_line_and_a_caret,
+           a_process_gets_its_input_and_gives_its_output)
