@@ -78,8 +78,13 @@ static void read_capture_list(Context *context, DeviceLambda *lambda, Map *seen)
         scan_to_separator(&list);
         if (first->kind == TOKEN_AMPERSAND)
             fail(context, first->location, "a __device__ lambda cannot capture by reference");
-        if (first->kind == TOKEN_THIS || first->kind == TOKEN_STAR)
-            fail_unsupported(context, first->location, "capturing 'this' in a __device__ lambda is not supported");
+        if (first->kind == TOKEN_THIS)
+            fail_unsupported(context, first->location,
+                             "capturing 'this' in a __device__ lambda is not supported; '*this' is");
+        if (first->kind == TOKEN_STAR && first[1].kind == TOKEN_THIS) {
+            vector_push(&context->arena, &lambda->captures, (LambdaCapture){first[1].name, {first, list.at}});
+            lambda->captures_reserved_name = true;
+        }
         if (first->kind != TOKEN_IDENTIFIER) continue;
         map_put_pointer(&context->arena, seen, first->name, first);
         TokenRange value = {first[1].kind == TOKEN_ASSIGN ? first + 2 : first, list.at};
@@ -107,8 +112,8 @@ static void find_captures(Finder *finder, DeviceLambda *lambda) {
         if (kind == LOCAL_TYPE) vector_push(&context->arena, &lambda->types, token->name);
         if (kind != LOCAL_VARIABLE) continue;
         vector_push(&context->arena, &lambda->captures, (LambdaCapture){token->name, {token, token + 1}});
-        lambda->captures_template_parameter |= template_parameter_kind(lambda->function.declaration, token->name) ||
-                                               template_parameter_kind(lambda->function.class, token->name);
+        lambda->captures_reserved_name |= template_parameter_kind(lambda->function.declaration, token->name) ||
+                                          template_parameter_kind(lambda->function.class, token->name);
     }
 }
 

@@ -9,16 +9,16 @@
 
 typedef struct {
     Name *name;
-    TokenRange value; /* the name itself, or the initializer of `[name = value]` */
+    TokenRange value; /* the name itself, `*this`, or the initializer of `[name = value]` */
 } LambdaCapture;
 
 typedef struct {
-    uint64_t id;                /* an unsigned long, equal on both sides and different between files */
-    TokenRange tokens;          /* from the `[` to the end of the body */
-    ListedDeclaration function; /* that it is written in */
-    VECTOR(Name *) types;       /* the function's template parameters and local aliases that it names */
-    bool states_result;         /* it is only for the device, and the last of `types` spells its result type */
-    bool captures_template_parameter;
+    uint64_t id;                 /* an unsigned long, equal on both sides and different between files */
+    TokenRange tokens;           /* from the `[` to the end of the body */
+    ListedDeclaration function;  /* that it is written in */
+    VECTOR(Name *) types;        /* the function's template parameters and local aliases that it names */
+    bool states_result;          /* it is only for the device, and the last of `types` spells its result type */
+    bool captures_reserved_name; /* `this`, or a parameter of a template */
     VECTOR(LambdaCapture) captures;
 } DeviceLambda;
 

@@ -123,6 +123,24 @@ class Host(DriverTest):
             printed = self.emulate("--extended-lambda", "-ccbin", compiler, "-Xcompiler=-Wall,-Werror", "k.cu")
             self.assertEqual(printed, "1 6 2 4, 3 5 5 4, 1.5 6.5 2.5 8, ")
 
+    def test_lambda_with_a_copy_of_its_object(self) -> None:
+        self.write(
+            "k.cu",
+            """template <class F> __global__ void run(F f) { printf("%g ", (double)f(3)); }
+            int scale = 1000;
+            template <class T> class Line {
+                T scale;
+                __device__ T twice() const { return 2 * scale; }
+            public:
+                Line(T scale) : scale(scale) {}
+                void show(char offset) const {
+                    run<<<1, 1>>>([=, *this] __device__(T x) { return x * scale + offset + twice() + this->scale; });
+                }
+            };
+            int main() { Line<int>(2).show(1), Line<double>(0.25).show(7); return cudaDeviceSynchronize(); }""",
+        )
+        self.assertEqual(self.emulate("--extended-lambda", "k.cu"), "13 8.5 ")
+
     def test_loop_hints_from_macros(self) -> None:
         self.write(
             "k.cu",

@@ -21,13 +21,19 @@ static Scope *surrounding_scope(Checker *checker, const DeviceLambda *lambda) {
 
 static CType *make_closure(Checker *checker, const DeviceLambda *lambda, const Argument *types) {
     const Token *open = lambda->tokens.begin;
-    Record *record = new_closure(checker, surrounding_scope(checker, lambda), open);
+    Scope *outer = surrounding_scope(checker, lambda);
+    FOR_EACH (LambdaCapture, capture, &lambda->captures)
+        if (capture.name->keyword == TOKEN_THIS) outer = types[lambda->types.count + capture_index].type->tag->members;
+    Record *record = new_closure(checker, outer, open);
     Scope *scope = record->tag.scope;
     FOR_EACH (Name *, name, &lambda->types) declare_entity(checker, scope, ENTITY_TYPE, name, open, types++->type);
     FOR_EACH (LambdaCapture, capture, &lambda->captures) {
-        Object *object = new_object(checker, capture.name, types++->type, open->location);
+        bool is_self = capture.name->keyword == TOKEN_THIS;
+        CType *type = types++->type;
+        Object *object = new_object(checker, capture.name, is_self ? pointer_to(checker, type) : type, open->location);
+        if (is_self) scope->self = object;
         declare_entity(checker, scope, ENTITY_OBJECT, capture.name, open, object);
-        add_capture(checker, record, object, object->type, false);
+        add_capture(checker, record, object, type, is_self);
     }
     record->closure->is_extended = true;
     finish_closure(checker, record, lambda->tokens);

@@ -14,10 +14,10 @@ static const Token *after_qualifiers(const DeviceLambda *lambda) {
     return token;
 }
 
-/* A mutable lambda would change copies of its captures, and a parameter cannot be named after one of a template. */
+/* A mutable lambda would change copies of its captures, and the captures must become parameters. */
 static bool is_callable_on_host(const Rewriter *rewriter, const DeviceLambda *lambda) {
     const Token *qualifiers = token_skip(lambda->tokens.begin), *parameters = after_qualifiers(lambda);
-    return parameters == qualifiers + 2 && !lambda->captures_template_parameter &&
+    return parameters == qualifiers + 2 && !lambda->captures_reserved_name &&
            token_skip(parameters)->kind != TOKEN_MUTABLE && rewriter->options->has_deduced_returns;
 }
 
