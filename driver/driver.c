@@ -40,6 +40,11 @@ void driver_run_stage(Driver *driver, Context *stage, void (*work)(void *argumen
     driver_collect_diagnostics(driver, stage);
 }
 
+void driver_forget_errors(Driver *driver) {
+    driver->context.diagnostics.count = driver->context.error_count = 0;
+    driver->context.unsupported = false;
+}
+
 void driver_flush(Driver *driver) {
     Buffer *diagnostics = &driver->context.diagnostics;
     file_write_descriptor(STDERR_FILENO, driver->printed_ir.items, driver->printed_ir.count);

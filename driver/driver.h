@@ -74,5 +74,8 @@ void driver_abandon_tools(Driver *driver);
 void driver_run_stage(Driver *driver, Context *stage, void (*work)(void *argument), void *argument);
 void driver_collect_diagnostics(Driver *driver, Context *stage);
 
+/* Drops the diagnostics that have not been written, before another try. */
+void driver_forget_errors(Driver *driver);
+
 /* Writes the diagnostics so far to standard error. */
 void driver_flush(Driver *driver);

@@ -44,17 +44,17 @@ static void read_options(void *argument) {
                     (MemoryHeader){request->headers[i].name, request->headers[i].text});
     strings_add_array(arena, &driver->compile.name_expressions, request->name_expressions,
                       request->name_expression_count);
+    compilation->unit = (Unit){.driver = driver,
+                               .path = request->name ? request->name : "kernel.cu",
+                               .text = request->source,
+                               .kind = FILE_CUDA,
+                               .wants_ptx = request->outputs & KCC_PTX};
 }
 
 static void compile(void *argument) {
     Compilation *compilation = argument;
     const kcc_request *request = compilation->request;
     Driver *driver = &compilation->driver;
-    compilation->unit = (Unit){.driver = driver,
-                               .path = request->name ? request->name : "kernel.cu",
-                               .text = request->source,
-                               .kind = FILE_CUDA,
-                               .wants_ptx = request->outputs & KCC_PTX};
     Buffer made = device_side_make(&compilation->unit, driver->phase == PHASE_PTX ? PHASE_PTX : PHASE_CUBIN);
     if (request->outputs & KCC_CUBIN) compilation->cubin = made;
 }
@@ -108,7 +108,7 @@ const kcc_result *kcc_compile(const kcc_request *request) {
     kcc_status status = KCC_SUCCESS;
     if (!context_run(context, read_options, &compilation))
         status = failure_of(context, KCC_ERROR_OPTION);
-    else if (!context_run(context, compile, &compilation))
+    else if (!try_compiling_unit(&compilation.unit, compile, &compilation))
         status = failure_of(context, KCC_ERROR_SOURCE);
     const kcc_result *result = status == KCC_ERROR_MEMORY ? &no_memory : pack_result(&compilation, status);
     driver_end_stages(&compilation.driver);

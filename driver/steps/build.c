@@ -115,30 +115,13 @@ static void make_product(void *argument) {
         product->bytes = device_side_make(unit, driver->phase);
 }
 
-static void forget_errors(Context *context) {
-    context->diagnostics.count = context->error_count = 0;
-    context->unsupported = false;
-}
-
-/* The part of libcu++ that kcc's library has may lack what the file needs, on either side. */
-static bool try_product(Product *product) {
-    Unit *unit = &product->unit;
-    Driver *driver = unit->driver;
-    if (context_run(&driver->context, make_product, product)) return true;
-    if (!unit->includes_cccl || unit->reads_cccl || !driver->oracle.has_cccl(&driver->oracle)) return false;
-    forget_errors(&driver->context);
-    unit->host = (HostSide){0};
-    unit->reads_cccl = true;
-    return context_run(&driver->context, make_product, product);
-}
-
 /* The refusal gives way to a note that quotes its first line. */
 static void fall_back(Product *product) {
     Driver *driver = product->unit.driver;
     Context *context = &driver->context;
     char *refusal = strstr(buffer_string(&context->diagnostics), "error: ");
     const char *reason = refusal ? arena_string(&context->arena, refusal + 7, strcspn(refusal + 7, "\n")) : "";
-    forget_errors(context);
+    driver_forget_errors(driver);
     report(context, SEVERITY_NOTE, 0, "nvcc compiles %s: %s", product->unit.path, reason);
     product->file = make_with_nvcc(&product->unit, driver->phase);
 }
@@ -148,7 +131,7 @@ static const char *compile_source(Driver *driver, Unit unit) {
     Context *context = &driver->context;
     Product product = {.unit = unit};
     driver_flush(driver);
-    if (!try_product(&product)) {
+    if (!try_compiling_unit(&product.unit, make_product, &product)) {
         context->unsupported |= product.unit.reads_cccl; /* kcc compiles only part of those libraries */
         if (!context->unsupported || unit.kind != FILE_CUDA || !falls_back(driver)) unwind(context);
         fall_back(&product);
@@ -225,7 +208,7 @@ static void start_ahead(Unit *unit) {
     if (context_run(context, start_unit, &started))
         *unit = started;
     else
-        forget_errors(context);
+        driver_forget_errors(unit->driver);
 }
 
 /* Returns what there is to link. */

@@ -75,7 +75,7 @@ static void compile(Job *job) {
     show_step(driver, "(built in) compile -arch %s %s", architecture_name(arena, "compute_", job->target.architecture),
               job->unit->path);
     job->input.takes_shortcuts = !job->unit->reads_cccl;
-    job->input.expand_system_macros = job->unit->reads_cccl;
+    job->input.expand_system_macros = job->unit->reads_cccl && !driver->is_embedded;
     job->input.has_instances_anyway = job->unit->host.compiler;
     try_compiling(job);
     job->input.takes_shortcuts = false;

@@ -32,3 +32,13 @@ void run_reading(Unit *unit, Context **stage, void (*work)(void *argument), void
     } while (oracle->reads_cccl != unit->reads_cccl);
     unit->includes_cccl |= oracle->includes_cccl;
 }
+
+bool try_compiling_unit(Unit *unit, void (*work)(void *argument), void *argument) {
+    Driver *driver = unit->driver;
+    if (context_run(&driver->context, work, argument)) return true;
+    if (!unit->includes_cccl || unit->reads_cccl || !driver->oracle.has_cccl(&driver->oracle)) return false;
+    driver_forget_errors(driver);
+    unit->host = (HostSide){0};
+    unit->reads_cccl = true;
+    return context_run(&driver->context, work, argument);
+}

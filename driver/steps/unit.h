@@ -40,6 +40,9 @@ Buffer read_input(Unit *unit);
 /* Runs work that preprocesses the input in a new stage, and in another if it finds that it needs Thrust, CUB or
  * libcu++. The diagnostics stay in the stage. */
 void run_reading(Unit *unit, Context **stage, void (*work)(void *argument), void *argument);
+/* Runs work that compiles the input in the driver's context. If that fails, the part of libcu++ that kcc's library has
+ * may lack what either side needs, so it runs again with the toolkit's. */
+bool try_compiling_unit(Unit *unit, void (*work)(void *argument), void *argument);
 void add_dependencies(Unit *unit, Strings paths);
 
 /* host_side.c */

@@ -58,10 +58,18 @@ static HeaderOwner find_header(HostOracle *oracle, const char *name) {
     return preprocess_on_host(driver, test, "-w")->status == 0 ? HEADER_OF_SYSTEM : HEADER_MISSING;
 }
 
+/* All that the library can tell, with no host compiler to ask. */
+static const char features_of_cxx17[] =
+    "#define __cpp_aligned_new 201606L\n#define __cpp_constexpr 201603L\n"
+    "#define __cpp_deduction_guides 201703L\n#define __cpp_fold_expressions 201603L\n"
+    "#define __cpp_if_constexpr 201606L\n#define __cpp_inline_variables 201606L\n"
+    "#define __cpp_noexcept_function_type 201510L\n#define __cpp_nontype_template_parameter_auto 201606L\n"
+    "#define __cpp_structured_bindings 201606L\n#define __cpp_variable_templates 201304L\n";
+
 static const char *list_macros(HostOracle *oracle, const char *includes) {
     Driver *driver = (Driver *)oracle;
     Arena *arena = driver_arena(driver);
-    if (driver->is_embedded) return "";
+    if (driver->is_embedded) return driver->compile.standard >= 201703 ? features_of_cxx17 : "";
     const char *text = arena_format(
         arena, "#include <limits.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <time.h>\n%s", includes);
     Tool *tool = preprocess_on_host(driver, text, "-dM");
