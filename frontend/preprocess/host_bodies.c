@@ -49,7 +49,7 @@ void note_kernel_for_skipping(Preprocessor *preprocessor) {
 
 void skip_host_body(Preprocessor *preprocessor) {
     const Token *brace = &vector_last(&preprocessor->output);
-    if (brace->flags & TOKEN_FROM_MACRO || preprocessor->unsupported_library ||
+    if (brace->flags & TOKEN_FROM_MACRO || omits_cccl(preprocessor) ||
         preprocessor->open_brackets.count > DEEPEST_SKIPPED)
         return;
     if (!opens_host_function(brace, preprocessor->output.items)) return;

@@ -1,5 +1,6 @@
 /* The text for the host compiler: each file is copied as the preprocessor passes it, with the user's headers in place
- * of their #include lines. Line markers keep every line under its own name and number. */
+ * of their #include lines. Line markers keep every line under its own name and number. Of CCCL's files, only the
+ * expanded tokens and the directives that were obeyed are copied. */
 #include "frontend/preprocess/preprocessor.h"
 
 uint32_t host_offset(const Preprocessor *preprocessor, const char *at) {

@@ -41,7 +41,7 @@ TranslationUnit preprocessor_run(Preprocessor *preprocessor) {
     finish_output(preprocessor, output->count ? vector_last(output).location : 0);
     preprocessor->unit.tokens = (TokenRange){output->items, &vector_last(output)};
     *output = (Tokens){0};
-    refuse_unsupported_libraries(preprocessor);
+    check_for_uses_of_cccl(preprocessor);
     return preprocessor->unit;
 }
 

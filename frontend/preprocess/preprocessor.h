@@ -146,7 +146,7 @@ typedef struct Preprocessor {
     VECTOR(uint8_t) pack_stack;
 
     SystemMacros system;
-    const char *unsupported_library; /* Thrust or CUB, which include each other, or else libcu++ */
+    bool omits_thrust_or_cub, omits_libcu; /* the first two include each other and the third */
 } Preprocessor;
 
 /* preprocess.c */
@@ -164,7 +164,6 @@ void finish_output(Preprocessor *preprocessor, Location end);
 
 /* macro.c */
 void define_builtin_macros(Preprocessor *preprocessor);
-void define_cccl_macros(Preprocessor *preprocessor);
 /* Reads a definition, from the name to the end of the line. The macro is not yet in force. */
 Macro *parse_macro(Preprocessor *preprocessor, Lexer *lexer);
 Macro *parse_system_macro(Preprocessor *preprocessor, const char *text, size_t length);
@@ -212,14 +211,23 @@ bool has_include(Preprocessor *preprocessor, bool is_next);
 void mark_once_only(Preprocessor *preprocessor);
 
 /* system.c */
-bool is_cccl_header(const char *name);
 bool system_header_exists(Preprocessor *preprocessor, const char *name);
 void include_system_header(Preprocessor *preprocessor, const char *name, Location location);
 void choose_assert(Preprocessor *preprocessor);
 
 /* The macro that a system header has defined under this name, or NULL. */
 Macro *import_system_macro(Preprocessor *preprocessor, Name *name);
-void refuse_unsupported_libraries(Preprocessor *preprocessor);
+
+/* cccl.c */
+bool is_cccl_header(const char *name);
+void define_cccl_macros(Preprocessor *preprocessor);
+/* Returns the standard header that does for one of libcu++, if the device library has none of its own; else `name`. */
+const char *stand_in_for_cccl(Preprocessor *preprocessor, const char *name, Location location);
+void check_for_uses_of_cccl(Preprocessor *preprocessor);
+
+static inline bool omits_cccl(const Preprocessor *preprocessor) {
+    return preprocessor->omits_thrust_or_cub || preprocessor->omits_libcu;
+}
 
 /* host_text.c: each does nothing unless the options ask for the host text */
 uint32_t host_offset(const Preprocessor *preprocessor, const char *at);

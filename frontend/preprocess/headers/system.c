@@ -41,24 +41,13 @@ static bool is_device_only_header(const char *name) {
            strcmp(name, "mma.h") == 0;
 }
 
-static const char *unsupported_library_of(const char *name) {
-    return starts_with(name, "thrust/") ? "Thrust"
-           : starts_with(name, "cub/")  ? "CUB"
-           : starts_with(name, "cuda/") ? "libcu++"
-                                        : NULL;
-}
-
-bool is_cccl_header(const char *name) {
-    return unsupported_library_of(name);
-}
-
 static HeaderOwner ask_owner(Preprocessor *preprocessor, const char *name) {
     HostOracle *oracle = preprocessor->options->oracle;
     return oracle ? oracle->find_header(oracle, name) : HEADER_MISSING;
 }
 
 bool system_header_exists(Preprocessor *preprocessor, const char *name) {
-    if (unsupported_library_of(name)) return false;
+    if (is_cccl_header(name)) return false;
     return is_standard_header(name) || is_runtime_header(name) || library_has_header(name) ||
            ask_owner(preprocessor, name) != HEADER_MISSING;
 }
@@ -116,25 +105,9 @@ static void note_other_header(Preprocessor *preprocessor, const char *name, Loca
     system->has_unknown_header |= owner == HEADER_OF_SYSTEM;
 }
 
-/* Returns the standard header that does for one of libcu++, if the device library has none of its own; else `name`. */
-static const char *include_libcu_header(Preprocessor *preprocessor, const char *name) {
-    Library *library = preprocessor->unit.library;
-    library_include(library, "kcc/libcu/common.h");
-    library_include(library, name);
-    const char *standard = starts_with(name, "cuda/std/") ? name + strlen("cuda/std/") : name;
-    return !library_has_header(name) && is_standard_header(standard) ? standard : name;
-}
-
 void include_system_header(Preprocessor *preprocessor, const char *name, Location location) {
-    const char *unsupported = unsupported_library_of(name);
-    HostOracle *oracle = preprocessor->options->oracle;
-    if (unsupported && oracle && oracle->reads_cccl)
-        fail(preprocessor->context, location, "cannot find the header '%s'", name);
-    if (unsupported && oracle) oracle->includes_cccl = true;
-    if (unsupported && (!preprocessor->unsupported_library || !starts_with(name, "cuda/")))
-        preprocessor->unsupported_library = unsupported;
-    if (starts_with(name, "cuda/")) name = include_libcu_header(preprocessor, name);
-    if (unsupported_library_of(name) || is_runtime_header(name)) {
+    if (is_cccl_header(name)) name = stand_in_for_cccl(preprocessor, name, location);
+    if (is_cccl_header(name) || is_runtime_header(name)) {
         host_drop_directive(preprocessor);
         return;
     }
@@ -231,25 +204,4 @@ Macro *import_system_macro(Preprocessor *preprocessor, Name *name) {
         ask_for_macros(preprocessor);
     const char *line = map_get_pointer(&system->definitions, name);
     return line ? parse_system_macro(preprocessor, line, strcspn(line, "\n")) : NULL;
-}
-
-static bool names_supported_member(const Preprocessor *preprocessor, const Token *token) {
-    if (token[1].kind != TOKEN_SCOPE || token[2].kind != TOKEN_IDENTIFIER) return token_is(token, "cuda");
-    return library_declares(preprocessor->unit.library, token->name->text, token[2].name);
-}
-
-/* Including one of them is harmless; naming its namespace is not. */
-void refuse_unsupported_libraries(Preprocessor *preprocessor) {
-    if (!preprocessor->unsupported_library) return;
-    for (const Token *token = preprocessor->unit.tokens.begin; token->kind != TOKEN_END; token++) {
-        if (token->kind != TOKEN_IDENTIFIER || (token[1].kind != TOKEN_SCOPE && token[1].kind != TOKEN_SEMICOLON))
-            continue;
-        const char *library =
-            unsupported_library_of(arena_format(&preprocessor->context->arena, "%s/", token->name->text));
-        bool is_included = token_is(token, "cuda") || strcmp(preprocessor->unsupported_library, "libcu++") != 0;
-        if (!library || !is_included || names_supported_member(preprocessor, token)) continue;
-        HostOracle *oracle = preprocessor->options->oracle;
-        if (oracle) oracle->reads_cccl = oracle->has_cccl(oracle);
-        fail_unsupported(preprocessor->context, token->location, "%s needs the headers of a CUDA toolkit", library);
-    }
 }

@@ -142,18 +142,6 @@ void define_macro(Preprocessor *preprocessor, Macro *macro) {
     if (preprocessor->indexing) vector_push(&context->arena, &preprocessor->indexing->macros, macro);
 }
 
-/* CCCL asks nvcc these to forbid calling a __device__ lambda on the host, where kcc's stand-in cannot be called at all.
- */
-void define_cccl_macros(Preprocessor *preprocessor) {
-    static const char definitions[][80] = {
-        "__nv_is_extended_device_lambda_closure_type(...) false",
-        "__nv_is_extended_host_device_lambda_closure_type(...) false",
-        "__nv_is_extended_device_lambda_with_preserved_return_type(...) false",
-    };
-    for (size_t i = 0; i < COUNT_OF(definitions); i++)
-        parse_system_macro(preprocessor, definitions[i], strlen(definitions[i]))->of_system = false;
-}
-
 bool is_macro_name(const Name *name) {
     return name->macro && name->macro->of_system;
 }
