@@ -5,12 +5,13 @@
 #include "ir/analysis/flow/dominance.h"
 #include "ir/builder.h"
 
-enum { MOST_COST = 14, TOO_COSTLY = 1000, MOST_NESTING = 3 };
+enum { MOST_COST = 14, ATOMIC_COST = 8, TOO_COSTLY = 1000, MOST_NESTING = 3 };
 
 static unsigned value_cost(const Value *value) {
     Opcode opcode = value_opcode(value);
     if (opcode == OP_JUMP || opcode == OP_EXTRACT || opcode == OP_BITCAST || opcode == OP_TRUNCATE) return 0;
-    if (opcode_has(opcode, IS_ACCESS)) return value->operation.ordering > ORDER_RELAXED ? TOO_COSTLY : 1;
+    if (opcode_has(opcode, IS_ACCESS) && value->operation.ordering > ORDER_RELAXED) return TOO_COSTLY;
+    if (opcode_has(opcode, IS_ACCESS)) return opcode == OP_LOAD || opcode == OP_STORE ? 1 : ATOMIC_COST;
     if (!opcode_has(opcode, IS_PURE)) return TOO_COSTLY;
     return value_type(value) == IR_F64 || opcode_has(opcode, IS_APPROXIMATE) ? 2 : 1;
 }

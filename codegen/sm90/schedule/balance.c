@@ -4,6 +4,8 @@
 #include "codegen/sm90/isa/timing.h"
 #include "codegen/sm90/schedule/schedule.h"
 
+enum { LONG_BLOCK = 48 }; /* it has other work to do while a guard is on its way */
+
 /* Returns false if the instruction has no such other form. Otherwise it takes that form, if asked to. */
 typedef bool Rewrite(MachineInstruction *instruction, bool applies);
 
@@ -116,7 +118,7 @@ static void balance_block(MachineInstruction *code, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) cycles[machine_info(&code[i])->pipe] += issue_interval(&code[i]);
     int64_t wanted = (cycles[PIPE_ALU] - cycles[PIPE_FMA] - cycles[PIPE_WIDE]) / 4;
     int64_t left = spread(code, count, rewrite_integer, wanted);
-    spread(code, count, rewrite_select, lesser(left, (cycles[PIPE_ALU] - count) / 2 - (wanted - left)));
+    if (count >= LONG_BLOCK) spread(code, count, rewrite_select, lesser(left, (cycles[PIPE_ALU] - count) / 2 - (wanted - left)));
     spread(code, count, rewrite_halves,
            lesser((cycles[PIPE_F16] - cycles[PIPE_F64]) / 4, (cycles[PIPE_F16] - count) / 2));
 }

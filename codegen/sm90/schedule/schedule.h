@@ -59,6 +59,11 @@ static inline bool is_block_fence(const MachineInstruction *instruction) {
     return instruction->opcode == SM_MEMBAR && instruction->modifiers.order == SM_SCOPE_BLOCK;
 }
 
+/* These read their sources in order, so one may overwrite the sources of those before it without a wait. */
+static inline bool is_in_global_queue(const MachineInstruction *instruction) {
+    return instruction->opcode == SM_LDG || instruction->opcode == SM_STG;
+}
+
 bool falls_through(const MachineInstruction *instruction);
 
 /* Whether an instruction of variable latency has anything for a write scoreboard, or a read scoreboard, to cover.

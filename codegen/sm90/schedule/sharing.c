@@ -24,7 +24,7 @@ typedef struct Times {
 } Times;
 
 typedef struct NextUses {
-    uint32_t touch[RESOURCE_COUNT], write[RESOURCE_COUNT], slow;
+    uint32_t touch[RESOURCE_COUNT], write[RESOURCE_COUNT], write_outside_queue[RESOURCE_COUNT], slow;
 } NextUses;
 
 /* The instructions on one scoreboard: when the first wait for them is, and when the last should be done. */
@@ -82,7 +82,9 @@ static void note_uses(const Sharer *sharer, NextUses *next, uint32_t index, uint
     uint32_t time = sharer->times[index].issue + delay;
     for (unsigned i = 0; i < accesses->count; i++) {
         next->touch[accesses->resources[i]] = time;
-        if (i < accesses->writes) next->write[accesses->resources[i]] = time;
+        if (i >= accesses->writes) continue;
+        next->write[accesses->resources[i]] = time;
+        if (!is_in_global_queue(&sharer->schedule->code[index])) next->write_outside_queue[accesses->resources[i]] = time;
     }
     if (accesses->pipe == PIPE_MEMORY && accesses->writes && expected_latency(&sharer->schedule->code[index]) >= SLOW)
         next->slow = time;
@@ -91,6 +93,7 @@ static void note_uses(const Sharer *sharer, NextUses *next, uint32_t index, uint
 static void note_needs(const Sharer *sharer, const NextUses *next, uint32_t index) {
     const Accesses *accesses = &sharer->schedule->accesses[index];
     Times *times = &sharer->times[index];
+    const uint32_t *write = is_in_global_queue(&sharer->schedule->code[index]) ? next->write_outside_queue : next->write;
     times->result = NEVER;
     times->sources = is_block_fence(&sharer->schedule->code[index]) ? times->issue + 1 : NEVER;
     times->next_slow = next->slow;
@@ -99,7 +102,7 @@ static void note_needs(const Sharer *sharer, const NextUses *next, uint32_t inde
         if (i < accesses->writes)
             times->result = earlier(times->result, next->touch[resource]);
         else if (resource < FIRST_PREDICATE)
-            times->sources = earlier(times->sources, next->write[resource]);
+            times->sources = earlier(times->sources, write[resource]);
     }
 }
 

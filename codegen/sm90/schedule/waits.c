@@ -6,19 +6,22 @@
 
 enum { ALL_SCOREBOARDS = (1 << SM_SCOREBOARD_COUNT) - 1, RESOURCE_WORDS = (RESOURCE_COUNT + 63) / 64 };
 
-/* What instructions on each scoreboard may have yet to write, and to write or read. */
+/* Each of these includes those before it. */
+typedef enum Claim { TO_WRITE, TO_READ, TO_READ_IN_QUEUE, CLAIM_COUNT } Claim;
+
+/* What instructions on each scoreboard may have yet to do with each resource. */
 typedef struct Pending {
-    uint64_t written[SM_SCOREBOARD_COUNT][RESOURCE_WORDS], touched[SM_SCOREBOARD_COUNT][RESOURCE_WORDS];
+    uint64_t claimed[SM_SCOREBOARD_COUNT][CLAIM_COUNT][RESOURCE_WORDS];
     uint64_t any[RESOURCE_WORDS]; /* may hold more than the rest; only for speed */
     uint8_t busy, loading;        /* scoreboards with anything at all, and with a result */
 } Pending;
 
-static unsigned waits_for(const Pending *pending, unsigned resource, bool overwrites) {
+static unsigned waits_for(const Pending *pending, unsigned resource, Claim claim) {
     if (!bits_test(pending->any, resource)) return 0;
     unsigned waits = 0;
     for (unsigned set = pending->busy; set; set &= set - 1) {
         unsigned i = __builtin_ctz(set);
-        waits |= bits_test(overwrites ? pending->touched[i] : pending->written[i], resource) << i;
+        waits |= bits_test(pending->claimed[i][claim], resource) << i;
     }
     return waits;
 }
@@ -28,26 +31,24 @@ static unsigned needed_waits(const Pending *pending, const MachineInstruction *i
     if (effects & (EFFECT_CALLS | EFFECT_LEAVES)) return pending->busy;
     /* A load that acquires must be over before the fence that follows it. */
     if (instruction->opcode == SM_CCTL_IVALL || instruction->opcode == SM_MEMBAR) waits = pending->loading;
-    if (effects & (EFFECT_UPDATES | EFFECT_ORDERS)) waits |= waits_for(pending, FENCE_RESOURCE, true);
+    if (effects & (EFFECT_UPDATES | EFFECT_ORDERS)) waits |= waits_for(pending, FENCE_RESOURCE, TO_READ);
+    Claim in_the_way = is_in_global_queue(instruction) ? TO_READ : TO_READ_IN_QUEUE;
     for (unsigned i = 0; i < accesses->count; i++)
-        waits |= waits_for(pending, accesses->resources[i], i < accesses->writes);
+        waits |= waits_for(pending, accesses->resources[i], i < accesses->writes ? in_the_way : TO_WRITE);
     return waits;
 }
 
 static void retire(Pending *pending, unsigned waits) {
-    for (unsigned set = waits & pending->busy; set; set &= set - 1) {
-        memset(pending->written[__builtin_ctz(set)], 0, sizeof pending->written[0]);
-        memset(pending->touched[__builtin_ctz(set)], 0, sizeof pending->touched[0]);
-    }
+    for (unsigned set = waits & pending->busy; set; set &= set - 1)
+        memset(pending->claimed[__builtin_ctz(set)], 0, sizeof pending->claimed[0]);
     pending->busy &= ~waits;
     pending->loading &= ~waits;
     if (!pending->busy) memset(pending->any, 0, sizeof pending->any);
 }
 
-static void hold(Pending *pending, unsigned scoreboard, unsigned resource, bool written) {
+static void hold(Pending *pending, unsigned scoreboard, unsigned resource, Claim claim) {
     bits_set(pending->any, resource);
-    bits_set(pending->touched[__builtin_ctz(scoreboard)], resource);
-    if (written) bits_set(pending->written[__builtin_ctz(scoreboard)], resource);
+    for (; claim < CLAIM_COUNT; claim++) bits_set(pending->claimed[__builtin_ctz(scoreboard)][claim], resource);
 }
 
 static void issue(Pending *pending, const MachineInstruction *instruction, const Accesses *accesses) {
@@ -57,11 +58,11 @@ static void issue(Pending *pending, const MachineInstruction *instruction, const
     for (unsigned i = 0; i < accesses->count; i++) {
         unsigned resource = accesses->resources[i];
         if (i < accesses->writes)
-            hold(pending, for_results, resource, true);
+            hold(pending, for_results, resource, TO_WRITE);
         else if (resource < FIRST_PREDICATE)
-            hold(pending, for_sources, resource, false);
+            hold(pending, for_sources, resource, is_in_global_queue(instruction) ? TO_READ_IN_QUEUE : TO_READ);
     }
-    if (is_block_fence(instruction)) hold(pending, for_sources, FENCE_RESOURCE, false);
+    if (is_block_fence(instruction)) hold(pending, for_sources, FENCE_RESOURCE, TO_READ);
     pending->busy |= for_results | for_sources;
     pending->loading |= control.sets_on_write;
 }
@@ -72,11 +73,11 @@ static bool merge(Pending *into, const Pending *from) {
     for (unsigned set = from->busy; set; set &= set - 1) {
         unsigned i = __builtin_ctz(set);
         for (unsigned word = 0; word < RESOURCE_WORDS; word++) {
-            news |=
-                (from->written[i][word] & ~into->written[i][word]) | (from->touched[i][word] & ~into->touched[i][word]);
-            into->written[i][word] |= from->written[i][word];
-            into->touched[i][word] |= from->touched[i][word];
-            into->any[word] |= from->touched[i][word];
+            for (Claim claim = 0; claim < CLAIM_COUNT; claim++) {
+                news |= from->claimed[i][claim][word] & ~into->claimed[i][claim][word];
+                into->claimed[i][claim][word] |= from->claimed[i][claim][word];
+            }
+            into->any[word] |= from->claimed[i][TO_READ_IN_QUEUE][word];
         }
     }
     into->busy |= from->busy;

@@ -115,6 +115,7 @@ Words select_bits(Selector *selector, Value *value) {
     case OP_FUNNEL_LEFT:
     case OP_FUNNEL_RIGHT: return one_word(select_funnel(selector, value));
     case OP_PERMUTE:
+        if (joins_halves(value)) return one_word(select_joined_halves(selector, value));
         return one_word(COMPUTE(
             selector, SM_PRMT, .sources = {a.low, operand_word(selector, value, 2), operand_word(selector, value, 1)}));
     case OP_POPCOUNT: {

@@ -1,4 +1,4 @@
-/* Floating-point arithmetic of all three sizes, and conversions. */
+/* Arithmetic on floats and doubles, and conversions. */
 #include "codegen/sm90/select/selector.h"
 
 #define SIGN_BIT 0x80000000U
@@ -39,7 +39,7 @@ MachineOperand float_source(Selector *selector, const Value *user, uint32_t inde
     return source;
 }
 
-static MachineRounding rounding_of(const Value *value) {
+MachineRounding rounding_of(const Value *value) {
     static const uint8_t roundings[] = {[ROUND_ZERO] = SM_TO_ZERO, [ROUND_DOWN] = SM_DOWN, [ROUND_UP] = SM_UP};
     return roundings[value->operation.rounding];
 }
@@ -113,7 +113,7 @@ static Words select_approximation(Selector *selector, const Value *value) {
     return one_word(COMPUTE(selector, SM_MUFU, .modifiers.function = function, .sources = {source}));
 }
 
-static MachineType float_type(ValueType type) {
+MachineType float_type(ValueType type) {
     return type == IR_F64 ? DATA_F64 : DATA_F32;
 }
 
@@ -137,59 +137,6 @@ Words select_float(Selector *selector, Value *value) {
         return split(selector, COMPUTE(selector, SM_FRND, .modifiers = modifiers, .sources = {in[0]}));
     }
     }
-}
-
-static MachineType half_type(const Value *value) {
-    return value_has_flag(value, FLAG_BFLOAT) ? DATA_BF16 : DATA_F16;
-}
-
-static bool ignores_high_half(const Use *use) {
-    const Value *user = use->user;
-    if (value_is(user, OP_STORE)) return use_index(use) && user->operation.narrowing;
-    return value_is(user, OP_FROM_HALF) ||
-           (value_opcode(user) >= OP_HALF_ADD && value_opcode(user) <= OP_HALF_MAX && !value_has_flag(user, FLAG_PAIR));
-}
-
-static Words low_half(Selector *selector, const Value *value, MachineOperand word) {
-    FOR_EACH_USE (use, value)
-        if (!ignores_high_half(use)) return one_word(mask_bits(selector, word, sm_immediate(0xffff)));
-    return one_word(word);
-}
-
-static Words select_to_half(Selector *selector, const Value *value) {
-    MachineModifiers modifiers = {.type = half_type(value), .rounding = rounding_of(value)};
-    MachineOperand first = whole(selector, operand_words(selector, value, 0));
-    if (value_is(value, OP_TO_HALF_PAIR))
-        return one_word(
-            COMPUTE(selector, SM_F2FP, .modifiers = modifiers, .sources = {first, operand_word(selector, value, 1)}));
-    if (value->operation.source == IR_F32 && value->operation.rounding <= ROUND_ZERO)
-        return one_word(COMPUTE(selector, SM_F2FP, .modifiers = modifiers, .sources[1] = first));
-    modifiers.source_type = float_type(value->operation.source);
-    return low_half(selector, value, COMPUTE(selector, SM_F2F, .modifiers = modifiers, .sources = {first}));
-}
-
-static MachineOperand select_from_half(Selector *selector, const Value *value) {
-    MachineOperand half = in_register(selector, operand_word(selector, value, 0));
-    if (value_has_flag(value, FLAG_BFLOAT)) return COMPUTE(selector, SM_IMAD, .sources = {half, sm_immediate(0x10000)});
-    half.flags |= SM_LOW_HALVES;
-    return COMPUTE(selector, SM_HADD2_F32, .sources = {sm_negate(sm_immediate(0)), half});
-}
-
-Words select_half(Selector *selector, Value *value) {
-    Opcode opcode = value_opcode(value);
-    if (opcode == OP_FROM_HALF) return one_word(select_from_half(selector, value));
-    if (opcode >= OP_TO_HALF) return select_to_half(selector, value);
-    MachineInstruction model = {.modifiers.type = half_type(value)};
-    model.opcode = opcode <= OP_HALF_SUB   ? SM_HADD2
-                   : opcode == OP_HALF_MUL ? SM_HMUL2
-                   : opcode == OP_HALF_FMA ? SM_HFMA2
-                                           : SM_HMNMX2;
-    for (uint32_t i = 0; i < value->operand_count; i++)
-        model.sources[i] = in_register(selector, operand_word(selector, value, i));
-    if (opcode == OP_HALF_SUB) model.sources[1] = sm_negate(model.sources[1]);
-    if (model.opcode == SM_HMNMX2) model.sources[2] = truth(opcode == OP_HALF_MIN);
-    MachineOperand result = compute(selector, &model);
-    return value_has_flag(value, FLAG_PAIR) ? one_word(result) : low_half(selector, value, result);
 }
 
 static MachineType integer_type(ValueType type, bool is_signed) {

@@ -107,14 +107,6 @@ static Words add_shifted_pair(Selector *selector, const Value *shift, Words rest
                                 .sources = {a.low, rest.high, a.high, count, carry})};
 }
 
-/* The sign's word is never made. */
-static Words add_signed_word(Selector *selector, MachineOperand word, Words rest) {
-    MachineOperand carry = fresh_predicate(selector);
-    MachineOperand low = COMPUTE(selector, SM_IADD3, .results[1] = carry, .sources = {word, rest.low});
-    return (Words){low, COMPUTE(selector, SM_LEA, .modifiers.flags = MOD_HIGH | MOD_X | MOD_SX32,
-                                .sources = {word, rest.high, [3] = sm_immediate(1), carry})};
-}
-
 static Words add_three_pairs(Selector *selector, Words a, Words b, Words c) {
     MachineOperand carries[2] = {fresh_predicate(selector), fresh_predicate(selector)};
     put_register_first(&a.low, &b.low);
@@ -159,8 +151,8 @@ static Words select_pair_sum(Selector *selector, const Value *sum) {
         if (is_sum(sum, term) && is_plain_pair_sum(selector, term, terms[!i].low.kind == SM_REGISTER))
             return add_three_pairs(selector, operand_words(selector, term, 0), operand_words(selector, term, 1),
                                    terms[!i]);
-        if (value_is(term, OP_EXTEND_S) && terms[i].low.kind == SM_REGISTER)
-            return add_signed_word(selector, terms[i].low, terms[!i]);
+        if (value_is(term, OP_EXTEND_S) && terms[i].low.kind == SM_REGISTER && terms[!i].low.kind != SM_IMMEDIATE)
+            return multiply_wide(selector, true, terms[i].low, sm_immediate(1), terms[!i]);
     }
     return add_pairs(selector, terms[0], terms[1]);
 }

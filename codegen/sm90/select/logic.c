@@ -96,6 +96,10 @@ static MachineOperand compare(Selector *selector, const Value *value, Combinatio
     if (opcode < OP_FEQ)
         return compare_and_combine(selector, condition, opcode < OP_LT_U, operand_words(selector, value, 0),
                                    operand_words(selector, value, 1), with);
+    MachineOperand halves[2];
+    if (find_compared_halves(selector, value, halves))
+        return COMPUTE(selector, SM_HSETP2, .modifiers = {.function = condition, .combine = with.operation, .type = DATA_F16},
+                       .sources = {halves[0], halves[1], with.other});
     MachineOperand a = float_source(selector, value, 0), b = float_source(selector, value, 1);
     if (put_register_first(&a, &b)) condition = mirrored_condition(condition);
     bool is_double = value->operation.source == IR_F64;
@@ -150,26 +154,52 @@ Words select_logic(Selector *selector, Value *value) {
     return result;
 }
 
-/* c ? f(x) : x is the one instruction of f, under a guard, with x left in its place otherwise. */
-static MachineOperand update_under_guard(Selector *selector, const Value *choice, unsigned arm, MachineOperand guard) {
-    const Value *update = operand(choice, arm);
-    MachineOperand updated = operand_word(selector, choice, arm), old = operand_word(selector, choice, 3 - arm);
-    if (!update->block || !can_absorb(choice, update, value_opcode(update)) || value_opcode(update) == OP_BITCAST ||
-        !(updated.flags & old.flags & SM_VIRTUAL) || updated.value == old.value)
-        return (MachineOperand){0};
-    const VirtualInfo *info = value_info(selector->code, updated.value);
+/* The one instruction of this block that computes an arm of the select and nothing else, or NULL. */
+static const Node *sole_definition(Selector *selector, const Value *choice, unsigned arm) {
+    const Value *value = operand(choice, arm);
+    MachineOperand word = operand_word(selector, choice, arm);
+    if (value->block != choice->block || value_is(value, OP_BITCAST) || !(word.flags & SM_VIRTUAL)) return NULL;
+    const VirtualInfo *info = value_info(selector->code, word.value);
     const Node *node = info->definition;
-    if (node->kind != NODE_INSTRUCTION || node->has_effect || node->definition_count != 1 ||
-        info->block != selector->block)
-        return (MachineOperand){0};
-    MachineInstruction model = instruction_of(node)->machine;
+    if (node->kind != NODE_INSTRUCTION || node->has_effect || info->block != selector->block) return NULL;
+    const MachineInstruction *machine = &instruction_of(node)->machine;
+    MachinePipe pipe = machine_info(machine)->pipe;
+    bool fits = is_wide(choice) ? pipe == PIPE_F64 && value_type(choice) == IR_F64 : pipe <= PIPE_FMA;
+    return fits && node->definition_count == 1 + is_wide(choice) && !machine->guard.kind ? node : NULL;
+}
+
+/* c ? f(x) : x is the one instruction of f, under a guard, with x left in its place otherwise. */
+static Words update_under_guard(Selector *selector, const Value *choice, unsigned arm, MachineOperand guard) {
+    const Node *node = sole_definition(selector, choice, arm);
+    Words old = operand_words(selector, choice, 3 - arm);
+    if (!node || !value_has_one_use(operand(choice, arm)) || !(old.low.flags & SM_VIRTUAL)) return (Words){0};
+    unsigned width = node->definition_count;
     bool reads_old = false;
-    FOR_EACH_OPERAND (use, node) reads_old |= use->value == old.value && use->width == 1;
-    if (!reads_old || model.guard.kind || machine_info(&model)->pipe > PIPE_FMA) return (MachineOperand){0};
+    FOR_EACH_OPERAND (use, node)
+        reads_old |= use->value == old.low.value && use->width == width &&
+                     (width == 1 || (old.high.flags & SM_VIRTUAL && use[1].value == old.high.value));
+    if (!reads_old) return (Words){0};
+    MachineInstruction model = instruction_of(node)->machine;
     model.guard = guard;
-    model.results[0] = fresh_register(selector, 1);
-    emit_over(selector, &model, old);
-    return model.results[0];
+    model.results[0] = fresh_register(selector, width);
+    emit_over(selector, &model, register_vector(selector, (MachineOperand[]){old.low, old.high}, width));
+    return split(selector, model.results[0]);
+}
+
+/* c ? min(a, b) : max(a, b) is one instruction, whose predicate says which is wanted. */
+static Words choose_extreme(Selector *selector, const Value *choice, MachineOperand condition) {
+    const Node *first = sole_definition(selector, choice, 1), *second = sole_definition(selector, choice, 2);
+    if (!first || !second) return (Words){0};
+    MachineInstruction model = instruction_of(first)->machine;
+    const MachineInstruction *other = &instruction_of(second)->machine;
+    const MachineOperand *which = &model.sources[2];
+    if ((model.opcode != SM_VIMNMX && model.opcode != SM_FMNMX) || other->opcode != model.opcode ||
+        memcmp(&model.modifiers, &other->modifiers, sizeof model.modifiers) != 0 ||
+        memcmp(model.sources, other->sources, 2 * sizeof *model.sources) != 0 || sm_is_storage(*which) ||
+        sm_is_storage(other->sources[2]) || which->flags == other->sources[2].flags)
+        return (Words){0};
+    model.sources[2] = which->flags ? sm_negate(condition) : condition;
+    return one_word(compute(selector, &model));
 }
 
 Words select_choice(Selector *selector, Value *value) {
@@ -179,9 +209,8 @@ Words select_choice(Selector *selector, Value *value) {
         unsigned table = (TABLE_A & TABLE_B) | (~TABLE_A & TABLE_C);
         return one_word(combine_predicates(selector, table, condition, a.low, b.low));
     }
-    for (unsigned arm = 1; !is_wide(value) && arm <= 2; arm++) {
-        MachineOperand result = update_under_guard(selector, value, arm, arm == 1 ? condition : sm_negate(condition));
-        if (result.kind) return one_word(result);
-    }
-    return choose(selector, condition, a, b);
+    Words result = choose_extreme(selector, value, condition);
+    for (unsigned arm = 1; !result.low.kind && arm <= 2; arm++)
+        result = update_under_guard(selector, value, arm, arm == 1 ? condition : sm_negate(condition));
+    return result.low.kind ? result : choose(selector, condition, a, b);
 }

@@ -147,7 +147,7 @@ MachineOperand mask_bits(Selector *selector, MachineOperand word, MachineOperand
 MachineOperand compare_integers(Selector *selector, MachineFunction condition, bool is_signed, Words a, Words b);
 Words choose(Selector *selector, MachineOperand condition, Words if_true, Words if_false);
 
-/* addresses.c */
+/* memory/addresses.c */
 typedef struct Address {
     Words base; /* absent for none */
     int64_t offset;
@@ -168,11 +168,11 @@ Words select_logic(Selector *selector, Value *value);      /* logic.c */
 Words select_comparison(Selector *selector, Value *value); /* logic.c */
 Words select_choice(Selector *selector, Value *value);     /* logic.c */
 Words select_float(Selector *selector, Value *value);      /* float.c */
-Words select_half(Selector *selector, Value *value);       /* float.c */
+Words select_half(Selector *selector, Value *value);       /* halves.c */
 Words select_conversion(Selector *selector, Value *value); /* float.c */
-Words select_window(Selector *selector, Value *value);     /* memory.c */
-Words select_access(Selector *selector, Value *value);     /* memory.c */
-Words select_atomic(Selector *selector, Value *atomic);    /* atomics.c */
+Words select_window(Selector *selector, Value *value);     /* memory/accesses.c */
+Words select_access(Selector *selector, Value *value);     /* memory/accesses.c */
+Words select_atomic(Selector *selector, Value *atomic);    /* memory/atomics.c */
 Words select_position(Selector *selector, Value *value);   /* warp.c */
 Words select_collective(Selector *selector, Value *value); /* warp.c */
 Words select_call(Selector *selector, Value *value);       /* calls.c */
@@ -187,7 +187,7 @@ MachineOperand sign_word(Selector *selector, MachineOperand word);
 
 /* carries.c: returns false for a sum that has no carry in or out. It gives its carry out a word too. */
 bool select_carrying_sum(Selector *selector, const Value *sum, Words *result);
-/* atomics.c: whether it is a compare-and-swap that gives 1 or 0, for whether it stored, and not the old value. */
+/* memory/atomics.c: whether it is a compare-and-swap that gives 1 or 0, for whether it stored, and not the old value. */
 bool is_spinning_swap(const Value *value);
 /* 64 bits out of two values side by side: a rotation, for instance. */
 bool is_pair_funnel(const Value *value);
@@ -201,6 +201,13 @@ Words select_narrowing(Selector *selector, const Value *value, Narrowing narrowi
 
 /* A float source of either size, with the negations and absolute values around it folded in. */
 MachineOperand float_source(Selector *selector, const Value *user, uint32_t index);
+MachineRounding rounding_of(const Value *value);
+MachineType float_type(ValueType type);
+
+/* halves.c: a permutation that makes a pair of two low halves, and a comparison of two halves widened to floats. */
+bool joins_halves(const Value *value);
+MachineOperand select_joined_halves(Selector *selector, const Value *pair);
+bool find_compared_halves(Selector *selector, const Value *comparison, MachineOperand halves[2]);
 
 MachineOperand read_special(Selector *selector, MachineSpecialRegister number); /* one that never changes */
 

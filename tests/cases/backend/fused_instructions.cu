@@ -54,7 +54,42 @@ __global__ void halves(float *out, int rounds) {
   if (threadIdx.x < 4) out[threadIdx.x] = threadIdx.x < 3 ? bins[threadIdx.x] : total;
 }
 
+// Halves taken from either end of a word, and updates of floats and doubles that depend on a condition.
+__global__ void picked(const __half2 *in, float *out, float soft) {
+  __half2 x = in[threadIdx.x], y = in[N + threadIdx.x], z = __hfma2(__low2half2(x), __hneg2(y), __high2half2(__habs2(x)));
+  __half w = __hfma(__hneg(x.y), __habs(y.y), __hmul_rn(__hneg(__habs(x.x)), y.x));
+  __half2 packed = __halves2half2(__float2half(soft * 3), __float2half(soft + threadIdx.x)), crossed = __halves2half2(y.y, x.y);
+  ((__half2 *)out)[N + threadIdx.x] = __hadd2(packed, crossed);
+  double sum = soft;
+  for (int i = 0; i < 4; i++)
+    if (threadIdx.x >> i & 1) sum = fma(sum, 3., (double)__high2float(z));
+  float a = __low2float(z), b = __half2float(w);
+  int c = a, d = b;
+  out[threadIdx.x] = sum + (__hlt(x.y, y.x) ? fminf(a, b) : fmaxf(a, b)) + 1000 * (threadIdx.x & 2 ? max(c, d) : min(c, d));
+}
+
+static void check_picked() {
+  int v[4 * N];
+  __half in[4 * N];
+  for (int i = 0; i < 4 * N; i++) in[i] = v[i] = (int)(rnd() % 31) - 15;
+  float got[2 * N], *out = ZEROS(float, 2 * N);
+  picked<<<1, N>>>((__half2 *)UPLOAD(__half, in), out, 2);
+  DOWNLOAD(got, out);
+  for (int t = 0; t < N; t++) {
+    const int *x = v + 2 * t, *y = x + 2 * N;
+    int a = abs(x[1]) - x[0] * y[0], b = -x[1] * abs(y[1]) - abs(x[0]) * y[0], sum = 2;
+    for (int i = 0; i < 4; i++)
+      if (t >> i & 1) sum = sum * 3 + abs(x[1]) - x[0] * y[1];
+    EQ_AT(t, got[t], sum + (x[1] < y[0] ? min(a, b) : max(a, b)) + 1000 * (t & 2 ? max(a, b) : min(a, b)));
+    __half pair[2];
+    memcpy(pair, &got[N + t], sizeof pair);
+    EQ_AT(t, (float)pair[0], 6 + y[1]);
+    EQ_AT(t, (float)pair[1], 2 + t + x[1]);
+  }
+}
+
 int main() {
+  check_picked();
   alignas(16) unsigned words[8 * N];
   for (unsigned &word : words) word = rnd() % 3 ? -(rnd() & 1) : rnd();
   u128 in[2 * N], got[3 * N], *out = ZEROS(u128, 3 * N);

@@ -4,7 +4,7 @@
 #include "codegen/ptx/read/reader.h"
 
 typedef struct Stem {
-    char text[20];
+    char text[24];
     Translator *translate;
 } Stem;
 
