@@ -5,7 +5,7 @@
 #include "ir/analysis/flow/dominance.h"
 #include "ir/builder.h"
 
-enum { MOST_COST = 14, ATOMIC_COST = 8, TOO_COSTLY = 1000, MOST_NESTING = 3 };
+enum { MOST_COST = 14, WIDE_PRODUCT_COST = 5, ATOMIC_COST = 8, TOO_COSTLY = 1000, MOST_NESTING = 3 };
 
 static unsigned value_cost(const Value *value) {
     Opcode opcode = value_opcode(value);
@@ -13,6 +13,8 @@ static unsigned value_cost(const Value *value) {
     if (opcode_has(opcode, IS_ACCESS) && value->operation.ordering > ORDER_RELAXED) return TOO_COSTLY;
     if (opcode_has(opcode, IS_ACCESS)) return opcode == OP_LOAD || opcode == OP_STORE ? 1 : ATOMIC_COST;
     if (!opcode_has(opcode, IS_PURE)) return TOO_COSTLY;
+    bool multiplies = opcode == OP_MUL || opcode == OP_MUL_HIGH_S || opcode == OP_MUL_HIGH_U;
+    if (multiplies && value_type(value) == IR_I64) return WIDE_PRODUCT_COST;
     return value_type(value) == IR_F64 || opcode_has(opcode, IS_APPROXIMATE) ? 2 : 1;
 }
 

@@ -77,7 +77,8 @@ static bool may_poll(const Value *value) {
     return sees_others && !(operation->flags & FLAG_LOCK_FREE) && may_steer(value);
 }
 
-/* No lane needs to yield if the whole warp is in every loop that polls. */
+/* No lane needs to yield if the whole warp is in every loop that polls. They do so at its head, since a lane
+ * that yields within a round is not waited for at the next join. */
 static void find_waiting_loops(Planner *planner, const Function *function) {
     BlockList polling = {0};
     FOR_EACH (Block *, block, &function->blocks) {
@@ -87,7 +88,7 @@ static void find_waiting_loops(Planner *planner, const Function *function) {
             polls |= may_poll(value);
         }
         if (!polls || (!block->loop && !planner->result.uniformity.is_irreducible)) continue;
-        vector_push(planner->arena, &polling, block);
+        vector_push(planner->arena, &polling, planner->result.uniformity.is_irreducible ? block : block->loop->header);
         planner->result.may_stay_apart |=
             !function->is_kernel || bits_test(planner->result.uniformity.split_blocks, block->index);
     }

@@ -174,12 +174,15 @@ static Words select_extreme(Selector *selector, const Value *value, Words a, Wor
     MachineModifiers modifiers = {.type = is_signed ? DATA_S32 : DATA_U32};
     for (unsigned i = 0; i < 2; i++) {
         const Value *inner = operand(value, i);
-        bool adds = can_absorb(value, inner, OP_ADD);
+        bool subtracts = can_absorb(value, inner, OP_SUB), adds = subtracts || can_absorb(value, inner, OP_ADD);
         if ((!adds && !can_absorb(value, inner, value_opcode(value))) || !takes_two_words(selector, i ? b.low : a.low))
             continue;
         MachineOperand x = operand_word(selector, inner, 0), y = operand_word(selector, inner, 1),
                        z = i ? a.low : b.low;
-        put_register_first(&x, &y);
+        if (subtracts)
+            y = negative(y);
+        else
+            put_register_first(&x, &y);
         if (x.kind != SM_REGISTER || (z.kind != SM_REGISTER && !is_immediate(z, 0))) continue;
         return one_word(COMPUTE(selector, adds ? SM_VIADDMNMX : SM_VIMNMX3, .modifiers = modifiers,
                                 .sources = {x, y, z, truth(is_minimum)}));
@@ -195,6 +198,20 @@ static Words select_absolute(Selector *selector, Words a) {
     return choose(selector, is_negative, subtract_pairs(selector, zero, a), a);
 }
 
+/* Whether the block has the other half of this product of two words too, as Philox has. */
+static bool has_other_half(const Value *product) {
+    enum { MOST_USES = 8 };
+    if (is_wide(product) || (!value_is(product, OP_MUL) && !value_is(product, OP_MUL_HIGH_U))) return false;
+    const Use *use = value_is_floating(operand(product, 0)) ? NULL : operand(product, 0)->uses;
+    for (unsigned seen = 0; use && seen < MOST_USES; use = use->next, seen++) {
+        const Value *other = use->user;
+        if (value_is(other, value_is(product, OP_MUL) ? OP_MUL_HIGH_U : OP_MUL) && other->block == product->block &&
+            operand(other, !use_index(use)) == operand(product, 1))
+            return true;
+    }
+    return false;
+}
+
 Words select_arithmetic(Selector *selector, Value *value) {
     Opcode opcode = value_opcode(value);
     Words sum;
@@ -208,6 +225,11 @@ Words select_arithmetic(Selector *selector, Value *value) {
     Words a = operand_words(selector, value, 0);
     if (opcode == OP_ABS) return select_absolute(selector, a);
     Words b = operand_words(selector, value, 1);
+    if (has_other_half(value)) {
+        MachineInstruction model = {.opcode = SM_IMAD_WIDE, .modifiers.type = DATA_U32, .sources = {a.low, b.low}};
+        put_register_first(&model.sources[0], &model.sources[1]);
+        return one_word(member(selector, compute_once(selector, &model), opcode == OP_MUL_HIGH_U));
+    }
     switch (opcode) {
     case OP_MUL:
         return is_wide(value) ? multiply_pairs(selector, a, b, zero)

@@ -121,16 +121,19 @@ static MachineOperand test_bits(Selector *selector, const Value *logic) {
     return any;
 }
 
+static bool tests_bits(const Value *comparison) {
+    const Value *first = operand(comparison, 0);
+    return value_opcode(comparison) <= OP_NE && value_is_constant(operand(comparison, 1), 0) && !is_wide(first) &&
+           is_logic(first) && can_absorb(comparison, first, value_opcode(first));
+}
+
 Words select_comparison(Selector *selector, Value *value) {
-    const Value *first = operand(value, 0);
     for (uint32_t i = 0; i < 2; i++)
         if (is_spinning_swap(operand(value, i)))
             return one_word(compare_integers(selector, value_is(value, OP_NE) ? FN_EQ : FN_NE, false,
                                              one_word(operand_word(selector, value, i)), one_word(sm_immediate(0))));
-    bool tests_bits = value_opcode(value) <= OP_NE && value_is_constant(operand(value, 1), 0) && !is_wide(first) &&
-                      is_logic(first) && can_absorb(value, first, value_opcode(first));
-    if (!tests_bits) return one_word(compare(selector, value, (Combination){0}));
-    MachineOperand any = test_bits(selector, first);
+    if (!tests_bits(value)) return one_word(compare(selector, value, (Combination){0}));
+    MachineOperand any = test_bits(selector, operand(value, 0));
     return one_word(value_is(value, OP_NE) ? any : sm_negate(any));
 }
 
@@ -138,9 +141,11 @@ Words select_logic(Selector *selector, Value *value) {
     if (is_pair_funnel(value)) return select_pair_funnel(selector, value);
     if (is_byte_field(value)) return select_narrowing(selector, value, NARROW_U8);
     bool is_predicate = value_type(value) == IR_PREDICATE;
-    for (unsigned i = 2; is_predicate && !is_all_ones(operand(value, 1)) && i--;) {
+    if (is_predicate && value_is(value, OP_XOR) && is_all_ones(operand(value, 1)))
+        return one_word(sm_negate(operand_word(selector, value, 0)));
+    for (unsigned i = 2; is_predicate && i--;) {
         const Value *inner = operand(value, i);
-        if (!opcode_has(value_opcode(inner), IS_COMPARISON) || !can_absorb(value, inner, value_opcode(inner))) continue;
+        if (!opcode_has(value_opcode(inner), IS_COMPARISON) || !can_absorb(value, inner, value_opcode(inner)) || tests_bits(inner)) continue;
         Combination with = {SM_COMBINE_AND + (value_opcode(value) - OP_AND), operand_word(selector, value, !i)};
         return one_word(compare(selector, inner, with));
     }

@@ -45,11 +45,19 @@ Words select_position(Selector *selector, Value *value) {
     }
 }
 
+/* WARPSYNC faults in a lane that the mask leaves out. Programs do pass a narrow constant in a whole warp, which works
+ * with ptxas. */
+static MachineOperand awaited_lanes(Selector *selector, Value *mask) {
+    MachineOperand named = word_of(selector, mask);
+    if (!value_is(mask, OP_CONSTANT)) return named;
+    return combine_bits(selector, TABLE_A | TABLE_B, ballot(selector, truth(true)), named, (MachineOperand){0});
+}
+
 static void wait_for_lanes(Selector *selector, Value *mask) {
     if (selector->is_whole || value_is_constant(mask, UINT32_MAX))
         PERFORM(selector, SM_WARPSYNC_ALL, );
     else
-        PERFORM(selector, SM_WARPSYNC, .sources = {in_register(selector, word_of(selector, mask))});
+        PERFORM(selector, SM_WARPSYNC, .sources = {in_register(selector, awaited_lanes(selector, mask))});
     selector->synchronized_mask = mask;
 }
 

@@ -22,7 +22,8 @@ __global__ void carries(const u128 *in, u128 *out) {
 __host__ __device__ unsigned mixed(unsigned a, unsigned b, unsigned c, unsigned d) {
   unsigned majority = (a & b) ^ (a & c) ^ (b & c), next = (d & a) ^ (d & b) ^ (a & b);
   int shortest = min((int)(a >> 2) + (int)(b >> 2), (int)c), most = max(max((int)a, (int)b), (int)d);
-  return (majority << 7 | majority >> 25) + next * 3 + shortest * 5 + most * 7 + min(a + b, d);
+  return (majority << 7 | majority >> 25) + next * 3 + shortest * 5 + most * 7 + min(a + b, d) + min(c, c - d) +
+         ((unsigned)((u64)a * 0xd2511f53 >> 32) ^ a * 0xd2511f53) + ((a > b) == !(c & 4));
 }
 
 // A load under a condition keeps the value of the round before.

@@ -146,10 +146,13 @@ static void branch_by_register(Warp *warp) {
     }
 }
 
-static void synchronize_warp(Warp *warp, MachineOperand mask) {
+static void synchronize_warp(Warp *warp, MachineOperand mask, bool is_strict) {
     Lanes masks;
     read_lanes(warp, mask, 1, masks);
-    FOR_LANES(lane, warp->enabled) warp->awaited[lane] = masks[lane];
+    FOR_LANES(lane, warp->enabled) {
+        if (is_strict && !(masks[lane] >> lane & 1)) raise_fault(warp, lane, FAULT_SYNCHRONIZATION, "a mask leaves its own lane out");
+        warp->awaited[lane] = masks[lane];
+    }
     warp->at_warp_sync |= warp->enabled;
     park(warp, warp->enabled, warp->next);
 }
@@ -195,8 +198,8 @@ bool execute_control(Warp *warp) {
         warp->barriers[sources[0].value] = values[__builtin_ctz(warp->enabled)];
         break;
     case SM_WARPSYNC:
-    case SM_WARPSYNC_COLLECTIVE: synchronize_warp(warp, sources[0]); break;
-    case SM_WARPSYNC_ALL: synchronize_warp(warp, sm_immediate(UINT32_MAX)); break;
+    case SM_WARPSYNC_COLLECTIVE: synchronize_warp(warp, sources[0], instruction->opcode == SM_WARPSYNC); break;
+    case SM_WARPSYNC_ALL: synchronize_warp(warp, sm_immediate(UINT32_MAX), false); break;
     case SM_BAR:
     case SM_BAR_RED: arrive(warp); break;
     case SM_YIELD:
