@@ -128,14 +128,34 @@ static Term make_idiom(Forest *forest, ValueType type) {
     return apply(forest, PICK_OF(random, OP_OR, OP_XOR, OP_ADD), halves[first], halves[!first]);
 }
 
+/* The masks, shifts and permutations that take halves apart and put them together. */
+static Term rearrange_halves(Forest *forest, Term word) {
+    Random *random = &forest->random;
+    switch (random_below(random, 6)) {
+    case 0: return word;
+    case 1: word = apply(forest, OP_AND, word, number(forest, PICK_OF(random, 0xffff, 0x7fff, 0x7fff7fff))); break;
+    case 2: word = apply(forest, OP_XOR, word, number(forest, PICK_OF(random, 0x8000U, 0x80008000))); break;
+    case 3: word = apply(forest, OP_SHR_U, word, number(forest, 16)); break;
+    default: {
+        Term high = one_in(random, 2) ? word : rearrange_halves(forest, make_leaf(forest, IR_I32));
+        Operation join = {.opcode = OP_PERMUTE, .type = IR_I32, .source = IR_I32};
+        word = (Term){build_operation(&forest->builder, join, word.value, high.value, number(forest, 0x5410).value),
+                      (word.bits & 0xffff) | (high.bits & 0xffff) << 16, word.is_unspecified || high.is_unspecified};
+    }
+    }
+    return one_in(random, 2) ? word : rearrange_halves(forest, word);
+}
+
 static Term grow(Forest *forest, ValueType type, unsigned depth) {
     if (type_is_integer(type) && one_in(&forest->random, 20)) return make_idiom(forest, type);
     if (!depth) return make_leaf(forest, type);
     Operation operation = operation_giving(forest, type);
     Term operands[3] = {0}, result = {0};
     uint64_t bits[3] = {0};
+    bool takes_halves = (operation.opcode >= OP_HALF_ADD && operation.opcode <= OP_HALF_MAX) || operation.opcode == OP_FROM_HALF;
     for (uint32_t i = 0; opcode_table[operation.opcode].shape[2 + i]; i++) {
         operands[i] = grow(forest, operation_operand_type(&operation, i), one_in(&forest->random, 3) ? 0 : depth - 1);
+        if (takes_halves) operands[i] = rearrange_halves(forest, operands[i]);
         bits[i] = operands[i].bits;
         bool shows_bits =
             operation.opcode == OP_BITCAST || operation.opcode == OP_COPY_SIGN || operation.opcode == OP_TO_HALF;
