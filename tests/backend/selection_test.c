@@ -152,7 +152,8 @@ static Term grow(Forest *forest, ValueType type, unsigned depth) {
     Operation operation = operation_giving(forest, type);
     Term operands[3] = {0}, result = {0};
     uint64_t bits[3] = {0};
-    bool takes_halves = (operation.opcode >= OP_HALF_ADD && operation.opcode <= OP_HALF_MAX) || operation.opcode == OP_FROM_HALF;
+    bool takes_halves =
+        (operation.opcode >= OP_HALF_ADD && operation.opcode <= OP_HALF_MAX) || operation.opcode == OP_FROM_HALF;
     for (uint32_t i = 0; opcode_table[operation.opcode].shape[2 + i]; i++) {
         operands[i] = grow(forest, operation_operand_type(&operation, i), one_in(&forest->random, 3) ? 0 : depth - 1);
         if (takes_halves) operands[i] = rearrange_halves(forest, operands[i]);

@@ -168,6 +168,6 @@ END_TEST
 TEST_SUITE("timing", stalls_are_as_long_as_needed_and_no_longer,
            a_uniform_predicate_is_read_before_a_vote_overwrites_it, a_branch_stalls_only_for_what_its_target_needs,
            a_load_is_awaited_in_the_next_trip, an_address_is_freed_before_the_data_arrives,
-           a_global_load_need_not_wait_to_overwrite_an_address, fences_wait_and_are_waited_for, operands_are_reused_unless_overwritten,
-           loads_pass_stores_only_when_they_are_apart, moves_are_shared_between_two_pipes,
-           scheduling_keeps_the_results_of_random_kernels)
+           a_global_load_need_not_wait_to_overwrite_an_address, fences_wait_and_are_waited_for,
+           operands_are_reused_unless_overwritten, loads_pass_stores_only_when_they_are_apart,
+           moves_are_shared_between_two_pipes, scheduling_keeps_the_results_of_random_kernels)

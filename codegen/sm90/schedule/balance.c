@@ -118,7 +118,8 @@ static void balance_block(MachineInstruction *code, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) cycles[machine_info(&code[i])->pipe] += issue_interval(&code[i]);
     int64_t wanted = (cycles[PIPE_ALU] - cycles[PIPE_FMA] - cycles[PIPE_WIDE]) / 4;
     int64_t left = spread(code, count, rewrite_integer, wanted);
-    if (count >= LONG_BLOCK) spread(code, count, rewrite_select, lesser(left, (cycles[PIPE_ALU] - count) / 2 - (wanted - left)));
+    if (count >= LONG_BLOCK)
+        spread(code, count, rewrite_select, lesser(left, (cycles[PIPE_ALU] - count) / 2 - (wanted - left)));
     spread(code, count, rewrite_halves,
            lesser((cycles[PIPE_F16] - cycles[PIPE_F64]) / 4, (cycles[PIPE_F16] - count) / 2));
 }

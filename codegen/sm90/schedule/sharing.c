@@ -84,7 +84,8 @@ static void note_uses(const Sharer *sharer, NextUses *next, uint32_t index, uint
         next->touch[accesses->resources[i]] = time;
         if (i >= accesses->writes) continue;
         next->write[accesses->resources[i]] = time;
-        if (!is_in_global_queue(&sharer->schedule->code[index])) next->write_outside_queue[accesses->resources[i]] = time;
+        if (!is_in_global_queue(&sharer->schedule->code[index]))
+            next->write_outside_queue[accesses->resources[i]] = time;
     }
     if (accesses->pipe == PIPE_MEMORY && accesses->writes && expected_latency(&sharer->schedule->code[index]) >= SLOW)
         next->slow = time;
@@ -93,7 +94,8 @@ static void note_uses(const Sharer *sharer, NextUses *next, uint32_t index, uint
 static void note_needs(const Sharer *sharer, const NextUses *next, uint32_t index) {
     const Accesses *accesses = &sharer->schedule->accesses[index];
     Times *times = &sharer->times[index];
-    const uint32_t *write = is_in_global_queue(&sharer->schedule->code[index]) ? next->write_outside_queue : next->write;
+    const uint32_t *write =
+        is_in_global_queue(&sharer->schedule->code[index]) ? next->write_outside_queue : next->write;
     times->result = NEVER;
     times->sources = is_block_fence(&sharer->schedule->code[index]) ? times->issue + 1 : NEVER;
     times->next_slow = next->slow;

@@ -121,5 +121,6 @@ MachineOperand select_joined_halves(Selector *selector, const Value *pair) {
         if (is_high || has_constant(parts[i], OP_AND, HALF_MASK)) parts[i] = operand(parts[i], 0);
         if (is_high) bytes += HIGH_HALF_STEP << 8 * i;
     }
-    return COMPUTE(selector, SM_PRMT, .sources = {word_of(selector, parts[0]), sm_immediate(bytes), word_of(selector, parts[1])});
+    return COMPUTE(selector, SM_PRMT,
+                   .sources = {word_of(selector, parts[0]), sm_immediate(bytes), word_of(selector, parts[1])});
 }

@@ -98,7 +98,8 @@ static MachineOperand compare(Selector *selector, const Value *value, Combinatio
                                    operand_words(selector, value, 1), with);
     MachineOperand halves[2];
     if (find_compared_halves(selector, value, halves))
-        return COMPUTE(selector, SM_HSETP2, .modifiers = {.function = condition, .combine = with.operation, .type = DATA_F16},
+        return COMPUTE(selector, SM_HSETP2,
+                       .modifiers = {.function = condition, .combine = with.operation, .type = DATA_F16},
                        .sources = {halves[0], halves[1], with.other});
     MachineOperand a = float_source(selector, value, 0), b = float_source(selector, value, 1);
     if (put_register_first(&a, &b)) condition = mirrored_condition(condition);
@@ -145,7 +146,9 @@ Words select_logic(Selector *selector, Value *value) {
         return one_word(sm_negate(operand_word(selector, value, 0)));
     for (unsigned i = 2; is_predicate && i--;) {
         const Value *inner = operand(value, i);
-        if (!opcode_has(value_opcode(inner), IS_COMPARISON) || !can_absorb(value, inner, value_opcode(inner)) || tests_bits(inner)) continue;
+        if (!opcode_has(value_opcode(inner), IS_COMPARISON) || !can_absorb(value, inner, value_opcode(inner)) ||
+            tests_bits(inner))
+            continue;
         Combination with = {SM_COMBINE_AND + (value_opcode(value) - OP_AND), operand_word(selector, value, !i)};
         return one_word(compare(selector, inner, with));
     }

@@ -187,7 +187,8 @@ MachineOperand sign_word(Selector *selector, MachineOperand word);
 
 /* carries.c: returns false for a sum that has no carry in or out. It gives its carry out a word too. */
 bool select_carrying_sum(Selector *selector, const Value *sum, Words *result);
-/* memory/atomics.c: whether it is a compare-and-swap that gives 1 or 0, for whether it stored, and not the old value. */
+/* memory/atomics.c: whether it is a compare-and-swap that gives 1 or 0, for whether it stored, and not the old value.
+ */
 bool is_spinning_swap(const Value *value);
 /* 64 bits out of two values side by side: a rotation, for instance. */
 bool is_pair_funnel(const Value *value);

@@ -150,7 +150,8 @@ static void synchronize_warp(Warp *warp, MachineOperand mask, bool is_strict) {
     Lanes masks;
     read_lanes(warp, mask, 1, masks);
     FOR_LANES(lane, warp->enabled) {
-        if (is_strict && !(masks[lane] >> lane & 1)) raise_fault(warp, lane, FAULT_SYNCHRONIZATION, "a mask leaves its own lane out");
+        if (is_strict && !(masks[lane] >> lane & 1))
+            raise_fault(warp, lane, FAULT_SYNCHRONIZATION, "a mask leaves its own lane out");
         warp->awaited[lane] = masks[lane];
     }
     warp->at_warp_sync |= warp->enabled;
