@@ -2,8 +2,9 @@
  *
  *     scaling [--nvcc] [--processor-time] [--times=N] [--keep=FOLDER] [SHAPE | INTERFACE]...
  *
- * With no names it measures them all. --nvcc adds nvcc's time at the full size, which takes minutes. --processor-time
- * suits a busy machine. --times multiplies the sizes. --keep leaves the sources in a folder. */
+ * With no names it measures them all. --nvcc adds nvcc's time at the full size, or nan if it takes more than a minute.
+ * --processor-time suits a busy machine. --times multiplies the sizes. --keep leaves the sources in a folder. */
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -15,7 +16,8 @@
 
 typedef enum NvccPhase { NVCC_PTX, NVCC_CUBIN, NVCC_OBJECT, NVCC_PHASES } NvccPhase;
 
-static const char *const nvcc_commands[NVCC_PHASES] = {"nvcc -ptx", "nvcc -cubin", "nvcc -c"};
+static const char *const nvcc_commands[NVCC_PHASES] = {"timeout 60 nvcc -ptx", "timeout 60 nvcc -cubin",
+                                                       "timeout 60 nvcc -c"};
 
 typedef struct Interface {
     const char *name, *command;
@@ -71,11 +73,11 @@ static const char *write_shape(Benchmark *benchmark, const Shape *shape, uint32_
     return path;
 }
 
-/* All zeros if the compiler fails. */
+/* NaNs if the compiler fails. */
 static Measurement run(Benchmark *benchmark, const char *compiler, const char *file) {
-    Measurement result = {0};
+    Measurement result = {NAN, NAN, NAN};
     const char *command = arena_format(&benchmark->arena, "%s -ftemplate-depth=1000", compiler);
-    benchmark->has_failed |= !measure(&benchmark->arena, command, file, benchmark->output, &result);
+    measure(&benchmark->arena, command, file, benchmark->output, &result);
     if (benchmark->uses_processor_time) result.milliseconds = result.processor_milliseconds;
     return result;
 }
@@ -90,12 +92,13 @@ static void measure_shape(Benchmark *benchmark, const Shape *shape) {
         if (!is_chosen(benchmark->interfaces, interface->name)) continue;
         Measurement tenth = run(benchmark, interface->command, small_file);
         Measurement full = run(benchmark, interface->command, file);
+        benchmark->has_failed |= isnan(tenth.milliseconds + full.milliseconds);
         printf("%-28s %-9s %9.1f %9.1f %6.1f %8.1f %8.1f %6.1f", title, interface->name, tenth.milliseconds,
                full.milliseconds, full.milliseconds / tenth.milliseconds, tenth.megabytes, full.megabytes,
                full.megabytes / tenth.megabytes);
         Measurement *theirs = &nvcc[interface->counterpart];
         if (benchmark->runs_nvcc) {
-            if (!theirs->megabytes) *theirs = run(benchmark, nvcc_commands[interface->counterpart], file);
+            if (theirs->megabytes == 0) *theirs = run(benchmark, nvcc_commands[interface->counterpart], file);
             printf(" %9.0f %8.0f %7.1f", theirs->milliseconds, theirs->megabytes,
                    theirs->milliseconds / full.milliseconds);
         }
