@@ -127,9 +127,11 @@ static bool is_shared_out(const Batch *batch) {
     return !value_is(step, OP_CONSTANT) || llabs(constant_signed(step)) >= WARP_STEP;
 }
 
-static void add_peeled_stage(Batch *batch, uint32_t room) {
+static bool add_peeled_stage(Batch *batch, uint32_t room) {
     uint32_t least = find_peeled_rows(batch), trips = least ? most_trips(batch, true, room, MAX_TRIPS) : 0;
-    if (least && trips >= least) batch->stages[batch->stage_count++] = (Stage){trips, MAX_ACCESS_SIZE, true};
+    if (trips < least || trips <= SHORT_TRIPS) return false;
+    batch->stages[batch->stage_count++] = (Stage){trips, MAX_ACCESS_SIZE, true};
+    return true;
 }
 
 static void plan_asked_stages(Batch *batch, uint32_t room, uint32_t least_wide) {
@@ -160,11 +162,12 @@ void plan_stages(Batch *batch, uint32_t room) {
     /* In a nest, every run of the loop has a remainder. */
     uint32_t short_wide = least_wide > SHORT_TRIPS ? least_wide : SHORT_TRIPS;
     if (loop->parent && is_all_wide && widest > 2 * short_wide) add_stage(batch, short_wide, MAX_ACCESS_SIZE);
-    if (limit > SHORT_TRIPS) add_peeled_stage(batch, room);
+    bool is_peeled = limit > SHORT_TRIPS && add_peeled_stage(batch, room);
     /* Rows of bytes are often aligned to a word only. */
-    bool has_words = widest >= MAX_TRIPS && least_wide == MAX_TRIPS && !loop->parent;
+    bool has_words = widest >= MAX_TRIPS && least_wide == MAX_TRIPS && !loop->parent && !is_peeled;
     if (has_words) add_stage(batch, MAX_TRIPS, WORD_SIZE);
-    uint32_t trips = most_trips(batch, false, room, widest > 1 && (loop->parent || has_words) ? SHORT_TRIPS : limit);
+    uint32_t trips =
+        most_trips(batch, false, room, widest > 1 && (loop->parent || least_wide == MAX_TRIPS) ? SHORT_TRIPS : limit);
     /* The stage for misaligned data is worth less code. */
     while (widest > 1 && trips * batch->size > MAX_MISALIGNED_SIZE) trips /= 2;
     add_stage(batch, trips, 0);

@@ -61,6 +61,7 @@ static bool remove_others(Function *function, const uint64_t *is_live) {
     for (uint32_t i = function->blocks.count; i--;)
         for (Value *value = function->blocks.items[i]->last, *previous; value; value = previous) {
             previous = value->previous;
+            value_prefetch(value, false);
             /* A loop's phi goes only with whatever feeds it from further down. */
             if (is_live ? bits_test(is_live, value->id) : value->uses || is_root(value) || is_loop_phi(value)) continue;
             value_remove(value);

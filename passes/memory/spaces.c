@@ -62,6 +62,7 @@ static bool propagate(Inference *inference) {
     const BlockList *blocks = &inference->pass->function->blocks;
     for (uint32_t i = blocks->count; i--;)
         for (Value *value = blocks->items[i]->last; value; value = value->previous) {
+            value_prefetch(value, false);
             has_generic_access |= opcode_has(value_opcode(value), IS_ACCESS) && !value->operation.space;
             if (is_derived(value)) vector_push(inference->pass->arena, &work, value);
         }

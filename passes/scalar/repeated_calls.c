@@ -49,6 +49,9 @@ bool remove_repeated_calls(Pass *pass) {
                 vector_push(pass->arena, &calls, value);
                 continue;
             }
+            if (!pass->function->is_built_in)
+                remark(pass->function, true, value->location, NULL, "this call of '%s' takes an earlier one's result",
+                       value->function->source_name);
             value_replace(value, earlier);
             changed = true;
         }

@@ -11,10 +11,18 @@
 #include "passes/checks/checks.h"
 #include "passes/edit/edges.h"
 #include "passes/loops/bounds.h"
+#include "passes/versions/registers.h"
 
 #include <stdlib.h>
 
 enum { MAX_LOOP_SIZE = 80, FUNCTION_BUDGET = 200, MAX_DEPTH = 6, MAX_STEP = 1 << 15, MAX_STRIDED_TRIPS = 1 << 16 };
+
+enum {
+    LEAST_NESTED_TRIPS = 5, /* most of the checks leave a nest */
+    LEAST_TRIPS = 12,
+    LEAST_THREADS = 1024 * MULTIPROCESSORS, /* a smaller grid waits for its warps on the border anyway */
+    BATCH_TRIPS = 4,                        /* filters are short, and longer batches would cost occupancy */
+};
 
 /* `low relation high` is to hold in every trip. One of them moves. */
 typedef struct Limit {
@@ -152,15 +160,26 @@ static void require_limit(const Interior *interior, Checks *checks, Limit limit)
             build_binary(builder, limit.relation, low_moves ? most : limit.low, low_moves ? limit.high : least));
 }
 
+/* Merged blocks have enough loads in flight for the borders. */
+static bool is_interleaved(const Loop *loop) {
+    FOR_EACH_VALUE (value, loop->header)
+        if (value_is(value, OP_LOAD) && value->operation.owner) return true;
+    return false;
+}
+
 static void add_version(const Interior *interior, Copier *copier, const Counter *counter) {
     Builder *builder = &interior->pass->builder;
     const Loop *loop = interior->loop;
-    Checks checks = begin_checks(interior->pass, loop, counter, LEAST_COUNTED_TRIPS);
+    Checks checks = begin_checks(interior->pass, loop, counter, loop->parent ? LEAST_NESTED_TRIPS : LEAST_TRIPS);
+    require(&checks, build_binary(builder, OP_LE_U, build_i32(builder, LEAST_THREADS), build_thread_count(builder)));
+    commit_checks(&checks);
     FOR_EACH (Limit, limit, &interior->limits) require_limit(interior, &checks, limit);
     FOR_EACH (Value *, condition, &interior->conditions) require(&checks, condition);
     if (!is_steady(checks.holds))
         checks.holds = build_binary(builder, OP_VOTE_ALL, checks.holds, build_nullary(builder, OP_ACTIVE_MASK));
-    add_alternative(&checks, copier, "border");
+    Block *border = add_alternative(&checks, copier, "border");
+    if (is_interleaved(loop)) border->unroll = UNROLL_NEVER;
+    if (!loop->parent && !loop->header->unroll) loop->header->unroll = BATCH_TRIPS;
     FOR_EACH (Rewrite, rewrite, &interior->rewrites) {
         if (value_is(rewrite.old, OP_BRANCH))
             value_set_operand(rewrite.old, 0, rewrite.known);

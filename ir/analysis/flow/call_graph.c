@@ -19,7 +19,7 @@ static void enter(Walk *walk, Function *caller) {
     walk->progress[caller->index] = STARTED;
     vector_push(walk->arena, &walk->stack, (Visit){caller, true});
     FOR_EACH (Block *, block, &caller->blocks)
-        for (const Value *value = block->first; value; value = value->next) {
+        FOR_EACH_VALUE (value, block) {
             if (!value_is(value, OP_CALL) || !function_is_defined(value->function)) continue;
             uint32_t callee = value->function->index;
             walk->graph.call_counts[callee]++;

@@ -53,7 +53,7 @@ static const IndexForm index_forms[] = {
     {"w + (unsigned)i + 4u", IN_I, ANYONE, {.m = 1}},
     {"(unsigned char)(w + i)", IN_I, ANYONE, {.constant = 256}},
     {"(big + (long long)i) `/~d~% %` m", IN_I, ANYONE, {.m = 1}},
-    {"min(max((int)i + (int)g `-~3 -~1 +~0 -~d`, 0), m - 1)", IN_I, ANYONE, {.m = 1}},
+    {"min(max((int)i + `(int)g~-~3 (int)g~-~d (int)g~/~64 0`, 0), m - 1)", IN_I, ANYONE, {.m = 1}},
     {"`min((unsigned)i+w,m-1u) min(2u*(unsigned)i,m-1u) ((int)i>=m/2?m-1:(int)i) max(m-3-(int)i,0)`",
      IN_I,
      ANYONE,
@@ -287,7 +287,8 @@ static void write_memory(Generator *generator, Buffer *out, Sizes sizes, LaunchK
     buffer_format(out, "%d+0,%d+0", ARRAY_COUNT, ARRAY_COUNT + 1);
 }
 
-/* A large grid is one in which the optimizer merges blocks. Nearly all of its threads fail the kernel's guard. */
+/* A large grid is one in which the optimizer merges blocks and treats borders apart. Nearly all of its threads fail the
+ * kernel's guard. */
 static void write_shape(Generator *generator, Buffer *out, int n, LaunchKind kind) {
     int width = 1, height = 1, columns = 1, rows = 1;
     if (kind != OVERLAPPING) {
@@ -345,7 +346,8 @@ static char *generate(Context *context, uint64_t seed, Flavour flavour) {
     write_kernel(generator);
 
     Buffer out = {.arena = &context->arena};
-    write_launch(generator, &out, generator->has_large_grid ? LARGE : ALIGNED);
+    bool is_large = generator->has_large_grid || (!generator->is_flat && one_in(RANDOM, 2));
+    write_launch(generator, &out, is_large ? LARGE : ALIGNED);
     write_launch(generator, &out, MISALIGNED);
     for (int i = 0; i < 4; i++) write_launch(generator, &out, generator->is_restricted ? MISALIGNED : OVERLAPPING);
     buffer_text(&out, writer_finish(&generator->writer));

@@ -81,7 +81,7 @@ static const Rule statements[] = {
      "sum += s * @k; x += sum; }"},
     {1, 0, "for (int s = 0, before = m - 1; s < m; before = s++) x += (V)@i[s] * (V)a[before], y -= x;"},
     {4, IN_I,
-     "{ int at = (int)((unsigned)i * `1 1 -1 3` + `g 0 w w/2`) ; if (`at~>=~0~&&~at~<~m (unsigned)at~<~m "
+     "{ int at = (int)((unsigned)i * `1 1 -1 3` + `g g/64 0 0 w w/2`); if (`at~>=~0~&&~at~<~m (unsigned)at~<~m "
      "g~%~5~&&~at~>~1~&&~m~>~at`) x += (V)@i[at]; }"},
     {3, IN_I, "x += (V)@p[i + 1] - (V)b[i];"},
     {4, IN_J, "best[j] `= +=` $v;"},
