@@ -24,3 +24,6 @@ HostSource host_rewrite(Context *context, const TranslationUnit *unit, const Hos
 
 /* The parenthesis that opens the arguments of the launch whose `<<<` this is. */
 const Token *launch_arguments(Context *context, const Token *open);
+
+/* The first token of the postfix expression that ends before `end`, by its form alone. The file begins at `first`. */
+const Token *postfix_expression_start(const Token *end, const Token *first);

@@ -41,6 +41,22 @@ UNAIDED = {
     "namespace n { float *data; void f() { k<<<1, 1>>>(data, 0); } }": ["float, 1"],
     "template __global__ void k<int, 4>(int *, int); template __global__ void k(char *, int);": ["int, 4", "char, 1"],
     "template <> __global__ void k<long, 7>(long *, int) {}": ["long, 7"],
+    "template <class T> struct S { T *p; void f() { g(); } void g() { k<<<1, 1>>>(p, 0); } void h(); };"
+    "template <class T> void S<T>::h() { k<T, 2><<<1, 1>>>(p, 0); }"
+    "void f(S<char> *a) { S<int> b[2]; b[1].f(); a->h(); }": ["int, 1", "char, 2"],
+    "template <class T, bool B> struct S { static void f() { k<T, 3><<<1, 1>>>(0, 0); } };"
+    "template <class T> struct S<T, false> { static void f() { k<T, 4><<<1, 1>>>(0, 0); } };"
+    "template <> struct S<long, true> { static void f() { k<long, 5><<<1, 1>>>(0, 0); } };"
+    "void f() { S<int, true>::f(); if (data) S<char, false>::f(); S<long, true>::f(); }": [
+        "int, 3",
+        "char, 4",
+        "long, 5",
+    ],
+    "struct S { template <class T> void f(T *p) { k<<<1, 1>>>(p, 0); } void f(int *) {} };"
+    "template <class U> void run(U s) { s.f(data); s.f((int *)0); s.template f<char>(0); } void g() { run(S()); }": [
+        "double, 1",
+        "char, 1",
+    ],
     "template <class T> void unused() { k<T><<<1, 1>>>(0, 0); }": [],
     "template <class T> void run(std::string) { T *p; k<<<1, 1>>>(p, 0); } void f() { run<int>({}); }": ["int, 1"],
     "template <class T> void run(T *p) { k<<<1, 1>>>(p, 0); } template void run(int *); void f() { run(data); }": [
@@ -60,7 +76,9 @@ AIDED = {
     "void f(std::vector<int *> v) { for (auto data : v) k<<<1, 1>>>(data, 0); }": ["int, 1"],
     "void f(std::pair<int *, int> v) { auto [data, n] = v; k<<<1, 1>>>(data, n); }": ["int, 1"],
     "void f() { [](auto data) { k<<<1, 1>>>(data, 0); }((char *)0); }": ["char, 1"],
-    "template <class T> struct S { void f(T *p) { k<<<1, 1>>>(p, 0); } }; void f() { S<int>().f(0); }": ["int, 1"],
+    "template <class T> struct S { S() { k<T><<<1, 1>>>(0, 0); } }; S<int> s;": ["int, 1"],
+    "template <class T> struct S { virtual void f() { k<T><<<1, 1>>>(0, 0); } }; S<int> s;": ["int, 1"],
+    "template <class T> struct S { void f() { k<T><<<1, 1>>>(0, 0); } }; template struct S<int>;": ["int, 1"],
     "extern template __global__ void k<int>(int *, int); void f() { k<int><<<1, 1>>>(0, 0); }": [],
 }
 

@@ -16,10 +16,15 @@ Scope *namespace_around(const Finder *finder, const Token *token) {
     return scope;
 }
 
+const Token *member_access_before(const Token *name) {
+    const Token *access = name - 1 - (name[-1].kind == TOKEN_TEMPLATE);
+    return access->kind == TOKEN_DOT || access->kind == TOKEN_ARROW ? access : NULL;
+}
+
 Carrier *carrier_at(const Finder *finder, const Token *token) {
     Carrier *carrier = token->kind == TOKEN_IDENTIFIER ? map_get_pointer(&finder->carriers, token->name) : NULL;
-    if (!carrier || token == finder->checker->unit->tokens.begin) return NULL;
-    return token[-1].kind == TOKEN_DOT || token[-1].kind == TOKEN_ARROW ? NULL : carrier;
+    if (!carrier || token < finder->checker->unit->tokens.begin + 2) return NULL;
+    return member_access_before(token) && !carrier->has_member ? NULL : carrier;
 }
 
 bool range_names_carrier(const Finder *finder, TokenRange tokens) {
@@ -68,16 +73,36 @@ static bool is_free_template(ListedDeclaration listed) {
            function->token->kind == TOKEN_IDENTIFIER;
 }
 
+/* A constructor, an operator or the bounds of a range-for are called without being named. */
+static bool is_templated_member(ListedDeclaration listed) {
+    const Declaration *declaration = listed.declaration;
+    const DeclaredName *function = declared_function(declaration);
+    if (declaration->kind != DECLARATION_FUNCTION || !function || function->token->kind != TOKEN_IDENTIFIER ||
+        declaration->flags & DECLARED_FRIEND || name_is(function->name, "begin") || name_is(function->name, "end"))
+        return false;
+    if (!listed.class)
+        return declaration->flags & DECLARED_TEMPLATE && !range_is_empty(function->qualifier) &&
+               !name_repeats_qualifier(function);
+    bool is_templated =
+        (declaration->flags | listed.class->flags) & DECLARED_TEMPLATE || listed.class->flags & DECLARED_SPECIALIZATION;
+    return is_templated && listed.class->name_count && listed.class->names->name != function->name;
+}
+
 /* Returns whether it added a name. */
 static bool add_host_carriers(Finder *finder, DeclarationList declarations) {
     bool has_added = false;
     FOR_EACH (ListedDeclaration, listed, &declarations) {
         const Declaration *declaration = listed.declaration;
-        if (!is_free_template(listed) || map_get_pointer(&finder->host_bodies, declaration->body.begin) ||
-            !names_carrier(finder, declaration))
+        bool is_member = is_templated_member(listed);
+        if (!(is_member || is_free_template(listed)) ||
+            map_get_pointer(&finder->host_bodies, declaration->body.begin) || !names_carrier(finder, declaration))
             continue;
         map_put_pointer(finder->checker->arena, &finder->host_bodies, declaration->body.begin, declaration);
         has_added |= add_carrier(finder, declaration);
+        Carrier *carrier = map_get_pointer(&finder->carriers, declared_function(declaration)->name);
+        has_added |= is_member && !carrier->has_member;
+        carrier->has_member |= is_member;
+        finder->has_member_carriers |= is_member;
     }
     return has_added;
 }
@@ -92,18 +117,21 @@ static bool is_prototype_of(const Finder *finder, const Declaration *prototype, 
            strcmp(spell_tokens(context, one->parameters), spell_tokens(context, other->parameters)) == 0;
 }
 
-static void note_namesake(Finder *finder, const Declaration *declaration) {
+static void note_namesake(Finder *finder, ListedDeclaration listed) {
+    const Declaration *declaration = listed.declaration;
     const DeclaredName *function = declared_function(declaration);
     Carrier *carrier = function ? map_get_pointer(&finder->carriers, function->name) : NULL;
     const TranslationUnit *unit = finder->checker->unit;
-    if (!carrier || carrier->definition == declaration) return;
+    if (!carrier || (listed.class && !carrier->has_member)) return;
+    if (declaration->flags & DECLARED_VIRTUAL) give_up(finder, function->token);
+    if (carrier->definition == declaration) return;
     if (declaration->tokens.end < unit->tokens.begin + unit->last_skipped)
         give_up(finder, function->token); /* it may be used there */
     if (declaration->flags & DECLARED_INSTANTIATION) {
         if (declaration->flags & DECLARED_EXTERN) give_up(finder, function->token);
     } else if (declaration->flags & DECLARED_SPECIALIZATION) {
         carrier->is_specialized = true;
-    } else if (range_is_empty(function->qualifier)) {
+    } else if (!listed.class && range_is_empty(function->qualifier)) {
         carrier->is_overloaded |= !is_prototype_of(finder, declaration, carrier->definition);
     }
 }
@@ -121,6 +149,10 @@ void find_carriers(Finder *finder, DeclarationList declarations) {
     }
     for (uint32_t round = 0; add_host_carriers(finder, declarations); round++)
         if (round == ROUND_LIMIT) give_up(finder, finder->checker->unit->tokens.begin);
-    FOR_EACH (ListedDeclaration, listed, &declarations)
-        if (!listed.class) note_namesake(finder, listed.declaration);
+    FOR_EACH (ListedDeclaration, listed, &declarations) {
+        note_namesake(finder, listed);
+        bool instantiates_class =
+            listed.declaration->flags & DECLARED_INSTANTIATION && !declared_function(listed.declaration);
+        if (instantiates_class && finder->has_member_carriers) give_up(finder, listed.declaration->tokens.begin);
+    }
 }

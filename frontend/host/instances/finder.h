@@ -7,7 +7,7 @@
 /* What the file declares under the name of a carrier. */
 typedef struct {
     const Declaration *definition;
-    bool has_host_template, is_overloaded, is_specialized;
+    bool has_host_template, has_member, is_overloaded, is_specialized;
     VECTOR(Arguments) visited; /* the instances that were told by their written arguments alone */
 } Carrier;
 
@@ -25,10 +25,13 @@ typedef struct {
     Map seen;        /* routines */
     VECTOR(Visit) visits;
     Routines kernels;
+    bool has_member_carriers;
 } Finder;
 
 /* carriers.c */
 void find_carriers(Finder *finder, DeclarationList declarations);
+/* The `.` or `->` that the name follows, or NULL. */
+const Token *member_access_before(const Token *name);
 /* The carrier that the token may name, or NULL. */
 Carrier *carrier_at(const Finder *finder, const Token *token);
 /* Whether its host code may name one, apart from the names that it declares and the members of a class. */

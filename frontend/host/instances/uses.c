@@ -10,6 +10,8 @@
 typedef struct {
     NameUse name;
     Carrier *carrier;
+    Expression *object; /* of which it is a member, if it follows `.` or `->` */
+    bool is_member;
     Arguments written;
     const Token *arguments; /* the parenthesis of its call or launch, or NULL */
 } Mention;
@@ -25,7 +27,7 @@ static bool has_portable_name(const Routine *kernel) {
 static void add_routine(Finder *finder, Routine *routine, const Token *use) {
     Checker *checker = finder->checker;
     if (!routine) give_up(finder, use);
-    if (!routine->generic || map_get_pointer(&finder->seen, routine)) return;
+    if ((routine->is_kernel && !routine->generic) || map_get_pointer(&finder->seen, routine)) return;
     map_put_pointer(checker->arena, &finder->seen, routine, routine);
     if (!has_definition(checker, routine)) return;
     const Declaration *definition = map_get_pointer(&finder->host_bodies, routine->body_brace);
@@ -45,7 +47,8 @@ static bool has_pack(const Template *generic) {
 static bool visit_as_written(Finder *finder, const Mention *use) {
     Checker *checker = finder->checker;
     const Declaration *definition = use->carrier->definition;
-    if (use->carrier->is_overloaded || use->carrier->is_specialized || definition->flags & DECLARED_GLOBAL)
+    if (use->carrier->is_overloaded || use->carrier->is_specialized || use->carrier->has_member ||
+        definition->flags & DECLARED_GLOBAL)
         return false;
     const Token *header = definition->template_header.begin;
     const Template *generic =
@@ -61,6 +64,11 @@ static bool visit_as_written(Finder *finder, const Mention *use) {
     return true;
 }
 
+static NameUse read_name(Checker *checker, Scope *scope, const Expression *object, TokenRange tokens) {
+    return object ? read_member_name(checker, scope, tokens, object->type->record)
+                  : read_qualified_name(checker, scope, tokens, NAME_USED);
+}
+
 /* A host function that cannot be read might be the best of them. */
 static Entities read_candidates(Finder *finder, const Mention *use) {
     Checker *checker = finder->checker;
@@ -72,8 +80,7 @@ static Entities read_candidates(Finder *finder, const Mention *use) {
         FOR_EACH (Entity *, sibling, &siblings) is_read |= declared_routine(sibling) && sibling->token == entity->token;
         if (!is_read) give_up(finder, use->name.token);
     }
-    NameUse again =
-        read_qualified_name(checker, use->name.scope, (TokenRange){use->name.begin, use->name.end}, NAME_USED);
+    NameUse again = read_name(checker, use->name.scope, use->object, (TokenRange){use->name.begin, use->name.end});
     Entities candidates = {0};
     FOR_EACH (Entity *, entity, &again.found)
         if (declared_routine(entity)) vector_push(checker->arena, &candidates, entity);
@@ -106,36 +113,51 @@ static Routine *choose_instance(Finder *finder, const Mention *use) {
     Checker *checker = finder->checker;
     Entities candidates = read_candidates(finder, use);
     const Entity *first = first_entity(candidates);
-    if (first && first->kind == ENTITY_TEMPLATE && !first->is_library && !use->carrier->is_overloaded &&
-        !has_pack(first->generic))
-        return deduce_instance(finder, use, first->generic);
-    if (!use->arguments) return NULL;
+    bool is_alone =
+        first && (use->is_member ? candidates.count == 1 : !first->is_library && !use->carrier->is_overloaded);
+    if (is_alone && first->kind == ENTITY_ROUTINE) return first->routine;
+    if (is_alone && !has_pack(first->generic)) return deduce_instance(finder, use, first->generic);
+    if (!use->arguments || (use->is_member && !use->object)) return NULL;
     Overloads overloads = {.name = use->name.name, .arguments = use->written, .has_arguments = use->name.less};
     Call call = {.candidates = candidates,
                  .overloads = &overloads,
+                 .object = use->object,
                  .arguments = read_items(checker, use->name.scope, use->arguments),
                  .location = use->name.token->location};
     FOR_EACH (Expression *, argument, &call.arguments)
-        if (!use->name.qualifier && innermost_pointee(argument->type)->tag)
+        if (!use->name.qualifier && !use->is_member && innermost_pointee(argument->type)->tag)
             look_up_associated(checker, argument->type, (Query){.name = use->name.name, .from = use->name.token},
                                &call.candidates);
     return resolve_or_reject(checker, &call, use->name.name->text);
 }
 
+static Expression *read_object_before(Finder *finder, Scope *scope, const Token *access) {
+    Checker *checker = finder->checker;
+    TokenRange tokens = {postfix_expression_start(access, checker->unit->tokens.begin), access};
+    if (range_is_empty(tokens)) give_up(finder, access);
+    Expression *object = read_expression(checker, scope, tokens);
+    if (access->kind == TOKEN_ARROW) object = apply_unary(checker, scope, TOKEN_STAR, access, object, false);
+    if (!is_record(object->type)) give_up(finder, access);
+    return object;
+}
+
 /* The use has no carrier if the name means something else here. */
 static Mention read_use(Finder *finder, Scope *scope, const Token *name, const Token *limit) {
     Checker *checker = finder->checker;
-    const Token *begin = name;
-    while (begin[-1].kind == TOKEN_SCOPE && begin[-2].kind == TOKEN_IDENTIFIER) begin -= 2;
-    if (begin[-1].kind == TOKEN_SCOPE && begin[-2].kind == TOKEN_GREATER) return (Mention){0};
-    begin -= begin[-1].kind == TOKEN_SCOPE;
-    Mention use = {.name = read_qualified_name(checker, scope, (TokenRange){begin, limit}, NAME_USED)};
+    const Token *access = member_access_before(name), *begin = name - (name[-1].kind == TOKEN_TEMPLATE);
+    Mention use = {.object = access ? read_object_before(finder, scope, access) : NULL};
+    if (!access)
+        begin = begin[-1].kind == TOKEN_SCOPE ? postfix_expression_start(name + 1, checker->unit->tokens.begin) : name;
+    if (begin > name) give_up(finder, name);
+    use.name = read_name(checker, scope, use.object, (TokenRange){begin, limit});
     const Entity *entity = first_entity(use.name.found);
     if (!entity && !use.name.qualifier) give_up(finder, name);
+    if (use.name.token < name) give_up(finder, name);
     if (!entity || !is_callable_entity(entity) || use.name.token != name) return use;
     const Scope *owner = entity->kind == ENTITY_HOST_ROUTINE ? entity->pending->scope : declared_routine(entity)->scope;
-    if (owner->record) return use;
+    use.is_member = owner->record;
     use.carrier = map_get_pointer(&finder->carriers, name->name);
+    if (use.carrier && use.is_member && !use.carrier->has_member) use.carrier = NULL;
     if (use.name.less) use.written = read_arguments(checker, scope, use.name.less, use.name.end - 1);
     return use;
 }

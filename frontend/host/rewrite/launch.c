@@ -27,8 +27,7 @@ static bool ends_operand(const Token *token) {
            token->kind == TOKEN_THIS || is_cast(token->kind);
 }
 
-/* The first token of the postfix expression that ends before `end`, which lies inside a function's braces. */
-static const Token *callee_start(const Token *end, const Token *first) {
+const Token *postfix_expression_start(const Token *end, const Token *first) {
     const Token *start = end;
     while (start > first + 1 && ends_operand(start - 1)) {
         const Token *last = start - 1;
@@ -56,7 +55,7 @@ const Token *launch_arguments(Context *context, const Token *open) {
 
 static void rewrite_launch(Rewriter *rewriter, const Token *open) {
     Context *context = rewriter->context;
-    TokenRange callee = {callee_start(open, rewriter->unit->tokens.begin), open};
+    TokenRange callee = {postfix_expression_start(open, rewriter->unit->tokens.begin), open};
     if (range_is_empty(callee)) fail(context, open->location, "expected a kernel before '<<<'");
     const Token *arguments = launch_arguments(context, open), *close = arguments - 3;
     delete_tokens(&rewriter->edits, callee);
