@@ -38,6 +38,12 @@ class Toolkits(DriverTest):
         self.write("bare/include/cuda_fp16.h", "#include <absent.h>\n")
         self.assertIn("absent.h", self.refusal("--emit=ptx", "k.cu"))
 
+    def test_headers_from_pip_are_not_the_users(self) -> None:
+        self.write("pip/cuda_fp16.h", "#error only for nvcc\n")
+        self.write("pip/cuda_fp16.hpp", "")
+        self.write("k.cu", "#include <cuda_fp16.h>\n__global__ void k(half *p) { *p = *p + *p; }")
+        self.assertRegex(self.kcc("--emit=ptx", "-Ipip", "k.cu").stdout, r"add\S*\.f16")
+
     def test_architectures(self) -> None:
         self.make_toolkit("old", 12000)
         self.assertEqual(self.kcc("-code-ls").stdout.split(), [f"sm_{n}" for n in (70, 72, 75, 80, 86, 87, 89, 90)])

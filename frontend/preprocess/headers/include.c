@@ -81,6 +81,7 @@ static File *find_memory_header(Preprocessor *preprocessor, const Header *header
 static bool is_system_directory(Preprocessor *preprocessor, const char *directory) {
     size_t length = strlen(directory);
     return find_file(preprocessor, directory, length, "crt/host_defines.h") ||
+           find_file(preprocessor, directory, length, "cuda_fp16.hpp") || /* pip's runtime has no crt/ */
            find_file(preprocessor, directory, length, "stdc-predef.h") ||
            find_file(preprocessor, directory, length, "thrust/version.h");
 }
