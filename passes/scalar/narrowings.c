@@ -3,7 +3,7 @@
  *
  * A backward analysis finds, for each integer, the bits that can reach an effect. A use that needs only bits which a
  * narrowing keeps takes the narrowing's operand instead. Values then differ from before in bits that nothing needs, so
- * those values lose their overflow flags. */
+ * an operation on such values loses its overflow flags. */
 #include "ir/analysis/values/range.h"
 #include "passes/pass.h"
 
@@ -102,7 +102,7 @@ bool remove_narrowings(Pass *pass) {
     FOR_EACH (Block *, block, &pass->function->blocks)
         FOR_EACH_VALUE (value, block)
             if (value_opcode(value) >= OP_ADD && value_opcode(value) <= OP_SHL && is_integer_result(value) &&
-                needed[value->id] != type_mask(value_type(value)))
+                needed_by_use(needed, value, 0) != type_mask(value_type(value)))
                 value->operation.flags &= ~(FLAG_NO_SIGNED_WRAP | FLAG_NO_UNSIGNED_WRAP);
     return true;
 }

@@ -25,6 +25,7 @@ static const Rule values[] = {
     {2, LIBRARY, "(`pow(x,y)~+~pow(x,y) sin(x*y)~*~sin(x*y) log(y+x)~-~log(y-x) exp(-x)~/~exp(-x)`)"},
     {2, INTEGERS,
      "(V)(`char short unsigned~char unsigned~short`)($v `+ * ^ >>~3~+` (`signed~char short unsigned~char`)$v)"},
+    {1, INTEGERS, "(V)((`short signed~char unsigned~char`)$v * `256 65536` >> `8 16`)"},
     {1, 0, "($v * (V)(($v > (V)1) `!= ==` ($v < y)))"},
     {3, INTEGERS, "($v ^ $v >> `1 5 8`)"},
     {2, INTEGERS, "($v `/ %` (V)d)"},
