@@ -119,6 +119,8 @@ static void find_clamps(Interior *interior, Value *value, unsigned depth) {
     if (map_get_pointer(&interior->unclamped, value)) return;
     for (uint32_t i = value_is(value, OP_SELECT); i < value->operand_count; i++)
         find_clamps(interior, operand(value, i), depth - 1);
+    /* Overflow flags, which the checks inherit, hold only for what every trip computes. */
+    if (!block_dominates(value->block, loop_latch(interior->loop))) return;
     Value *index = assume_unclamped(interior, value);
     if (!index) return;
     index = unclamped(interior, index);
