@@ -65,6 +65,21 @@ START_TEST(defines_the_macros_that_nvrtc_does) {
     nvrtcDestroyProgram(&program);
 }
 
+START_TEST(reads_cub_from_the_toolkit) {
+    nvrtcProgram program = create("#include <cub/block/block_reduce.cuh>\n"
+                                  "__global__ void k(float *p) {\n"
+                                  "    __shared__ cub::BlockReduce<float, 128>::TempStorage storage;\n"
+                                  "    *p = cub::BlockReduce<float, 128>(storage).Sum(p[threadIdx.x]);\n}");
+    ck_assert_int_eq(nvrtcCompileProgram(program, 0, NULL), NVRTC_SUCCESS);
+    size_t size;
+    nvrtcGetPTXSize(program, &size);
+    char *ptx = malloc(size);
+    nvrtcGetPTX(program, ptx);
+    ck_assert_ptr_nonnull(strstr(ptx, "shfl.sync.down"));
+    free(ptx);
+    nvrtcDestroyProgram(&program);
+}
+
 START_TEST(says_what_it_supports) {
     int major, minor, count, architectures[32];
     ck_assert(!nvrtcVersion(&major, &minor) && major == 13 && minor == 0);
@@ -95,4 +110,4 @@ START_TEST(a_callback_cancels) {
 }
 
 RUN_TESTS("libkcc-nvrtc", compiles_and_lowers_names, returns_the_documented_errors, defines_the_macros_that_nvrtc_does,
-          says_what_it_supports, a_callback_cancels)
+          reads_cub_from_the_toolkit, says_what_it_supports, a_callback_cancels)

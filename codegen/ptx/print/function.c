@@ -72,19 +72,34 @@ static void print_branch(Printer *printer, const Block *block, const Block *next
     print_edge(printer, &other_moves, other, next);
 }
 
-static uint32_t file_number(Printer *printer, const char *path) {
-    FOR_EACH (const char *, known, &printer->files) {
+/* 0 if it is not listed. */
+static uint32_t file_number(const Strings *files, const char *path) {
+    FOR_EACH (const char *, known, files)
         if (strcmp(known, path) == 0) return known_index + 1;
+    return 0;
+}
+
+static void list_file(const Module *module, Strings *files, Location location) {
+    Position position = source_position(module->context, location);
+    if (position.source && !position.source->built_in && !file_number(files, position.path))
+        vector_push(module->arena, files, position.path);
+}
+
+Strings list_source_files(const Module *module) {
+    Strings files = {0};
+    FOR_EACH (Function *, function, &module->functions) {
+        if (function_is_defined(function)) list_file(module, &files, function->location);
+        FOR_EACH (Block *, block, &function->blocks)
+            FOR_EACH_VALUE (value, block) list_file(module, &files, value->location);
     }
-    vector_push(printer->module->arena, &printer->files, path);
-    return printer->files.count;
+    return files;
 }
 
 /* Code from kcc's own headers counts as part of the line that it was inlined into. */
 static void print_source_line(Printer *printer, Location location) {
     Position position = source_position(printer->module->context, location);
     if (!position.source || position.source->built_in) return;
-    uint32_t file = file_number(printer, position.path);
+    uint32_t file = file_number(printer->files, position.path);
     if (file == printer->last_file && position.line == printer->last_line) return;
     buffer_format(printer->out, "\t.loc %u %u %u\n", file, position.line, position.column);
     printer->last_file = file;
@@ -92,10 +107,9 @@ static void print_source_line(Printer *printer, Location location) {
 }
 
 static void note_origin(Printer *printer, Location location) {
-    PtxPrintOptions *options = printer->options;
-    if (options->line_information) print_source_line(printer, location);
-    if (location && (!options->origins.count || vector_last(&options->origins).location != location))
-        vector_push(printer->module->arena, &options->origins, (Origin){printer->out->count, location});
+    if (printer->files->count) print_source_line(printer, location);
+    if (location && (!printer->origins.count || vector_last(&printer->origins).location != location))
+        vector_push(printer->arena, &printer->origins, (Origin){printer->out->count, location});
 }
 
 static void print_value(Printer *printer, const Value *value, const Block *next) {
@@ -168,21 +182,13 @@ static void print_body(Printer *printer) {
                     block_index + 1 < layout.count ? layout.items[block_index + 1] : NULL);
 }
 
-void print_function(Printer *printer, Buffer *out, Function *function) {
-    Arena *scratch = &printer->module->context->scratch;
-    ArenaMark mark = arena_mark(scratch);
-    Buffer body = {.arena = scratch};
-    *printer = (Printer){.module = printer->module,
-                         .options = printer->options,
-                         .files = printer->files,
-                         .out = &body,
-                         .arena = scratch,
-                         .function = function};
-    for (unsigned kind = 0; kind < REGISTER_CLASSES; kind++) printer->named[kind].arena = scratch;
-    vector_push(printer->module->arena, &printer->options->origins, (Origin){out->count, function->location});
-    uint32_t first_origin = printer->options->origins.count;
-    print_body(printer);
+void append_origins(Arena *arena, OriginList *list, const OriginList *more, uint32_t offset) {
+    FOR_EACH (Origin, origin, more) vector_push(arena, list, (Origin){offset + origin.offset, origin.location});
+}
 
+/* What comes before the code, and is known only after it. */
+static void print_head(Printer *printer, Buffer *out) {
+    const Function *function = printer->function;
     print_function_header(out, function);
     print_directives(out, function);
     buffer_text(out, "\n{\n");
@@ -193,9 +199,25 @@ void print_function(Printer *printer, Buffer *out, Function *function) {
     }
     print_register_declarations(printer, out);
     buffer_char(out, '\n');
-    for (uint32_t i = first_origin; i < printer->options->origins.count; i++)
-        printer->options->origins.items[i].offset += out->count;
-    buffer_bytes(out, body.items, body.count);
-    buffer_text(out, "}\n");
+}
+
+FunctionText print_function(Function *function, const Strings *files) {
+    Module *module = function->module;
+    Arena *scratch = &module->context->scratch;
+    ArenaMark mark = arena_mark(scratch);
+    Buffer head = {.arena = scratch}, body = {.arena = scratch};
+    Printer printer = {.module = module, .files = files, .out = &body, .arena = scratch, .function = function};
+    for (unsigned kind = 0; kind < REGISTER_CLASSES; kind++) printer.named[kind].arena = scratch;
+    print_body(&printer);
+    buffer_text(&body, "}\n");
+    print_head(&printer, &head);
+
+    FunctionText printed = {.text.arena = module->arena};
+    vector_reserve(module->arena, &printed.text, head.count + body.count + 1);
+    buffer_bytes(&printed.text, head.items, head.count);
+    buffer_bytes(&printed.text, body.items, body.count);
+    vector_push(module->arena, &printed.origins, (Origin){0, function->location});
+    append_origins(module->arena, &printed.origins, &printer.origins, head.count);
     arena_rewind(scratch, mark);
+    return printed;
 }

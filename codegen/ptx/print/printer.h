@@ -3,16 +3,16 @@
 
 #include "codegen/ptx/print/coalesce.h"
 #include "codegen/ptx/ptx.h"
+#include "support/strings.h"
 
 /* The IR's value types, and PTX's 16-bit registers. */
 enum { REGISTER_16 = IR_TUPLE, REGISTER_CLASSES };
 
+/* For one function. What it points to lives in `arena`. */
 typedef struct Printer {
     Module *module;
-    PtxPrintOptions *options;
-    VECTOR(const char *) files; /* for .file directives */
-
-    /* The rest is for one function, and lives in `arena`. */
+    const Strings *files; /* in the order of their .file directives; none without line information */
+    OriginList origins;
     Buffer *out;
     Arena *arena;
     Function *function;
@@ -85,4 +85,14 @@ void print_parallel_moves(Printer *printer, const MoveList *moves);
 void print_assembly(Printer *printer, const Value *statement);
 
 /* function.c */
-void print_function(Printer *printer, Buffer *out, Function *function);
+typedef struct FunctionText {
+    Buffer text;
+    OriginList origins;
+} FunctionText;
+
+/* For a text that is put at `offset` in another. */
+void append_origins(Arena *arena, OriginList *list, const OriginList *more, uint32_t offset);
+
+/* The files of the user's that the module's code comes from. */
+Strings list_source_files(const Module *module);
+FunctionText print_function(Function *function, const Strings *files);
