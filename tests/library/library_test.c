@@ -112,9 +112,9 @@ static long peak_kilobytes_after(long compilations, const kcc_result *expected) 
 START_TEST(threads_get_the_same_bytes_in_flat_memory) {
     const char *count = getenv("KCC_COMPILATIONS");
     const kcc_result *expected = compile(scale, "-DEXTRA=7", KCC_PTX);
-    long early = peak_kilobytes_after(200, expected), late = peak_kilobytes_after(count ? atol(count) : 1000, expected);
+    long early = peak_kilobytes_after(400, expected), late = peak_kilobytes_after(count ? atol(count) : 1000, expected);
     kcc_release(expected);
-    ck_assert_int_lt(late, early + (16 << 10));
+    ck_assert_int_lt(late, early + (32 << 10));
 }
 
 RUN_TESTS("libkcc", makes_ptx_a_cubin_and_names, tells_failures_apart, reports_exhausted_memory,

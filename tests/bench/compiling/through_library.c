@@ -12,6 +12,7 @@ int main(int count, char **arguments) {
     const char *source = count < 4 ? NULL : file_read(&arena, arguments[count - 3], NULL);
     if (!source) return fprintf(stderr, "usage: %s OPTION... FILE -o OUTPUT\n", arguments[0]), 2;
     const kcc_result *result = kcc_compile(&(kcc_request){.source = source,
+                                                          .name = arguments[count - 3],
                                                           .outputs = KCC_CUBIN,
                                                           .options = (const char *const *)arguments + 1,
                                                           .option_count = (size_t)count - 4});

@@ -1,5 +1,5 @@
 // Long chains of calls are inlined in stretches, also where a call through a pointer leads back into one.
-#include "../check.h"
+#include "check.h"
 
 template <int N> __host__ __device__ unsigned chain(unsigned x) { return chain<N - 1>(x * (2 * N + 1) + N) ^ x >> N % 7; }
 template <> __host__ __device__ unsigned chain<0>(unsigned x) { return x; }

@@ -1,6 +1,6 @@
 // So many variables pass so many joins that SSA construction turns to dominance frontiers. Some are written on the
 // way, in branches, in a loop and after a jump into that loop.
-#include "../check.h"
+#include "check.h"
 
 #define EIGHT(F, a) F(a##0) F(a##1) F(a##2) F(a##3) F(a##4) F(a##5) F(a##6) F(a##7)
 #define EACH(F) EIGHT(F, 1) EIGHT(F, 2) EIGHT(F, 3) EIGHT(F, 4) EIGHT(F, 5) EIGHT(F, 6)

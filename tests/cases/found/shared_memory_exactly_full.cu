@@ -1,5 +1,5 @@
 // Aligning a shared array for wide accesses must not pad a kernel past the 48 KiB that it just fits.
-#include "../check.h"
+#include "check.h"
 
 __global__ void full(int *p) {
   __shared__ volatile int before[1];
