@@ -55,6 +55,7 @@ static const Convergence *prepare_function(const Backend *backend, Function *fun
     Arena *arena = &function->module->context->scratch;
     shape_returns(function);
     flatten_branches(function);
+    sink_invariants(function, arena);
     shape_edges(function, arena);
     *convergence = plan_convergence(function, first_barrier, arena);
     convergence->saves_barriers = recurses;

@@ -22,6 +22,9 @@ static inline Value *access_guard(const Value *access) {
     return value_type(last) == IR_PREDICATE ? last : NULL;
 }
 
+/* sink.c: moves cheap invariants back into a loop that has too many. Selection drops the originals. */
+void sink_invariants(Function *function, Arena *arena);
+
 /* shape.c: gives each loop one way in and one way round, and splits the critical edges. */
 void shape_edges(Function *function, Arena *arena);
 

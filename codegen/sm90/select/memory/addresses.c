@@ -7,6 +7,11 @@ static bool is_number(Selector *selector, Value *value) {
     return value_is_floating(value) && !is_wide(value) && word_of(selector, value).kind == SM_IMMEDIATE;
 }
 
+/* Whether it is a variable at a fixed offset from the stack pointer. */
+static bool is_in_frame(const Value *value) {
+    return value_is(value, OP_SLOT_ADDRESS) && value->slot->alignment <= STACK_ALIGNMENT;
+}
+
 Address find_address(Selector *selector, const Value *access) {
     Value *base = operand(access, 0);
     int64_t offset = access->immediate;
@@ -14,8 +19,12 @@ Address find_address(Selector *selector, const Value *access) {
         offset += (int32_t)operand_word(selector, base, 0).value;
         base = operand(base, 1);
     }
-    if (value_is(base, OP_SLOT_ADDRESS) && base->slot->alignment <= STACK_ALIGNMENT)
-        return (Address){one_word(sm_register(STACK_POINTER, 1)), offset + selector->slot_offsets[base->id]};
+    MachineOperand stack = sm_register(STACK_POINTER, 1);
+    if (is_in_frame(base)) return (Address){one_word(stack), offset + selector->slot_offsets[base->id]};
+    if (value_is(base, OP_POINTER_ADD) && base->block == access->block && is_in_frame(operand(base, 0))) {
+        MachineInstruction sum = {.opcode = SM_IADD3, .sources = {stack, operand_word(selector, base, 1)}};
+        return (Address){one_word(compute_once(selector, &sum)), offset + selector->slot_offsets[operand(base, 0)->id]};
+    }
     if (value_is(base, OP_GLOBAL_ADDRESS) && base->immediate) {
         offset += base->immediate;
         base = value_global_address(selector->function, base->global, 0);
