@@ -191,7 +191,9 @@ static bool is_in_the_way(const Planner *planner, const VirtualInfo *info) {
 /* A group or two without a place, or more in a long block, cost a few moves, which is less than a larger file does. */
 static bool grow_main_file(Planner *planner, const CodeBlock *block) {
     RegisterFile *file = &planner->registers->files[MAIN_FILE];
-    if (file->count >= planner->registers->most || ++planner->misfits <= FEW_MISFITS + block->nodes.count / NODES_FOR_A_MISFIT) return false;
+    if (file->count >= planner->registers->most ||
+        ++planner->misfits <= FEW_MISFITS + block->nodes.count / NODES_FOR_A_MISFIT)
+        return false;
     for (unsigned i = 0; i < planner->registers->step && file->count < planner->registers->most; i++, file->count++) {
         bits_set(planner->usable, file->first + file->count);
         bits_set(planner->idle, file->first + file->count);
@@ -216,7 +218,8 @@ static void plan_node(Planner *planner, const Node *node) {
         group->base = obvious_base(planner, lane, node, result, wishes);
         if (group->base == NO_PLACE)
             group->base = best_base(planner, group, planner->registers->files[info->file], wishes);
-        if (group->base == NO_PLACE && info->file == MAIN_FILE && !info->block->is_cold && grow_main_file(planner, info->block))
+        if (group->base == NO_PLACE && info->file == MAIN_FILE && !info->block->is_cold &&
+            grow_main_file(planner, info->block))
             group->base = best_base(planner, group, planner->registers->files[MAIN_FILE], wishes);
         for (unsigned i = 0; group->base != NO_PLACE && i < group->width; i++)
             book(planner, group->base + i, group->lanes[i]);

@@ -74,11 +74,13 @@ END_TEST
 START_TEST(many_cheap_invariants_take_few_registers) {
     enum { COUNT = 100 };
     Buffer body = {.arena = &test_context()->arena};
-    for (unsigned i = 0; i < COUNT; i++) buffer_text(&body, arena_format(body.arena, "%%k%u: i32 = xor %%x, %u\n", i, i + 1));
+    for (unsigned i = 0; i < COUNT; i++)
+        buffer_text(&body, arena_format(body.arena, "%%k%u: i32 = xor %%x, %u\n", i, i + 1));
     buffer_text(&body, "jump loop\nloop:\n%s0: i32 = phi entry %t, loop %s100\n");
     for (unsigned i = 0; i < COUNT; i++)
         buffer_text(&body, arena_format(body.arena, "%%s%u: i32 = mul %%s%u, %%k%u\n", i + 1, i, i));
-    buffer_text(&body, "%more: pred = lt_s %s100, %n\nbranch %more, loop, done\ndone:\nstore.global %at, %s100\nreturn\n");
+    buffer_text(&body,
+                "%more: pred = lt_s %s100, %n\nbranch %more, loop, done\ndone:\nstore.global %at, %s100\nreturn\n");
     Compiled compiled = compile_module(kernel_module("", buffer_string(&body)), (BackendOptions){0});
     ck_assert_uint_le(compiled.usage.registers, 32);
     assert_lacks(compiled.listing, "STL");
@@ -189,7 +191,8 @@ START_TEST(usage_is_printed_as_ptxas_prints_it) {
 END_TEST
 
 TEST_SUITE("backend", three_inputs_take_one_instruction, a_short_branch_becomes_a_guard,
-           related_operations_share_one_instruction, a_sum_with_a_coarse_constant_is_never_denormal, many_cheap_invariants_take_few_registers,
-           a_uniform_loop_needs_no_barrier, lanes_meet_after_a_divergent_loop, a_loop_that_may_spin_yields,
-           a_loop_reads_a_uniform_invariant_from_a_uniform_register, register_limits_are_kept,
-           a_register_variable_is_spilled_last, what_is_not_covered_is_named, usage_is_printed_as_ptxas_prints_it)
+           related_operations_share_one_instruction, a_sum_with_a_coarse_constant_is_never_denormal,
+           many_cheap_invariants_take_few_registers, a_uniform_loop_needs_no_barrier, lanes_meet_after_a_divergent_loop,
+           a_loop_that_may_spin_yields, a_loop_reads_a_uniform_invariant_from_a_uniform_register,
+           register_limits_are_kept, a_register_variable_is_spilled_last, what_is_not_covered_is_named,
+           usage_is_printed_as_ptxas_prints_it)
