@@ -3,6 +3,7 @@
 
 #include "driver/library/include/kcc.h"
 #include "driver/steps/unit.h"
+#include "support/system/stack.h"
 
 /* Most compilations fit one block, which malloc keeps for the next. Fresh pages would take a third of their time. */
 enum { POOL_SIZE = 4 << 20 };
@@ -98,7 +99,7 @@ static kcc_status failure_of(const Context *context, kcc_status usual) {
     return context->unsupported && usual == KCC_ERROR_SOURCE ? KCC_ERROR_UNSUPPORTED : usual;
 }
 
-const kcc_result *kcc_compile(const kcc_request *request) {
+static const kcc_result *serve(const kcc_request *request) {
     Compilation compilation = {.driver.is_embedded = true, .request = request};
     Context *context = &compilation.driver.context;
     char *block = malloc(POOL_SIZE);
@@ -115,6 +116,22 @@ const kcc_result *kcc_compile(const kcc_request *request) {
     context_release(context);
     free(block);
     return result;
+}
+
+typedef struct {
+    const kcc_request *request;
+    const kcc_result *result;
+} Call;
+
+static void *serve_call(void *argument) {
+    Call *call = argument;
+    call->result = serve(call->request);
+    return NULL;
+}
+
+const kcc_result *kcc_compile(const kcc_request *request) {
+    Call call = {request, NULL};
+    return run_on_deep_stack(serve_call, &call) ? call.result : &no_memory;
 }
 
 void kcc_release(const kcc_result *result) {

@@ -2,9 +2,10 @@
  * order and all that start finish, so the first one that fails is always found. */
 #include "support/system/workers.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+
+#include "support/system/stack.h"
 
 typedef struct Queue {
     Task *task;
@@ -73,8 +74,7 @@ void run_tasks(Context *context, uint32_t count, uint32_t thread_count, Task *ta
 
     /* If the system refuses a thread, the others do its share. */
     uint32_t started = 1;
-    while (started < thread_count && pthread_create(&workers[started].thread, NULL, work, &workers[started]) == 0)
-        started++;
+    while (started < thread_count && thread_start(&workers[started].thread, work, &workers[started])) started++;
     work(&workers[0]);
     for (uint32_t i = 1; i < started; i++) pthread_join(workers[i].thread, NULL);
     pass_failure_on(context, workers, started);

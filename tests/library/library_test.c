@@ -76,6 +76,27 @@ START_TEST(reports_exhausted_memory) {
     kcc_release(result);
 }
 
+static void *compile_endless_template(void *status) {
+    const kcc_result *result = compile("template <int N> struct A { static constexpr int v = A<N + 1>::v; };\n"
+                                       "__global__ void k(int *p) { *p = A<0>::v; }",
+                                       "-O3", KCC_PTX);
+    *(kcc_status *)status = result->status;
+    kcc_release(result);
+    return NULL;
+}
+
+START_TEST(deep_nesting_does_not_overflow_a_small_stack) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 256 << 10);
+    pthread_t thread;
+    kcc_status status = KCC_SUCCESS;
+    ck_assert_int_eq(pthread_create(&thread, &attributes, compile_endless_template, &status), 0);
+    pthread_join(thread, NULL);
+    pthread_attr_destroy(&attributes);
+    ck_assert_int_eq(status, KCC_ERROR_UNSUPPORTED);
+}
+
 typedef struct {
     pthread_t thread;
     const kcc_result *expected;
@@ -118,4 +139,4 @@ START_TEST(threads_get_the_same_bytes_in_flat_memory) {
 }
 
 RUN_TESTS("libkcc", makes_ptx_a_cubin_and_names, tells_failures_apart, reports_exhausted_memory,
-          threads_get_the_same_bytes_in_flat_memory)
+          deep_nesting_does_not_overflow_a_small_stack, threads_get_the_same_bytes_in_flat_memory)
