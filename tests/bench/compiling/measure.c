@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { FEW_RUNS = 3, MOST_RUNS = 101, ENOUGH_MILLISECONDS = 300, TOO_MANY_MILLISECONDS = 3000 };
+enum { FEW_RUNS = 5, MOST_RUNS = 101, ENOUGH_MILLISECONDS = 300, TOO_MANY_MILLISECONDS = 3000 };
 
 static double now(void) {
     struct timespec time;
