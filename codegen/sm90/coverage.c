@@ -45,12 +45,22 @@ static const char *check_global(const Global *global, Arena *arena) {
     return NULL;
 }
 
-/* The address bank has a slot for each variable, and for each of the few functions of the driver. */
+/* The address bank has a slot for each variable that code names, and for each of the few functions of the driver. */
 static bool has_too_many_variables(const Module *module) {
-    uint32_t count = 0;
-    FOR_EACH (Global *, global, &module->globals) count += global->space == SPACE_GLOBAL;
-    FOR_EACH (Function *, function, &module->functions) count += !function_is_defined(function);
-    return count > CUBIN_BANK_SIZE / sizeof(uint64_t);
+    enum { SLOTS = CUBIN_BANK_SIZE / sizeof(uint64_t) };
+    if (module->globals.count + module->functions.count <= SLOTS) return false;
+    Map named = {0};
+    FOR_EACH (Function *, function, &module->functions) {
+        if (!function_is_defined(function)) map_put_pointer(module->arena, &named, function, function);
+        FOR_EACH (Block *, block, &function->blocks)
+            FOR_EACH_VALUE (value, block)
+                for (uint32_t i = 0; i < value->operand_count; i++) {
+                    const Value *input = operand(value, i);
+                    if (value_is(input, OP_GLOBAL_ADDRESS) && input->global->space == SPACE_GLOBAL)
+                        map_put_pointer(module->arena, &named, input->global, input);
+                }
+    }
+    return named.count > SLOTS;
 }
 
 const char *backend_find_unsupported(const Module *module, Location *location) {

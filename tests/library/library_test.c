@@ -61,6 +61,24 @@ START_TEST(tells_failures_apart) {
     }
 }
 
+#define TEN_THOUSAND_VARIABLES                                                                                         \
+    "#define A(F, n) F(n##0) F(n##1) F(n##2) F(n##3) F(n##4) F(n##5) F(n##6) F(n##7) F(n##8) F(n##9)\n"                \
+    "#define B(F, n) A(F, n##0) A(F, n##1) A(F, n##2) A(F, n##3) A(F, n##4) A(F, n##5) A(F, n##6) A(F, n##7)\n"        \
+    "#define C(F, n) B(F, n##0) B(F, n##1) B(F, n##2) B(F, n##3) B(F, n##4) B(F, n##5) B(F, n##6) B(F, n##7)\n"        \
+    "#define D(F, n) C(F, n##0) C(F, n##1) C(F, n##2) C(F, n##3) C(F, n##4) C(F, n##5) C(F, n##6) C(F, n##7)\n"        \
+    "#define EACH(F) D(F, a) D(F, b)\n#define DECLARE(v) __device__ int v;\n#define SET(v) v = 1;\nEACH(DECLARE)\n"
+
+START_TEST(only_variables_that_code_names_fill_the_address_bank) {
+    const kcc_result *few =
+        compile(TEN_THOUSAND_VARIABLES "__global__ void k() { SET(a0000) }", "--backend=builtin", KCC_CUBIN);
+    const kcc_result *all =
+        compile(TEN_THOUSAND_VARIABLES "__global__ void k() { EACH(SET) }", "--backend=builtin", KCC_CUBIN);
+    ck_assert_msg(few->status == KCC_SUCCESS, "%s", few->log);
+    ck_assert_ptr_nonnull(strstr(all->log, "does not cover so many variables"));
+    kcc_release(few);
+    kcc_release(all);
+}
+
 START_TEST(reports_exhausted_memory) {
     FILE *sizes = fopen("/proc/self/statm", "r");
     unsigned long pages;
@@ -138,5 +156,6 @@ START_TEST(threads_get_the_same_bytes_in_flat_memory) {
     ck_assert_int_lt(late, early + (32 << 10));
 }
 
-RUN_TESTS("libkcc", makes_ptx_a_cubin_and_names, tells_failures_apart, reports_exhausted_memory,
+RUN_TESTS("libkcc", makes_ptx_a_cubin_and_names, tells_failures_apart,
+          only_variables_that_code_names_fill_the_address_bank, reports_exhausted_memory,
           deep_nesting_does_not_overflow_a_small_stack, threads_get_the_same_bytes_in_flat_memory)
