@@ -110,12 +110,13 @@ static Words select_value(Selector *selector, Value *value) {
     return (Words){0};
 }
 
+/* The last value that has a word says whether it is uniform: a guarded load shares its words with a later select. */
 static void describe_word(Selector *selector, MachineOperand word, const Value *value) {
     if (!(word.flags & SM_VIRTUAL)) return;
     VirtualInfo *info = value_info(selector->code, word.value);
     if (!info->variable) info->variable = value->variable;
     if (word.kind == SM_REGISTER && selector->is_whole && info->block == selector->block)
-        info->is_uniform |= !value_is_divergent(&selector->routine->convergence->uniformity, value);
+        info->is_uniform = !value_is_divergent(&selector->routine->convergence->uniformity, value);
 }
 
 /* A variable that is declared `register` is read from its constant bank once, and kept. */
