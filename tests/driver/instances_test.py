@@ -71,6 +71,9 @@ UNAIDED = {
 }
 AIDED = {
     "template <class... A> void run(A... a) { k<<<1, 1>>>(a...); } void f() { run(data, 1); }": ["double, 1"],
+    "void f() { union { long *data; int other; }; k<<<1, 1>>>(data, 0); }": ["long, 1"],
+    "template <class T> void run(T &) { k<int, 1 + std::is_const<T>::value><<<1, 1>>>(0, 0); }"
+    "void f(int n) { [=] { run(n); }(); }": ["int, 2"],
     "void f(std::vector<float> v) { k<<<1, 1>>>(v.data(), 0); }": ["float, 1"],
     "void f() { std::vector<int>::pointer data = 0; k<<<1, 1>>>(data, 0); }": ["int, 1"],
     "void f(std::vector<int *> v) { for (auto data : v) k<<<1, 1>>>(data, 0); }": ["int, 1"],

@@ -26,6 +26,7 @@ typedef struct {
     VECTOR(Visit) visits;
     Routines kernels;
     bool has_member_carriers;
+    bool is_in_copying_lambda; /* where the variables outside are const, which the scopes do not show */
 } Finder;
 
 /* carriers.c */

@@ -93,7 +93,7 @@ static Routine *deduce_instance(Finder *finder, const Mention *use, Template *ge
     Arguments deduced;
     if (!begin_deduction(checker, generic, use->written, &deduced)) return NULL;
     bool deduces = use->written.count < generic->parameters.count && generic->pattern->type->is_dependent;
-    if (deduces && !use->arguments) return NULL;
+    if (deduces && (!use->arguments || finder->is_in_copying_lambda)) return NULL;
     TokenRange list = deduces ? inside_brackets(use->arguments) : (TokenRange){0};
     CTypes patterns = {0};
     Expressions values = {0};
@@ -117,7 +117,7 @@ static Routine *choose_instance(Finder *finder, const Mention *use) {
         first && (use->is_member ? candidates.count == 1 : !first->is_library && !use->carrier->is_overloaded);
     if (is_alone && first->kind == ENTITY_ROUTINE) return first->routine;
     if (is_alone && !has_pack(first->generic)) return deduce_instance(finder, use, first->generic);
-    if (!use->arguments || (use->is_member && !use->object)) return NULL;
+    if (!use->arguments || finder->is_in_copying_lambda || (use->is_member && !use->object)) return NULL;
     Overloads overloads = {.name = use->name.name, .arguments = use->written, .has_arguments = use->name.less};
     Call call = {.candidates = candidates,
                  .overloads = &overloads,

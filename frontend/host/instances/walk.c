@@ -86,7 +86,9 @@ static void defer_locals(Place place, TokenRange tokens) {
         attempt(checker, ATTEMPT_HOST_CODE, declare_auto_variable, &(AutoVariable){place.scope, outline.items}))
         return;
     for (const Declaration *item = outline.items; item < outline.items + outline.count; item++) {
-        if (range_names_carrier(place.finder, item->class_body)) give_up(place.finder, item->tokens.begin);
+        bool is_anonymous_union = !range_is_empty(item->class_body) && !item->name_count;
+        if (is_anonymous_union || range_names_carrier(place.finder, item->class_body))
+            give_up(place.finder, item->tokens.begin);
         for (DeclaredName *name = item->names; name < item->names + item->name_count; name++)
             if (name->role == ROLE_FUNCTION)
                 name->role = ROLE_OBJECT; /* so that the parser decides what `T x(n);` is */
@@ -139,7 +141,12 @@ static void walk_lambda(Place outer, const Token *open, const Token *brace) {
     if (parameters->kind == TOKEN_LESS) give_up(outer.finder, parameters);
     Place place = inner_place(outer);
     if (parameters->kind == TOKEN_LEFT_PAREN) declare_parameters(place, parameters);
+    bool was_copying = outer.finder->is_in_copying_lambda;
+    for (const Token *at = open + 1; at < open + open->partner; at++)
+        outer.finder->is_in_copying_lambda |= at->kind == TOKEN_ASSIGN || at->kind == TOKEN_STAR ||
+                                              (at->kind == TOKEN_IDENTIFIER && at[-1].kind != TOKEN_AMPERSAND);
     walk_braces(place, brace);
+    outer.finder->is_in_copying_lambda = was_copying;
 }
 
 static bool holds_statements(const Token *brace) {
