@@ -126,6 +126,7 @@ static void emit_first_trips(Batch *batch, const char *label, Value *count) {
     Stages *stages = &batch->emitted;
     ssa_write(&stages->ssa, stages->trips_left, builder->block,
               build_binary(builder, OP_SUB, read_here(stages, stages->trips_left), count));
+    stages->sure_trips = 0;
     emit_single_trips(batch, label, count, block_new(builder->function, NULL));
 }
 

@@ -21,6 +21,7 @@ void begin_stages(Stages *stages, Pass *pass, Copier *copier, const Loop *loop, 
                   uint32_t least_trips) {
     const Block *latch = loop_latch(loop);
     *stages = (Stages){.pass = pass, .copier = copier, .loop = loop, .exit = loop_exit_of(loop, latch)};
+    stages->sure_trips = least_trips;
     close_loop(pass, loop);
     ssa_initialize(&stages->ssa, pass->function, pass->arena);
     FOR_EACH_PHI (phi, loop->header) carry(stages, phi_operand_from(phi, latch), phi);
@@ -77,7 +78,10 @@ void open_stage(Stages *stages, const char *label, uint32_t trips, Value *condit
     stages->next = block_new(builder->function, NULL);
     stages->trips = build_i32(builder, trips);
     stages->left_before = read_here(stages, stages->trips_left);
-    Value *has_enough = build_binary(builder, OP_LE_U, stages->trips, stages->left_before);
+    Value *has_enough = trips <= stages->sure_trips
+                            ? build_predicate(builder, true)
+                            : build_binary(builder, OP_LE_U, stages->trips, stages->left_before);
+    stages->sure_trips = 0;
     continue_if(builder, build_binary(builder, OP_AND, has_enough, condition), stages->next);
     continue_in(builder, stages->header);
     stages->left = read_here(stages, stages->trips_left);

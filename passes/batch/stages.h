@@ -20,6 +20,7 @@ typedef struct Stages {
     SsaBuilder ssa;
     VECTOR(Carried) carried;
     SsaVariable *trips_left;
+    uint32_t sure_trips; /* how many the checks have shown to be left, until some are taken */
     Block *exit;
 
     /* Of the open stage. */
