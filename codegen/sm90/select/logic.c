@@ -162,18 +162,24 @@ Words select_logic(Selector *selector, Value *value) {
     return result;
 }
 
+static bool defines(const Node *node, unsigned index, MachineOperand word) {
+    return word.flags & SM_VIRTUAL && node->references[index].value == word.value;
+}
+
 /* The one instruction of this block that computes an arm of the select and nothing else, or NULL. */
 static const Node *sole_definition(Selector *selector, const Value *choice, unsigned arm) {
     const Value *value = operand(choice, arm);
-    MachineOperand word = operand_word(selector, choice, arm);
-    if (value->block != choice->block || value_is(value, OP_BITCAST) || !(word.flags & SM_VIRTUAL)) return NULL;
-    const VirtualInfo *info = value_info(selector->code, word.value);
+    Words words = operand_words(selector, choice, arm);
+    if (value->block != choice->block || value_is(value, OP_BITCAST) || !(words.low.flags & SM_VIRTUAL)) return NULL;
+    const VirtualInfo *info = value_info(selector->code, words.low.value);
     const Node *node = info->definition;
     if (node->kind != NODE_INSTRUCTION || node->has_effect || info->block != selector->block) return NULL;
     const MachineInstruction *machine = &instruction_of(node)->machine;
     MachinePipe pipe = machine_info(machine)->pipe;
-    bool fits = is_wide(choice) ? pipe == PIPE_F64 && value_type(choice) == IR_F64 : pipe <= PIPE_FMA;
-    return fits && node->definition_count == 1 + is_wide(choice) && !machine->guard.kind ? node : NULL;
+    if (machine->guard.kind || node->definition_count != 1 + is_wide(choice)) return NULL;
+    bool fits = is_wide(choice) ? pipe == PIPE_F64 && defines(node, 0, words.low) && defines(node, 1, words.high)
+                                : pipe <= PIPE_FMA;
+    return fits ? node : NULL;
 }
 
 /* c ? f(x) : x is the one instruction of f, under a guard, with x left in its place otherwise. */

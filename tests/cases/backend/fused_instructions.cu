@@ -64,6 +64,7 @@ __global__ void picked(const __half2 *in, float *out, float soft) {
   double sum = soft;
   for (int i = 0; i < 4; i++)
     if (threadIdx.x >> i & 1) sum = fma(sum, 3., (double)__high2float(z));
+  sum = threadIdx.x & 16 ? copysign(sum * soft, (double)__low2float(y)) : sum;
   float a = __low2float(z), b = __half2float(w);
   int c = a, d = b;
   out[threadIdx.x] = sum + (__hlt(x.y, y.x) ? fminf(a, b) : fmaxf(a, b)) + 1000 * (threadIdx.x & 2 ? max(c, d) : min(c, d));
@@ -81,6 +82,7 @@ static void check_picked() {
     int a = abs(x[1]) - x[0] * y[0], b = -x[1] * abs(y[1]) - abs(x[0]) * y[0], sum = 2;
     for (int i = 0; i < 4; i++)
       if (t >> i & 1) sum = sum * 3 + abs(x[1]) - x[0] * y[1];
+    if (t & 16) sum = y[0] < 0 ? -2 * abs(sum) : 2 * abs(sum);
     EQ_AT(t, got[t], sum + (x[1] < y[0] ? min(a, b) : max(a, b)) + 1000 * (t & 2 ? max(a, b) : min(a, b)));
     __half pair[2];
     memcpy(pair, &got[N + t], sizeof pair);
