@@ -76,6 +76,7 @@ TranslationUnit compile_preprocess(Context *context, const CompileOptions *optio
     source.definitions = buffer_string(&lines);
     source.directories = options->directories;
     source.headers = options->headers;
+    source.has_cxx20 = options->standard >= 202002;
     return preprocess(context, &source);
 }
 

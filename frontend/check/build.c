@@ -225,6 +225,14 @@ Object *aggregate_self(Checker *checker, Expression *aggregate) {
     return *self;
 }
 
+Object *captured_original(const Expression *place) {
+    if (place->kind == EXPRESSION_DEREFERENCE && place->left->kind == EXPRESSION_LOAD) place = place->left;
+    bool is_loaded = place->kind == EXPRESSION_LOAD;
+    const Expression *member = is_loaded ? place->left : place;
+    const Field *field = member->kind == EXPRESSION_MEMBER ? member->field : NULL;
+    return field && is_reference(field->type) == is_loaded ? field->original : NULL;
+}
+
 static Expression *load(Checker *checker, Expression *place) {
     if (place->kind == EXPRESSION_CONDITIONAL)
         return conditional(checker, place->condition, rvalue(checker, place->left), rvalue(checker, place->right));
@@ -232,9 +240,11 @@ static Expression *load(Checker *checker, Expression *place) {
     if (place->kind == EXPRESSION_TEMPORARY) return place->left;
     Expression *value = new_expression(checker, EXPRESSION_LOAD, place->type->bare, place, place->location);
     /* A constant would forget that a bit-field is promoted by its width. */
-    const Object *root = bit_field_of(place) ? NULL : root_object(place);
+    const Object *original = captured_original(place);
+    const Object *root = original ? original : bit_field_of(place) ? NULL : root_object(place);
     uint64_t bits;
-    if (root && root->storage != STORAGE_AUTOMATIC && is_const(root->type) && evaluate_scalar(checker, value, &bits))
+    if (root && (original || root->storage != STORAGE_AUTOMATIC) && is_const(root->type) &&
+        evaluate_scalar(checker, value, &bits))
         return constant(checker, value->type, bits, place->location);
     return value;
 }

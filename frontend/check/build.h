@@ -53,6 +53,8 @@ Expression *discarded(Checker *checker, Expression *expression);
 void note_address_taken(const Expression *place);
 /* The variable or temporary that `place` is known to lie in, or NULL. */
 Object *root_object(const Expression *place);
+/* The variable that a lambda's capture stands for, given its place or the reference that it holds; else NULL. */
+Object *captured_original(const Expression *place);
 /* The array, if `pointer` is one that has decayed plus an index; else NULL. */
 const Expression *indexed_array(const Expression *pointer);
 /* Whether finding the place may do anything. */

@@ -8,7 +8,8 @@
 typedef struct Frame {
     struct Frame *outer;
     Progress *progress;
-    const char *instantiated; /* the name of the template or member, if this is an instantiation */
+    const char *instantiated;    /* the name of the template or member, if this is an instantiation */
+    const Template *substituted; /* the function template, if that is what it is */
     Arguments arguments;
     const Routine *routine; /* or the function whose body is instantiated */
     Location location;

@@ -131,6 +131,7 @@ typedef struct Field {
     bool is_bit_field, is_mutable, is_packed, may_overlap;
     TokenKind access;
     Deferred initializer;
+    Object *original; /* in a closure: the variable that this is a plain copy of, or refers to */
 } Field;
 
 typedef struct {

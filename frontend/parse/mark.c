@@ -107,14 +107,22 @@ static bool names_class_template(const Marker *marker) {
     return use.found.count && names_type(&use) && names_template(use.found);
 }
 
+/* `after` follows the `>` that may close it, if there is one. What has no such shape is spared the lookup. */
+static bool opens_member_template(const Marker *marker, const Token *less, const Token *after) {
+    bool is_called = looks_like_template_call(less, marker->limit);
+    bool may_be_variable =
+        after && kind_at(marker, after) != TOKEN_IDENTIFIER && kind_at(marker, after) != TOKEN_NUMBER;
+    return (is_called || may_be_variable) &&
+           is_member_template(marker->checker, marker->scope, preceding_object(marker), marker->at, is_called);
+}
+
 static void mark_member_name(Marker *marker) {
     const Token *end = marker->at + 1;
     const Token *after = kind_at(marker, end) == TOKEN_LESS ? skip_template_brackets(end, marker->limit) : end;
     if (marker->at->kind != TOKEN_IDENTIFIER ||
         (after && kind_at(marker, after) == TOKEN_SCOPE && (after == end || names_class_template(marker)))) {
         end = read_qualified_name(marker->checker, marker->scope, rest(marker), NAME_DECLARED).end;
-    } else if (kind_at(marker, end) == TOKEN_LESS && looks_like_template_call(end, marker->limit) &&
-               is_member_template(marker->checker, marker->scope, preceding_object(marker), marker->at)) {
+    } else if (kind_at(marker, end) == TOKEN_LESS && opens_member_template(marker, end, after)) {
         end = find_closing_angle(marker->checker, marker->scope, end, marker->limit) + 1;
     }
     emit(marker, TERMINAL_IDENTIFIER, end);
@@ -333,7 +341,6 @@ static Terminal plain_terminal(TokenKind kind) {
         [TOKEN_CONSTEXPR] = TERMINAL_STORAGE,
         [TOKEN_FRIEND] = TERMINAL_STORAGE,
         [TOKEN_VIRTUAL] = TERMINAL_STORAGE,
-
         [TOKEN_MUTABLE] = TERMINAL_STORAGE,
         [TOKEN_REGISTER] = TERMINAL_STORAGE,
         [TOKEN_THREAD_LOCAL] = TERMINAL_STORAGE,
@@ -363,6 +370,7 @@ static Terminal plain_terminal(TokenKind kind) {
         [TOKEN_PLUS] = TERMINAL_SIGN,
         [TOKEN_MINUS] = TERMINAL_SIGN,
         [TOKEN_SHIFT_LEFT] = TERMINAL_SHIFT,
+        [TOKEN_THREE_WAY] = TERMINAL_RELATION,
         [TOKEN_LESS] = TERMINAL_RELATION,
         [TOKEN_GREATER] = TERMINAL_RELATION,
         [TOKEN_LESS_EQUAL] = TERMINAL_RELATION,

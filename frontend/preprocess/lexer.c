@@ -205,6 +205,7 @@ static inline const char *scan_punctuator(const char *at, Token *token) {
         if (at[1] == ':' && at[2] != ':') return take(at, 2, token, TOKEN_LEFT_BRACKET);
         if (at[1] == '<' && at[2] == '<') return take(at, 3, token, TOKEN_LAUNCH);
         if (at[1] == '<' && at[2] == '=') return take(at, 3, token, TOKEN_SHIFT_LEFT_ASSIGN);
+        if (at[1] == '=' && at[2] == '>') return take(at, 3, token, TOKEN_THREE_WAY);
         return scan_operator(at, token, TOKEN_LESS, TOKEN_LESS_EQUAL, TOKEN_SHIFT_LEFT);
     case '>':
         if (at[1] == '>' && at[2] == '=') return take(at, 3, token, TOKEN_SHIFT_RIGHT_ASSIGN);

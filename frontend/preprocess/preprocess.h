@@ -40,7 +40,8 @@ typedef struct {
     const char *definitions; /* #define, #undef and #include lines that come first; may be NULL */
     Strings directories;     /* searched for headers, in order */
     MemoryHeaders headers;
-    HostOracle *oracle;        /* may be NULL */
+    HostOracle *oracle; /* may be NULL */
+    bool has_cxx20;
     bool expand_system_macros; /* ask the oracle about every name, not only those that conditions test */
     bool skip_host_bodies;     /* a guess: if compiling then fails, preprocess again without it */
     bool for_host;             /* also make the HostText, and leave the library's macros to the host compiler */

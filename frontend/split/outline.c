@@ -277,3 +277,20 @@ Outline outline_class(Context *context, TokenRange body, const Name *class_name)
     split(context, inside(body.begin), (Enclosure){.class_name = class_name}, &declarations);
     return (Outline){declarations.items, declarations.count};
 }
+
+TokenRange declaration_proper(const Declaration *declaration) {
+    TokenRange tokens = declaration->tokens;
+    if (!range_is_empty(declaration->template_header)) tokens.begin = declaration->template_header.end;
+    if (tokens.end[-1].kind == TOKEN_SEMICOLON) tokens.end--;
+    return tokens;
+}
+
+const Token *guide_name(const Declaration *declaration) {
+    if (declaration->kind != DECLARATION_SIMPLE) return NULL;
+    const Token *name = declaration_proper(declaration).begin;
+    while (name->kind == TOKEN_HOST || name->kind == TOKEN_DEVICE || name->kind == TOKEN_EXPLICIT) name++;
+    return name->kind == TOKEN_IDENTIFIER && name[1].kind == TOKEN_LEFT_PAREN &&
+                   token_skip(name + 1)->kind == TOKEN_ARROW
+               ? name
+               : NULL;
+}

@@ -82,6 +82,11 @@ struct Declaration {
 /* The DECLARED_ flag that a keyword sets, or 0. */
 uint32_t specifier_flag(TokenKind kind);
 
+/* The declaration's tokens after its template headers, without the semicolon. */
+TokenRange declaration_proper(const Declaration *declaration);
+/* The template's name, if the declaration is a deduction guide; else NULL. */
+const Token *guide_name(const Declaration *declaration);
+
 /* Splits tokens at namespace level. The contents of extern "C" { } are listed in place. */
 Outline outline_namespace(Context *context, TokenRange tokens);
 

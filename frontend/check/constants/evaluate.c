@@ -207,7 +207,6 @@ static Routine *called_routine(Evaluator *evaluator, const Expression *call) {
 
 static uint64_t evaluate_call(Evaluator *evaluator, const Expression *call, uint64_t destination) {
     Routine *routine = called_routine(evaluator, call);
-    if (++evaluator->calls > CALL_LIMIT) exceed(evaluator, "nested calls", CALL_LIMIT);
     if (call->arguments->count != routine->parameters.count + call->has_self) give_up(evaluator);
     Arena *scratch = &evaluator->checker->context->scratch;
     uint64_t *values = NEW_ARRAY(scratch, uint64_t, call->arguments->count);
@@ -218,6 +217,7 @@ static uint64_t evaluate_call(Evaluator *evaluator, const Expression *call, uint
         values[index] = evaluate(evaluator, argument, cell);
     }
 
+    if (++evaluator->calls > CALL_LIMIT) exceed(evaluator, "nested calls", CALL_LIMIT);
     ArenaMark start = arena_mark(scratch);
     Map outer_locals = evaluator->locals;
     uint64_t outer_result = evaluator->result;
@@ -309,6 +309,9 @@ static uint64_t evaluate_arithmetic(Evaluator *evaluator, const Expression *expr
 static uint64_t evaluate_form(Evaluator *evaluator, const Expression *expression, uint64_t destination) {
     const Expression *left = expression->left;
     uint64_t address;
+    /* A constant expression within a lambda has no closure, and reads the variables that were captured. */
+    Object *original = evaluator->calls ? NULL : captured_original(expression);
+    if (original) return evaluate_object(evaluator, original);
     switch (expression->kind) {
     case EXPRESSION_CONSTANT: return expression->bits;
     case EXPRESSION_OBJECT: return evaluate_object(evaluator, expression->object);

@@ -4,13 +4,6 @@
 #include "frontend/check/expressions/expressions.h"
 #include "frontend/check/templates/templates.h"
 
-TokenRange declaration_proper(const Declaration *declaration) {
-    TokenRange tokens = declaration->tokens;
-    if (!range_is_empty(declaration->template_header)) tokens.begin = declaration->template_header.end;
-    if (tokens.end[-1].kind == TOKEN_SEMICOLON) tokens.end--;
-    return tokens;
-}
-
 void require_fresh_name(Checker *checker, const Scope *scope, const Token *name) {
     if (scope->kind != SCOPE_BLOCK) return;
     const Entity *earlier = first_entity(declared_in(scope, name->name));

@@ -72,6 +72,8 @@ void classify_special_members(Checker *checker, Record *record);
 Entities special_members(Checker *checker, Record *record, Name *name);
 /* The one that is declared, or else the implicit one. */
 Entities destructors(Checker *checker, const Record *record);
+/* Declares the `==` that comes with a `<=>` defaulted in its class, unless the class has one of its own. */
+void declare_implied_equality(Checker *checker, const Routine *ordering);
 /* Of two functions with one name. */
 bool have_same_signature(const Routine *one, const Routine *other);
 /* TOKEN_AMPERSAND for a copy constructor or assignment, TOKEN_AND for one that moves, else TOKEN_END. */
@@ -124,8 +126,6 @@ void explain_host_field(Checker *checker, const Entity *field);
 Entities parse_host_function(Checker *checker, const Entity *known);
 /* As look_up_here; within sizeof and its kin, the host functions among the finds are parsed too. */
 Entities look_up_with_host_functions(Checker *checker, Scope *scope, Query query);
-/* The declaration's tokens after its template headers, without the semicolon. */
-TokenRange declaration_proper(const Declaration *declaration);
 
 /* The specifiers of a declaration, and its first declarator or NULL. */
 Specifiers begin_declaration(Checker *checker, Scope *scope, const Syntax *declaration, const Syntax **first);

@@ -167,6 +167,8 @@ Routine *declare_routine(Checker *checker, Routine *routine) {
         return earlier;
     }
     declare_entity(checker, routine->scope, ENTITY_ROUTINE, routine->name, token, routine);
+    if (routine->is_defaulted && routine->scope->kind == SCOPE_CLASS && token[1].kind == TOKEN_THREE_WAY)
+        declare_implied_equality(checker, routine);
     return routine;
 }
 

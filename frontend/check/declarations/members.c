@@ -197,42 +197,15 @@ Expression *implicit_steps(Checker *checker, Routine *routine) {
     return steps.steps;
 }
 
-static Expression *compare_whole(Steps *steps, Expression *all, Expression *left, Expression *right) {
-    Checker *checker = steps->checker;
-    Scope *scope = steps->routine->parameter_scope;
-    const Token *at = steps->routine->token;
-    if (!is_array(left->type))
-        return apply_binary(checker, scope, TOKEN_AND, at, all,
-                            convert_to_bool(checker, apply_binary(checker, scope, TOKEN_EQUAL, at, left, right)));
-    for (uint64_t i = 0; i < left->type->length; i++) {
-        Expression *index = constant(checker, size_type(checker), i, steps->location);
-        descend(checker, steps->location);
-        all = compare_whole(steps, all, element_of(checker, rvalue(checker, left), index),
-                            element_of(checker, rvalue(checker, right), index));
-    }
-    return all;
-}
-
 Expression *defaulted_result(Checker *checker, Routine *routine) {
     Steps steps = {.checker = checker, .self = routine->self, .location = routine->token->location, .routine = routine};
     if (routine->name == checker->assignment_name) return address_of(checker, own_object(&steps));
-    if (routine->name != operator_name(checker, TOKEN_EQUAL) || routine->parameters.count + routine->has_self != 2)
-        refuse(checker, steps.location, "a defaulted comparison other than '=='");
+    if (routine->parameters.count + routine->has_self != 2)
+        reject(checker, steps.location, "only a special member or a comparison can be defaulted");
     Expression *left = routine->has_self ? own_object(&steps)
                                          : object_expression(checker, routine->parameters.items[0], steps.location);
-    Expression *right = object_expression(checker, vector_last(&routine->parameters), steps.location);
-    if (!is_record(left->type) || left->type->bare != right->type->bare)
-        reject(checker, steps.location, "a defaulted '==' must compare two objects of its class");
-    require_complete(checker, left->type, steps.location);
-    Expression *all = constant(checker, basic_type(checker, CTYPE_BOOL), true, steps.location);
-    uint32_t nesting = checker->nesting;
-    FOR_EACH (Base, base, &left->type->record->bases)
-        all = compare_whole(&steps, all, base_of(checker, left, base.type), base_of(checker, right, base.type));
-    FOR_EACH (Field *, field, &left->type->record->fields)
-        if (field->name)
-            all = compare_whole(&steps, all, field_of(checker, left, field), field_of(checker, right, field));
-    checker->nesting = nesting;
-    return full_expression(checker, all);
+    return compare_memberwise(checker, routine, left,
+                              object_expression(checker, vector_last(&routine->parameters), steps.location));
 }
 
 Expression *construct_from_base(Checker *checker, CType *type, Expression *base) {

@@ -129,6 +129,29 @@ static void declare_implicit_members(Checker *checker, Record *record) {
         declare_implicit(checker, record, checker->assignment_name, CTYPE_RVALUE_REFERENCE);
 }
 
+static bool declares_name(const Declaration *declaration, const Name *name) {
+    return declaration->name_count && declaration->names[declaration->name_count - 1].name == name;
+}
+
+void declare_implied_equality(Checker *checker, const Routine *ordering) {
+    const Record *record = ordering->record ? ordering->record : ordering->scope->parent->record;
+    Name *name = operator_name(checker, TOKEN_EQUAL);
+    FOR_EACH (const Pending *, member, &record->members)
+        if (declares_name(member->declaration, name)) return;
+    FOR_EACH (const Declaration *, declaration, &record->friend_declarations)
+        if (declares_name(declaration, name)) return;
+    Declarator declarator = {
+        .type = function_returning(checker, basic_type(checker, CTYPE_BOOL), *ordering->type->prototype),
+        .parameter_scope = new_scope(checker, SCOPE_BLOCK, record->tag.members),
+        .flags = DECLARED_DEVICE | DECLARED_CONSTEXPR};
+    FOR_EACH (const Object *, parameter, &ordering->parameters)
+        vector_push(checker->arena, &declarator.parameters,
+                    new_object(checker, NULL, parameter->type, parameter->location));
+    Routine *routine = new_routine(checker, ordering->scope, name, ordering->token, &declarator);
+    routine->is_defaulted = routine->is_implicit = true;
+    declare_entity(checker, ordering->scope, ENTITY_ROUTINE, name, ordering->token, routine);
+}
+
 Entities destructors(Checker *checker, const Record *record) {
     Scope *members = record->tag.members;
     Name *name = checker->destructor_name;

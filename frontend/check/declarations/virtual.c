@@ -37,10 +37,19 @@ static void require_same_result(Checker *checker, const Routine *overrider, cons
         refuse(checker, overrider->token->location, "a covariant result whose base may lie elsewhere in it");
 }
 
+/* Whether it has the signature of one of the class's implicit assignments. */
+static bool is_assignment_from(const Checker *checker, const Routine *routine, const Record *record) {
+    const CTypes *parameters = &routine->type->prototype->parameters;
+    return routine->name == checker->assignment_name && parameters->count == 1 && is_reference(parameters->items[0]) &&
+           parameters->items[0]->target->record == record;
+}
+
 /* `is_primary` says that the base's slots are the class's own. */
 static void override_virtuals(Checker *checker, Record *record, const Record *base, bool is_primary) {
     FOR_EACH (Routine *, inherited, &base->virtuals) {
         Routine *overrider = find_overrider(checker, record, inherited);
+        if (!overrider && is_assignment_from(checker, inherited, record))
+            refuse(checker, record->tag.token->location, "an implicit 'operator=' that overrides a virtual one");
         if (!overrider) continue;
         require_same_result(checker, overrider, inherited);
         if (is_primary)

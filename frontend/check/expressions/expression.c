@@ -192,6 +192,10 @@ static Expression *check_operands(Checker *checker, Scope *scope, const Syntax *
     Expression *right = check_expression(checker, scope, child->next);
     checker->body->operation = syntax;
     if (syntax->kind == SYNTAX_SUBSCRIPT_EXPRESSION) return apply_subscript(checker, scope, child->end, left, right);
+    /* The grammar gives `<=>` the precedence of `<`, though it binds more tightly. */
+    TokenKind before = child->kind == SYNTAX_BINARY_EXPRESSION ? operator_at(child->child->end) : TOKEN_END;
+    if (child->end->kind == TOKEN_THREE_WAY && before >= TOKEN_LESS && before <= TOKEN_GREATER_EQUAL)
+        refuse(checker, child->end->location, "'<=>' after another comparison, without parentheses");
     return combine(checker, scope, child->end, left, right);
 }
 

@@ -34,8 +34,9 @@ const Record *instance_member_of(Entities found);
 Expression *check_member(Checker *checker, Scope *scope, const Syntax *syntax);
 /* The member that `use` found, of a glvalue or prvalue of class type. */
 Expression *select_member(Checker *checker, Scope *scope, Expression *object, const NameUse *use);
-/* Whether `object.name` or `object->name` names a template, given the tokens of `object`. */
-bool is_member_template(Checker *checker, Scope *scope, TokenRange object, const Token *name);
+/* Whether `object.name` or `object->name` names a template, given the tokens of `object`. If that cannot be checked
+ * yet, as when it is a pack, the guess has to do. */
+bool is_member_template(Checker *checker, Scope *scope, TokenRange object, const Token *name, bool guess);
 
 /* Pointers to members: member_pointer.c */
 
@@ -61,9 +62,21 @@ Expression *apply_assignment(Checker *checker, Scope *scope, TokenKind punctuato
                              Expression *right);
 Expression *apply_subscript(Checker *checker, Scope *scope, const Token *bracket, Expression *left, Expression *right);
 Expression *apply_conditional(Checker *checker, Expression *condition, Expression *left, Expression *right);
+/* The call of an overloaded binary operator, or NULL if none fits. */
+Expression *call_binary(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at, Expression *left,
+                        Expression *right);
 /* Rejects anything but an lvalue that can be stored to; `what` is what wants to. */
 void require_modifiable(Checker *checker, Expression *place, const char *what);
 Expression *assignment(Checker *checker, Expression *place, Expression *value, Location location);
+
+/* C++20's comparisons: comparison.c */
+
+/* A comparison in terms of an overloaded `==` or `<=>`, or NULL. */
+Expression *call_rewritten(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at, Expression *left,
+                           Expression *right);
+Expression *builtin_three_way(Checker *checker, Scope *scope, const Token *at, Expression *left, Expression *right);
+/* What a defaulted comparison returns. Deduces its type, if that is `auto`. */
+Expression *compare_memberwise(Checker *checker, Routine *routine, Expression *left, Expression *right);
 
 /* What the compiler provides: builtins/ */
 

@@ -26,6 +26,7 @@ Record *new_closure(Checker *checker, Scope *scope, const Token *open) {
 void add_capture(Checker *checker, Record *record, Object *object, CType *type, bool copies_pointee) {
     Field *field = NEW(checker->arena, Field);
     *field = (Field){.name = object->name, .type = type, .record = record, .location = object->location};
+    if (!copies_pointee && !is_reference(object->type) && !has_identity(object->type)) field->original = object;
     vector_push(checker->arena, &record->fields, field);
     vector_push(checker->arena, &record->closure->captures, ((Capture){object, field, copies_pointee}));
 }
@@ -103,6 +104,17 @@ static bool names_parameter(TokenRange head, const Name *name) {
     return false;
 }
 
+/* Whether a closure within a function's body initializes a constexpr or static variable, and so cannot refer to a local
+ * one. */
+static bool must_be_constant(const Token *open) {
+    const Token *at = open - 1;
+    while (at->kind != TOKEN_CONSTEXPR && at->kind != TOKEN_STATIC && at->kind != TOKEN_SEMICOLON &&
+           at->kind != TOKEN_LEFT_BRACE && at->kind != TOKEN_RIGHT_BRACE)
+        at--;
+    return at->kind == TOKEN_CONSTEXPR || at->kind == TOKEN_STATIC;
+}
+
+/* Constants are captured too, as the names alone do not tell whether a reference is bound to one. */
 static void capture_by_default(Lambda *lambda, const Token *token, bool by_reference) {
     Checker *checker = lambda->checker;
     TokenKind before = token[-1].kind;
@@ -116,9 +128,9 @@ static void capture_by_default(Lambda *lambda, const Token *token, bool by_refer
         const Entity *entity = found.items[0];
         if (names_parameter(lambda->head, token->name)) return;
         if (instance_member_of(found) && find_self(lambda->outer)) capture_this(lambda, false, token->location);
-        bool is_constant = entity->kind == ENTITY_OBJECT && is_const(entity->object->type) &&
-                           is_scalar(entity->object->type) && constant_bytes(checker, entity->object);
-        if (!is_constant && before != TOKEN_SCOPE) capture_entity(lambda, entity, by_reference, token->location);
+        bool needs_value_only = by_reference && is_local_variable(entity) && is_const(entity->object->type) &&
+                                constant_bytes(checker, entity->object) && must_be_constant(lambda->record->tag.token);
+        if (!needs_value_only && before != TOKEN_SCOPE) capture_entity(lambda, entity, by_reference, token->location);
         return;
     }
 }

@@ -6,8 +6,8 @@ static bool may_overload(const Expression *operand) {
     return operand->type->tag;
 }
 
-static Expression *call_binary(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at, Expression *left,
-                               Expression *right) {
+Expression *call_binary(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at, Expression *left,
+                        Expression *right) {
     if (!may_overload(left) && !may_overload(right)) return NULL;
     Expression *operands[] = {left, right};
     return call_operator(checker, scope, punctuator, at, (Expressions){.items = operands, .count = 2});
@@ -124,21 +124,12 @@ static Expression *builtin_binary(Checker *checker, TokenKind punctuator, const 
     return result;
 }
 
-/* In C++20, `a == b` may be `b == a`, and `a != b` the negation of either. */
-static Expression *call_rewritten(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at,
-                                  Expression *left, Expression *right) {
-    Expression *equal = punctuator == TOKEN_EQUAL ? NULL : call_binary(checker, scope, TOKEN_EQUAL, at, left, right);
-    if (!equal) equal = call_binary(checker, scope, TOKEN_EQUAL, at, right, left);
-    return equal && punctuator == TOKEN_NOT_EQUAL ? apply_unary(checker, scope, TOKEN_NOT, at, equal, false) : equal;
-}
-
 Expression *apply_binary(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at, Expression *left,
                          Expression *right) {
     Expression *call = call_binary(checker, scope, punctuator, at, left, right);
+    if (!call && checker->has_cxx20) call = call_rewritten(checker, scope, punctuator, at, left, right);
     if (call) return call;
-    if (checker->has_cxx20 && (punctuator == TOKEN_EQUAL || punctuator == TOKEN_NOT_EQUAL))
-        call = call_rewritten(checker, scope, punctuator, at, left, right);
-    if (call) return call;
+    if (punctuator == TOKEN_THREE_WAY) return builtin_three_way(checker, scope, at, left, right);
     if (punctuator == TOKEN_DOT_STAR || punctuator == TOKEN_ARROW_STAR)
         return apply_member_pointer(checker, at, left, right);
     if (punctuator != TOKEN_COMMA) return builtin_binary(checker, punctuator, at, left, right);

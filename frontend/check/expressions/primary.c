@@ -17,6 +17,21 @@ static Expression *captured(Checker *checker, const Object *object, Location loc
     return NULL;
 }
 
+/* A copy of an enclosing function's constant. An empty object, such as a std::integral_constant, counts as one. */
+static Expression *uncaptured_constant(Checker *checker, Object *object, Location location) {
+    static const uint8_t nothing[1];
+    bool is_stateless = is_record(object->type) && size_of(object->type) == 1 && object->type->record->is_empty &&
+                        !has_identity(object->type);
+    const uint8_t *bytes = is_stateless ? nothing : is_const(object->type) ? constant_bytes(checker, object) : NULL;
+    if (!bytes)
+        reject(checker, location, "'%s' is local to an enclosing function, and is neither captured nor a constant",
+               object->name ? object->name->text : "this");
+    Expression *copy = with_category(
+        checker, materialize(checker, constant_from_bytes(checker, object->type, bytes, location)), LVALUE);
+    copy->type = object->type;
+    return copy;
+}
+
 void reject_host_variable(Checker *checker, const Object *object, Location location) {
     reject(checker, location, "device code cannot use the host variable '%s'%s",
            object->name ? object->name->text : "(unnamed)",
@@ -39,20 +54,8 @@ Expression *use_object(Checker *checker, Object *object, Location location) {
     if (object->storage != STORAGE_AUTOMATIC || object->routine == checker->body->routine || checker->body->unevaluated)
         return object_expression(checker, object, location);
 
-    /* An empty object has no state to capture, and without it a std::integral_constant is still a constant here. */
-    static const uint8_t nothing[1];
-    bool is_stateless = is_record(object->type) && size_of(object->type) == 1 && object->type->record->is_empty &&
-                        !has_identity(object->type);
     Expression *field = captured(checker, object, location);
-    if (field && !is_stateless) return field;
-    const uint8_t *bytes = is_stateless ? nothing : is_const(object->type) ? constant_bytes(checker, object) : NULL;
-    if (!bytes)
-        reject(checker, location, "'%s' is local to an enclosing function, and is neither captured nor a constant",
-               object->name ? object->name->text : "this");
-    Expression *copy = with_category(
-        checker, materialize(checker, constant_from_bytes(checker, object->type, bytes, location)), LVALUE);
-    copy->type = field ? field->type : object->type;
-    return copy;
+    return field ? field : uncaptured_constant(checker, object, location);
 }
 
 Object *find_self(const Scope *scope) {
@@ -158,11 +161,9 @@ static Expression *entity_expression(Checker *checker, Scope *scope, const NameU
     Expression *result;
     if (entity->kind == ENTITY_HOST_FIELD) explain_host_field(checker, entity);
     if (entity->kind == ENTITY_FIELD) {
-
         if (!object) reject(checker, location, "the field '%s' needs an object", use->name->text);
         if (!is_complete(checker, object->type) && !checker->body->unevaluated)
             require_complete(checker, object->type, location);
-
         result = field_of(checker, object, entity->field);
         result->location = location;
         return result;
@@ -275,8 +276,7 @@ static void ask_member(Checker *checker, void *data) {
         is_record(object->type) && names_template(look_up_member(checker, object->type->tag->members, query));
 }
 
-bool is_member_template(Checker *checker, Scope *scope, TokenRange object, const Token *name) {
+bool is_member_template(Checker *checker, Scope *scope, TokenRange object, const Token *name, bool guess) {
     MemberQuestion question = {scope, object, name, false};
-    /* The object may be a pack, and then the shape of what follows has to do. */
-    return !attempt(checker, ATTEMPT_SUBSTITUTION, ask_member, &question) || question.is_template;
+    return attempt(checker, ATTEMPT_SUBSTITUTION, ask_member, &question) ? question.is_template : guess;
 }

@@ -8,41 +8,8 @@ static bool is_within(const Scope *scope, const Record *record) {
     return scope;
 }
 
-/* Functions and templates are told by their names, so the overloads of a friend count too. */
-static bool befriends_name(const Checker *checker, const Scope *scope, const Name *name) {
-    for (; scope; scope = scope->parent)
-        if ((scope->routine && scope->routine->name == name) || (scope->record && scope->record->tag.name == name))
-            return true;
-    return checker->frame && name && checker->frame->instantiated == name->text;
-}
-
-static bool befriends_class(Checker *checker, const Scope *scope, const Record *record,
-                            const Declaration *declaration) {
-    const Token *name = declaration->tokens.begin, *end = declaration->tokens.end - 1;
-    if (declaration->flags & DECLARED_TEMPLATE)
-        return befriends_name(checker, scope, end[-1].kind == TOKEN_IDENTIFIER ? end[-1].name : record->tag.name);
-    while (name < end && !starts_name(name)) name = token_skip(name);
-    if (name == end) return false;
-    NameUse use = read_qualified_name(checker, record->tag.members, (TokenRange){name, end}, NAME_TAG);
-    const Entity *entity = first_entity(use.found);
-    const Record *named = entity && (use.less || entity->kind == ENTITY_TYPE)
-                              ? named_type(checker, record->tag.members, &use)->record
-                              : NULL;
-    for (; scope; scope = scope->parent)
-        if (scope->record && (named ? scope->record == named : scope->record->tag.name == use.name)) return true;
-    return false;
-}
-
 static bool is_member_or_friend(Checker *checker, const Scope *scope, const Record *record) {
-    if (is_within(scope, record)) return true;
-    FOR_EACH (const Declaration *, declaration, &record->friend_declarations) {
-        const DeclaredName *last = declaration->name_count ? &declaration->names[declaration->name_count - 1] : NULL;
-        bool is_function = last && last->role == ROLE_FUNCTION;
-        if (is_function ? befriends_name(checker, scope, last->name)
-                        : befriends_class(checker, scope, record, declaration))
-            return true;
-    }
-    return false;
+    return is_within(scope, record) || is_in_friend(checker, scope, record);
 }
 
 static bool is_in_derived_class(Checker *checker, const Scope *scope, const Record *base) {

@@ -71,6 +71,9 @@ bool is_accessible_base(Checker *checker, const Scope *scope, const Record *deri
 /* The candidate that the function is, or is an instance of. */
 const Entity *entity_of_routine(Entities candidates, const Routine *routine);
 
+/* friend.c: whether the code in `scope`, or the function template being substituted, is a friend's. */
+bool is_in_friend(Checker *checker, const Scope *scope, const Record *record);
+
 /* Names as they are written: name.c */
 
 typedef struct {

@@ -1,5 +1,6 @@
 /* Scopes, and what they hold under each name: entities, and declarations that have not been parsed yet. */
 #include "frontend/check/declarations/declarations.h"
+#include "frontend/check/expressions/expressions.h"
 #include "frontend/check/templates/templates.h"
 
 typedef struct Binding {
@@ -97,6 +98,9 @@ Pending *defer_declaration(Checker *checker, Scope *scope, const Declaration *de
         Map *names = range_is_empty(name->qualifier) || is_using ? &scope->names : &checker->qualified;
         add_pending(checker, names,
                     inherits_constructors ? checker->constructor_name : member_name(checker, scope, name), pending);
+        /* A defaulted `<=>` declares `==` too. */
+        if (name->token[1].kind == TOKEN_THREE_WAY && !range_is_empty(name->initializer))
+            add_pending(checker, names, operator_name(checker, TOKEN_EQUAL), pending);
     }
     return pending;
 }
@@ -142,15 +146,17 @@ static void elaborate_pending(Checker *checker, void *pending) {
     elaborate(checker, pending);
 }
 
-/* Outside namespaces, the device library's declarations replace the system's. The primary std::complex replaces
- * its specializations, which have its layout but are made of GNU's complex types. */
+/* Outside namespaces, the device library's declarations and threadIdx's kin replace the system's. The primary
+ * std::complex replaces its specializations, which have its layout but are made of GNU's complex types. */
 static bool is_replaced(const Checker *checker, const Scope *scope, const Declaration *declaration) {
     if (!is_system_token(checker, declaration->tokens.begin)) return false;
     for (const Token *at = declaration->class_body.begin; at < declaration->class_body.end; at++)
         if (declaration->flags & DECLARED_SPECIALIZATION && token_is(at, "__complex__")) return true;
     if (scope->parent) return false;
     for (uint32_t i = 0; i < declaration->name_count; i++)
-        if (library_declares(checker->unit->library, "", declaration->names[i].name)) return true;
+        if (library_declares(checker->unit->library, "", declaration->names[i].name) ||
+            is_coordinate(declaration->names[i].name))
+            return true;
     return false;
 }
 

@@ -4,16 +4,6 @@
 #include "frontend/check/expressions/expressions.h"
 #include "frontend/check/templates/templates.h"
 
-const Token *guide_name(const Declaration *declaration) {
-    if (declaration->kind != DECLARATION_SIMPLE) return NULL;
-    const Token *name = declaration_proper(declaration).begin;
-    while (name->kind == TOKEN_HOST || name->kind == TOKEN_DEVICE || name->kind == TOKEN_EXPLICIT) name++;
-    return name->kind == TOKEN_IDENTIFIER && name[1].kind == TOKEN_LEFT_PAREN &&
-                   token_skip(name + 1)->kind == TOKEN_ARROW
-               ? name
-               : NULL;
-}
-
 static void elaborate_member_type(Checker *checker, void *pending) {
     elaborate(checker, pending);
 }

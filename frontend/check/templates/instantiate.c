@@ -320,7 +320,8 @@ static void substitute(Checker *checker, void *data) {
     Substitution *substitution = data;
     Template *generic = substitution->generic;
     Body body = {.substitutes = true};
-    Frame frame = {.instantiated = generic->entity->name->text, .location = substitution->location};
+    Frame frame = {
+        .instantiated = generic->entity->name->text, .substituted = generic, .location = substitution->location};
     enter_frame(checker, &frame, &body);
     Scope *scope = complete_arguments(checker, generic, &substitution->arguments, substitution->location);
     frame.arguments = substitution->arguments;
@@ -332,7 +333,6 @@ static void substitute(Checker *checker, void *data) {
             reject(checker, substitution->location, "the constraint '%s' is not satisfied",
                    spell_range(checker, routine->attributes.constraint));
         routine->generic = generic;
-
         routine->arguments = substitution->arguments;
         add_instance(checker, generic, routine->arguments, routine);
     }

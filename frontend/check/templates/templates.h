@@ -120,8 +120,6 @@ static inline bool is_class_placeholder(const CType *type) {
     return type->kind == CTYPE_INSTANCE && type->arguments->count == 1;
 }
 CType *deduce_class(Checker *checker, CType *placeholder, Expressions arguments, Location location);
-/* The template's name, if the declaration is a deduction guide; else NULL. */
-const Token *guide_name(const Declaration *declaration);
 Routine *read_guide(Checker *checker, const Template *guide, Scope *scope);
 
 /* Definitions that stand apart from their declarations: definition.c */

@@ -230,7 +230,7 @@ static const char *operator_code(const Routine *routine) {
         {"<", "lt", ""},        {">", "gt", ""},   {"<=", "le", ""},  {">=", "ge", ""},    {"&&", "aa", ""},
         {"||", "oo", ""},       {"++", "pp", ""},  {"--", "mm", ""},  {",", "cm", ""},     {"->", "pt", ""},
         {"()", "cl", ""},       {"[]", "ix", ""},  {"new", "nw", ""}, {"new[]", "na", ""}, {"delete", "dl", ""},
-        {"delete[]", "da", ""},
+        {"delete[]", "da", ""}, {"<=>", "ss", ""},
     };
     if (strncmp(routine->name->text, "operator", strlen("operator")) != 0) return NULL;
     bool is_unary = routine->type->prototype->parameters.count + routine->has_self == 1;

@@ -55,11 +55,21 @@ void library_include(Library *library, const char *name) {
     include_file(library, find_header(name));
 }
 
+/* An older program may have names of its own that these would clash with, after `using namespace std`. */
+static bool is_cxx20_header(const char *name) {
+    static const char names[][9] = {"bit", "compare", "concepts", "numbers", "span"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(name, names[i]) == 0) return true;
+    return false;
+}
+
 void library_include_standard_headers(Library *library) {
     if (library->has_standard_headers) return;
     library->has_standard_headers = true;
     for (uint32_t i = 0; i < library_index.file_count; i++)
-        if (is_standard_header(file_name(i))) include_file(library, i);
+        if (is_standard_header(file_name(i)) &&
+            (library->preprocessor->options->has_cxx20 || !is_cxx20_header(file_name(i))))
+            include_file(library, i);
 }
 
 typedef struct {

@@ -121,11 +121,14 @@ static void index_declarations(Indexer *indexer, Outline outline, const char *pa
     for (const Declaration *declaration = outline.items; declaration < outline.items + outline.count; declaration++) {
         const Token *first = declaration->tokens.begin;
         bool is_namespace = declaration->kind == DECLARATION_NAMESPACE;
-        if (!declaration->name_count) fail(&indexer->context, first->location, "this declares no name to be found by");
+        const Token *guide = guide_name(declaration);
+        if (!declaration->name_count && !guide)
+            fail(&indexer->context, first->location, "this declares no name to be found by");
         LibraryEntry entry = {add_string(indexer, path, strlen(path)), indexer->spans[first - indexer->tokens].begin,
                               indexer->spans[declaration->tokens.end - 1 - indexer->tokens].end,
                               header_at(indexer, first->location), is_namespace ? ENTRY_NAMESPACE : ENTRY_DECLARATION};
         for (uint32_t i = 0; i < declaration->name_count; i++) add_entry(indexer, declaration->names[i].name, entry);
+        if (guide) add_entry(indexer, guide->name, entry);
         if (is_namespace)
             index_declarations(indexer, declaration->members,
                                arena_format(&indexer->context.arena, "%s%s%s", path, *path ? "::" : "",

@@ -136,6 +136,9 @@ START_TEST(what_is_not_supported_is_named) {
         {"", "k<<<1, 1>>>(p);", "dynamic parallelism"},
         {"struct S { int S::*m; };", "S s; s.m;", "a pointer to member as a field"},
         {"struct A {}; struct S : virtual A {};", "S s;", "a virtual base class"},
+        {"", "*p = 0 < *p <=> 1;", "after another comparison"},
+        {"struct S; struct A { __device__ virtual A &operator=(const S &) { return *this; } }; struct S : A {};",
+         "S s;", "an implicit 'operator=' that overrides"},
         {"constexpr int f(int n) { return f(n + 1); }", "int a[f(0)];", "512 nested calls"},
         {"template <int N> struct S : S<N + 1> {};", "S<0> s;", "nested more than"},
     };
