@@ -113,6 +113,14 @@ class WithToolkit(DriverTest):
         self.write("k.cu", '__global__ void k() {\n    asm volatile("wgmma.fence.sync.aligned;");\n}\n')
         self.assertIn("k.cu:2:", self.refusal("-cubin", "-arch=sm_80", "k.cu"))
 
+    def test_curand_needs_no_host_compiler(self) -> None:
+        includes = "#include <curand.h>\n#include <curand_kernel.h>\n"
+        self.write("k.cu", includes + "__global__ void k(curandState *s, float *p) { *p = curand_uniform(s); }")
+        result = self.execute("sh", "-c", '"$0" --emit=ptx -ccbin none k.cu 2>&1; true', KCC).stdout
+        if "cannot find the header 'curand" in result:
+            self.skipTest("the toolkit has no cuRAND")
+        self.assertIn(".entry", result)
+
     def test_header_cache(self) -> None:
         cache = self.folder / "cache"
         self.environment["KCC_CACHE_DIR"] = str(cache)

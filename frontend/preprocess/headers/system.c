@@ -79,15 +79,15 @@ static bool is_independent_toolkit_header(const char *name) {
     return false;
 }
 
-/* Helper headers test these to learn which libraries a file uses. */
+/* Helper headers test these to learn which libraries a file uses. That of curand.h would keep curand_kernel.h from
+ * reading it. */
 static void define_guard(Preprocessor *preprocessor, const char *header) {
     static const struct {
         char header[12], guard[16];
     } guards[] = {{"cuda.h", "__cuda_cuda_h__"},
                   {"cublas_v2.h", "CUBLAS_API_H_"},
                   {"cufft.h", "_CUFFT_H_"},
-                  {"cufftXt.h", "_CUFFT_H_"},
-                  {"curand.h", "CURAND_H_"}};
+                  {"cufftXt.h", "_CUFFT_H_"}};
     for (size_t i = 0; i < COUNT_OF(guards); i++)
         if (strcmp(header, guards[i].header) == 0)
             parse_system_macro(preprocessor, guards[i].guard, strlen(guards[i].guard));
