@@ -211,6 +211,8 @@ bool split_off_interiors(Pass *pass) {
         Counter counter;
         if (!loop->is_innermost || loop->header->unroll == UNROLL_NEVER || loop->header->is_cold) continue;
         if (!find_counter(loop, &counter) || counter.other || !find_interior(&interior)) continue;
+        /* A loop with atomics waits for those, not for its tests. */
+        if (loop_contents(loop).properties & IS_ATOMIC) continue;
         if (copied > FUNCTION_BUDGET || loop_contents(loop).exit_count != 1 ||
             !can_version(pass, loop, MAX_LOOP_SIZE)) {
             remark(pass->function, false, loop_location(loop), NULL,
