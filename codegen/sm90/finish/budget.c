@@ -14,7 +14,7 @@ enum {
     ANY_BLOCK_SIZE = 64,                /* a block of 1,024 threads launches with no more */
     WORTH_SPILLING = 8,                 /* so many beyond that, or twice that, are spilled rather than risk a launch */
     OVERHEAD = SM_HIDDEN_REGISTERS + 1, /* and the stack pointer */
-    LARGE_SLACK = 4,                    /* a large file is usually full of quads, which need more */
+    LARGE_SLACK_SHARE = 80,                    /* a large file is usually full of quads, which need more */
     MANY_CONSTANTS = 4,
     SLACK = 2, /* for alignment, and constants */
 };
@@ -59,7 +59,7 @@ static uint32_t wide_step_for(uint32_t registers) {
 
 static void order_for(Routine *routine, uint32_t least, uint32_t most) {
     Code *code = &routine->code;
-    uint32_t spare = OVERHEAD + (most > ANY_BLOCK_SIZE ? LARGE_SLACK : SLACK);
+    uint32_t spare = OVERHEAD + SLACK + most / LARGE_SLACK_SHARE;
     order_instructions(code, least - spare - (least < most ? SLACK : 0), most - spare,
                        routine->function->is_kernel ? REGISTER_STEP : 1);
     measure_live_ranges(code);
