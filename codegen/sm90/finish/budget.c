@@ -14,7 +14,7 @@ enum {
     ANY_BLOCK_SIZE = 64,                /* a block of 1,024 threads launches with no more */
     WORTH_SPILLING = 8,                 /* so many beyond that, or twice that, are spilled rather than risk a launch */
     OVERHEAD = SM_HIDDEN_REGISTERS + 1, /* and the stack pointer */
-    LARGE_SLACK_SHARE = 80,                    /* a large file is usually full of quads, which need more */
+    LARGE_SLACK_SHARE = 80,             /* a large file is usually full of quads, which need more */
     MANY_CONSTANTS = 4,
     SLACK = 2, /* for alignment, and constants */
 };
