@@ -49,6 +49,9 @@ Expression *apply_cast(Checker *checker, TokenKind cast, CType *type, Expression
 
 /* Overload resolution: overload.c */
 
+/* In C++20 a comparison may also call `==` or `<=>`, with its operands either way round. */
+typedef enum { FORM_WRITTEN, FORM_REWRITTEN, FORM_REVERSED, FORM_COUNT } CallForm;
+
 typedef struct {
     Entities candidates;
     const Overloads *overloads; /* for explicit template arguments; may be NULL */
@@ -65,11 +68,15 @@ typedef struct {
     Routine *best;  /* NULL if none is viable */
     Routine *rival; /* set if the call is ambiguous */
     Rank best_rank; /* among the conversions that `best` needs */
+    CallForm form;
 } Resolution;
 
 Resolution resolve(Checker *checker, const Call *call);
+/* Takes a call for each of the first `count` forms. */
+Resolution resolve_forms(Checker *checker, const Call *calls, uint32_t count);
 /* Returns the chosen function, unless a substitution may not use it. */
 Routine *accessible_choice(Checker *checker, const Call *call, Routine *chosen);
+_Noreturn void reject_ambiguous(Checker *checker, const Call *call, Resolution resolution, const char *name);
 /* Rejects a call that has no best function. */
 Routine *resolve_or_reject(Checker *checker, const Call *call, const char *name);
 /* The one function of the set that has this type, or the only one if `type` is NULL; otherwise NULL. */

@@ -7,6 +7,7 @@ typedef struct {
     Routine *routine;
     Conversion *conversions; /* the object's first, then one for each argument that is not the object */
     uint32_t count;
+    CallForm form;
 } Candidate;
 
 static bool takes_count(const Routine *routine, uint32_t count) {
@@ -81,6 +82,11 @@ static bool rank_candidate(Checker *checker, const Call *call, Candidate *candid
         if (next++->rank == RANK_NONE) return false;
     }
     candidate->count = next - candidate->conversions;
+    if (candidate->form == FORM_REVERSED) {
+        Conversion first = candidate->conversions[0];
+        candidate->conversions[0] = candidate->conversions[1];
+        candidate->conversions[1] = first;
+    }
     return true;
 }
 
@@ -118,6 +124,14 @@ static bool wins_tie(Checker *checker, const Call *call, Routine *left, Routine 
     return difference ? difference > 0 : is_same && left->order < right->order;
 }
 
+static bool wins_by_form(Checker *checker, const Candidate *left, const Candidate *right) {
+    const Template *one = left->routine->generic, *other = right->routine->generic;
+    if (!one != !other) return !one;
+    bool can_order = one && left->form != FORM_REVERSED && right->form != FORM_REVERSED;
+    if (can_order && is_more_specialized_function(checker, one, other, 2)) return true;
+    return left->form < right->form && !(can_order && is_more_specialized_function(checker, other, one, 2));
+}
+
 static bool is_better(Checker *checker, const Call *call, const Candidate *left, const Candidate *right) {
     bool wins_somewhere = false;
     for (uint32_t i = 0; i < left->count; i++) {
@@ -125,7 +139,9 @@ static bool is_better(Checker *checker, const Call *call, const Candidate *left,
         if (order > 0) return false;
         wins_somewhere |= order < 0;
     }
-    return wins_somewhere || wins_tie(checker, call, left->routine, right->routine);
+    if (wins_somewhere) return true;
+    return left->form == right->form ? wins_tie(checker, call, left->routine, right->routine)
+                                     : wins_by_form(checker, left, right);
 }
 
 /* No template can beat a function that takes every argument by value just as it is, so none need be tried. */
@@ -135,29 +151,48 @@ static bool is_perfect(const Candidate *candidate) {
     return true;
 }
 
-Resolution resolve(Checker *checker, const Call *call) {
+typedef struct {
+    Candidate *begin, *end, *best;
+} Viable;
+
+static void add_viable(Checker *checker, const Call *call, CallForm form, bool templates, Viable *viable) {
+    FOR_EACH (Entity *, entity, &call->candidates) {
+        Candidate *next = viable->end;
+        next->form = form;
+        next->routine =
+            (entity->kind == ENTITY_TEMPLATE) == templates ? candidate_routine(checker, call, entity) : NULL;
+        if (!next->routine || !rank_candidate(checker, call, next)) continue;
+        if (next != viable->best && is_better(checker, call, next, viable->best)) viable->best = next;
+        viable->end++;
+    }
+}
+
+Resolution resolve_forms(Checker *checker, const Call *calls, uint32_t count) {
     Arena *scratch = &checker->context->scratch;
     ArenaMark start = arena_mark(scratch);
-    Candidate *viable = NEW_ARRAY(scratch, Candidate, call->candidates.count + 1), *end = viable, *best = viable;
-    descend(checker, call->location);
-    for (int templates = 0; templates < 2 && !(end > viable && is_perfect(best)); templates++) {
-        FOR_EACH (Entity *, entity, &call->candidates) {
-            end->routine =
-                (entity->kind == ENTITY_TEMPLATE) == templates ? candidate_routine(checker, call, entity) : NULL;
-            if (!end->routine || !rank_candidate(checker, call, end)) continue;
-            if (end != best && is_better(checker, call, end, best)) best = end;
-            end++;
-        }
-    }
-    Resolution resolution = {.best = end == viable ? NULL : best->routine, .best_rank = RANK_NONE};
-    for (const Candidate *other = viable; other < end; other++)
-        if (other->routine != best->routine && !is_better(checker, call, best, other))
+    uint32_t room = 1;
+    for (CallForm form = 0; form < count; form++) room += calls[form].candidates.count;
+    Viable viable;
+    viable.begin = viable.end = viable.best = NEW_ARRAY(scratch, Candidate, room);
+    descend(checker, calls->location);
+    for (int templates = 0; templates < 2 && !(viable.end > viable.begin && is_perfect(viable.best)); templates++)
+        for (CallForm form = 0; form < count; form++) add_viable(checker, &calls[form], form, templates, &viable);
+    const Candidate *best = viable.best;
+    Resolution resolution = {
+        .best = viable.end == viable.begin ? NULL : best->routine, .best_rank = RANK_NONE, .form = best->form};
+    /* As with g++, a later form does not make a call ambiguous that was not so in C++17. */
+    for (const Candidate *other = viable.begin; other < viable.end; other++)
+        if (other->routine != best->routine && other->form <= best->form && !is_better(checker, calls, best, other))
             resolution.rival = other->routine;
     for (uint32_t i = 0; resolution.best && i < best->count; i++)
         if (best->conversions[i].rank < resolution.best_rank) resolution.best_rank = best->conversions[i].rank;
     ascend(checker);
     arena_rewind(scratch, start);
     return resolution;
+}
+
+Resolution resolve(Checker *checker, const Call *call) {
+    return resolve_forms(checker, call, 1);
 }
 
 void reject_host_call(Checker *checker, const Token *declared, const char *name, Location location) {
@@ -221,12 +256,15 @@ Routine *accessible_choice(Checker *checker, const Call *call, Routine *chosen) 
     return chosen;
 }
 
+void reject_ambiguous(Checker *checker, const Call *call, Resolution resolution, const char *name) {
+    reject(checker, call->location, "the call '%s' is ambiguous: '%s' and '%s' fit equally well",
+           spell_call(checker, call, name), spell_type(checker, resolution.best->type),
+           spell_type(checker, resolution.rival->type));
+}
+
 Routine *resolve_or_reject(Checker *checker, const Call *call, const char *name) {
     Resolution resolution = resolve(checker, call);
-    if (resolution.rival)
-        reject(checker, call->location, "the call '%s' is ambiguous: '%s' and '%s' fit equally well",
-               spell_call(checker, call, name), spell_type(checker, resolution.best->type),
-               spell_type(checker, resolution.rival->type));
+    if (resolution.rival) reject_ambiguous(checker, call, resolution, name);
     if (resolution.best) return accessible_choice(checker, call, resolution.best);
     FOR_EACH (Entity *, entity, &call->candidates)
         if (entity->kind == ENTITY_HOST_ROUTINE) reject_host_call(checker, entity->token, name, call->location);

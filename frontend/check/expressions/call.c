@@ -268,23 +268,45 @@ static bool converts_to_builtin(Checker *checker, Expressions operands) {
     return true;
 }
 
+/* Fills in the call as it is written, and any other forms of it. Returns their number. */
+static uint32_t list_forms(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at, Expressions operands,
+                           Call *calls) {
+    Call plain = {.arguments = operands, .is_operator = true, .location = at->location};
+    plain.forbids_user_conversions = !is_record(operands.items[0]->type) && !is_record(vector_last(&operands)->type);
+    calls[FORM_WRITTEN] = plain;
+    add_operator_candidates(checker, scope, punctuator, at, &calls[FORM_WRITTEN]);
+    TokenKind primary = checker->has_cxx20 ? primary_comparison(punctuator) : TOKEN_END;
+    if (!primary) return 1;
+    calls[FORM_REWRITTEN] = calls[FORM_REVERSED] = plain;
+    if (primary != punctuator) add_operator_candidates(checker, scope, primary, at, &calls[FORM_REWRITTEN]);
+    Expression *reversed[] = {operands.items[1], operands.items[0]};
+    calls[FORM_REVERSED].arguments =
+        (Expressions){.items = arena_copy(checker->arena, reversed, sizeof reversed), .count = 2};
+    add_operator_candidates(checker, scope, primary, at, &calls[FORM_REVERSED]);
+    return FORM_COUNT;
+}
+
+static Expression *call_chosen_operator(Checker *checker, const Call *call, Routine *chosen) {
+    Expressions operands = call->arguments;
+    accessible_choice(checker, call, chosen);
+    if (!chosen->has_self) return call_routine(checker, chosen, NULL, operands, call->location);
+    return call_member(checker, chosen, operands.items[0],
+                       (Expressions){.items = operands.items + 1, .count = operands.count - 1}, call->location);
+}
+
 Expression *call_operator(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at, Expressions operands) {
-    Call call = {.arguments = operands, .is_operator = true, .location = at->location};
-    call.forbids_user_conversions = !is_record(operands.items[0]->type) && !is_record(vector_last(&operands)->type);
-    add_operator_candidates(checker, scope, punctuator, at, &call);
-    Resolution resolution = resolve(checker, &call);
+    Call calls[FORM_COUNT];
+    Resolution resolution = resolve_forms(checker, calls, list_forms(checker, scope, punctuator, at, operands, calls));
     bool loses_to_builtin = (resolution.rival || resolution.best_rank >= RANK_USER) && punctuator != TOKEN_ASSIGN &&
                             converts_to_builtin(checker, operands);
     if (loses_to_builtin) return NULL;
     if (!resolution.best) {
-        FOR_EACH (Entity *, entity, &call.candidates)
+        FOR_EACH (Entity *, entity, &calls->candidates)
             if (entity->kind == ENTITY_HOST_ROUTINE && punctuator != TOKEN_AMPERSAND && punctuator != TOKEN_COMMA)
                 reject_host_call(checker, entity->token, entity->name->text, at->location);
         return NULL;
     }
-    if (resolution.rival) resolve_or_reject(checker, &call, resolution.best->name->text);
-    accessible_choice(checker, &call, resolution.best);
-    if (!resolution.best->has_self) return call_routine(checker, resolution.best, NULL, operands, at->location);
-    return call_member(checker, resolution.best, operands.items[0],
-                       (Expressions){.items = operands.items + 1, .count = operands.count - 1}, at->location);
+    if (resolution.rival) reject_ambiguous(checker, calls, resolution, resolution.best->name->text);
+    Expression *result = call_chosen_operator(checker, &calls[resolution.form], resolution.best);
+    return resolution.form ? finish_rewritten(checker, scope, punctuator, at, result, resolution.form) : result;
 }

@@ -5,30 +5,21 @@ static Expression *zero(Checker *checker, const Token *at) {
     return constant(checker, basic_type(checker, CTYPE_INT), 0, at->location);
 }
 
-/* `a == b` may be `b == a`, and `a != b` the negation of either. */
-static Expression *call_equality(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at,
-                                 Expression *left, Expression *right) {
-    Expression *equal = punctuator == TOKEN_EQUAL ? NULL : call_binary(checker, scope, TOKEN_EQUAL, at, left, right);
-    if (!equal) equal = call_binary(checker, scope, TOKEN_EQUAL, at, right, left);
-    return equal && punctuator == TOKEN_NOT_EQUAL ? apply_unary(checker, scope, TOKEN_NOT, at, equal, false) : equal;
+TokenKind primary_comparison(TokenKind punctuator) {
+    if (punctuator == TOKEN_EQUAL || punctuator == TOKEN_NOT_EQUAL) return TOKEN_EQUAL;
+    return punctuator >= TOKEN_THREE_WAY && punctuator <= TOKEN_GREATER_EQUAL ? TOKEN_THREE_WAY : TOKEN_END;
 }
 
-/* `a < b` may be `(a <=> b) < 0` or `0 < (b <=> a)`, and `a <=> b` the latter too. */
-static Expression *call_ordering(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at,
-                                 Expression *left, Expression *right) {
-    Expression *order =
-        punctuator == TOKEN_THREE_WAY ? NULL : call_binary(checker, scope, TOKEN_THREE_WAY, at, left, right);
-    if (order) return apply_binary(checker, scope, punctuator, at, order, zero(checker, at));
-    order = call_binary(checker, scope, TOKEN_THREE_WAY, at, right, left);
-    return order ? apply_binary(checker, scope, punctuator, at, zero(checker, at), order) : NULL;
-}
-
-Expression *call_rewritten(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at, Expression *left,
-                           Expression *right) {
-    if (punctuator == TOKEN_EQUAL || punctuator == TOKEN_NOT_EQUAL)
-        return call_equality(checker, scope, punctuator, at, left, right);
-    bool orders = punctuator >= TOKEN_THREE_WAY && punctuator <= TOKEN_GREATER_EQUAL;
-    return orders ? call_ordering(checker, scope, punctuator, at, left, right) : NULL;
+/* `a != b` is `!(a == b)`, and `a < b` is `(a <=> b) < 0` or `0 < (b <=> a)`. */
+Expression *finish_rewritten(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at, Expression *call,
+                             CallForm form) {
+    if (punctuator == TOKEN_EQUAL) return call;
+    if (punctuator == TOKEN_NOT_EQUAL) return apply_unary(checker, scope, TOKEN_NOT, at, call, false);
+    descend(checker, at->location);
+    Expression *result = form == FORM_REVERSED ? apply_binary(checker, scope, punctuator, at, zero(checker, at), call)
+                                               : apply_binary(checker, scope, punctuator, at, call, zero(checker, at));
+    ascend(checker);
+    return result;
 }
 
 /* An enumeration becomes a number, so that the library's comparison finds no overloads. */

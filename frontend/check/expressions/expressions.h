@@ -62,18 +62,17 @@ Expression *apply_assignment(Checker *checker, Scope *scope, TokenKind punctuato
                              Expression *right);
 Expression *apply_subscript(Checker *checker, Scope *scope, const Token *bracket, Expression *left, Expression *right);
 Expression *apply_conditional(Checker *checker, Expression *condition, Expression *left, Expression *right);
-/* The call of an overloaded binary operator, or NULL if none fits. */
-Expression *call_binary(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at, Expression *left,
-                        Expression *right);
 /* Rejects anything but an lvalue that can be stored to; `what` is what wants to. */
 void require_modifiable(Checker *checker, Expression *place, const char *what);
 Expression *assignment(Checker *checker, Expression *place, Expression *value, Location location);
 
 /* C++20's comparisons: comparison.c */
 
-/* A comparison in terms of an overloaded `==` or `<=>`, or NULL. */
-Expression *call_rewritten(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at, Expression *left,
-                           Expression *right);
+/* The operator that a comparison may be rewritten with: `==` or `<=>`. TOKEN_END for any other. */
+TokenKind primary_comparison(TokenKind punctuator);
+/* The comparison, from the call of that operator. */
+Expression *finish_rewritten(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at, Expression *call,
+                             CallForm form);
 Expression *builtin_three_way(Checker *checker, Scope *scope, const Token *at, Expression *left, Expression *right);
 /* What a defaulted comparison returns. Deduces its type, if that is `auto`. */
 Expression *compare_memberwise(Checker *checker, Routine *routine, Expression *left, Expression *right);

@@ -6,8 +6,8 @@ static bool may_overload(const Expression *operand) {
     return operand->type->tag;
 }
 
-Expression *call_binary(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at, Expression *left,
-                        Expression *right) {
+static Expression *call_binary(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at, Expression *left,
+                               Expression *right) {
     if (!may_overload(left) && !may_overload(right)) return NULL;
     Expression *operands[] = {left, right};
     return call_operator(checker, scope, punctuator, at, (Expressions){.items = operands, .count = 2});
@@ -127,7 +127,6 @@ static Expression *builtin_binary(Checker *checker, TokenKind punctuator, const 
 Expression *apply_binary(Checker *checker, Scope *scope, TokenKind punctuator, const Token *at, Expression *left,
                          Expression *right) {
     Expression *call = call_binary(checker, scope, punctuator, at, left, right);
-    if (!call && checker->has_cxx20) call = call_rewritten(checker, scope, punctuator, at, left, right);
     if (call) return call;
     if (punctuator == TOKEN_THREE_WAY) return builtin_three_way(checker, scope, at, left, right);
     if (punctuator == TOKEN_DOT_STAR || punctuator == TOKEN_ARROW_STAR)

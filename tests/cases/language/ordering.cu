@@ -13,6 +13,9 @@ struct Tens {
   BOTH std::weak_ordering operator<=>(int other) const { return v / 10 <=> other / 10; }
 };
 struct Sign { int v; BOTH int operator<=>(Sign other) const { return v - other.v; } };
+struct Never { int v; BOTH bool operator<(const Never &) const { return false; } auto operator<=>(const Never &) const = default; };
+struct Heir : Never { int w; auto operator<=>(const Heir &) const = default; };
+struct Wraps { int v; BOTH Wraps(int v) : v(v) {} BOTH friend bool operator!=(Wraps, Wraps) { return true; } BOTH bool operator==(int x) const { return x == v; } };
 enum class Level : unsigned char { low = 1, high = 200 };
 
 template <class A, class B> BOTH int relations(const A &a, const B &b) { return (a < b) + 2 * (a <= b) + 4 * (a > b) + 8 * (a >= b); }
@@ -42,5 +45,7 @@ BOTH void probe(long long *rows, int one) {
   NOTE(relations(Exact{{one}, 1}, Exact{{one}, 2}));
   NOTE(relations(Tens{15}, 11 * one) + 16 * relations(25 * one, Tens{15}));
   NOTE(ORDER(25 * one <=> Tens{15}));
+  NOTE(relations(Never{one}, Never{2}) + 16 * relations(Heir{{one}, 1}, Heir{{one}, 2}));
+  NOTE((Wraps(one) != 1) + 2 * (1 != Wraps(one)) + 4 * (Wraps(one) != Wraps(1)));
   NOTE(relations(Sign{one}, Sign{3}));
 }

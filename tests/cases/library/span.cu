@@ -12,7 +12,7 @@ __device__ int sum(std::span<const int> values) {
 
 template <class T> __global__ void kernel(long long *rows, std::span<T> all, std::span<T, 2> pair) {
   int local[] = {10, 20, 30};
-  std::array<int, 2> two = {5, 6};
+  std::array two = {5, 6};
   std::span view(local);
   EXPECT(all.size(), 4);
   EXPECT(sum(all), 10);
@@ -20,6 +20,7 @@ template <class T> __global__ void kernel(long long *rows, std::span<T> all, std
   EXPECT(pair[1] + pair.size_bytes() + sizeof pair, 20);
   EXPECT(view.extent + view.last<1>().front(), 33);
   EXPECT(sum(local) + sum(two) + std::span(two).size(), 73);
+  EXPECT((two == std::array{5, 6}) + 2 * (two != std::array{5, 7}), 3);
   EXPECT_END();
 }
 
