@@ -89,6 +89,11 @@ Expression *value_initialize(Checker *checker, CType *type, Location location) {
     return zeros;
 }
 
+static Expression *aggregate_in_parentheses(Checker *checker, CType *type, Expressions arguments, Location location) {
+    Expression list = {.kind = EXPRESSION_BRACES, .braces = &(Braces){.items = arguments}, .location = location};
+    return initialize_aggregate(checker, type, &list);
+}
+
 static Expression *construct_directly(Checker *checker, CType *type, Expressions arguments, Location location) {
     Expression *first = arguments.items[0];
     if (arguments.count == 1 && first->type->record == type->record) return copy_construct(checker, type, first, true);
@@ -103,16 +108,18 @@ static Expression *construct_directly(Checker *checker, CType *type, Expressions
         return construct(checker, type, accessible_choice(checker, &call, resolution.best), arguments, location);
     if (arguments.count == 1 && classify_conversion(checker, first, type, ALLOW_EXPLICIT).rank != RANK_NONE)
         return convert_allowing(checker, first, type, ALLOW_EXPLICIT);
-    if (checker->has_cxx20 && type->record->is_aggregate && !resolution.best) {
-        Expression list = {.kind = EXPRESSION_BRACES, .braces = &(Braces){.items = arguments}, .location = location};
-        return initialize_aggregate(checker, type, &list);
-    }
+    if (checker->has_cxx20 && type->record->is_aggregate && !resolution.best)
+        return aggregate_in_parentheses(checker, type, arguments, location);
     return construct(checker, type, choose_constructor(checker, type, call), arguments, location);
 }
 
 Expression *direct_initialize(Checker *checker, CType *type, Expressions arguments, Location location) {
     if (!arguments.count) return value_initialize(checker, type, location);
     if (is_record(type)) return construct_directly(checker, type, arguments, location);
+    const Expression *first = arguments.items[0];
+    bool lists_elements = arguments.count > 1 || (first->kind != EXPRESSION_BRACES && !is_array(first->type));
+    if (checker->has_cxx20 && is_array(type) && lists_elements)
+        return aggregate_in_parentheses(checker, type, arguments, location);
     if (arguments.count > 1)
         reject(checker, location, "'%s' takes one initializer, not %u", spell_type(checker, type), arguments.count);
     return convert_allowing(checker, arguments.items[0], type, ALLOW_EXPLICIT);

@@ -165,11 +165,21 @@ static Expression *assign_whole(Steps *steps, Expression *to, Expression *from) 
                       assign_whole(steps, element_of(checker, rvalue(checker, to), position), source));
 }
 
+/* As `Base::operator=(source)` does: the call is not virtual. */
+static Expression *assign_base(Steps *steps, CType *base) {
+    Checker *checker = steps->checker;
+    Expression *to = base_of(checker, own_object(steps), base), *from = base_of(checker, source_object(steps), base);
+    if (!base->record->is_polymorphic) return assign_whole(steps, to, from);
+    Call call = {.candidates = special_members(checker, base->record, checker->assignment_name),
+                 .object = to,
+                 .arguments = one_expression(checker, from),
+                 .location = steps->location};
+    return call_routine(checker, resolve_or_reject(checker, &call, "operator="), to, call.arguments, steps->location);
+}
+
 static void assign_parts(Steps *steps) {
     Checker *checker = steps->checker;
-    FOR_EACH (Base, base, &steps->record->bases)
-        add_step(steps, assign_whole(steps, base_of(checker, own_object(steps), base.type),
-                                     base_of(checker, source_object(steps), base.type)));
+    FOR_EACH (Base, base, &steps->record->bases) add_step(steps, assign_base(steps, base.type));
     FOR_EACH (Field *, field, &steps->record->fields) {
         if (is_reference(field->type))
             reject(checker, field->location, "a class with a reference member cannot be assigned");

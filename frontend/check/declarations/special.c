@@ -1,6 +1,7 @@
 /* Which special members a class has and which of them are trivial. */
 #include "frontend/check/declarations/declarations.h"
 #include "frontend/check/expressions/expressions.h"
+#include "frontend/check/templates/templates.h"
 
 TokenKind copy_kind(const Routine *routine) {
     const CTypes *parameters = &routine->type->prototype->parameters;
@@ -24,6 +25,33 @@ static bool is_explicit(const Pending *pending) {
     return false;
 }
 
+static bool holds_constraint(Checker *checker, const Routine *routine) {
+    return is_satisfied(checker, routine->parameter_scope, routine->attributes.constraint);
+}
+
+/* Of special members that differ only in their constraints, the most constrained one that is satisfied counts. */
+static bool is_eligible(Checker *checker, const Routine *routine) {
+    Entities siblings = declared_in(routine->scope, routine->name);
+    FOR_EACH (const Entity *, entity, &siblings) {
+        const Routine *other = entity->kind == ENTITY_ROUTINE ? entity->routine : routine;
+        if (other != routine && other->attributes.constraint.begin && have_same_signature(other, routine) &&
+            holds_constraint(checker, other) &&
+            is_more_constrained(checker, (Constrained){.routine = other}, (Constrained){.routine = routine}))
+            return false;
+    }
+    return holds_constraint(checker, routine);
+}
+
+/* Whether a member that has a body counts, be it the host's or the device's. */
+static bool provides(Checker *checker, const Pending *pending, const Name *name) {
+    Entities entities = declared_in(pending->scope, name);
+    FOR_EACH (const Entity *, entity, &entities)
+        if (entity->kind == ENTITY_ROUTINE && entity->token == last_name(pending)->token &&
+            !is_eligible(checker, entity->routine))
+            return false;
+    return is_user_provided(pending);
+}
+
 /* How a constructor or an assignment that the user provides takes its own class: TOKEN_AMPERSAND to copy, TOKEN_AND to
  * move, or TOKEN_END. Told from the tokens, since one that only the host can call counts too. */
 static TokenKind written_copy_kind(const Record *record, const Pending *pending) {
@@ -42,11 +70,11 @@ static TokenKind written_copy_kind(const Record *record, const Pending *pending)
     return after->kind == TOKEN_AND ? TOKEN_AND : TOKEN_AMPERSAND;
 }
 
-static bool provides_copier(const Record *record, const Name *name, bool or_mover) {
+static bool provides_copier(Checker *checker, const Record *record, const Name *name, bool or_mover) {
     Pendings pendings = pending_in(record->tag.members, name);
     FOR_EACH (Pending *, pending, &pendings) {
         TokenKind kind = written_copy_kind(record, pending);
-        if (kind == TOKEN_AMPERSAND || (kind && or_mover)) return true;
+        if ((kind == TOKEN_AMPERSAND || (kind && or_mover)) && provides(checker, pending, name)) return true;
     }
     return false;
 }
@@ -81,14 +109,21 @@ static Copiers find_copiers(Checker *checker, const Record *record, const Name *
         TokenKind kind = copy_kind(entity->routine);
         found.copies |= kind == TOKEN_AMPERSAND;
         found.moves |= kind == TOKEN_AND;
-        found.is_provided |= kind && !entity->routine->is_defaulted;
+        found.is_provided |= kind && !entity->routine->is_defaulted && is_eligible(checker, entity->routine);
     }
     return found;
 }
 
+static Entities declared_destructors(Checker *checker, const Record *record) {
+    Entities all = look_up_here(checker, record->tag.members, (Query){.name = checker->destructor_name});
+    FOR_EACH (const Entity *, entity, &all)
+        if (all.count > 1 && entity->kind == ENTITY_ROUTINE && is_eligible(checker, entity->routine))
+            return (Entities){.items = all.items + entity_index, .count = 1};
+    return all;
+}
+
 static Routine *declared_destructor(Checker *checker, const Record *record) {
-    const Entity *entity =
-        first_entity(look_up_here(checker, record->tag.members, (Query){.name = checker->destructor_name}));
+    const Entity *entity = first_entity(declared_destructors(checker, record));
     return entity && entity->kind == ENTITY_ROUTINE ? entity->routine : NULL;
 }
 
@@ -157,7 +192,7 @@ Entities destructors(Checker *checker, const Record *record) {
     Name *name = checker->destructor_name;
     if (!pending_in(members, name).count && !declared_in(members, name).count)
         declare_implicit(checker, members->record, name, CTYPE_VOID);
-    return look_up_here(checker, members, (Query){.name = name});
+    return declared_destructors(checker, record);
 }
 
 Entities special_members(Checker *checker, Record *record, Name *name) {
@@ -193,7 +228,9 @@ static void classify_constructors(Checker *checker, Record *record) {
     FOR_EACH (Pending *, pending, &constructors) {
         const DeclaredName *name = last_name(pending);
         record->has_constructors |= pending->declaration->kind != DECLARATION_USING;
-        record->is_aggregate &= !is_user_provided(pending) && !is_explicit(pending);
+        /* Since C++20, even a defaulted constructor keeps a class from being an aggregate. */
+        bool is_newer = checker->has_cxx20 && !is_library_token(checker, name->token);
+        record->is_aggregate &= !is_newer && !is_user_provided(pending) && !is_explicit(pending);
         defaults_default |=
             !is_user_provided(pending) && name->initializer.begin[1].kind == TOKEN_DEFAULT && !may_copy(pending);
     }
@@ -226,13 +263,15 @@ void classify_special_members(Checker *checker, Record *record) {
     if (destructor && (!destructor->is_defaulted || destructor->is_virtual)) record->destroys_trivially = false;
 
     Pendings destructors = pending_in(record->tag.members, checker->destructor_name);
-    bool provides_destructor = destructors.count && is_user_provided(destructors.items[0]);
+    bool provides_destructor = false;
+    FOR_EACH (const Pending *, pending, &destructors)
+        provides_destructor |= provides(checker, pending, checker->destructor_name);
     record->is_plain &= record->is_aggregate && !provides_destructor &&
                         !(assignments.copies && assignments.is_provided) &&
-                        !provides_copier(record, checker->assignment_name, false);
+                        !provides_copier(checker, record, checker->assignment_name, false);
     if (provides_destructor && record->destroys_trivially) record->host_parts |= HOST_DESTROYS;
-    if (record->copies_trivially && provides_copier(record, checker->constructor_name, true))
+    if (record->copies_trivially && provides_copier(checker, record, checker->constructor_name, true))
         record->host_parts |= HOST_COPIES;
-    if (record->assigns_trivially && provides_copier(record, checker->assignment_name, true))
+    if (record->assigns_trivially && provides_copier(checker, record, checker->assignment_name, true))
         record->host_parts |= HOST_ASSIGNS;
 }

@@ -138,6 +138,7 @@ static CType *character_type(Checker *checker, TokenRange tokens) {
         char prefix = token->text[0];
         if (prefix == 'L' || prefix == 'U' || (prefix == 'u' && token->text[1] != '8'))
             return basic_type(checker, prefix == 'L' ? CTYPE_WCHAR : prefix == 'U' ? CTYPE_CHAR32 : CTYPE_CHAR16);
+        if (prefix == 'u' && checker->has_cxx20) return basic_type(checker, CTYPE_UNSIGNED_CHAR); /* for char8_t */
     }
     return basic_type(checker, CTYPE_CHAR);
 }

@@ -55,7 +55,10 @@ void append_declaration(BlockReader *reader, Object *object) {
     Checker *checker = reader->checker;
     check_initializer(checker, object);
     if (checker->body->routine) vector_push(checker->arena, &checker->body->routine->locals, object);
-    const uint8_t *bytes = object->is_constexpr ? constant_bytes(checker, object) : NULL;
+    /* C++20 can tell whether a const integer got its value as a constant: by std::is_constant_evaluated. */
+    bool tries_constant =
+        object->is_constexpr || (checker->has_cxx20 && is_const(object->type) && is_integral(object->type));
+    const uint8_t *bytes = tries_constant ? constant_bytes(checker, object) : NULL;
     if (object->is_constexpr && !bytes)
         reject_not_constant(checker, object->location, "the initializer of a constexpr variable");
     if (object->storage != STORAGE_AUTOMATIC) return;
@@ -190,10 +193,17 @@ static void settle_result(Checker *checker, Routine *routine, CType *result, Loc
     routine->type = function_returning(checker, result, *routine->type->prototype);
 }
 
-/* A local variable is moved out, if it can be. */
+/* Whether it names a local variable or, since C++20, a local rvalue reference. */
+static bool may_move_out(const Checker *checker, const Expression *value) {
+    bool is_referent =
+        checker->has_cxx20 && value->kind == EXPRESSION_DEREFERENCE && value->left->kind == EXPRESSION_LOAD;
+    const Expression *variable = is_referent ? value->left->left : value;
+    return variable->kind == EXPRESSION_OBJECT && variable->object->storage == STORAGE_AUTOMATIC &&
+           is_referent == (variable->object->type->kind == CTYPE_RVALUE_REFERENCE);
+}
+
 static Expression *returned_value(Checker *checker, Expression *value, CType *result) {
-    if (value->kind != EXPRESSION_OBJECT || !is_record(value->type) || value->object->storage != STORAGE_AUTOMATIC ||
-        is_reference(result))
+    if (!is_record(value->type) || is_reference(result) || !may_move_out(checker, value))
         return convert(checker, value, result);
     Expression *moved = with_category(checker, value, XVALUE);
     return convert(checker, classify_conversion(checker, moved, result, ALLOW_USER).rank == RANK_NONE ? value : moved,

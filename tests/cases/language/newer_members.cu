@@ -1,0 +1,53 @@
+// What C++20 changes about special members, aggregates and returns.
+// flags: -std=c++20
+#include <type_traits>
+#include "both.h"
+
+template <class T> struct Ending {
+  int *mark;
+  ~Ending() requires(sizeof(T) == 8) = default;
+  BOTH ~Ending() requires(sizeof(T) == 4) { *mark = 1; }
+  BOTH ~Ending() { *mark = 2; }
+};
+template <class T> struct Copied {
+  int v;
+  BOTH Copied(int v) : v(v) {}
+  BOTH Copied(const Copied &other) : v(other.v + 10) {}
+  Copied(const Copied &) requires(sizeof(T) > 1) = default;
+};
+struct Moved {
+  int v;
+  BOTH Moved(int v) : v(v) {}
+  BOTH Moved(const Moved &other) : v(other.v + 10) {}
+  BOTH Moved(Moved &&other) : v(other.v + 100) {}
+};
+BOTH Moved passed_on(Moved &&moved) { return moved; }
+BOTH Moved copied_out(Moved &kept) { return kept; }
+struct Defaulted { int a, b; Defaulted() = default; };
+struct Pair { BOTH Pair(int, int) {} };
+BOTH int takes(Defaulted) { return 1; }
+BOTH int takes(Pair) { return 2; }
+BOTH constexpr int when() { return std::is_constant_evaluated() ? 1 : 2; }
+
+struct Base { int v = 0; BOTH virtual Base &operator=(const Base &other) { v = other.v + 1; return *this; } };
+struct Heir : Base { int w = 0; BOTH Base &operator=(const Base &) override { w = 99; return *this; } };
+
+template <class T> BOTH int ends() { int mark = 0; { Ending<T> ending{&mark}; } return mark + 10 * std::is_trivially_destructible_v<Ending<T>>; }
+template <class T> BOTH int copies() { Copied<T> first(1), second = first; return second.v + 100 * std::is_trivially_copyable_v<Copied<T>>; }
+
+BOTH void probe(long long *rows, int one) {
+  NOTE(ends<char>()); NOTE(ends<int>()); NOTE(ends<double>());
+  NOTE(copies<char>()); NOTE(copies<int>());
+  Moved kept(one);
+  NOTE(passed_on(Moved(one)).v); NOTE(copied_out(kept).v);
+  NOTE(takes({1, 2}));
+  const int early = when();
+  NOTE(early + 10 * (when() + one));
+  int three[3](one, 2);
+  NOTE(three[0] + 10 * three[1] + 100 * three[2]);
+  NOTE(u8"\xff"[0]);
+  Heir to, from;
+  from.v = 4;
+  to = from;
+  NOTE(to.v + 1000 * to.w);
+}
