@@ -33,18 +33,6 @@ static bool may_need_expansion(const Value *value) {
     return opcode == OP_CALL_INDIRECT || opcode_has(opcode, IS_EXPENSIVE | IS_APPROXIMATE | IS_ATOMIC);
 }
 
-/* Of the dividends that fail a quick form's test, zero is by far the commonest. The builder goes on with the others. */
-static void return_zero_quotient(Builder *builder, Value *a, Value *b) {
-    Block *zero = block_new(builder->function, "zero"), *other = block_new(builder->function, NULL);
-    Value *least_normal = number_like(builder, b, value_type(b) == IR_F32 ? 0x1p-126 : 0x1p-1022);
-    Value *is_zero = BINARY(FEQ, a, number_like(builder, a, 0));
-    build_branch(builder, BINARY(AND, is_zero, BINARY(FLE, least_normal, UNARY(FABS, b))), zero, other);
-    builder_move(builder, zero, NULL);
-    Value *quotient = BINARY(FMUL, a, BINARY(COPY_SIGN, number_like(builder, b, 1), b));
-    build_return(builder, &quotient, 1);
-    builder_move(builder, other, NULL);
-}
-
 static Function *general_form(Builder *caller, Operation operation) {
     Module *module = caller->function->module;
     Buffer text = {.arena = caller->arena};
@@ -67,7 +55,6 @@ static Function *general_form(Builder *caller, Operation operation) {
     builder_initialize(&builder, function, caller->arena);
     builder_move(&builder, function_define(function), NULL);
     Value **parameters = function->parameters.items;
-    if (operation.opcode == OP_FDIV) return_zero_quotient(&builder, parameters[0], parameters[1]);
     Value *result = operation.opcode == OP_FSQRT ? general_root(&builder, operation, parameters[0])
                     : operation.opcode == OP_FDIV
                         ? general_float_division(&builder, operation, parameters[0], parameters[1])

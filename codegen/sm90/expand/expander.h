@@ -14,6 +14,7 @@ Value *expand_signed_high_product(Builder *builder, Value *a, Value *b);
 /* The quick one rounds to nearest. A reciprocal has no `a`. */
 QuickForm quick_float_division(Builder *builder, Block *outside, Value *a, Value *b);
 
+/* The body of a function, from which it may return early. */
 Value *general_float_division(Builder *builder, Operation operation, Value *a, Value *b);
 Value *general_root(Builder *builder, Operation operation, Value *x);
 

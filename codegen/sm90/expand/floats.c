@@ -86,9 +86,27 @@ static Value *divide_finite_doubles(Builder *builder, Rounding rounding, Value *
     return round_and_pack(builder, rounding, sign, exponent, digits);
 }
 
+/* The builder goes on where the condition fails. */
+static void return_if(Builder *builder, Value *condition, Value *result) {
+    Block *early = block_new(builder->function, "early"), *rest = block_new(builder->function, NULL);
+    build_branch(builder, condition, early, rest);
+    builder_move(builder, early, NULL);
+    build_return(builder, &result, 1);
+    builder_move(builder, rest, NULL);
+}
+
+/* Of the dividends that fail a quick form's test, zero is by far the commonest. It need not be widened. */
+static void return_zero_quotient(Builder *builder, Value *a, Value *b) {
+    Value *is_zero = BINARY(FEQ, a, number_like(builder, a, 0)), *size = UNARY(FABS, b);
+    Value *is_normal = BINARY(FLE, number_like(builder, b, 0x1p-126), size);
+    Value *quotient = BINARY(FMUL, a, BINARY(COPY_SIGN, number_like(builder, b, 1), b));
+    return_if(builder, BINARY(AND, is_zero, is_normal), quotient);
+}
+
 Value *general_float_division(Builder *builder, Operation operation, Value *a, Value *b) {
     bool is_single = value_type(a) == IR_F32;
     if (is_single) {
+        return_zero_quotient(builder, a, b);
         a = widened(builder, operation, a);
         b = widened(builder, operation, b);
     }
@@ -97,7 +115,10 @@ Value *general_float_division(Builder *builder, Operation operation, Value *a, V
     Value *special = BINARY(FMUL, a, SELECT(is_b_special, ESTIMATE(RECIPROCAL, b), b));
     Value *is_special = BINARY(OR, is_b_special, is_zero_or_infinite(builder, a, true));
     is_special = BINARY(OR, is_special, BINARY(FUNORDERED, a, b));
-    if (!is_single) return SELECT(is_special, special, divide_finite_doubles(builder, operation.rounding, a, b));
+    if (!is_single) {
+        return_if(builder, is_special, special);
+        return divide_finite_doubles(builder, operation.rounding, a, b);
+    }
     return narrowed(builder, operation,
                     SELECT(is_special, special, quotient_from(builder, a, b, close_reciprocal(builder, b))));
 }
