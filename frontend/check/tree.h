@@ -75,6 +75,7 @@ typedef struct {
 typedef struct {
     Expressions items;
     VECTOR(Designator) designators; /* for the leading items */
+    bool is_parenthesized;          /* C++20's list for an aggregate, which may narrow but not leave out braces */
 } Braces;
 
 struct Expression {

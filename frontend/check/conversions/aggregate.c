@@ -42,6 +42,10 @@ static Expression *read_aggregate(ListReader *reader, CType *type);
 static Expression *read_part(ListReader *reader, CType *type) {
     Checker *checker = reader->checker;
     Expression *item = reader->braces->items.items[reader->next];
+    if (reader->braces->is_parenthesized) {
+        reader->next++;
+        return convert(checker, item, type);
+    }
     bool is_aggregate = is_array(type) || (is_record(type) && type->record->is_aggregate && !type->record->is_empty);
     if (is_aggregate && item->kind != EXPRESSION_BRACES && size_of(type)) {
         bool takes_whole = is_array(type) ? initialize_from_string(checker, type, item) != NULL
@@ -93,7 +97,7 @@ static void read_fields(ListReader *reader, Expression *object) {
     FOR_EACH (Base, base, &record->bases) {
         Expression *value = has_more(reader) && !designator(reader) ? read_part(reader, base.type)
                                                                     : missing_part(reader, object, base.type);
-        if (value && (!base.type->record->is_empty || value->kind == EXPRESSION_CALL))
+        if (value && (!base.type->record->is_empty || has_effects(value)))
             add_element(checker, object, base.offset, NULL, value);
     }
     FOR_EACH (Field *, field, &record->fields) {

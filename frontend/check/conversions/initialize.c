@@ -90,7 +90,9 @@ Expression *value_initialize(Checker *checker, CType *type, Location location) {
 }
 
 static Expression *aggregate_in_parentheses(Checker *checker, CType *type, Expressions arguments, Location location) {
-    Expression list = {.kind = EXPRESSION_BRACES, .braces = &(Braces){.items = arguments}, .location = location};
+    Expression list = {.kind = EXPRESSION_BRACES,
+                       .braces = &(Braces){.items = arguments, .is_parenthesized = true},
+                       .location = location};
     return initialize_aggregate(checker, type, &list);
 }
 

@@ -142,6 +142,24 @@ static Entities conversions_to(Checker *checker, const NameUse *use) {
     return plain.count ? plain : instances;
 }
 
+/* What is neither a function nor a field. */
+static Expression *named_value(Checker *checker, Scope *scope, const NameUse *use) {
+    const Entity *entity = use->found.items[0];
+    Location location = use->token->location;
+    if (entity->kind == ENTITY_OBJECT) return use_object(checker, entity->object, location);
+    if (entity->kind == ENTITY_VALUE) return value_entity(checker, entity, location);
+    bool is_variable = entity->kind == ENTITY_TEMPLATE && entity->generic->kind == TEMPLATE_VARIABLE;
+    if (!use->less || (!is_variable && !named_concept(use)))
+        reject(checker, location,
+               entity->kind == ENTITY_PACK ? "the pack '%s' must be expanded with '...'" : "'%s' is not a value",
+               use->name->text);
+    Arguments arguments = read_arguments(checker, scope, use->less, use->end - 1);
+    if (is_variable)
+        return use_object(checker, instantiate_variable(checker, entity->generic, arguments, location), location);
+    return constant(checker, basic_type(checker, CTYPE_BOOL),
+                    instantiate_concept(checker, entity->generic, arguments, location), location);
+}
+
 /* `object` is NULL unless a member was selected from one. */
 static Expression *entity_expression(Checker *checker, Scope *scope, const NameUse *use, Expression *object) {
     const Entity *entity = use->found.items[0];
@@ -158,34 +176,16 @@ static Expression *entity_expression(Checker *checker, Scope *scope, const NameU
         return functions;
     }
 
-    Expression *result;
     if (entity->kind == ENTITY_HOST_FIELD) explain_host_field(checker, entity);
     if (entity->kind == ENTITY_FIELD) {
         if (!object) reject(checker, location, "the field '%s' needs an object", use->name->text);
         if (!is_complete(checker, object->type) && !checker->body->unevaluated)
             require_complete(checker, object->type, location);
-        result = field_of(checker, object, entity->field);
-        result->location = location;
-        return result;
+        Expression *field = field_of(checker, object, entity->field);
+        field->location = location;
+        return field;
     }
-    if (entity->kind == ENTITY_OBJECT) {
-        result = use_object(checker, entity->object, location);
-    } else if (entity->kind == ENTITY_VALUE) {
-        result = value_entity(checker, entity, location);
-    } else if (named_concept(use) && use->less) {
-        Arguments arguments = read_arguments(checker, scope, use->less, use->end - 1);
-        result = constant(checker, basic_type(checker, CTYPE_BOOL),
-                          instantiate_concept(checker, entity->generic, arguments, location), location);
-    } else if (entity->kind == ENTITY_TEMPLATE && entity->generic->kind == TEMPLATE_VARIABLE && use->less) {
-        result = use_object(checker,
-                            instantiate_variable(checker, entity->generic,
-                                                 read_arguments(checker, scope, use->less, use->end - 1), location),
-                            location);
-    } else {
-        reject(checker, location,
-               entity->kind == ENTITY_PACK ? "the pack '%s' must be expanded with '...'" : "'%s' is not a value",
-               use->name->text);
-    }
+    Expression *result = named_value(checker, scope, use);
     return object && has_effects(object) ? sequence(checker, object, result) : result;
 }
 

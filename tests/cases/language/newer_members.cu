@@ -24,6 +24,12 @@ struct Moved {
 BOTH Moved passed_on(Moved &&moved) { return moved; }
 BOTH Moved copied_out(Moved &kept) { return kept; }
 struct Defaulted { int a, b; Defaulted() = default; };
+struct Inner { int a, b; };
+struct Outer { Inner inner; int c; };
+struct Nothing {};
+struct Something : Nothing { int v; };
+struct Overlaid : Inner, Nothing {};
+BOTH constexpr Nothing nothing() { return {}; }
 struct Pair { BOTH Pair(int, int) {} };
 BOTH int takes(Defaulted) { return 1; }
 BOTH int takes(Pair) { return 2; }
@@ -45,6 +51,13 @@ BOTH void probe(long long *rows, int one) {
   NOTE(early + 10 * (when() + one));
   int three[3](one, 2);
   NOTE(three[0] + 10 * three[1] + 100 * three[2]);
+  NOTE(std::is_constructible_v<Outer, int, int> + 2 * std::is_constructible_v<Outer, Inner, double>);
+  int effects = 0;
+  Something something{(effects++, Nothing{}), 7};
+  NOTE(effects + something.v);
+  Overlaid plain{{one, 2}, {}}, chosen{{one, 2}, one ? nothing() : Nothing()};
+  constexpr Overlaid fixed{{3, 4}, Nothing{}};
+  NOTE(plain.a + 10 * chosen.a + 100 * fixed.a);
   NOTE(u8"\xff"[0]);
   Heir to, from;
   from.v = 4;
