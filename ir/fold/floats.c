@@ -102,7 +102,7 @@ Value *fold_float(const Term *term) {
     case OP_FSUB: return is_plain_negation(b) ? rebuild(term, OP_FADD, a, operand(b, 0)) : NULL;
     case OP_FMUL: return is_number(b, 1) && only_rounds(&term->operation) && comes_from_arithmetic(a) ? a : NULL;
     case OP_FDIV: return fold_division(term);
-    case OP_RECIPROCAL_APPROX: return term->type == IR_F32 ? exact_reciprocal(term, a) : NULL;
+    case OP_RECIPROCAL_APPROX: return exact_reciprocal(term, a);
     case OP_FNEG: return is_plain_negation(a) && only_rounds(&term->operation) ? operand(a, 0) : NULL;
     case OP_FABS:
         return (value_is(a, OP_FNEG) || value_is(a, OP_FABS)) && only_rounds(&a->operation)
