@@ -24,7 +24,8 @@ bool rotate_loops(Pass *pass) {
     bool changed = false;
     FOR_EACH (Loop *, loop, &loops) {
         Block *header = loop->header, *exit = loop_exit_of(loop, header);
-        if (!exit || tests_at_end(loop) || !can_duplicate(header)) continue;
+        /* The header may be the preheader of an inner loop, whose first test has just been decided to leave both. */
+        if (!exit || header->successor_count != 2 || tests_at_end(loop) || !can_duplicate(header)) continue;
         Block *body = header->successors[!successor_index(header, exit)];
         if (body->loop != loop || body->predecessors.count != 1) continue;
         /* What the header computes besides its test now stands twice. */
