@@ -67,6 +67,12 @@ static Virtual address_base(const Node *node, unsigned word) {
     return node->use_count > word && uses[word].slot == SM_RESULTS ? uses[word].value : 0;
 }
 
+static int32_t bytes_accessed(const MachineInstruction *access) {
+    MachineType type = access->modifiers.type;
+    if (type == DATA_U8 || type == DATA_S8) return 1;
+    return type == DATA_U16 || type == DATA_S16 ? 2 : 4 * (int32_t)sm_type_width(type);
+}
+
 static bool may_alias(const Node *first, const Node *second) {
     const MachineInstruction *a = &instruction_of(first)->machine, *b = &instruction_of(second)->machine;
     unsigned spaces = machine_info(a)->effects & EFFECT_GENERIC, others = machine_info(b)->effects & EFFECT_GENERIC;
@@ -77,8 +83,7 @@ static bool may_alias(const Node *first, const Node *second) {
         instruction_of(first)->is_above_frame != instruction_of(second)->is_above_frame)
         return true;
     int32_t distance = (int32_t)(b->sources[1].value - a->sources[1].value);
-    return distance < 4 * (int32_t)sm_type_width(a->modifiers.type) &&
-           -distance < 4 * (int32_t)sm_type_width(b->modifiers.type);
+    return distance < bytes_accessed(a) && -distance < bytes_accessed(b);
 }
 
 /* Effects stay in their order, so a load need only be tied to the nearest one on each side that it may alias. */
