@@ -59,7 +59,8 @@ START_TEST(related_operations_share_one_instruction) {
 END_TEST
 
 START_TEST(a_load_passes_a_store_to_the_byte_before_it) {
-    const char *format = "store.global.%s %%at + 4, %%x\n%%y: i32 = load.global.u8 %%at + 5\nstore.global %%at + 8, %%y\nreturn\n";
+    const char *format =
+        "store.global.%s %%at + 4, %%x\n%%y: i32 = load.global.u8 %%at + 5\nstore.global %%at + 8, %%y\nreturn\n";
     const char *apart = listing_of(arena_format(&test_context()->arena, format, "u8"));
     const char *overlapping = listing_of(arena_format(&test_context()->arena, format, "u16"));
     ck_assert(strstr(apart, "LDG.E.U8") < strstr(apart, "STG"));
@@ -200,8 +201,8 @@ START_TEST(usage_is_printed_as_ptxas_prints_it) {
 END_TEST
 
 TEST_SUITE("backend", three_inputs_take_one_instruction, a_short_branch_becomes_a_guard,
-           related_operations_share_one_instruction, a_load_passes_a_store_to_the_byte_before_it, a_sum_with_a_coarse_constant_is_never_denormal,
-           many_cheap_invariants_take_few_registers, a_uniform_loop_needs_no_barrier, lanes_meet_after_a_divergent_loop,
-           a_loop_that_may_spin_yields, a_loop_reads_a_uniform_invariant_from_a_uniform_register,
-           register_limits_are_kept, a_register_variable_is_spilled_last, what_is_not_covered_is_named,
-           usage_is_printed_as_ptxas_prints_it)
+           related_operations_share_one_instruction, a_load_passes_a_store_to_the_byte_before_it,
+           a_sum_with_a_coarse_constant_is_never_denormal, many_cheap_invariants_take_few_registers,
+           a_uniform_loop_needs_no_barrier, lanes_meet_after_a_divergent_loop, a_loop_that_may_spin_yields,
+           a_loop_reads_a_uniform_invariant_from_a_uniform_register, register_limits_are_kept,
+           a_register_variable_is_spilled_last, what_is_not_covered_is_named, usage_is_printed_as_ptxas_prints_it)
