@@ -110,7 +110,10 @@ static bool is_hidden(const Entities *nearer, const Entity *entity) {
 Entities conversion_functions(Checker *checker, Record *record) {
     if (!declare_members(checker, record)) return (Entities){0};
     Entities own = look_up_with_host_functions(checker, record->tag.members, (Query){.name = checker->conversion_name}),
-             all = own;
+             all = {0};
+    FOR_EACH (Entity *, entity, &own)
+        if (entity->kind != ENTITY_ROUTINE || is_eligible(checker, entity->routine))
+            vector_push(checker->arena, &all, entity);
     FOR_EACH (Base, base, &record->bases) {
         Entities inherited = conversion_functions(checker, base.type->record);
         FOR_EACH (Entity *, entity, &inherited)

@@ -282,6 +282,7 @@ Routine *select_overload(Checker *checker, const Expression *expression, CType *
     Routine *best = NULL;
     FOR_EACH (Entity *, entity, &overloads->candidates) {
         Routine *routine = entity->kind == ENTITY_ROUTINE && !overloads->has_arguments ? entity->routine : NULL;
+        if (routine && !is_eligible(checker, routine)) continue;
         if (entity->kind == ENTITY_TEMPLATE && !type && !overloads->has_arguments) return NULL;
         if (entity->kind == ENTITY_TEMPLATE)
             routine =

@@ -25,31 +25,14 @@ static bool is_explicit(const Pending *pending) {
     return false;
 }
 
-static bool holds_constraint(Checker *checker, const Routine *routine) {
-    return is_satisfied(checker, routine->parameter_scope, routine->attributes.constraint);
-}
-
-/* Of special members that differ only in their constraints, the most constrained one that is satisfied counts. */
-static bool is_eligible(Checker *checker, const Routine *routine) {
-    Entities siblings = declared_in(routine->scope, routine->name);
-    FOR_EACH (const Entity *, entity, &siblings) {
-        const Routine *other = entity->kind == ENTITY_ROUTINE ? entity->routine : routine;
-        if (other != routine && other->attributes.constraint.begin && have_same_signature(other, routine) &&
-            holds_constraint(checker, other) &&
-            is_more_constrained(checker, (Constrained){.routine = other}, (Constrained){.routine = routine}))
-            return false;
-    }
-    return holds_constraint(checker, routine);
-}
-
-/* Whether a member that has a body counts, be it the host's or the device's. */
-static bool provides(Checker *checker, const Pending *pending, const Name *name) {
+/* One that has not been read is the host's, and counts. */
+static bool declares_eligible(Checker *checker, const Pending *pending, const Name *name) {
     Entities entities = declared_in(pending->scope, name);
     FOR_EACH (const Entity *, entity, &entities)
         if (entity->kind == ENTITY_ROUTINE && entity->token == last_name(pending)->token &&
             !is_eligible(checker, entity->routine))
             return false;
-    return is_user_provided(pending);
+    return true;
 }
 
 /* How a constructor or an assignment that the user provides takes its own class: TOKEN_AMPERSAND to copy, TOKEN_AND to
@@ -74,7 +57,7 @@ static bool provides_copier(Checker *checker, const Record *record, const Name *
     Pendings pendings = pending_in(record->tag.members, name);
     FOR_EACH (Pending *, pending, &pendings) {
         TokenKind kind = written_copy_kind(record, pending);
-        if ((kind == TOKEN_AMPERSAND || (kind && or_mover)) && provides(checker, pending, name)) return true;
+        if ((kind == TOKEN_AMPERSAND || (kind && or_mover)) && declares_eligible(checker, pending, name)) return true;
     }
     return false;
 }
@@ -231,9 +214,13 @@ static void classify_constructors(Checker *checker, Record *record) {
         /* Since C++20, even a defaulted constructor keeps a class from being an aggregate. */
         bool is_newer = checker->has_cxx20 && !is_library_token(checker, name->token);
         record->is_aggregate &= !is_newer && !is_user_provided(pending) && !is_explicit(pending);
-        defaults_default |=
-            !is_user_provided(pending) && name->initializer.begin[1].kind == TOKEN_DEFAULT && !may_copy(pending);
+        if (is_newer && name->parameters.end == name->parameters.begin + 2)
+            elaborate(checker, pending); /* for its constraint */
     }
+    FOR_EACH (Pending *, pending, &constructors)
+        defaults_default |= !is_user_provided(pending) &&
+                            last_name(pending)->initializer.begin[1].kind == TOKEN_DEFAULT && !may_copy(pending) &&
+                            declares_eligible(checker, pending, checker->constructor_name);
     record->constructs_trivially &= !constructors.count || defaults_default;
     Copiers copiers = find_copiers(checker, record, checker->constructor_name);
     record->copies_trivially &= !copiers.is_provided;
@@ -265,7 +252,8 @@ void classify_special_members(Checker *checker, Record *record) {
     Pendings destructors = pending_in(record->tag.members, checker->destructor_name);
     bool provides_destructor = false;
     FOR_EACH (const Pending *, pending, &destructors)
-        provides_destructor |= provides(checker, pending, checker->destructor_name);
+        provides_destructor |=
+            is_user_provided(pending) && declares_eligible(checker, pending, checker->destructor_name);
     record->is_plain &= record->is_aggregate && !provides_destructor &&
                         !(assignments.copies && assignments.is_provided) &&
                         !provides_copier(checker, record, checker->assignment_name, false);

@@ -183,3 +183,46 @@ static bool subsumes(Checker *checker, Constrained left, Constrained right) {
 bool is_more_constrained(Checker *checker, Constrained left, Constrained right) {
     return !subsumes(checker, right, left) && subsumes(checker, left, right);
 }
+
+static bool holds_constraint(Checker *checker, const Routine *routine) {
+    return is_satisfied(checker, routine->parameter_scope, routine->attributes.constraint);
+}
+
+bool is_eligible(Checker *checker, const Routine *routine) {
+    Entities siblings = declared_in(routine->scope, routine->name);
+    FOR_EACH (const Entity *, entity, &siblings) {
+        const Routine *other = entity->kind == ENTITY_ROUTINE ? entity->routine : routine;
+        if (other != routine && other->attributes.constraint.begin && have_same_signature(other, routine) &&
+            holds_constraint(checker, other) &&
+            is_more_constrained(checker, (Constrained){.routine = other}, (Constrained){.routine = routine}))
+            return false;
+    }
+    return holds_constraint(checker, routine);
+}
+
+/* Parameters may have other names in another declaration. */
+static bool are_spelled_alike(Checker *checker, TokenRange one, TokenRange other, Scope *other_scope) {
+    if (one.end - one.begin != other.end - other.begin) return false;
+    for (const Token *a = one.begin, *b = other.begin; a < one.end; a++, b++) {
+        if (a->length == b->length && memcmp(a->text, b->text, a->length) == 0) continue;
+        const Entity *entity = b->kind == TOKEN_IDENTIFIER
+                                   ? first_entity(look_up(checker, other_scope, (Query){.name = b->name, .from = b}))
+                                   : NULL;
+        if (!entity ||
+            !(entity->is_template_parameter || (entity->kind == ENTITY_OBJECT && entity->object->is_parameter)))
+            return false;
+    }
+    return true;
+}
+
+bool have_same_constraints(Checker *checker, Constrained one, Constrained other) {
+    Scope *scope = other.routine->parameter_scope;
+    if (!are_spelled_alike(checker, one.routine->attributes.constraint, other.routine->attributes.constraint, scope))
+        return false;
+    if (!one.generic) return true;
+    FOR_EACH (TemplateParameter, parameter, &one.generic->parameters)
+        if (!are_spelled_alike(checker, parameter.constraint,
+                               other.generic->parameters.items[parameter_index].constraint, scope))
+            return false;
+    return are_spelled_alike(checker, one.generic->constraint, other.generic->constraint, scope);
+}

@@ -22,6 +22,7 @@ typedef struct {
     const Template *header; /* the last one read */
     bool is_last_header_empty;
     Routine *definition;
+    bool repeats_constraints; /* of the declaration, token for token */
 } Search;
 
 static bool bind_header(Checker *checker, Search *search, Arguments arguments) {
@@ -117,7 +118,13 @@ static void try_routine(Checker *checker, void *data) {
     const Syntax *item;
     Specifiers specifiers = begin_definition(checker, search, &item);
     Routine *definition = read_routine(checker, search->scope, &specifiers, item);
-    if (definition->type != search->routine->type) return;
+    if (definition->type != search->routine->type ||
+        !is_satisfied(checker, definition->parameter_scope, definition->attributes.constraint))
+        return;
+    search->repeats_constraints =
+        search->empty_headers ||
+        have_same_constraints(checker, (Constrained){search->routine->generic, search->routine},
+                              (Constrained){search->header, definition});
     if (!search->routine->generic || !search->is_last_header_empty ||
         is_same_instance(find_instance_declared_as(checker, definition, written), search->routine))
         search->definition = definition;
@@ -194,8 +201,11 @@ static bool may_define(const Routine *routine, const Declaration *declaration) {
     return declaration->flags & DECLARED_SPECIALIZATION || (defines && !routine->body_brace && !routine->is_defaulted);
 }
 
-static bool is_better_definition(Checker *checker, Search *search, const Routine *best, uint32_t best_empty_headers) {
-    if (!best || search->empty_headers != best_empty_headers) return search->empty_headers >= best_empty_headers;
+static bool is_better_definition(Checker *checker, Search *search, const Search *earlier) {
+    const Routine *best = earlier->definition;
+    if (!best || search->empty_headers != earlier->empty_headers)
+        return search->empty_headers >= earlier->empty_headers;
+    if (search->repeats_constraints != earlier->repeats_constraints) return search->repeats_constraints;
     if (!search->definition->body_brace && !search->definition->is_defaulted) return false;
     return !search->routine->generic || search->is_last_header_empty || !best->body_brace ||
            attempt(checker, ATTEMPT_HOST_CODE, require_same_pattern, search);
@@ -204,8 +214,7 @@ static bool is_better_definition(Checker *checker, Search *search, const Routine
 Routine *find_routine_definition(Checker *checker, const Routine *routine) {
     Search search = {.owner = routine->scope, .routine = routine};
     const Name *name = routine->kind == ROUTINE_CONSTRUCTOR ? routine->record->tag.name : routine->name;
-    Routine *best = NULL;
-    uint32_t best_empty_headers = 0;
+    Search best = {0};
     /* First the qualified declarations, then those of the template's own namespace and the ones it is inline in. */
     const Scope *scope = NULL;
     do {
@@ -215,13 +224,11 @@ Routine *find_routine_definition(Checker *checker, const Routine *routine) {
             search.definition = NULL;
             if (may_define(routine, pending->declaration))
                 try_pending(checker, &search, pending, ROLE_FUNCTION, try_routine);
-            if (!search.definition || !is_better_definition(checker, &search, best, best_empty_headers)) continue;
-            best = search.definition;
-            best_empty_headers = search.empty_headers;
+            if (search.definition && is_better_definition(checker, &search, &best)) best = search;
         }
         scope = scope ? inline_parent(scope) : routine->scope;
     } while (scope && routine->generic);
-    return best;
+    return best.definition;
 }
 
 void find_object_definition(Checker *checker, Object *object) {

@@ -111,6 +111,10 @@ bool is_satisfied(Checker *checker, Scope *scope, TokenRange constraint);
 void require_constraints(Checker *checker, const Template *generic, Scope *scope, Arguments arguments,
                          Location location);
 bool is_more_constrained(Checker *checker, Constrained left, Constrained right);
+/* Of functions that differ only in their constraints, the most constrained one that is satisfied counts. */
+bool is_eligible(Checker *checker, const Routine *routine);
+/* For two declarations with as many template parameters. Goes by their tokens, so equal constraints may be missed. */
+bool have_same_constraints(Checker *checker, Constrained one, Constrained other);
 Expression *check_requires(Checker *checker, Scope *scope, const Token *keyword);
 
 /* Class template argument deduction: guide.c */

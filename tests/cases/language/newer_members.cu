@@ -15,6 +15,28 @@ template <class T> struct Copied {
   BOTH Copied(const Copied &other) : v(other.v + 10) {}
   Copied(const Copied &) requires(sizeof(T) > 1) = default;
 };
+template <class T> struct Chosen {
+  int v;
+  Chosen() requires(sizeof(T) == 1) = default;
+  BOTH Chosen() : v(7) {}
+  BOTH operator int() requires(sizeof(T) == 1) { return 4; }
+  BOTH operator long() requires(sizeof(T) != 1) { return 5; }
+  BOTH static int rank() requires(sizeof(T) == 1);
+  BOTH static int rank() requires(sizeof(T) == 4);
+  BOTH static int rank() requires(sizeof(T) == 2);
+};
+template <class U> BOTH int Chosen<U>::rank() requires(sizeof(U) == 1) { return 1; }
+template <class U> BOTH int Chosen<U>::rank() requires(sizeof(U) == 4) { return 4; }
+template <class U> BOTH int Chosen<U>::rank() requires(sizeof(U) == 2) { return 2; }
+template <class T> concept Wide = sizeof(T) > 1;
+struct Apart { template <Wide T> BOTH static int f(T); template <class T> BOTH static int f(T); };
+template <Wide T> BOTH int Apart::f(T) { return 1; }
+template <class T> BOTH int Apart::f(T) { return 2; }
+template <class T> BOTH int choices() {
+  int (*rank)() = &Chosen<T>::rank;
+  long converted = Chosen<T>();
+  return Chosen<T>().v + 10 * converted + 100 * rank() + 1000 * Chosen<T>::rank() + 10000 * Apart::f(T());
+}
 struct Moved {
   int v;
   BOTH Moved(int v) : v(v) {}
@@ -44,6 +66,7 @@ template <class T> BOTH int copies() { Copied<T> first(1), second = first; retur
 BOTH void probe(long long *rows, int one) {
   NOTE(ends<char>()); NOTE(ends<int>()); NOTE(ends<double>());
   NOTE(copies<char>()); NOTE(copies<int>());
+  NOTE(choices<char>()); NOTE(choices<short>()); NOTE(choices<int>());
   Moved kept(one);
   NOTE(passed_on(Moved(one)).v); NOTE(copied_out(kept).v);
   NOTE(takes({1, 2}));
