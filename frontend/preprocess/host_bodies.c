@@ -55,7 +55,10 @@ void skip_host_body(Preprocessor *preprocessor) {
     if (!opens_host_function(brace, preprocessor->output.items)) return;
     Lexer *lexer = &preprocessor->current->lexer;
     const char *end = lexer_find_closing_brace(lexer);
-    if (!end || is_intrusive(lexer->cursor, (size_t)(end - lexer->cursor))) return;
+    if (!end) return;
+    size_t length = (size_t)(end - lexer->cursor);
+    /* A kernel in there, as after a missing brace, has to be reported. */
+    if (is_intrusive(lexer->cursor, length) || memmem(lexer->cursor, length, "__global__", 10)) return;
     lexer->cursor = end;
     preprocessor->unit.last_skipped = preprocessor->output.count - 1;
     static const char skipped[] = "__kcc_host_code";

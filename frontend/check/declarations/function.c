@@ -105,8 +105,6 @@ Routine *read_routine(Checker *checker, Scope *scope, const Specifiers *specifie
     routine->is_inline |=
         owner->kind == SCOPE_CLASS && !use.qualifier && (routine->body_brace || routine->is_defaulted);
     CType *result = routine->type->target;
-    if (routine->is_kernel && routine->has_self)
-        reject(checker, use.token->location, "a kernel cannot be a non-static member function");
     if (routine->is_kernel && !is_void(result) && !result->is_dependent)
         reject(checker, use.token->location, "a kernel must return void");
     return routine;

@@ -160,6 +160,25 @@ static bool is_replaced(const Checker *checker, const Scope *scope, const Declar
     return false;
 }
 
+/* Nothing would come upon a kernel within these braces, and so it would be left out in silence. */
+static void reject_inner_kernels(Checker *checker, TokenRange braces, bool is_class) {
+    for (const Token *at = braces.begin; at < braces.end; at++) {
+        if (at->kind != TOKEN_GLOBAL) continue;
+        const Token *first = at, *last = at;
+        while (first[-1].kind != TOKEN_SEMICOLON && first[-1].kind != TOKEN_LEFT_BRACE &&
+               first[-1].kind != TOKEN_RIGHT_BRACE)
+            first--;
+        while (last->kind != TOKEN_SEMICOLON && last->kind != TOKEN_LEFT_BRACE && last->partner >= 0)
+            last = token_skip(last);
+        while (first < last && first->kind != TOKEN_FRIEND) first++;
+        bool is_friend = first < last, is_definition = last->kind == TOKEN_LEFT_BRACE;
+        if (is_friend && is_definition) refuse(checker, at->location, "a kernel that is defined within a class");
+        if (!is_friend && (is_class || is_definition))
+            reject(checker, at->location, "a kernel cannot be %s",
+                   is_class ? "a member function" : "defined within a function");
+    }
+}
+
 void defer_namespace(Checker *checker, Scope *scope, Outline outline) {
     for (const Declaration *item = outline.items; item < outline.items + outline.count; item++) {
         if (item->kind == DECLARATION_NAMESPACE) {
@@ -173,6 +192,10 @@ void defer_namespace(Checker *checker, Scope *scope, Outline outline) {
         if (is_replaced(checker, scope, item)) continue;
         if (item->kind == DECLARATION_FUNCTION && item->name_count)
             refuse_space_attributes(checker, (TokenRange){item->tokens.begin, item->names[0].token});
+        if (!is_library_token(checker, item->tokens.begin)) {
+            reject_inner_kernels(checker, item->class_body, true);
+            reject_inner_kernels(checker, item->body, false);
+        }
         Pending *pending = defer_declaration(checker, scope, item);
         /* The namespace may be one that only the host has. */
         if (item->kind == DECLARATION_USING_DIRECTIVE) attempt(checker, ATTEMPT_HOST_CODE, elaborate_pending, pending);
