@@ -27,6 +27,7 @@ add_fuzz_test(classes ${quickly} classes --count 5)
 add_fuzz_test(syntax ${quickly} syntax --count 10 --with -O1)
 add_fuzz_test(backend ${quickly} threads loops --count 40 --with -O1 --with "-O3 --backend=builtin"
               --with "-O1 --backend=builtin --force-spills")
+add_fuzz_test(faults_fit_the_source ${CMAKE_CURRENT_SOURCE_DIR}/faults/plant.py)
 
 # Here the bound on time only catches a hang. Sanitizers would break the one on memory.
 if(NOT KCC_SANITIZE)

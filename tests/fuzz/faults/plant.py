@@ -16,6 +16,14 @@ ROOT = HERE.parents[2]
 JOBS = str(os.cpu_count() or 1)
 
 
+def read_faults() -> list[dict[str, str]]:
+    faults: list[dict[str, str]] = tomllib.loads((HERE / "faults.toml").read_text())["fault"]
+    for fault in faults:
+        if (ROOT / fault["file"]).read_text().count(fault["old"]) != 1:
+            sys.exit(f"{fault['file']} does not hold exactly one {fault['old']!r}")
+    return faults
+
+
 def copy_source(destination: Path) -> None:
     """Copies the files that git tracks, as they are now. Unchanged ones keep their times, so nothing is rebuilt."""
     listed = subprocess.run(["git", "ls-files", "-z"], cwd=ROOT, check=True, capture_output=True, text=True)
@@ -40,9 +48,14 @@ def failing_tests(build: Path, ctest_options: list[str]) -> list[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to ctest.", allow_abbrev=False)
-    parser.add_argument("folder", type=Path, help="for the copy and its build")
+    parser.add_argument(
+        "folder", type=Path, nargs="?", help="for the copy and its build; without one, only checks the list"
+    )
     parser.add_argument("--only", default="", help="plant only the faults whose file's path holds this")
     arguments, ctest_options = parser.parse_known_args()
+    faults = read_faults()
+    if not arguments.folder:
+        return 0
     source, build = arguments.folder / "source", arguments.folder / "build"
 
     copy_source(source)
@@ -51,13 +64,11 @@ def main() -> int:
         sys.exit(f"{broken[0]} fails without any planted fault")
 
     missed = 0
-    for fault in tomllib.loads((HERE / "faults.toml").read_text())["fault"]:
+    for fault in faults:
         if arguments.only not in fault["file"]:
             continue
         path = source / fault["file"]
         sound = path.read_text()
-        if sound.count(fault["old"]) != 1:
-            sys.exit(f"{fault['file']} does not hold exactly one {fault['old']!r}")
         path.write_text(sound.replace(fault["old"], fault["new"]))
         try:
             caught_by = failing_tests(build, ctest_options)
