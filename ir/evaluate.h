@@ -1,7 +1,7 @@
 /* The value of each pure operation, as the GPU computes it. Constant folding and the emulator share it. */
 #pragma once
 
-#include "ir/operation.h"
+#include "ir/operation/operation.h"
 
 /* For an operation that IS_PURE and not IS_ON_DEVICE. Operands and result are bits, zero-extended.
  * One that IS_APPROXIMATE gives a result within the hardware's error bound, but not the hardware's bits. */

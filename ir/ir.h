@@ -2,7 +2,7 @@
  * docs/ir.md describes its rules and its text form. */
 #pragma once
 
-#include "ir/operation.h"
+#include "ir/operation/operation.h"
 #include "support/context.h"
 #include "support/map.h"
 

@@ -2,7 +2,7 @@
  * share it. */
 #pragma once
 
-#include "ir/operation.h"
+#include "ir/operation/operation.h"
 
 /* The letter of the instruction's type, or one of these. */
 enum {

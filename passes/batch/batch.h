@@ -104,8 +104,10 @@ void store_windows(Batch *batch);
 Value *build_wants_prefetch(Batch *batch);
 void prefetch_rows(Batch *batch, Value *is_wanted, uint32_t trips);
 
+/* speculation.c */
+bool can_speculate(const Batch *batch);
+
 /* guards.c */
 bool has_fast_path(const Value *value);
-bool can_speculate(const Batch *batch);
 void add_guard(Batch *batch, Value *condition);
 Value *build_fast_path(Batch *batch, const Value *value, Value *a, Value *b);

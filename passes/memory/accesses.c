@@ -215,8 +215,8 @@ static void raise_common_loads(Eliminator *eliminator, Block *fork) {
     for (Value *load = arm->first, *next; (load = next_opening_load(load, &steps_left)); load = next) {
         next = load->next;
         const Block *home = operand(load, 0)->block;
-        if ((home && !block_dominates(home, fork)) || closes_cycle(fork->successors[!way]) ||
-            !opens_with_load_like(fork->successors[!way], load))
+        if ((home && !block_dominates(home, fork)) || !opens_with_load_like(fork->successors[!way], load) ||
+            closes_cycle(fork->successors[!way]))
             continue;
         value_insert(load, fork, fork->last);
         eliminator->changed = true;

@@ -92,12 +92,18 @@ bool remove_narrowings(Pass *pass) {
     if (!narrowings.count) return false;
     const uint64_t *needed = find_needed_bits(pass);
     bool changed = false;
-    FOR_EACH (Value *, narrowing, &narrowings)
+    FOR_EACH (Value *, narrowing, &narrowings) {
+        bool was_used = narrowing->uses;
         FOR_EACH_USE (use, narrowing) {
             if (needed_by_use(needed, use->user, use_index(use)) & ~kept_bits(narrowing)) continue;
             value_set_operand(use->user, use_index(use), operand(narrowing, 0));
             changed = true;
         }
+        if (was_used && !narrowing->uses)
+            remark(pass->function, true, narrowing->location, NULL,
+                   "%s removed: nothing looks at the bits that it changes",
+                   value_is(narrowing, OP_AND) ? "mask" : "sign extension");
+    }
     if (!changed) return false;
     FOR_EACH (Block *, block, &pass->function->blocks)
         FOR_EACH_VALUE (value, block)

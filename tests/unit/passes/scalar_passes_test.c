@@ -138,6 +138,8 @@ START_TEST(keeps_only_the_narrowing_that_shows) {
     assert_contains(text, "= add %a, %b");
     assert_contains(text, "and %sum, 255");
     assert_contains(text, "shr_u %y, 9");
+    assert_count(text, "sign extension removed", 1);
+    assert_lacks(text, "mask removed");
 }
 END_TEST
 

@@ -10,7 +10,7 @@ typedef enum Space { SPACE_GENERIC, SPACE_GLOBAL, SPACE_SHARED, SPACE_LOCAL, SPA
 
 typedef enum Opcode {
 #define OP(name, mnemonic, shape, types, properties) OP_##name,
-#include "ir/opcodes.def"
+#include "ir/operation/opcodes.def"
 #undef OP
     OPCODE_COUNT
 } Opcode;

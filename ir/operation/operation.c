@@ -1,5 +1,5 @@
 /* The opcode table, and the spelling of operations with their modifiers. */
-#include "ir/operation.h"
+#include "ir/operation/operation.h"
 
 #include <stdlib.h>
 
@@ -28,7 +28,7 @@ enum {
 
 const OpcodeInfo opcode_table[OPCODE_COUNT] = {
 #define OP(name, mnemonic, shape, types, properties) {mnemonic, shape, CLASS_##types, properties},
-#include "ir/opcodes.def"
+#include "ir/operation/opcodes.def"
 #undef OP
 };
 
