@@ -110,10 +110,12 @@ static void version_loop(Assumption *assumption, Copier *copier, const Streams *
         FOR_EACH (const Stream *, other, &streams->list)
             if (streams_conflict(pass->function, load, other)) require(&checks, build_are_apart(&checks, load, other));
 
-    Move last = vector_last(&assumption->moves);
-    Value *anchor = last.value->next;
+    const Value *last = vector_last(&assumption->moves).value;
+    const Block *home = last->block;
+    Value *anchor = last->next; /* none if every check has folded to a constant */
     move_back(assumption);
     add_fallback(&checks, copier);
+    if (!anchor) anchor = home->last;
     FOR_EACH (Move, move, &assumption->moves) value_insert(move.value, anchor->block, anchor);
 }
 

@@ -179,9 +179,22 @@ START_TEST(loads_once_what_both_ways_of_a_branch_load) {
 }
 END_TEST
 
-TEST_SUITE("memory passes", finds_a_load_from_far_back_unless_its_space_was_written,
-           loads_once_what_both_ways_of_a_branch_load, indexes_a_structure_parameter_in_place_unless_it_is_written,
-           reads_a_union_from_registers, keeps_an_escaping_slot, selects_among_the_elements_of_a_small_array_only,
+START_TEST(hoists_a_reload_whose_checks_all_fold) {
+    const char *text = optimized(3, "kernel @k(%n: i32) {\n"
+                                    "entry:\n %more: pred = lt_s %n, 0\n jump loop\n"
+                                    "loop:\n %index: i32 = load.global 8l\n %at: i64 = mul_wide_s %index, 4\n"
+                                    " %x: f32 = load.global %at\n store.global undefined.i64, %x\n"
+                                    " branch %more, loop, done\n"
+                                    "done:\n return\n}\n");
+    assert_contains(text, "loads its pointers and limits once");
+    assert_count(text, "load.global 8l", 1);
+}
+END_TEST
+
+TEST_SUITE("memory passes", hoists_a_reload_whose_checks_all_fold,
+           finds_a_load_from_far_back_unless_its_space_was_written, loads_once_what_both_ways_of_a_branch_load,
+           indexes_a_structure_parameter_in_place_unless_it_is_written, reads_a_union_from_registers,
+           keeps_an_escaping_slot, selects_among_the_elements_of_a_small_array_only,
            finds_the_space_of_a_pointer_that_a_loop_advances, leaves_a_pointer_into_either_of_two_spaces_generic,
            copies_aligned_bytes_with_wide_accesses_at_every_level, reloads_only_what_may_have_changed,
            drops_a_store_only_if_nothing_can_see_it, shares_an_address_unless_the_index_may_wrap,
