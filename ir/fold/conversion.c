@@ -35,6 +35,14 @@ static bool truncates_freely(const Value *value, unsigned depth) {
     }
 }
 
+/* As in `int total; ... total += wide;`, where nothing else wants the high half of the sum. */
+static bool is_widened_in_vain(const Value *value) {
+    if (!value_is(value, OP_ADD) && !value_is(value, OP_SUB) && !value_is(value, OP_XOR) && !value_is(value, OP_OR))
+        return false;
+    return (is_extension(operand(value, 0)) || is_extension(operand(value, 1))) && value_has_one_use(value) &&
+           value_is(value->uses->user, OP_TRUNCATE);
+}
+
 static Value *fold_truncate(const Term *term) {
     Builder *builder = term->builder;
     Value *a = term->a;
@@ -48,7 +56,7 @@ static Value *fold_truncate(const Term *term) {
             return build_binary(builder, value_is(product, OP_MUL_WIDE_S) ? OP_MUL_HIGH_S : OP_MUL_HIGH_U,
                                 operand(product, 0), operand(product, 1));
     }
-    if (!truncates_freely(a, TRUNCATION_DEPTH)) return NULL;
+    if (!truncates_freely(a, TRUNCATION_DEPTH) && !is_widened_in_vain(a)) return NULL;
     Value *first = build_unary(builder, OP_TRUNCATE, operand(a, 0));
     Value *second = value_is(a, OP_SHL) ? operand(a, 1) : build_unary(builder, OP_TRUNCATE, operand(a, 1));
     return build_binary(builder, value_opcode(a), first, second);

@@ -61,7 +61,7 @@ static bool is_reduction(const Value *value) {
            !value_is(value, OP_ATOMIC_COMPARE_EXCHANGE);
 }
 
-Streams find_streams(Pass *pass, const Loop *loop, const BlockList *blocks) {
+static Streams collect_streams(Pass *pass, const Loop *loop, const BlockList *blocks, bool takes_read_only) {
     Streams streams = {0};
     FOR_EACH (Block *, block, blocks) {
         bool always_runs = block->loop == loop && block_dominates(block, loop_latch(loop));
@@ -73,6 +73,7 @@ Streams find_streams(Pass *pass, const Loop *loop, const BlockList *blocks) {
                     vector_push(pass->arena, &streams.others, value);
                 continue;
             }
+            if (!takes_read_only && value_is(value, OP_LOAD) && access_place(value).is_read_only) continue;
             Stream *stream = stream_for(pass->arena, &streams.list, loop, value);
             if (!stream) return streams;
             add_access(pass->arena, stream, value);
@@ -81,6 +82,14 @@ Streams find_streams(Pass *pass, const Loop *loop, const BlockList *blocks) {
     }
     streams.is_complete = true;
     return streams;
+}
+
+Streams find_streams(Pass *pass, const Loop *loop, const BlockList *blocks) {
+    return collect_streams(pass, loop, blocks, true);
+}
+
+Streams find_writable_streams(Pass *pass, const Loop *loop) {
+    return collect_streams(pass, loop, &loop->blocks, false);
 }
 
 bool streams_conflict(const Function *function, const Stream *a, const Stream *b) {

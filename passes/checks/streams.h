@@ -33,6 +33,9 @@ typedef struct Streams {
 
 Streams find_streams(Pass *pass, const Loop *loop, const BlockList *blocks);
 
+/* Leaves out the loads of read-only memory, which conflict with nothing, and of which a cipher's tables make dozens. */
+Streams find_writable_streams(Pass *pass, const Loop *loop);
+
 /* Whether the order of the two matters, unless a check shows them to be apart. */
 bool streams_conflict(const Function *function, const Stream *a, const Stream *b);
 bool stream_is_disturbed(const Function *function, const Streams *streams, const Stream *stream);

@@ -178,6 +178,8 @@ static void estimate_savings(Pass *pass, const Loop *loop, Simulation *simulatio
                 simulation->indexes_slot |=
                     slot && slot->size <= MAX_SLOT_SIZE && map_get_pointer(&decided, operand(value, 0));
             }
+            simulation->indexes_table |=
+                value_is(value, OP_LOAD) && value->operation.space == SPACE_CONSTANT && has_decided;
             if (!has_decided || has_other || !(opcode_has(value_opcode(value), IS_PURE) || value_is(value, OP_BRANCH)))
                 continue;
             map_put_pointer(pass->arena, &decided, value, value);

@@ -9,7 +9,8 @@ typedef struct Simulation {
     uint32_t trips;         /* the last one included; other exits may end the loop sooner */
     uint32_t size;          /* of a trip, without the values that become constant */
     bool indexes_slot;      /* a local array's index becomes constant */
-    bool starts_inner_loop; /* so does where an inner loop's counter starts */
+    bool indexes_table;     /* so does one into constant memory */
+    bool starts_inner_loop; /* and where an inner loop's counter starts */
 } Simulation;
 
 /* Gives up past `max_trips`. */

@@ -8,7 +8,7 @@
 /* Bounds on the size of all the copies together. */
 enum { PLAIN_BUDGET = 400, TILE_BUDGET = 2600, SLOT_BUDGET = 2000, PRAGMA_BUDGET = 60000, FUNCTION_BUDGET = 400000 };
 enum { CACHE_BUDGET = 16000 }; /* for a bare #pragma unroll: larger code overflows the instruction caches */
-enum { SMALL_TRIP = 64, MAX_PLAIN_TRIPS = 64, MAX_SLOT_TRIPS = 128, MAX_PRAGMA_TRIPS = 8192 };
+enum { SMALL_TRIP = 64, MAX_PLAIN_TRIPS = 64, MAX_SLOT_TRIPS = 128, MAX_TABLE_TRIPS = 256, MAX_PRAGMA_TRIPS = 8192 };
 enum { LEAST_RELOADED_TRIPS = 4, MAX_ADDRESS_DEPTH = 4 };
 
 typedef struct Unroller {
@@ -30,15 +30,25 @@ static uint32_t full_trips(const Loop *loop, const Simulation *simulation) {
     return simulation->trips - (simulation->exiting == loop->header && loop->header != loop_latch(loop));
 }
 
-/* Over a tile in shared memory, constant offsets let neighbouring trips share wide loads. */
-static bool works_on_tile(const Loop *loop) {
-    bool reads_tile = false;
+/* Whether the loop loads from the space, and does nothing so slow that it would hide the gain from unrolling. */
+static bool works_in(const Loop *loop, Space space) {
+    bool loads = false;
     FOR_EACH (Block *, block, &loop->blocks)
         FOR_EACH_VALUE (value, block) {
             if (opcode_has(value_opcode(value), IS_EXPENSIVE) || value->operation.space == SPACE_GLOBAL) return false;
-            reads_tile |= value_is(value, OP_LOAD) && value->operation.space == SPACE_SHARED;
+            loads |= value_is(value, OP_LOAD) && value->operation.space == space;
         }
-    return reads_tile;
+    return loads;
+}
+
+/* Over a tile in shared memory, constant offsets let neighbouring trips share wide loads. */
+static bool works_on_tile(const Loop *loop) {
+    return works_in(loop, SPACE_SHARED);
+}
+
+/* At a constant address, constant memory is an operand of the instruction that uses it, and takes no load. */
+static bool works_on_table(const Loop *loop, const Simulation *simulation) {
+    return simulation->indexes_table && loop->is_innermost && works_in(loop, SPACE_CONSTANT);
 }
 
 /* Nothing has been hoisted yet. */
@@ -75,6 +85,7 @@ static bool is_worth_unrolling(const Pass *pass, const Loop *loop, const Simulat
     if (wish == UNROLL_FULLY && !simulation->indexes_slot) return size <= CACHE_BUDGET;
     if (wish != UNROLL_DEFAULT) return wish >= trips && size <= PRAGMA_BUDGET;
     if (simulation->indexes_slot && trips <= MAX_SLOT_TRIPS && size <= SLOT_BUDGET) return true;
+    if (trips <= MAX_TABLE_TRIPS && size <= TILE_BUDGET && works_on_table(loop, simulation)) return true;
     /* The stages of a sorting network or a transform, whose inner loops unroll in turn. */
     if (simulation->starts_inner_loop && size * trips <= TILE_BUDGET * 2 && works_on_tile(loop)) return true;
     return loop->is_innermost && trips <= MAX_PLAIN_TRIPS && !is_better_as_loop(pass, loop, trips) &&
@@ -145,7 +156,7 @@ bool unroll_loops(Pass *pass) {
     FOR_EACH (Loop *, loop, &loops) {
         uint32_t wish = loop->header->unroll;
         if (map_get_pointer(&changed, loop) || wish == UNROLL_NEVER) continue;
-        Simulation simulation = simulate_loop(pass, loop, wish ? MAX_PRAGMA_TRIPS : MAX_SLOT_TRIPS + 1);
+        Simulation simulation = simulate_loop(pass, loop, wish ? MAX_PRAGMA_TRIPS : MAX_TABLE_TRIPS + 1);
         if (!simulation.exiting || !is_worth_unrolling(pass, loop, &simulation)) continue;
         vector_push(pass->arena, &choices, (Choice){loop, simulation});
         mark_nest_changed(pass, &changed, loop);

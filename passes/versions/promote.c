@@ -217,7 +217,7 @@ static void store_cells(Builder *builder, SsaBuilder *ssa, const Candidate *cand
 }
 
 static bool promote_in(Pass *pass, Copier *copier, const Loop *loop) {
-    Promoter promoter = {.pass = pass, .loop = loop, .streams = find_streams(pass, loop, &loop->blocks)};
+    Promoter promoter = {.pass = pass, .loop = loop, .streams = find_writable_streams(pass, loop)};
     if (!promoter.streams.is_complete) return false;
     promoter.can_check = can_version(pass, loop, MAX_VERSIONED_SIZE);
     promoter.is_counted = find_counter(loop, &promoter.counter);

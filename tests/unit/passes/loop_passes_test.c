@@ -24,6 +24,25 @@ START_TEST(unrolls_a_constant_loop_into_offsets) {
 }
 END_TEST
 
+START_TEST(unrolls_a_walk_over_constant_memory_but_not_a_lookup) {
+    const char *walk = "%place: i32 = shl %i, 2\n %x: f32 = load.const %place\n %new: f32 = fadd %sum, %x";
+    const char *lookup = "%place: i32 = bitcast %sum\n %new: f32 = load.const %place";
+    assert_count(after_passes("simplify unroll", counted("", "256", walk)), "load.const", 256);
+    assert_count(after_passes("simplify unroll", counted("", "257", walk)), "load.const", 1);
+    assert_count(after_passes("simplify unroll", counted("", "256", lookup)), "load.const", 1);
+}
+END_TEST
+
+START_TEST(promotes_among_dozens_of_read_only_lookups) {
+    Buffer body = {.arena = &test_context()->arena};
+    buffer_text(&body, "%p0: i64 = load.global %out\n");
+    for (unsigned i = 0; i < 40; i++) buffer_format(&body, " %%p%u: i64 = load.global.nc %%p%u\n", i + 1, i);
+    buffer_text(&body, " store.global %out, %p40\n %new: f32 = fadd %sum, 1.0f");
+    assert_contains(after_passes("simplify rotate promote", counted("", "%n", buffer_string(&body))),
+                    "kept in a register during the loop\n");
+}
+END_TEST
+
 START_TEST(obeys_a_request_not_to_unroll) {
     assert_count(optimized(3, counted("unroll 1", "5", summing)), "load.global", 1);
 }
@@ -325,7 +344,9 @@ START_TEST(divides_wide_indices_in_32_bits) {
 }
 END_TEST
 
-TEST_SUITE("loop passes", drops_a_clamp_in_the_interior, does_not_unroll_past_the_caches_unless_given_a_count,
+TEST_SUITE("loop passes", promotes_among_dozens_of_read_only_lookups,
+           unrolls_a_walk_over_constant_memory_but_not_a_lookup, drops_a_clamp_in_the_interior,
+           does_not_unroll_past_the_caches_unless_given_a_count,
            aligns_a_row_by_single_trips_unless_neighbours_share_it, carries_a_load_to_an_index_that_trails,
            unswitches_unless_a_warp_would_run_much_twice, counts_cleared_bits_without_a_loop,
            tests_a_batch_of_double_divisions_at_once, carries_a_load_along_a_stream_that_nothing_else_stores,

@@ -143,6 +143,19 @@ START_TEST(keeps_only_the_narrowing_that_shows) {
 }
 END_TEST
 
+START_TEST(adds_in_32_bits_unless_the_wide_sum_is_used) {
+    const char *text =
+        after_passes("simplify", "kernel @k(%out: i64 pointer, %a: i32, %b: i64) {\n"
+                                 "entry:\n %x: i64 = extend_s %a\n %sum: i64 = add %x, %b\n"
+                                 " %low: i32 = truncate %sum\n store.global %out, %low\n"
+                                 " %kept: i64 = sub %x, %b\n %half: i32 = truncate %kept\n"
+                                 " store.global %out + 4, %half\n store.global %out + 8, %kept\n return\n}\n");
+    assert_count(text, "i32 = add", 1);
+    assert_lacks(text, "i64 = add");
+    assert_lacks(text, "i32 = sub");
+}
+END_TEST
+
 static const char *called_twice(const char *effect) {
     return arena_format(&test_context()->arena,
                         "function @f(%%x: i32) -> i32 {\n"
@@ -161,10 +174,10 @@ START_TEST(repeats_a_call_only_if_it_may_give_another_result) {
 }
 END_TEST
 
-TEST_SUITE("scalar passes", keeps_only_the_narrowing_that_shows, repeats_a_call_only_if_it_may_give_another_result,
-           computes_with_a_constant_only_where_a_branch_has_shown_it, survives_a_cycle_that_only_dead_edges_enter,
-           scales_an_index_once_for_each_address, merges_equal_values_and_drops_dead_ones,
-           decides_a_branch_from_the_one_above, threads_jumps_but_never_copies_a_barrier,
-           turns_a_short_branch_into_a_select, never_speculates_a_load,
+TEST_SUITE("scalar passes", adds_in_32_bits_unless_the_wide_sum_is_used, keeps_only_the_narrowing_that_shows,
+           repeats_a_call_only_if_it_may_give_another_result, computes_with_a_constant_only_where_a_branch_has_shown_it,
+           survives_a_cycle_that_only_dead_edges_enter, scales_an_index_once_for_each_address,
+           merges_equal_values_and_drops_dead_ones, decides_a_branch_from_the_one_above,
+           threads_jumps_but_never_copies_a_barrier, turns_a_short_branch_into_a_select, never_speculates_a_load,
            inlines_all_but_noinline_and_recursive_functions, contracts_only_where_both_operations_allow_it,
            divides_by_constants_without_dividing, sinks_a_value_into_the_arm_that_uses_it)
