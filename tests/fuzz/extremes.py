@@ -36,6 +36,12 @@ def chain(count: int, first: str, link: Callable[[int], str], use: str) -> str:
     return kernel(use, first + "\n" + lines(count, link))
 
 
+def tangles(count: int) -> str:
+    """Loops inside one another, each with two entries."""
+    heads = lines(count, lambda i: f"if (p[++x]) goto b{i}; a{i}: p[{i}] = x; b{i}: p[x] = {i};")
+    return kernel(heads + lines(count, lambda i: f"if (p[++x]) goto a{count + 1 - i};"))
+
+
 # These may be refused.
 BEYOND: dict[str, Callable[[], str]] = {
     "parentheses": lambda: kernel(f"*p = {nested(DEEP, '(', 'x', ')')};"),
@@ -51,6 +57,7 @@ BEYOND: dict[str, Callable[[], str]] = {
     "else ifs": lambda: kernel(f"{'if (p[x]) x++; else ' * DEEP}*p = 1;"),
     "loops": lambda: kernel(f"{'while (p[x]) ' * DEEP}x++;"),
     "labels": lambda: kernel(lines(DEEP, lambda i: f"l{i}:") + "*p = 1;"),
+    "tangled loops as PTX": lambda: tangles(1000),
     "pointer declarator": lambda: kernel(f"int {'*' * DEEP}q = 0; *p = !q;"),
     "array declarator": lambda: kernel(f"int a{'[1]' * DEEP} = {{}}; *p = sizeof a;"),
     "initializer braces": lambda: kernel(f"int a = {nested(DEEP, '{', '1', '}')};"),
@@ -133,6 +140,13 @@ WITHIN: dict[str, Callable[[], str]] = {
     "branches": lambda: kernel(lines(LONG // 2, lambda i: f"if (p[{i}]) p[x++] = {i};")),
     "cases": lambda: kernel("switch (x) {" + lines(LONG // 2, lambda i: f"case {3 * i}: p[{i}] = x; break;") + "}"),
     "500 loops": lambda: kernel(lines(500, lambda i: f"for (int i = 0; i < x; i++) p[{i}] += p[i];")),
+    "100 tangled loops as PTX": lambda: tangles(100),
+    "gotos as PTX": lambda: kernel(
+        lines(4000, lambda i: f"l{i}: x = x * {i} + *p; if (x % 5 == 1) goto l{i * 37 % 4000 + 1};") + "*p = x;"
+    ),
+    "cases in a loop as PTX": lambda: kernel(
+        "switch (*p) do {" + lines(LONG // 2, lambda i: f"case {i}: x = x * {i} + p[1];") + "} while (x & 1); *p = x;"
+    ),
     "table": lambda: kernel("*p = t[x];", "__device__ int t[] = {" + lines(20 * LONG, lambda i: f"{i},") + "};"),
     "kernels": lambda: lines(LONG // 4, lambda i: f"__global__ void k{i}(int *p) {{ *p = {i}; }}"),
     "members": lambda: kernel("*p = ((S *)p)->m9;", "struct S {" + lines(LONG, lambda i: f"int m{i};") + "};"),
@@ -148,8 +162,9 @@ def limit_resources() -> None:
     resource.setrlimit(resource.RLIMIT_AS, (MEGABYTES << 23, MEGABYTES << 23))
 
 
-def complaint(kcc: str, path: Path, may_refuse: bool, allowed_seconds: float) -> str | None:
-    command = [kcc, "-w", "--backend=builtin", "-cubin", str(path), "-o", str(path.with_suffix(".cubin"))]
+def complaint(kcc: str, path: Path, name: str, allowed_seconds: float) -> str | None:
+    output = ["-ptx"] if name.endswith("as PTX") else ["--backend=builtin", "-cubin"]
+    command = [kcc, "-w", *output, str(path), "-o", str(path.with_suffix(".out"))]
     with tempfile.TemporaryFile("w+", errors="replace") as messages:
         process = subprocess.Popen(command, stderr=messages, preexec_fn=limit_resources)
         _, status, usage = os.wait4(process.pid, 0)
@@ -160,7 +175,7 @@ def complaint(kcc: str, path: Path, may_refuse: bool, allowed_seconds: float) ->
     if process.returncode < 0 or seconds > allowed_seconds or megabytes > MEGABYTES:
         return f"status {process.returncode} after {seconds:.1f} s and {megabytes} MB {error}"
     names_limit = re.search(r"\d", error) and "internal error" not in error
-    return error if process.returncode and not (may_refuse and names_limit) else None
+    return error if process.returncode and not (name in BEYOND and names_limit) else None
 
 
 def main() -> int:
@@ -176,7 +191,7 @@ def main() -> int:
             if arguments.names and name not in arguments.names:
                 continue
             path.write_text(make())
-            if problem := complaint(arguments.kcc, path, name in BEYOND, arguments.seconds):
+            if problem := complaint(arguments.kcc, path, name, arguments.seconds):
                 failures += 1
                 print(f"{name}: {problem}", flush=True)
     return 1 if failures else 0

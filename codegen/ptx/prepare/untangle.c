@@ -5,6 +5,8 @@
 #include "ir/analysis/flow/dominance.h"
 #include "ir/builder.h"
 
+enum { MOST_DEPTH = 128 }; /* each level of nesting takes a walk over all the blocks */
+
 typedef struct Search {
     Arena *arena;
     const Block **reaches; /* by block index: the latest first block of a cycle that it was found to lead to */
@@ -49,41 +51,64 @@ static BlockList find_entries(Search *search, Block *first) {
     return entries;
 }
 
+/* No entry's phis are live on the way to another entry, so the entries share the header's. */
 typedef struct Header {
     Block *block;
-    Value *choice;             /* the number of the entry that was meant */
-    ValueList phis, stand_ins; /* those of the entries, and one of the header's for each */
+    Value *choice;                 /* the number of the entry that was meant */
+    ValueList stand_ins[IR_TUPLE]; /* by type: as many as any one entry has phis */
 } Header;
 
 static Header new_header(const BlockList *entries, Arena *arena) {
     Header header = {.block = block_new(entries->items[0]->function, "entries")};
     header.choice = block_add_phi(header.block, IR_I32);
-    FOR_EACH (Block *, entry, entries)
+    FOR_EACH (Block *, entry, entries) {
+        uint32_t taken[IR_TUPLE] = {0};
         FOR_EACH_PHI (phi, entry) {
-            vector_push(arena, &header.phis, phi);
-            vector_push(arena, &header.stand_ins, block_add_phi(header.block, value_type(phi)));
+            ValueType type = value_type(phi);
+            if (++taken[type] > header.stand_ins[type].count)
+                vector_push(arena, &header.stand_ins[type], block_add_phi(header.block, type));
         }
+    }
     return header;
 }
 
-static void divert_edges(Header *header, Block *entry, uint32_t number) {
+static void pass_operands(const Header *header, const Block *entry, uint32_t edge) {
+    Function *function = entry->function;
+    uint32_t taken[IR_TUPLE] = {0};
+    FOR_EACH_PHI (phi, entry) {
+        ValueType type = value_type(phi);
+        value_append_operand(function, header->stand_ins[type].items[taken[type]++], operand(phi, edge));
+    }
+    for (ValueType type = 0; type < IR_TUPLE; type++)
+        while (taken[type] < header->stand_ins[type].count)
+            value_append_operand(function, header->stand_ins[type].items[taken[type]++],
+                                 value_undefined(function, type));
+}
+
+static void divert_edges(const Header *header, Block *entry, uint32_t number) {
     Function *function = entry->function;
     while (entry->predecessors.count) {
         uint32_t edge = entry->predecessors.count - 1;
         Block *from = entry->predecessors.items[edge];
         if (from->successor_count == 2) from = block_split_edge(from, from->successors[0] != entry);
         value_append_operand(function, header->choice, value_constant(function, IR_I32, number));
-        FOR_EACH (Value *, phi, &header->phis)
-            value_append_operand(function, header->stand_ins.items[phi_index],
-                                 phi->block == entry ? operand(phi, edge) : value_undefined(function, value_type(phi)));
+        pass_operands(header, entry, edge);
         block_redirect_edge(from, 0, header->block);
+    }
+}
+
+static void replace_phis(const Header *header, Block *entry) {
+    uint32_t taken[IR_TUPLE] = {0};
+    while (value_is(entry->first, OP_PHI)) {
+        ValueType type = value_type(entry->first);
+        value_replace(entry->first, header->stand_ins[type].items[taken[type]++]);
     }
 }
 
 static void join_entries(const BlockList *entries, Arena *arena) {
     Header header = new_header(entries, arena);
     FOR_EACH (Block *, entry, entries) divert_edges(&header, entry, entry_index);
-    FOR_EACH (Value *, phi, &header.phis) value_replace(phi, header.stand_ins.items[phi_index]);
+    FOR_EACH (Block *, entry, entries) replace_phis(&header, entry);
 
     Builder builder;
     builder_initialize(&builder, header.block->function, arena);
@@ -101,6 +126,7 @@ static void join_entries(const BlockList *entries, Arena *arena) {
 /* Returns whether there were any. All are found before an edge changes. */
 static bool untangle_outermost(Function *function, Arena *arena) {
     function_find_dominators(function);
+    ArenaMark mark = arena_mark(arena);
     Search search = {arena, NEW_ARRAY(arena, const Block *, function->blocks.count),
                      NEW_ARRAY(arena, const Block *, function->blocks.count)};
     VECTOR(BlockList) tangles = {0};
@@ -108,9 +134,13 @@ static bool untangle_outermost(Function *function, Arena *arena) {
         if (!search.cycles[block->index] && starts_tangled_cycle(block))
             vector_push(arena, &tangles, find_entries(&search, block));
     FOR_EACH (BlockList, entries, &tangles) join_entries(&entries, arena);
+    arena_rewind(arena, mark);
     return tangles.count;
 }
 
 void untangle_cycles(Function *function, Arena *arena) {
-    while (untangle_outermost(function, arena)) continue;
+    for (unsigned depth = 1; untangle_outermost(function, arena); depth++)
+        if (depth > MOST_DEPTH)
+            fail(function->module->context, function->location,
+                 "'%s' nests loops with several entries too deeply; the limit is %d", function->name->text, MOST_DEPTH);
 }
