@@ -25,10 +25,6 @@ Address find_address(Selector *selector, const Value *access) {
         MachineInstruction sum = {.opcode = SM_IADD3, .sources = {stack, operand_word(selector, base, 1)}};
         return (Address){one_word(compute_once(selector, &sum)), offset + selector->slot_offsets[operand(base, 0)->id]};
     }
-    if (value_is(base, OP_GLOBAL_ADDRESS) && base->immediate) {
-        offset += base->immediate;
-        base = value_global_address(selector->function, base->global, 0);
-    }
     Words words = words_of(selector, base);
     if (!is_wide(base) && words.low.kind == SM_IMMEDIATE)
         return (Address){.offset = (int32_t)(offset + words.low.value)};
