@@ -67,8 +67,7 @@ bool note_pressure(Pass *pass) {
 static bool may_have_outgrown_limit(Pass *pass) {
     uint32_t before = pass->summaries[pass->function->index].plain_pressure;
     if (!before || before > FULL_BLOCK_REGISTERS) return false;
-    uint32_t after = function_pressure(pass->function, pass->arena).peak;
-    return after > before && after > SAFE_PRESSURE;
+    return function_needs_registers(pass->function, pass->arena, 1 + (before > SAFE_PRESSURE ? before : SAFE_PRESSURE));
 }
 
 /* ptxas spends what it is allowed, so a kernel that needs far less than its limit gets one that keeps full occupancy.
@@ -76,7 +75,7 @@ static bool may_have_outgrown_limit(Pass *pass) {
 static void keep_occupancy(Pass *pass) {
     Function *function = pass->function;
     if (function->max_registers != FULL_BLOCK_REGISTERS || has_value(function, has_hidden_registers)) return;
-    if (function_pressure(function, pass->arena).peak + UNCOUNTED_REGISTERS < FULL_OCCUPANCY_REGISTERS)
+    if (!function_needs_registers(function, pass->arena, FULL_OCCUPANCY_REGISTERS - UNCOUNTED_REGISTERS))
         function->max_registers = FULL_OCCUPANCY_REGISTERS;
 }
 

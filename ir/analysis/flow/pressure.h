@@ -10,3 +10,6 @@ typedef struct Pressure {
 
 /* Orders the blocks. Constants, parameters and predicates count for nothing. */
 Pressure function_pressure(Function *function, Arena *arena);
+
+/* Whether the peak is at least `count`, which is often clear long before the peak is. */
+bool function_needs_registers(Function *function, Arena *arena, uint32_t count);
