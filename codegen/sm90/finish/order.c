@@ -322,6 +322,32 @@ static void note_successors(Scheduler *scheduler, const CodeBlock *block) {
     FOR_EACH (Node *, phi, &block->phis) scheduler->successors[phi->references->value] = node_uses(phi)[latch].value;
 }
 
+static void order_block(Scheduler *scheduler, CodeBlock *block) {
+    if (block->nodes.count < 2) return;
+    live_set_start_at_end(&scheduler->live, block);
+    Node **nodes = block->nodes.items;
+    for (uint32_t end = block->nodes.count; end;) {
+        uint32_t start = end;
+        while (start && !ends_region(nodes[start - 1])) start--;
+        if (start < end)
+            order_region(scheduler, nodes + start, end - start);
+        else
+            live_set_step_back(&scheduler->live, nodes[--start]);
+        end = start;
+    }
+}
+
+static bool is_rare(const CodeBlock *block) {
+    return block->is_cold && !block->loop;
+}
+
+static bool has_loads_to_overlap(const CodeBlock *block) {
+    unsigned loads = 0;
+    FOR_EACH (Node *, node, &block->nodes)
+        loads += node->kind == NODE_INSTRUCTION && instruction_of(node)->machine.opcode == SM_LDG;
+    return loads > 1;
+}
+
 void order_instructions(Code *code, uint32_t least, uint32_t most, uint32_t step) {
     ArenaMark mark = arena_mark(code->arena);
     Scheduler scheduler = {.code = code, .arena = code->arena, .least = least, .most = most, .step = step};
@@ -329,18 +355,12 @@ void order_instructions(Code *code, uint32_t least, uint32_t most, uint32_t step
     live_set_initialize(&scheduler.live, code);
     FOR_EACH (CodeBlock *, block, &code->blocks) {
         note_successors(&scheduler, block);
-        if ((block->is_cold && !block->loop) || block->nodes.count < 2) continue;
-        live_set_start_at_end(&scheduler.live, block);
-        Node **nodes = block->nodes.items;
-        for (uint32_t end = block->nodes.count; end;) {
-            uint32_t start = end;
-            while (start && !ends_region(nodes[start - 1])) start--;
-            if (start < end)
-                order_region(&scheduler, nodes + start, end - start);
-            else
-                live_set_step_back(&scheduler.live, nodes[--start]);
-            end = start;
-        }
+        if (!is_rare(block)) order_block(&scheduler, block);
     }
+    /* The fallback for misaligned data is cold, yet some launches take nothing else. It may use the registers that the
+     * rest has taken. */
+    if (scheduler.least < scheduler.most) scheduler.most = scheduler.least;
+    FOR_EACH (CodeBlock *, block, &code->blocks)
+        if (is_rare(block) && has_loads_to_overlap(block)) order_block(&scheduler, block);
     arena_rewind(code->arena, mark);
 }

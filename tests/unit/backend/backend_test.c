@@ -75,6 +75,15 @@ static const char *inverse_root_of_sum(const char *term) {
                                    term));
 }
 
+START_TEST(loads_overlap_in_a_cold_block) {
+    const char *listing = listing_of("%c: pred = lt_s %x, %n\nbranch %c, rare, done\nrare: cold\n"
+                                     "%a: i32 = load.global %at + 4\n%b: i32 = mul %a, %a\nstore.global %at + 4, %b\n"
+                                     "%d: i32 = load.global %at + 8\n%e: i32 = mul %d, %d\nstore.global %at + 8, %e\n"
+                                     "barrier\njump done\ndone:\nreturn\n");
+    assert_lacks(strstr(listing, "STG"), "LDG");
+}
+END_TEST
+
 START_TEST(a_sum_with_a_coarse_constant_is_never_denormal) {
     assert_lacks(inverse_root_of_sum("0.00001f"), "FSETP");
     assert_contains(inverse_root_of_sum("0f00800000"), "FSETP");
@@ -202,7 +211,8 @@ END_TEST
 
 TEST_SUITE("backend", three_inputs_take_one_instruction, a_short_branch_becomes_a_guard,
            related_operations_share_one_instruction, a_load_passes_a_store_to_the_byte_before_it,
-           a_sum_with_a_coarse_constant_is_never_denormal, many_cheap_invariants_take_few_registers,
-           a_uniform_loop_needs_no_barrier, lanes_meet_after_a_divergent_loop, a_loop_that_may_spin_yields,
-           a_loop_reads_a_uniform_invariant_from_a_uniform_register, register_limits_are_kept,
-           a_register_variable_is_spilled_last, what_is_not_covered_is_named, usage_is_printed_as_ptxas_prints_it)
+           loads_overlap_in_a_cold_block, a_sum_with_a_coarse_constant_is_never_denormal,
+           many_cheap_invariants_take_few_registers, a_uniform_loop_needs_no_barrier, lanes_meet_after_a_divergent_loop,
+           a_loop_that_may_spin_yields, a_loop_reads_a_uniform_invariant_from_a_uniform_register,
+           register_limits_are_kept, a_register_variable_is_spilled_last, what_is_not_covered_is_named,
+           usage_is_printed_as_ptxas_prints_it)
