@@ -7,6 +7,7 @@ enum { LARGEST_INITIALIZED = 1 << 30, LARGEST_IN_FRAME = 1 << 20 };
 typedef struct Declaration {
     bool is_register, is_managed, is_pointer;
     Space space;
+    unsigned space_count; /* how many were named, `.reg` among them */
     PtxType type;
     uint32_t lanes, alignment;
     const Name *name;
@@ -26,10 +27,16 @@ static Word read_directive(Reader *reader) {
 static bool parse_space(Word word, Declaration *declaration) {
     for (Space space = SPACE_GLOBAL; space <= SPACE_PARAMETER; space++) {
         if (!word_is(word, space_name(space))) continue;
-        if (!declaration->is_pointer) declaration->space = space;
+        if (!declaration->is_pointer) {
+            declaration->space = space;
+            declaration->space_count++;
+        }
         return true;
     }
-    return word_is(word, "reg") && (declaration->is_register = true);
+    if (!word_is(word, "reg")) return false;
+    declaration->is_register = true;
+    declaration->space_count++;
+    return true;
 }
 
 static void read_specifiers(Reader *reader, Declaration *declaration) {
@@ -58,6 +65,7 @@ static void read_specifiers(Reader *reader, Declaration *declaration) {
             reader->findings.has_unknown = true;
         }
     }
+    if (declaration->space_count > 1) refuse(reader, "a variable is in only one state space");
     if (!declaration->type.letter) scanner_expected(scanner, "a type");
     if (declaration->type.letter == 'p' && !declaration->is_register)
         refuse(reader, "only a register can be a predicate");

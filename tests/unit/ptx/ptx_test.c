@@ -96,6 +96,8 @@ START_TEST(mistakes_are_reported_at_their_line) {
     assert_refused("add.u32 r, r, r ret;", "expected ';'");
     assert_refused("{ bra away; }", "the label 'away' is not defined");
     assert_refused(".reg .b32 r;", "declared twice");
+    assert_refused(".const .u32 .param .u32 x;", "only one state space");
+    assert_refused(".shared .reg .u32 x;", "only one state space");
 }
 END_TEST
 
